@@ -1,0 +1,28 @@
+//! `zug list` and `zug new`.
+
+use super::{Status, files, terminal};
+use crate::error::{Error, Result};
+use crate::games::GAMES;
+use crate::render::bold;
+use std::path::PathBuf;
+
+pub fn list() -> Result<Status> {
+    for (name, rules) in GAMES {
+        let comment: Vec<&str> = rules.lines().map_while(|line| line.strip_prefix("# ")).collect();
+        let comment = comment.join(" ");
+        terminal::say(&format!("{}  {}", bold(&format!("{name:<14}")), comment.split_inclusive(". ").next().unwrap_or("").trim_end()))?;
+    }
+    terminal::say("\nAn octal code, such as 0.137, is a game too. `zug show NAME` prints the rules.")?;
+    Ok(Status::Answered)
+}
+
+pub fn new(name: &str) -> Result<Status> {
+    let path = PathBuf::from(format!("{}.zug", name.strip_suffix(".zug").unwrap_or(name)));
+    if path.symlink_metadata().is_ok() {
+        return Err(Error::input(format!("{} already exists", path.display())).help("pick another name"));
+    }
+    let shown = path.display().to_string().replace('\n', " ");
+    files::write_bytes(&path, include_str!("starter.zug").replace("FILE", &shown).as_bytes())?;
+    terminal::say(&format!("Wrote {shown}. Edit it, then try:\n  zug solve {shown} 10\n  zug table {shown} n=0..30"))?;
+    Ok(Status::Answered)
+}

@@ -1,0 +1,137 @@
+//! The `zug` program: arguments in, text out. Each command has a file.
+
+mod check;
+mod checkpoint;
+mod files;
+mod games;
+mod graph;
+mod laws;
+mod period;
+mod play;
+mod run;
+mod session;
+mod solve;
+mod table;
+mod terminal;
+mod values;
+
+use crate::error::{ErrorKind, Result};
+use clap::{CommandFactory, Parser, Subcommand};
+use session::{Options, Session};
+use std::process::ExitCode;
+
+#[derive(Parser)]
+#[command(name = "zug", version, about = "Solves two-player games of perfect information from their rules.", after_help = "\
+Examples:
+  zug solve nim 3 4 5                 who wins, and with which move
+  zug table wythoff x=0..20 y=0..20   the winning and losing positions
+  zug new mine                        a rule file to start from
+  zug discover mine.zug               find the pattern, and prove it
+  zug check mine.zug -- sol.cpp       where is my solution wrong?
+
+Exit codes: 0 answered; 1 a claim failed or stays open; 2 wrong rules, values or input; 3 a limit was reached.")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Say who wins, and with which move
+    #[command(after_help = "Examples:\n  zug solve ball 1e18\n  zug solve nim 4 2 5 1 6 --moves\n  zug solve krk 1 1 2 2 3 3 turn=Black --line\n  zug solve 0.137 1e18 12345 --json")]
+    Solve(solve::Arguments),
+    /// Show the value of every position in some ranges
+    #[command(after_help = "Examples:\n  zug table ball n=0..9\n  zug table kayles n=0..100 --value grundy\n  zug table wythoff x=0..2000 y=0..2000 -o wythoff.png\n  zug table tic-tac-toe --reachable --count")]
+    Table(table::Arguments),
+    /// Draw the positions below one, with the winning moves marked
+    #[command(after_help = "Examples:\n  zug graph ball 9 -o ball.svg\n  zug graph hexapawn | dot -Tpng -o hexapawn.png")]
+    Graph(graph::Arguments),
+    /// Play against the perfect player
+    #[command(after_help = "Examples:\n  zug play nim 3 4 5\n  zug play tic-tac-toe --as O")]
+    Play(play::Arguments),
+    /// Answer a judge's input, as its reference solution would
+    #[command(after_help = "Examples:\n  zug run eat-the-chip input.txt\n  echo 3 4 5 | zug run nim")]
+    Run(run::Arguments),
+    /// Find the smallest input on which a solution is wrong
+    #[command(after_help = "Examples:\n  zug check eat-the-chip -- solution.cpp\n  zug check mine.zug n=1..50 a.len=1..6 -- python3 solution.py\n  zug check mine.zug --gen 'python3 gen.py' -- ./solution")]
+    Check(check::Arguments),
+    /// Find the period of a game on one heap
+    #[command(after_help = "Examples:\n  zug period kayles\n  zug period 0.376 --max 5e6 --checkpoint run.zugc")]
+    Period(period::Arguments),
+    /// Prove a file's laws for all sizes
+    #[command(after_help = "Examples:\n  zug prove eat-the-chip\n  zug prove mine.zug k=5 --json")]
+    Prove(laws::ProveArguments),
+    /// Find a law from solved tables, and try to prove it
+    #[command(after_help = "Examples:\n  zug discover mine.zug\n  zug discover ball --value grundy\n  zug discover eat-the-chip --emit cpp > solution.cpp")]
+    Discover(laws::DiscoverArguments),
+    /// List the built-in games
+    #[command(after_help = "Example:\n  zug list")]
+    List,
+    /// Print the rules of a game
+    #[command(after_help = "Examples:\n  zug show nim\n  zug show 0.137 > dawson.zug")]
+    Show {
+        /// A .zug file, a built-in game or an octal code
+        game: String,
+    },
+    /// Write a commented rule file to start from
+    #[command(after_help = "Example:\n  zug new mine")]
+    New {
+        /// The file is NAME.zug
+        name: String,
+    },
+    /// Print a script that completes commands in a shell
+    #[command(after_help = "Example:\n  zug completions bash > ~/.local/share/bash-completion/completions/zug")]
+    Completions { shell: clap_complete::Shell },
+}
+
+/// Whether a command's claim held.
+#[derive(Clone, Copy, PartialEq)]
+enum Status {
+    Answered,
+    Open,
+}
+
+fn dispatch(command: Command, session: &Session) -> Result<Status> {
+    match command {
+        Command::Solve(arguments) => solve::solve(&arguments, session),
+        Command::Table(arguments) => table::table(&arguments, session),
+        Command::Graph(arguments) => graph::graph(&arguments, session),
+        Command::Play(arguments) => play::play(&arguments, session),
+        Command::Run(arguments) => run::run(&arguments, session),
+        Command::Check(arguments) => check::check(arguments, session),
+        Command::Period(arguments) => period::period(&arguments, session),
+        Command::Prove(arguments) => laws::prove(&arguments, session),
+        Command::Discover(arguments) => laws::discover(&arguments, session),
+        Command::List => games::list(),
+        Command::Show { game } => terminal::print(&files::rules_text(&game)?).map(|()| Status::Answered),
+        Command::New { name } => games::new(&name),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "zug", &mut script);
+            terminal::print(&String::from_utf8_lossy(&script)).map(|()| Status::Answered)
+        }
+    }
+}
+
+pub fn main() -> ExitCode {
+    let Arguments { command, options } = Arguments::parse();
+    // These two watch the clock themselves, since running out of time is part of their answer.
+    let keeps_time = matches!(command, Command::Check(_) | Command::Play(_));
+    let session = Session::start(options, keeps_time, !matches!(command, Command::Play(_)));
+    let result = crate::limits::on_deep_stack(|| dispatch(command, &session));
+    terminal::stop_progress();
+    ExitCode::from(match result {
+        _ if session::was_interrupted() => session::INTERRUPTED,
+        Ok(status) => u8::from(status == Status::Open),
+        Err(error) => {
+            terminal::report(&error);
+            match error.kind() {
+                ErrorKind::FalseLaw => 1,
+                ErrorKind::Rules | ErrorKind::Input => 2,
+                ErrorKind::Limit => 3,
+            }
+        }
+    })
+}

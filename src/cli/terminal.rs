@@ -1,0 +1,87 @@
+//! Results to standard output; notes, progress and errors to standard error. Colour and progress need a terminal.
+
+use crate::error::{Error, Result};
+use indicatif::{ProgressBar, ProgressStyle};
+use std::io::{IsTerminal, Write};
+use std::sync::Mutex;
+
+/// The progress line, and whether it may still be shown.
+static PROGRESS: Mutex<(Option<ProgressBar>, bool)> = Mutex::new((None, true));
+
+pub fn show_progress(message: String) {
+    if let Ok(mut progress) = PROGRESS.lock() && progress.1 && std::io::stderr().is_terminal() {
+        let bar = progress.0.get_or_insert_with(|| ProgressBar::new_spinner().with_style(ProgressStyle::default_spinner()));
+        bar.set_message(message);
+        bar.tick();
+    }
+}
+
+fn clear_progress(for_good: bool) {
+    if let Ok(mut progress) = PROGRESS.lock() {
+        progress.0.take().inspect(|bar| bar.finish_and_clear());
+        progress.1 &= !for_good;
+    }
+}
+
+pub fn stop_progress() {
+    clear_progress(true);
+}
+
+/// Ends the program quietly where the reader has gone away.
+pub fn written(result: std::io::Result<()>) -> Result<()> {
+    match result {
+        Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => super::session::exit(0),
+        other => other.map_err(|error| Error::input(format!("cannot write the result: {error}"))),
+    }
+}
+
+/// Standard output for results that are streamed, and have no colour.
+pub fn stream() -> impl Write {
+    if std::io::stdout().is_terminal() {
+        stop_progress();
+    }
+    std::io::BufWriter::with_capacity(1 << 16, std::io::stdout().lock())
+}
+
+/// Prints text exactly as it is.
+pub fn print(text: &str) -> Result<()> {
+    let mut out = stream();
+    written(out.write_all(text.as_bytes()).and_then(|()| out.flush()))
+}
+
+/// Prints a line whose colours are dropped where they are not wanted.
+pub fn say(text: &str) -> Result<()> {
+    clear_progress(false);
+    written(writeln!(anstream::stdout(), "{text}"))
+}
+
+pub fn print_json(value: &serde_json::Value) -> Result<()> {
+    print(&format!("{value}\n"))
+}
+
+pub fn warn(text: &str) {
+    clear_progress(false);
+    _ = writeln!(anstream::stderr(), "{text}");
+}
+
+pub fn note(text: &str) {
+    warn(&format!("{} {text}", crate::render::bold("note:")));
+}
+
+pub fn report(error: &Error) {
+    warn(&error.render(true));
+}
+
+/// [`stream`], opened at the first write, so that progress is shown until then.
+#[derive(Default)]
+pub struct Lazy(Option<Box<dyn Write>>);
+
+impl Write for Lazy {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        self.0.get_or_insert_with(|| Box::new(stream())).write(bytes)
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        self.0.as_mut().map_or(Ok(()), Write::flush)
+    }
+}

@@ -1,0 +1,203 @@
+//! The one error type, and the diagnostics that it carries.
+
+use crate::syntax::{Source, Span};
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use std::fmt;
+use std::sync::Arc;
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What kind of thing went wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The rules are wrong, as written or as they ran.
+    Rules,
+    /// The values or the input are wrong.
+    Input,
+    /// A limit on memory, time, depth or size was reached.
+    Limit,
+    /// A law contradicts search.
+    FalseLaw,
+}
+
+/// Causes that a caller inside the crate may recover from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cause {
+    Other,
+    /// The user's time ran out, or they asked to stop.
+    Stopped,
+    Memory,
+    /// An allowance of [`crate::limits::Budget::within`] ran out.
+    Work,
+    Overflow,
+    /// A cycle was reached where the value asked for needs none.
+    Cycle,
+    /// A fast method does not apply after all.
+    Declined,
+}
+
+/// One message, with its place in the rules where it has one.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Diagnostic {
+    pub message: String,
+    pub span: Option<Span>,
+    pub notes: Vec<String>,
+    pub hint: Option<String>,
+}
+
+impl Diagnostic {
+    pub fn at(span: Span, message: impl Into<String>) -> Self {
+        Self { message: message.into(), span: Some(span), notes: Vec::new(), hint: None }
+    }
+
+    pub fn hint(mut self, hint: impl Into<String>) -> Self {
+        self.hint = Some(hint.into());
+        self
+    }
+
+    /// Hints at the nearest of `known` to the misspelt `name`.
+    pub fn suggest<'a>(mut self, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        self.hint = did_you_mean(name, known).or(self.hint);
+        self
+    }
+
+    pub fn render(&self, level: Level<'static>, source: Option<&Source>, colour: bool) -> String {
+        let mut group = annotate_snippets::Group::with_title(level.primary_title(&self.message));
+        if let (Some(span), Some(source)) = (self.span, source) {
+            let snippet = Snippet::source(&source.text).path(&source.name);
+            group = group.element(snippet.annotation(AnnotationKind::Primary.span(source.first_line_of(span))));
+        }
+        group = group.elements(self.notes.iter().map(|note| Level::NOTE.message(note)));
+        group = group.elements(self.hint.iter().map(|hint| Level::HELP.message(hint)));
+        if colour { Renderer::styled() } else { Renderer::plain() }.render(&[group])
+    }
+}
+
+pub(crate) fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    let lower = name.to_lowercase();
+    let distances = known.into_iter().map(|other| (strsim::osa_distance(&lower, &other.to_lowercase()), other));
+    let (distance, nearest) = distances.filter(|&(_, other)| other != name).min()?;
+    (distance <= name.chars().count().div_ceil(3) && distance < name.len())
+        .then(|| format!("did you mean `{nearest}`?"))
+}
+
+/// Why there is no answer. Its `Display` names the place and the cause.
+#[derive(Clone, Debug)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug)]
+struct Details {
+    kind: ErrorKind,
+    cause: Cause,
+    diagnostics: Vec<Diagnostic>,
+    source: Option<Arc<Source>>,
+}
+
+impl Error {
+    /// What kind of thing went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        let diagnostic = Diagnostic { message: message.into(), span: None, notes: Vec::new(), hint: None };
+        Self(Box::new(Details { kind, cause: Cause::Other, diagnostics: vec![diagnostic], source: None }))
+    }
+
+    pub(crate) fn input(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Input, message)
+    }
+
+    pub(crate) fn limit(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Limit, message)
+    }
+
+    pub(crate) fn rules(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Rules, message)
+    }
+
+    pub(crate) fn in_rules(source: &Arc<Source>, diagnostics: Vec<Diagnostic>) -> Self {
+        Self(Box::new(Details { kind: ErrorKind::Rules, cause: Cause::Other, diagnostics, source: Some(source.clone()) }))
+    }
+
+    /// Points at `span`, unless the error already has a place.
+    pub(crate) fn at(mut self, source: &Arc<Source>, span: Span) -> Self {
+        self.0.source.get_or_insert_with(|| source.clone());
+        self.0.diagnostics[0].span.get_or_insert(span);
+        self
+    }
+
+    pub(crate) fn caused_by(mut self, cause: Cause) -> Self {
+        self.0.cause = cause;
+        self
+    }
+
+    pub(crate) fn note(mut self, note: impl Into<String>) -> Self {
+        self.0.diagnostics[0].notes.push(note.into());
+        self
+    }
+
+    pub(crate) fn hint(mut self, hint: impl Into<Option<String>>) -> Self {
+        self.0.diagnostics[0].hint = hint.into();
+        self
+    }
+
+    pub(crate) fn help(self, hint: &str) -> Self {
+        self.hint(hint.to_string())
+    }
+
+    /// Says where in the user's input the error arose.
+    pub(crate) fn prefixed(mut self, place: impl fmt::Display) -> Self {
+        self.0.diagnostics[0].message = format!("{place}: {}", self.message());
+        self
+    }
+
+    pub(crate) fn cause(&self) -> Cause {
+        self.0.cause
+    }
+
+    pub(crate) fn message(&self) -> &str {
+        &self.0.diagnostics[0].message
+    }
+
+    pub(crate) fn render(&self, colour: bool) -> String {
+        let render = |diagnostic: &Diagnostic| diagnostic.render(Level::ERROR, self.0.source.as_deref(), colour);
+        self.0.diagnostics.iter().map(render).collect::<Vec<_>>().join("\n\n")
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.render(false))
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// `1234567` as `1,234,567`.
+pub(crate) fn commas(n: impl ToString) -> String {
+    let digits = n.to_string();
+    let mut text = String::new();
+    for (i, digit) in digits.chars().enumerate() {
+        if i > 0 && (digits.len() - i) % 3 == 0 && text != "-" {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
+}
+
+/// `1 move`, `2 moves`.
+pub(crate) fn counted(n: impl ToString, noun: &str) -> String {
+    let n = commas(n);
+    format!("{n} {noun}{}", if n == "1" { "" } else { "s" })
+}
+
+/// Cuts `text` to what a message can carry.
+pub(crate) fn brief(text: &str) -> String {
+    match text.char_indices().nth(160) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_string(),
+    }
+}

@@ -1,0 +1,52 @@
+//! Laws: testing them against search, proving them, finding them, and writing them out as programs.
+
+#[cfg(feature = "cli")]
+pub mod discover;
+#[cfg(feature = "cli")]
+pub mod emit;
+pub mod proofs;
+#[cfg(feature = "cli")]
+pub mod prove;
+pub mod test;
+
+use crate::error::Result;
+use crate::limits::Budget;
+use crate::machine::{Instance, Program};
+use crate::solve::Certainty;
+use crate::solve::oracle::{Progress, Trust};
+use std::sync::{Arc, Mutex, PoisonError};
+use test::Tester;
+
+/// The standing of a file's laws: each is proved, or is tested when it is first needed.
+pub struct Standing {
+    proofs: Vec<proofs::Proof>,
+    tester: Mutex<Tester>,
+}
+
+impl Standing {
+    /// `remembered` is what a cache holds for these rules, which may be anything.
+    pub fn new(program: &Arc<Program>, remembered: &str, budget: &Budget) -> Self {
+        Self { proofs: proofs::read(&program.rules, remembered), tester: Mutex::new(Tester::new(program, &budget.fork())) }
+    }
+
+    /// On how many positions a law has been held against search.
+    pub fn positions_tested(&self, law: usize) -> u64 {
+        self.tester.lock().unwrap_or_else(PoisonError::into_inner).agreements[law]
+    }
+}
+
+impl Trust for Standing {
+    fn vouch(&self, law: usize, instance: &Arc<Instance>) -> Result<(Certainty, Progress)> {
+        if let Some(proof) = self.proofs.iter().find(|proof| proof.law == law && proof.covers(instance)) {
+            return Ok((Certainty::Proved, proof.progress.clone()));
+        }
+        let mut tester = self.tester.lock().unwrap_or_else(PoisonError::into_inner);
+        tester.test_small()?;
+        tester.test_instance(instance)?;
+        if let Some(refutation) = &tester.refutations[law] {
+            return Err(refutation.error(law));
+        }
+        let certainty = if tester.agreements[law] > 0 { Certainty::Tested } else { Certainty::Claimed };
+        Ok((certainty, if certainty == Certainty::Tested && !tester.met_cycle { Progress::Certain } else { Progress::Unknown }))
+    }
+}

@@ -1,0 +1,170 @@
+//! Holds laws against search on small positions, for a bounded and repeatable amount of work.
+
+use crate::error::{Cause, Error, ErrorKind, Result};
+use crate::limits::Budget;
+use crate::machine::sample::{Case, Odometer, Sampler};
+use crate::machine::{Instance, Program, Setup};
+use crate::rules::LawKind;
+use crate::solve::oracle::{claim, is_decided};
+use crate::solve::{Goal, Method, Settings, Solver};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// Steps of work: for the small positions, for one of them, and for all the given params together.
+const SMALL_WORK: u64 = 8_000_000;
+const POSITION_WORK: u64 = 150_000;
+const GIVEN_WORK: u64 = 6_000_000;
+
+/// A position at which a law is false.
+#[derive(Clone)]
+pub struct Refutation {
+    pub instance: Arc<Instance>,
+    pub position: Vec<i64>,
+    pub why: String,
+}
+
+pub fn show(kind: LawKind, value: i64) -> String {
+    if kind == LawKind::Outcome { ["LOSE", "DRAW", "WIN"][(value.signum() + 1) as usize].into() } else { value.to_string() }
+}
+
+impl Refutation {
+    pub fn error(&self, law: usize) -> Error {
+        let (rules, position) = (&self.instance.rules, self.instance.describe_with_params(&self.position));
+        let error = Error::new(ErrorKind::FalseLaw, format!("this law is false at {position}")).at(&rules.source, rules.laws[law].span);
+        error.note(&self.why).help("correct the law, or search without it: `--no-laws`")
+    }
+}
+
+pub struct Tester {
+    program: Arc<Program>,
+    budget: Budget,
+    /// Params that are not to be varied, by variable.
+    pub fixed: Case,
+    /// By law: on how many positions it agrees with search, and where it does not.
+    pub agreements: Vec<u64>,
+    pub refutations: Vec<Option<Refutation>>,
+    pub met_cycle: bool,
+    small_done: bool,
+    given_work: u64,
+}
+
+/// `None` for an error that only says that this position is no use for a test.
+pub fn usable<T>(result: Result<T>) -> Result<Option<T>> {
+    result.map(Some).or_else(|error| if error.cause() == Cause::Stopped { Err(error) } else { Ok(None) })
+}
+
+impl Tester {
+    pub fn new(program: &Arc<Program>, budget: &Budget) -> Self {
+        let (laws, fixed) = (program.rules.laws.len(), vec![None; program.rules.variables.len()]);
+        Self { program: program.clone(), budget: budget.clone(), fixed, agreements: vec![0; laws], refutations: vec![None; laws], met_cycle: false, small_done: false, given_work: 0 }
+    }
+
+    pub fn test_small(&mut self) -> Result<()> {
+        if !self.small_done {
+            self.test(&self.fixed.clone(), SMALL_WORK, 4096)?;
+            self.small_done = true;
+        }
+        Ok(())
+    }
+
+    /// Tests with the params of `instance`, while the work for that lasts.
+    pub fn test_instance(&mut self, instance: &Instance) -> Result<()> {
+        if self.given_work < GIVEN_WORK && !instance.describe_params().is_empty() {
+            let before = self.budget.spent();
+            self.test(&instance.params, GIVEN_WORK / 3, 4096)?;
+            self.given_work += (self.budget.spent() - before).max(GIVEN_WORK / 16);
+        }
+        Ok(())
+    }
+
+    /// Tests on positions in order of size, and on random ones up to `reach`, with the params in `fixed`.
+    pub fn test(&mut self, fixed: &Case, work: u64, reach: u64) -> Result<()> {
+        let (rules, budget) = (self.program.rules.clone(), self.budget.clone());
+        let mut variables = rules.params_behind(rules.game_globals());
+        variables.extend(&rules.state);
+        variables.sort_unstable();
+        let mut sampler = Sampler::new(&self.program, &budget, variables);
+        sampler.narrowings.iter_mut().zip(fixed).for_each(|(narrowing, value)| narrowing.fixed = value.clone());
+        let (mut odometer, mut rng, mut solvers) = (Odometer::default(), fastrand::Rng::with_seed(0), BTreeMap::new());
+        let (start, mut spent_in_order, mut round) = (budget.spent(), 0, 0);
+        while budget.spent() - start < work / 2 {
+            let before = budget.spent();
+            let in_order = !odometer.exhausted && 2 * spent_in_order <= before - start;
+            let grown = 4 + (reach as f64).powf((before - start) as f64 / (work / 2) as f64) as u64;
+            let mut draw = || Ok(if in_order { sampler.next_in_order(&mut odometer) } else { sampler.random(&mut rng, grown) });
+            if let Some(mut case) = usable(budget.within(POSITION_WORK, &mut draw))?.flatten().flatten() {
+                // Partial laws often speak only of start positions.
+                round += 1;
+                rules.state.iter().filter(|&&variable| !in_order && round % 2 == 0 && rules.variables[variable].default.is_some()).for_each(|&variable| case[variable] = None);
+                usable(budget.within(POSITION_WORK, || self.search(&case, round % 2, &mut solvers)))?;
+            }
+            budget.spend(600)?;
+            spent_in_order += if in_order { budget.spent() - before } else { 0 };
+        }
+        solvers.into_values().try_for_each(|(solver, roots)| self.compare(solver, roots))
+    }
+
+    fn search(&mut self, case: &Case, turn: i64, solvers: &mut BTreeMap<Case, (Solver, Vec<Vec<i64>>)>) -> Result<()> {
+        let rules = &self.program.rules;
+        let mut setup = Setup::with(&self.program, &self.budget, case)?;
+        let state = setup.state(case)?;
+        let params: Case = case.iter().zip(&rules.variables).map(|(value, variable)| value.clone().filter(|_| variable.global.is_some())).collect();
+        let (solver, roots) = match solvers.entry(params) {
+            std::collections::btree_map::Entry::Occupied(known) => known.into_mut(),
+            std::collections::btree_map::Entry::Vacant(new) => {
+                new.insert((Solver::new(&setup.finish(&[])?, &Settings { method: Method::Search, ..Settings::lawless(&self.budget) })?, Vec::new()))
+            }
+        };
+        for part in solver.instance.position(state, turn)?.parts() {
+            if solver.machine.exists(part)? {
+                let goal = solver.outcome_goal();
+                // Plies need every move looked at, which shows any cycle; the outcome alone may be had where that fails.
+                if goal != Goal::Outcome || rules.splits || self.budget.within(POSITION_WORK / 2, || solver.value(part, Goal::Plies))?.is_none() {
+                    solver.value(part, goal)?;
+                }
+                roots.extend((rules.splits && rules.misere).then(|| part.to_vec()));
+                if rules.laws.iter().any(|law| law.kind == LawKind::Grundy) {
+                    match solver.value(part, Goal::Grundy) {
+                        Err(error) if error.cause() == Cause::Cycle => roots.push(part.to_vec()),
+                        other => _ = other?,
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Holds every law against all that `solver` has solved.
+    fn compare(&mut self, mut solver: Solver, roots: Vec<Vec<i64>>) -> Result<()> {
+        self.met_cycle |= solver.met_cycle();
+        for (index, law) in self.program.rules.clone().laws.iter().enumerate() {
+            let goals = if law.kind == LawKind::Outcome { vec![Goal::Plies, solver.outcome_goal()] } else { vec![Goal::of_law(law.kind)] };
+            let as_law = |goal: Goal, value: i64| Some(if law.kind == LawKind::Outcome { goal.outcome(value) } else { value });
+            let mut solved: BTreeMap<Vec<i64>, Option<i64>> = goals.iter().flat_map(|&goal| solver.searched_positions(goal).map(move |(position, value)| (position, as_law(goal, value)))).collect();
+            for root in &roots {
+                solved.insert(root.clone(), usable(solver.value(root, Goal::of_law(law.kind)))?);
+            }
+            let mut solved: Vec<_> = solved.into_iter().collect();
+            solved.sort_by_key(|entry| entry.0.iter().map(|word| u128::from(word.unsigned_abs())).sum::<u128>());
+            for (position, truth) in solved {
+                if self.refutations[index].is_some() || is_decided(&mut solver.machine, &position)? {
+                    continue;
+                }
+                let why = match (self.budget.within(POSITION_WORK, || claim(&mut solver.machine, index, &position)).map(Option::flatten), truth) {
+                    (Ok(None), _) => continue,
+                    (Ok(claimed), _) if claimed == truth => None,
+                    (Ok(Some(claimed)), Some(truth)) => Some(format!("the law says {}, but search says {}", show(law.kind, claimed), show(law.kind, truth))),
+                    (Ok(_), None) => Some("play can reach a cycle from there, so there is no Grundy value".into()),
+                    (Err(error), _) if error.kind() == ErrorKind::Limit || error.cause() == Cause::Overflow => {
+ usable::<()>(Err(error))?;
+ continue;
+ }
+                    (Err(error), _) => Some(format!("the law stops with an error: {}", error.message())),
+                };
+                self.agreements[index] += u64::from(why.is_none());
+                self.refutations[index] = why.map(|why| Refutation { instance: solver.instance.clone(), position, why });
+            }
+        }
+        Ok(())
+    }
+}

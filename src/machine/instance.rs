@@ -1,0 +1,259 @@
+//! Rules with their params fixed.
+
+use super::interpret::Interpreter;
+use super::{Position, Program, Runtime, Value};
+use crate::error::{Error, ErrorKind, Result, brief};
+use crate::limits::Budget;
+use crate::rules::ir::{self, Child, Expr, FunctionId, Node, Stmt};
+use crate::rules::{Domain, Origin, Rules, Type, pool};
+use std::sync::Arc;
+
+/// Params on their way to an [`Instance`]. A global is computed when it is first needed, so a param that nothing
+/// reads needs no value.
+pub struct Setup {
+    pub program: Arc<Program>,
+    runtime: Runtime,
+    /// By variable; only params have one.
+    params: Vec<Option<Value>>,
+    known: Vec<bool>,
+}
+
+impl Setup {
+    pub fn new(program: &Arc<Program>, budget: &Budget) -> Result<Self> {
+        let rules = &program.rules;
+        let runtime = Runtime::new(rules.clone(), &rules.pool, vec![0; rules.globals.len()], budget)?;
+        Ok(Self { program: program.clone(), runtime, params: vec![None; rules.variables.len()], known: vec![false; rules.globals.len()] })
+    }
+
+    /// With the params among `values`, which are by variable.
+    pub fn with(program: &Arc<Program>, budget: &Budget, values: &[Option<Value>]) -> Result<Self> {
+        let mut setup = Self::new(program, budget)?;
+        for (variable, value) in values.iter().enumerate().filter(|(at, _)| program.rules.variables[*at].global.is_some()) {
+            value.iter().try_for_each(|value| setup.set(variable, value.clone()))?;
+        }
+        Ok(setup)
+    }
+
+    /// Gives a param its value. Params are set in declared order.
+    pub fn set(&mut self, variable: usize, mut value: Value) -> Result<()> {
+        let domain = self.domain(variable)?;
+        let declared = &self.program.rules.variables[variable];
+        value.admit(&domain).map_err(|why| Error::input(why).prefixed(format!("`{}`", declared.name)))?;
+        if let Some(global) = declared.global {
+            (self.runtime.globals[global], self.known[global]) = (self.runtime.heap.store(&value)?, true);
+        }
+        self.params[variable] = Some(value);
+        Ok(())
+    }
+
+    fn run(&mut self, function: FunctionId) -> Result<i64> {
+        let program = self.program.clone();
+        self.compute_all(&program.rules.functions[function].globals)?;
+        let mut is_long = false;
+        ir::walk(&program.rules.functions[function].body, &mut |item| {
+            is_long |= matches!(item, Child::Stmt(Stmt::Loop(_)) | Child::Expr(Expr { node: Node::Call(..), .. }));
+        });
+        self.runtime.depth = 0;
+        if is_long { program.run(&mut self.runtime, function, &[]) } else { Interpreter::new(&program.rules, &mut self.runtime).run(function, &[]) }
+    }
+
+    fn compute_all(&mut self, globals: &[usize]) -> Result<()> {
+        globals.iter().try_for_each(|&global| self.compute(global).map(drop))
+    }
+
+    fn compute(&mut self, global: usize) -> Result<i64> {
+        if self.known[global] {
+            return Ok(self.runtime.globals[global]);
+        }
+        let rules = self.program.rules.clone();
+        match rules.globals[global].origin {
+            Origin::Computed(function) => self.runtime.globals[global] = self.run(function)?,
+            Origin::Index(function) => {
+                self.compute_all(&rules.functions[function].globals)?;
+                self.runtime.globals[global] = self.run(function).or_else(|error| if error.kind() == ErrorKind::Rules { Ok(0) } else { Err(error) })?;
+            }
+            Origin::Param(variable) => {
+                let default = self.default(variable)?.ok_or_else(|| missing(&rules, variable))?;
+                self.set(variable, default)?;
+            }
+        }
+        self.known[global] = true;
+        Ok(self.runtime.globals[global])
+    }
+
+    /// The value after the `=` of a param or a state variable.
+    pub fn default(&mut self, variable: usize) -> Result<Option<Value>> {
+        let Some(global) = self.program.rules.variables[variable].default else { return Ok(None) };
+        let word = self.compute(global)?;
+        Ok(Some(self.runtime.heap.value(word, &self.program.rules.globals[global].ty)))
+    }
+
+    pub fn domain(&mut self, variable: usize) -> Result<Domain> {
+        self.resolve(&self.program.rules.clone().variables[variable].domain)
+    }
+
+    fn bound(&mut self, bound: &Option<Expr>) -> Result<Option<i64>> {
+        bound.as_ref().map(|bound| if let Node::Global(global) = bound.node { self.compute(global) } else { Ok(bound.as_const().unwrap_or(0)) }).transpose()
+    }
+
+    fn resolve(&mut self, domain: &Domain<Expr, Expr>) -> Result<Domain> {
+        Ok(match domain {
+            Domain::Int { low, high } => Domain::Int { low: self.bound(low)?, high: self.bound(high)? },
+            Domain::Bool => Domain::Bool,
+            Domain::List { element, len, bag } => Domain::List { element: self.resolve(element)?.into(), len: self.bound(len)?, bag: *bag },
+            Domain::Text { alphabet, len } => {
+                let alphabet = self.bound(alphabet)?.map(|text| pool::text(&self.runtime.heap.words, text).chars().collect());
+                Domain::Text { alphabet, len: self.bound(len)? }
+            }
+        })
+    }
+
+    /// For each state variable, the value in `values`, which are by variable, or else its start value.
+    pub fn state(&mut self, values: &[Option<Value>]) -> Result<Vec<Option<Value>>> {
+        let rules = self.program.rules.clone();
+        rules.state.iter().map(|&variable| values[variable].clone().map_or_else(|| self.default(variable), |value| Ok(Some(value)))).collect()
+    }
+
+    /// Whether every param that `function` reads has a value or a default.
+    fn can_run(&self, function: FunctionId) -> bool {
+        let rules = &self.program.rules;
+        let params = rules.params_behind(rules.functions[function].globals.iter().copied());
+        params.into_iter().all(|variable| self.params[variable].is_some() || rules.variables[variable].default.is_some())
+    }
+
+    /// An instance that can run the game, and `functions` too.
+    pub fn finish(mut self, functions: &[FunctionId]) -> Result<Arc<Instance>> {
+        let rules = self.program.rules.clone();
+        for &require in &rules.param_requires {
+            if self.can_run(require) && self.run(require)? == 0 {
+                let error = Error::input(format!("the params {} are not allowed", name_values(&rules, &self.params)));
+                return Err(error.at(&rules.source, rules.functions[require].span));
+            }
+        }
+        for function in rules.game_functions().chain(functions.iter().copied()) {
+            self.compute_all(&rules.functions[function].globals)?;
+        }
+        let domains = rules.state.iter().map(|&variable| self.domain(variable)).collect::<Result<_>>()?;
+        Ok(Arc::new(Instance {
+            heap: self.runtime.heap.words[..self.runtime.heap.top].to_vec(),
+            globals: std::mem::take(&mut self.runtime.globals),
+            known: self.known,
+            params: self.params,
+            program: self.program,
+            rules,
+            domains,
+            #[cfg(feature = "native")]
+            specialised: std::sync::OnceLock::new(),
+        }))
+    }
+}
+
+fn missing(rules: &Rules, variable: usize) -> Error {
+    let name = &rules.variables[variable].name;
+    Error::input(format!("`{name}` has no value")).hint(format!("give it one, as in `{name}=...`"))
+}
+
+/// `values` are by variable.
+fn name_values(rules: &Rules, values: &[Option<Value>]) -> String {
+    let named = rules.variables.iter().zip(values).filter_map(|(variable, value)| Some(format!("{}={}", variable.name, brief(&value.as_ref()?.to_string()))));
+    named.collect::<Vec<_>>().join(" ")
+}
+
+pub struct Instance {
+    pub program: Arc<Program>,
+    pub rules: Arc<Rules>,
+    /// By variable: the params that have a value.
+    pub params: Vec<Option<Value>>,
+    /// The type of each state variable.
+    pub domains: Vec<Domain>,
+    /// The constants: the pool, then the lists among the globals.
+    pub heap: Vec<i64>,
+    pub globals: Vec<i64>,
+    /// Which globals have been computed.
+    pub known: Vec<bool>,
+    #[cfg(feature = "native")]
+    specialised: std::sync::OnceLock<Option<super::native::Code>>,
+}
+
+impl Instance {
+    /// `expand`, compiled with the params as constants.
+    #[cfg(feature = "native")]
+    #[inline]
+    pub(super) fn specialised(&self) -> Option<&super::native::Code> {
+        let compile = || self.program.native.as_ref().and_then(|_| super::native::compile(&self.rules, self.rules.entries.expand, Some(self)));
+        self.specialised.get_or_init(compile).as_ref()
+    }
+
+    /// The position with a value for each state variable. Its `require` lines are not looked at.
+    pub fn position(&self, state: Vec<Option<Value>>, turn: i64) -> Result<Position> {
+        let state = state.into_iter().zip(&self.rules.state).map(|(value, &variable)| value.ok_or_else(|| missing(&self.rules, variable)));
+        let mut position = Position::default();
+        self.fill(&mut state.collect::<Result<Vec<_>>>()?, turn, &mut position)?;
+        Ok(position)
+    }
+
+    /// As [`Self::position`], into one that is used again.
+    pub fn fill(&self, state: &mut [Value], turn: i64, position: &mut Position) -> Result<()> {
+        let mut sum: Option<(usize, &str)> = None;
+        for ((value, domain), variable) in state.iter_mut().zip(&self.domains).zip(self.rules.state_variables()) {
+            let admitted = match value {
+                Value::List(parts) if variable.ty == Type::Int => {
+                    let (len, first) = *sum.get_or_insert((parts.len(), &variable.name));
+                    if len != parts.len() {
+                        return Err(Error::input(format!("in a sum `{first}` and `{}` pair up, but have {len} and {} values", variable.name, parts.len())));
+                    }
+                    parts.iter_mut().try_for_each(|part| part.admit(domain))
+                }
+                _ => value.admit(domain),
+            };
+            admitted.map_err(|why| Error::input(why).prefixed(format!("`{}`", variable.name)))?;
+        }
+        let parts = sum.map_or(1, |sum| sum.0);
+        if parts != 1 && !self.rules.misere {
+            self.rules.require_grundy("the value of a sum")?;
+        }
+        position.clear();
+        position.turn = turn;
+        for part in 0..parts {
+            position.push(|words| {
+                for (value, domain) in state.iter().zip(&self.domains) {
+                    match (value, domain) {
+                        (Value::List(parts), Domain::Int { .. }) => parts[part].pack(words),
+                        _ => value.pack(words),
+                    }
+                }
+                words.push(if self.rules.impartial { 0 } else { turn });
+            });
+        }
+        Ok(())
+    }
+
+    /// The state variables of one part.
+    pub fn values(&self, mut part: &[i64]) -> Vec<Value> {
+        self.rules.state_variables().map(|variable| Value::unpack(&mut part, &variable.ty)).collect()
+    }
+
+    /// As `x=3 y=4`.
+    pub fn describe_state(&self, part: &[i64]) -> String {
+        let mut values = vec![None; self.rules.variables.len()];
+        self.rules.state.iter().zip(self.values(part)).for_each(|(&variable, value)| values[variable] = Some(value));
+        name_values(&self.rules, &values)
+    }
+
+    /// As `x=3 y=4 turn=Bob`, which is how it would be typed.
+    pub fn describe(&self, part: &[i64]) -> String {
+        let turn = &self.rules.players[part[part.len() - 1] as usize];
+        self.describe_state(part) + &if self.rules.impartial { String::new() } else { format!(" turn={turn}") }
+    }
+
+    /// The params that the game reads.
+    pub fn describe_params(&self) -> String {
+        let read = self.rules.params_behind(self.rules.game_globals());
+        let values: Vec<_> = self.params.iter().enumerate().map(|(at, value)| value.clone().filter(|_| read.contains(&at))).collect();
+        name_values(&self.rules, &values)
+    }
+
+    pub fn describe_with_params(&self, part: &[i64]) -> String {
+        format!("{} {}", self.describe_params(), self.describe(part)).trim_start().into()
+    }
+}

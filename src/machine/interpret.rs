@@ -1,0 +1,240 @@
+//! The plain interpreter, which defines what rules mean.
+
+use super::heap::NURSERY;
+use super::{Move, Runtime};
+use crate::error::{Error, Result};
+use crate::limits::{MAX_CHOICES, MAX_RECURSION, STACK};
+use crate::rules::Rules;
+use crate::rules::ir::{Emit, Expr, Function, FunctionId, Loop, Node, Stmt};
+use crate::syntax::Span;
+
+/// Why evaluation does not go on to the next statement.
+enum Exit {
+    Break,
+    Continue,
+    Return(i64),
+    /// Out of the innermost attempt at a move.
+    Leave,
+    /// A listing has all the moves that it wants.
+    Enough,
+    Error(Error),
+}
+
+impl From<Error> for Exit {
+    fn from(error: Error) -> Self {
+        Exit::Error(error)
+    }
+}
+
+type Flow<T> = std::result::Result<T, Exit>;
+
+/// Moves by name.
+#[derive(Default)]
+pub struct Listing {
+    pub most: usize,
+    /// How many values to try at each end of a long range of choices.
+    pub window: Option<i64>,
+    pub moves: Vec<Move>,
+    pub cut_short: bool,
+    /// The last condition that refused a move.
+    pub refusal: Span,
+}
+
+pub struct Interpreter<'a> {
+    rules: &'a Rules,
+    runtime: &'a mut Runtime,
+    pub listing: Option<&'a mut Listing>,
+    /// The locals of every open call, and operands on their way to a primitive.
+    stack: Vec<i64>,
+    /// Where the native stack stood at the start.
+    origin: usize,
+}
+
+/// One open call.
+#[derive(Clone, Copy)]
+struct Frame<'a> {
+    function: &'a Function,
+    base: usize,
+}
+
+fn stack_position() -> usize {
+    let marker = 0u8;
+    std::ptr::from_ref(std::hint::black_box(&marker)).addr()
+}
+
+impl<'a> Interpreter<'a> {
+    pub fn new(rules: &'a Rules, runtime: &'a mut Runtime) -> Self {
+        Self { rules, runtime, listing: None, stack: Vec::with_capacity(64), origin: stack_position() }
+    }
+
+    pub fn run(mut self, function: FunctionId, arguments: &[i64]) -> Result<i64> {
+        self.stack.extend(arguments);
+        match self.call(function, 0) {
+            Ok(value) => Ok(value),
+            Err(Exit::Error(error)) => Err(error),
+            Err(_) => Ok(0),
+        }
+    }
+
+    /// The arguments are on the stack, from `base`.
+    fn call(&mut self, function: FunctionId, base: usize) -> Flow<i64> {
+        let function = &self.rules.functions[function];
+        self.runtime.depth += 1;
+        if self.runtime.depth > MAX_RECURSION || self.origin.abs_diff(stack_position()) > STACK / 4 * 3 {
+            return Err(self.runtime.too_deep(function.span).into());
+        }
+        self.runtime.burn(1)?;
+        self.stack.resize(base + function.locals.len(), 0);
+        let result = self.block(&function.body, Frame { function, base });
+        self.stack.truncate(base);
+        self.runtime.depth -= 1;
+        match result {
+            Ok(()) => Ok(0),
+            Err(Exit::Return(value)) => Ok(value),
+            Err(other) => Err(other),
+        }
+    }
+
+    /// Pushes the values of `exprs`, and returns where they start.
+    fn push_all(&mut self, exprs: impl IntoIterator<Item = &'a Expr>, frame: Frame<'a>) -> Flow<usize> {
+        let start = self.stack.len();
+        for expr in exprs {
+            let value = self.expr(expr, frame)?;
+            self.stack.push(value);
+        }
+        Ok(start)
+    }
+
+    fn expr(&mut self, expr: &'a Expr, frame: Frame<'a>) -> Flow<i64> {
+        Ok(match &expr.node {
+            Node::Const(value) => *value,
+            Node::Local(local) => self.stack[frame.base + local],
+            Node::Global(global) => self.runtime.globals[*global],
+            Node::Binary(_, pair) | Node::At(pair) => {
+                let operands = [self.expr(&pair[0], frame)?, self.expr(&pair[1], frame)?];
+                self.runtime.operate(expr, &operands)?
+            }
+            Node::If(parts) => {
+                let holds = self.expr(&parts[0], frame)? != 0;
+                self.expr(&parts[if holds { 1 } else { 2 }], frame)?
+            }
+            Node::Len(list) => {
+                let list = self.expr(list, frame)?;
+                self.runtime.heap.len(list) as i64
+            }
+            Node::Prim(_, arguments) => {
+                let start = self.push_all(arguments, frame)?;
+                let value = self.runtime.operate(expr, &self.stack[start..])?;
+                self.stack.truncate(start);
+                value
+            }
+            Node::Call(function, arguments) => {
+                let start = self.push_all(arguments, frame)?;
+                self.call(*function, start)?
+            }
+            Node::Block(body, value) => {
+                self.block(body, frame)?;
+                self.expr(value, frame)?
+            }
+        })
+    }
+
+    fn block(&mut self, body: &'a [Stmt], frame: Frame<'a>) -> Flow<()> {
+        body.iter().try_for_each(|stmt| self.stmt(stmt, frame))
+    }
+
+    fn stmt(&mut self, stmt: &'a Stmt, frame: Frame<'a>) -> Flow<()> {
+        match stmt {
+            Stmt::Assign(local, value) => self.stack[frame.base + local] = self.expr(value, frame)?,
+            Stmt::Change(change) => {
+                self.stack.push(0);
+                let start = self.push_all(change.path.iter().chain(&change.arguments), frame)? - 1;
+                self.stack[start] = self.stack[frame.base + change.local];
+                self.stack[frame.base + change.local] = self.runtime.change(change, &self.stack[start..])?;
+                self.stack.truncate(start);
+            }
+            Stmt::Eval(expr) => _ = self.expr(expr, frame)?,
+            Stmt::If(condition, then, otherwise) => {
+                let holds = self.expr(condition, frame)? != 0;
+                self.block(if holds { then } else { otherwise }, frame)?;
+            }
+            Stmt::Loop(repeat) => self.repeat(repeat, frame)?,
+            Stmt::Break => return Err(Exit::Break),
+            Stmt::Continue => return Err(Exit::Continue),
+            Stmt::Return(value) => return Err(Exit::Return(self.expr(value, frame)?)),
+            Stmt::Attempt(body) => match self.block(body, frame) {
+                Err(Exit::Leave) => {}
+                other => other?,
+            },
+            Stmt::Require(condition) | Stmt::Admit(condition) => {
+                if self.expr(condition, frame)? == 0 {
+                    self.listing.iter_mut().for_each(|listing| listing.refusal = condition.span);
+                    return Err(Exit::Leave);
+                }
+            }
+            Stmt::Emit(emit) => {
+                self.emit(emit, frame)?;
+                return Err(Exit::Leave);
+            }
+            Stmt::Conclude(value) => self.runtime.concluded = self.expr(value, frame)?,
+        }
+        Ok(())
+    }
+
+    fn emit(&mut self, emit: &'a Emit, frame: Frame<'a>) -> Flow<()> {
+        let start = self.push_all([&emit.again, &emit.gain].into_iter().chain(&emit.next), frame)?;
+        let is_listing = self.listing.is_some();
+        if is_listing {
+            // Only the newest record is needed: it also says that the player is not stuck.
+            self.runtime.moves.len = 0;
+        }
+        self.runtime.emit(emit, &self.stack[start..])?;
+        self.stack.truncate(start);
+        let mut choices = Vec::new();
+        for choice in emit.choices.iter().filter(|_| is_listing) {
+            let word = self.expr(choice, frame)?;
+            choices.push(self.runtime.heap.value(word, &choice.ty));
+        }
+        if let (Some(listing), Some(made)) = (&mut self.listing, self.runtime.moves.iter().next()) {
+            let parts = made.parts().map(<[i64]>::to_vec).collect();
+            listing.moves.push(Move { family: emit.family, choices, gain: made.gain, again: made.again, parts });
+            if listing.moves.len() == listing.most {
+                listing.cut_short = true;
+                return Err(Exit::Enough);
+            }
+        }
+        Ok(())
+    }
+
+    fn repeat(&mut self, repeat: &'a Loop, frame: Frame<'a>) -> Flow<()> {
+        let (mut at, mut to, mut skip) = (i64::MIN, i64::MAX, None);
+        if let Some(counter) = &repeat.counter {
+            (at, to) = (self.expr(&counter.from, frame)?, self.expr(&counter.to, frame)?);
+            match (&self.listing, to.saturating_sub(at)) {
+                _ if !counter.is_choice => {}
+                (Some(Listing { window: Some(window), .. }), span) if span / 2 > *window => skip = Some((at + window, to - window)),
+                (None, MAX_CHOICES..) => return Err(self.runtime.too_many_choices(counter.to.span).into()),
+                _ => {}
+            }
+        }
+        let mark = self.runtime.heap.top;
+        let mut collect_at = mark as i64 + NURSERY;
+        while at <= to {
+            self.runtime.burn(1)?;
+            if let Some(survivors) = repeat.survivors.as_ref().filter(|_| self.runtime.heap.top as i64 > collect_at) {
+                let mut roots: Vec<i64> = survivors.iter().map(|local| self.stack[frame.base + local]).collect();
+                let types: Vec<_> = survivors.iter().map(|&local| frame.function.locals[local].ty.clone()).collect();
+                collect_at = self.runtime.heap.collect(mark, &mut roots, &types);
+                survivors.iter().zip(roots).for_each(|(local, root)| self.stack[frame.base + local] = root);
+            }
+            repeat.counter.iter().for_each(|counter| self.stack[frame.base + counter.local] = at);
+            match self.block(&repeat.body, frame) {
+                Err(Exit::Break) => break,
+                Ok(()) | Err(Exit::Continue) if at < to => at = skip.filter(|skip| skip.0 == at).map_or(at + 1, |skip| skip.1),
+                Ok(()) | Err(Exit::Continue) => break,
+                Err(other) => return Err(other),
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,234 @@
+//! Runs rules: by the interpreter, which is the reference, or as native code, behind one interface.
+
+mod heap;
+mod instance;
+mod interpret;
+mod literal;
+#[cfg(feature = "native")]
+mod native;
+mod position;
+mod prims;
+mod runtime;
+pub mod sample;
+mod successors;
+mod value;
+
+pub use instance::{Instance, Setup};
+pub use literal::{parse_integer, parse_value, pieces};
+pub use position::Position;
+pub use runtime::{Host, Runtime};
+pub use successors::{Buffer, Move, Successor, Successors};
+pub use value::Value;
+
+use crate::error::{Cause, Result};
+use crate::limits::Budget;
+use crate::rules::Rules;
+use crate::rules::ir::FunctionId;
+use crate::syntax::Span;
+use interpret::{Interpreter, Listing};
+use std::sync::Arc;
+
+/// Rules, with the native code that has been made for them.
+pub struct Program {
+    pub rules: Arc<Rules>,
+    #[cfg(feature = "native")]
+    native: Option<native::Cache>,
+}
+
+impl Program {
+    /// Native where this build and this processor allow it.
+    pub fn new(rules: Arc<Rules>) -> Arc<Self> {
+        Arc::new(Self {
+            #[cfg(feature = "native")]
+            native: Some(native::Cache::new(&rules)),
+            rules,
+        })
+    }
+
+    #[cfg(test)]
+    pub fn interpreted(rules: Arc<Rules>) -> Arc<Self> {
+        Arc::new(Self {
+            #[cfg(feature = "native")]
+            native: None,
+            rules,
+        })
+    }
+
+    fn run(&self, runtime: &mut Runtime, function: FunctionId, arguments: &[i64]) -> Result<i64> {
+        #[cfg(feature = "native")]
+        if let Some(code) = self.native.as_ref().and_then(|cache| cache.code(&self.rules, function)) {
+            return code.run(runtime, arguments);
+        }
+        Interpreter::new(&self.rules, runtime).run(function, arguments)
+    }
+}
+
+/// How a game has ended.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct End {
+    /// An index into `Rules::endings`.
+    pub ending: usize,
+    /// The outcome or the score, for the player to move.
+    pub value: i64,
+}
+
+/// After this many positions it pays to compile again, with the params as constants.
+#[cfg(feature = "native")]
+const SPECIALISE_AFTER: u64 = 20_000;
+
+/// Runs one instance of a game on one thread.
+pub struct Machine {
+    pub instance: Arc<Instance>,
+    runtime: Runtime,
+    /// The words of the loaded position's variables, which for a list is its address.
+    arguments: Vec<i64>,
+    is_scalar: bool,
+    expansions: u64,
+}
+
+impl Machine {
+    pub fn new(instance: &Arc<Instance>, budget: &Budget) -> Result<Self> {
+        let runtime = Runtime::new(instance.rules.clone(), &instance.heap, instance.globals.clone(), budget)?;
+        Ok(Self { instance: instance.clone(), runtime, arguments: Vec::new(), is_scalar: instance.rules.is_scalar(), expansions: 0 })
+    }
+
+    /// Says that many positions are to come.
+    pub fn expect_many(&mut self) {
+        self.expansions |= 1 << 32;
+    }
+
+    fn load(&mut self, mut position: &[i64]) -> Result<()> {
+        self.runtime.reset();
+        self.arguments.clear();
+        if !self.is_scalar {
+            for variable in self.instance.rules.state_variables() {
+                self.arguments.push(self.runtime.heap.unpack(&mut position, &variable.ty)?);
+            }
+        }
+        self.arguments.extend(position);
+        Ok(())
+    }
+
+    #[cold]
+    fn at_position(&self, error: crate::Error, position: &[i64]) -> crate::Error {
+        match error.cause() {
+            Cause::Other | Cause::Overflow => error.note(format!("at {}", self.instance.describe_with_params(position))),
+            _ => error,
+        }
+    }
+
+    /// Calls a function of a position and of `more`.
+    pub fn call(&mut self, function: FunctionId, position: &[i64], more: &[i64]) -> Result<i64> {
+        self.load(position)?;
+        self.arguments.extend(more);
+        let result = self.instance.program.run(&mut self.runtime, function, &self.arguments);
+        result.map_err(|error| self.at_position(error, position))
+    }
+
+    #[inline]
+    fn end(&self, number: i64) -> Option<End> {
+        (number > 0).then(|| End { ending: number as usize - 1, value: self.runtime.concluded })
+    }
+
+    /// The ending that holds if the player to move is, or is not, `stuck`.
+    pub fn ending(&mut self, position: &[i64], stuck: bool) -> Result<Option<End>> {
+        let number = self.call(self.instance.rules.entries.ending, position, &[stuck.into()])?;
+        Ok(self.end(number))
+    }
+
+    /// Whether the `require` lines hold. The types are not looked at.
+    pub fn exists(&mut self, position: &[i64]) -> Result<bool> {
+        Ok(self.instance.rules.requires.is_empty() || self.call(self.instance.rules.entries.exists, position, &[])? != 0)
+    }
+
+    /// An error that names the `require` line which excludes `position`, if one does.
+    pub fn require_exists(&mut self, position: &[i64]) -> Result<()> {
+        for index in 0..self.instance.rules.requires.len() {
+            let require = self.instance.rules.requires[index];
+            if self.call(require, position, &[])? == 0 {
+                let rules = &self.instance.rules;
+                let error = crate::Error::input(format!("the position {} does not exist", self.instance.describe(position)));
+                return Err(error.at(&rules.source, rules.functions[require].span));
+            }
+        }
+        Ok(())
+    }
+
+    /// The end of the game at `position`, or else `None`, with the moves in [`Self::successors`].
+    #[inline]
+    pub fn expand(&mut self, position: &[i64]) -> Result<Option<End>> {
+        self.expansions += 1;
+        #[cfg(feature = "native")]
+        if self.expansions > SPECIALISE_AFTER && self.instance.specialised().is_some() {
+            if self.is_scalar { self.runtime.reset() } else { self.load(position)? }
+            if let Some(code) = self.instance.specialised() {
+                let number = code.run(&mut self.runtime, if self.is_scalar { position } else { &self.arguments });
+                return Ok(self.end(number.map_err(|error| self.at_position(error, position))?));
+            }
+        }
+        let number = self.call(self.instance.rules.entries.expand, position, &[])?;
+        Ok(self.end(number))
+    }
+
+    #[inline]
+    pub fn successors(&self) -> Successors<'_> {
+        self.runtime.moves.iter()
+    }
+
+    fn list(&mut self, function: FunctionId, position: &[i64], more: &[Value], listing: &mut Listing) -> Result<i64> {
+        self.load(position)?;
+        for value in more {
+            self.arguments.push(self.runtime.heap.store(value)?);
+        }
+        let mut interpreter = Interpreter::new(&self.instance.rules, &mut self.runtime);
+        interpreter.listing = Some(listing);
+        interpreter.run(function, &self.arguments).map_err(|error| self.at_position(error, position))
+    }
+
+    /// The first `most` moves by name that `steps` suffice to find, or the end of the game. Of a long range of
+    /// choices, only `window` values at each end are tried.
+    pub fn options(&mut self, position: &[i64], most: usize, steps: u64, window: Option<i64>) -> Result<Options> {
+        let (mut listing, expand) = (Listing { most, window, ..Listing::default() }, self.instance.rules.entries.expand);
+        let finished = self.runtime.budget.clone().within(steps, || self.list(expand, position, &[], &mut listing))?;
+        let end = match finished.filter(|_| !listing.cut_short) {
+            Some(number) => self.end(number),
+            None => self.ending(position, false)?,
+        };
+        let complete = end.is_some() || finished.is_some() && !listing.cut_short;
+        Ok(Options { moves: if end.is_some() { Vec::new() } else { listing.moves }, end, complete })
+    }
+
+    /// The move with these choices, or the part of the rules that forbids it. Endings are not looked at.
+    pub fn attempt(&mut self, position: &[i64], family: usize, choices: &[Value]) -> Result<Result<Move, Span>> {
+        let mut listing = Listing { most: usize::MAX, ..Listing::default() };
+        self.list(self.instance.rules.moves[family].attempt, position, choices, &mut listing)?;
+        Ok(listing.moves.pop().ok_or(listing.refusal))
+    }
+
+    /// Calls a function of the input's layout, with a value for each state variable that has one.
+    pub fn call_on_case(&mut self, function: FunctionId, state: &[Option<Value>]) -> Result<i64> {
+        self.runtime.reset();
+        self.arguments.clear();
+        for value in state {
+            self.arguments.push(value.as_ref().map_or(Ok(0), |value| self.runtime.heap.store(value))?);
+        }
+        self.arguments.push(0);
+        self.instance.program.run(&mut self.runtime, function, &self.arguments)
+    }
+
+    /// Runs `output` with `host` answering its calls, and returns what it printed.
+    pub fn output(&mut self, state: &[Option<Value>], host: Arc<std::sync::Mutex<dyn Host>>) -> Result<String> {
+        self.runtime.host = Some(host);
+        self.runtime.printed.clear();
+        let result = self.call_on_case(self.instance.rules.layout.output, state);
+        self.runtime.host = None;
+        result.map(|_| std::mem::take(&mut self.runtime.printed))
+    }
+}
+
+pub struct Options {
+    pub end: Option<End>,
+    pub moves: Vec<Move>,
+    /// Whether no move was left out.
+    pub complete: bool,
+}

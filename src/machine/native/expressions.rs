@@ -1,0 +1,312 @@
+//! Expressions and conditions as native code.
+
+use super::Service;
+use super::translate::{Known, Label, Translator};
+use crate::interval::Interval;
+use crate::limits::MAX_LIST;
+use crate::machine::Runtime;
+use crate::rules::ir::{Child, Expr, Node, Op, Prim};
+use crate::rules::pool;
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{InstBuilder, Value};
+use std::mem::offset_of;
+
+/// Only the type of `expr`.
+pub fn hollow(expr: &Expr) -> Expr {
+    Expr::constant(0, expr.ty.clone())
+}
+
+/// The service that does what `expr` does with its operands.
+fn operation(expr: &Expr) -> Service {
+    let node = match &expr.node {
+        Node::Binary(op, pair) => Node::Binary(*op, pair.each_ref().map(hollow).into()),
+        Node::At(pair) => Node::At(pair.each_ref().map(hollow).into()),
+        Node::Prim(prim, arguments) => Node::Prim(prim.clone(), arguments.iter().map(hollow).collect()),
+        other => other.clone(),
+    };
+    Service::Operate(Expr { node, ty: expr.ty.clone(), span: expr.span })
+}
+
+fn condition_code(op: Op) -> IntCC {
+    match op {
+        Op::Eq => IntCC::Equal,
+        Op::Ne => IntCC::NotEqual,
+        Op::Lt => IntCC::SignedLessThan,
+        Op::Le => IntCC::SignedLessThanOrEqual,
+        Op::Gt => IntCC::SignedGreaterThan,
+        _ => IntCC::SignedGreaterThanOrEqual,
+    }
+}
+
+/// What is left of `a` where `a op b` is `holds`.
+fn narrowed(a: Interval, op: Op, b: Interval, holds: bool) -> Interval {
+    match (op, holds) {
+        (Op::Lt, true) | (Op::Ge, false) => a.at_most(b.high - 1),
+        (Op::Le, true) | (Op::Gt, false) => a.at_most(b.high),
+        (Op::Gt, true) | (Op::Le, false) => a.at_least(b.low + 1),
+        (Op::Ge, true) | (Op::Lt, false) => a.at_least(b.low),
+        (Op::Eq, true) | (Op::Ne, false) => a.meet(b),
+        _ if b.as_point().is_some() && a.low == b.low => a.at_least(b.low + 1),
+        _ => a,
+    }
+}
+
+fn mirrored(op: Op) -> Op {
+    [(Op::Lt, Op::Gt), (Op::Gt, Op::Lt), (Op::Le, Op::Ge), (Op::Ge, Op::Le)].iter().find(|pair| pair.0 == op).map_or(op, |pair| pair.1)
+}
+
+fn has_statements(expr: &Expr) -> bool {
+    let mut found = false;
+    Child::Expr(expr).walk(&mut |item| found |= matches!(item, Child::Stmt(_)));
+    found
+}
+
+impl<'r> Translator<'r, '_> {
+    pub fn exprs(&mut self, exprs: impl IntoIterator<Item = &'r Expr>) -> Option<Vec<Known>> {
+        exprs.into_iter().map(|expr| self.expr(expr)).collect()
+    }
+
+    pub fn expr(&mut self, expr: &'r Expr) -> Option<Known> {
+        match &expr.node {
+            Node::Const(value) => Some(self.constant(*value)),
+            Node::Local(local) => Some(self.get(self.variable_of(*local))),
+            Node::Global(global) => Some(match self.instance {
+                Some(instance) => self.constant(instance.globals[*global]),
+                None => {
+                    let globals = self.load(self.runtime, offset_of!(Runtime, registers.globals));
+                    Known { value: self.load(globals, 8 * global), range: Interval::WORD }
+                }
+            }),
+            Node::Binary(op, pair) => {
+                let (a, b) = (self.expr(&pair[0])?, self.expr(&pair[1])?);
+                Some(self.binary(expr, *op, a, b))
+            }
+            Node::If(parts) => self.choice(parts),
+            Node::Len(list) => self.expr(list).map(|list| self.len(list)),
+            Node::At(pair) => {
+                let (list, index) = (self.expr(&pair[0])?, self.expr(&pair[1])?);
+                let words = self.constant_words(list).unwrap_or_default();
+                let reached = index.range.meet(Interval::new(0, words.len() as i64 - 1));
+                let reached = if (1..4096).contains(&reached.len()) { &words[reached.low as usize..=reached.high as usize] } else { &[] };
+                let address = self.element_address(list, index, |this| this.fail(operation(expr), &[list.value, index.value]));
+                let value = self.load(address, 8);
+                Some(self.known(value, reached.iter().map(|&word| Interval::point(word)).reduce(Interval::join).unwrap_or(Interval::WORD)))
+            }
+            Node::Prim(prim, arguments) => {
+                let arguments = self.exprs(arguments)?;
+                self.prim(expr, prim, &arguments)
+            }
+            Node::Call(function, arguments) => {
+                let arguments = self.exprs(arguments)?;
+                self.call(*function, &arguments)
+            }
+            Node::Block(body, value) => {
+                self.block(body)?;
+                self.expr(value)
+            }
+        }
+    }
+
+    /// The elements of a list that is among the constants, which never change.
+    fn constant_words(&self, list: Known) -> Option<&'r [i64]> {
+        let constants = self.instance.map_or(&self.rules.pool, |instance| &instance.heap);
+        list.range.as_point().filter(|&address| (address as usize) < constants.len()).map(|address| pool::words(constants, address))
+    }
+
+    fn list_address(&mut self, list: Known) -> Value {
+        let heap = self.load(self.runtime, offset_of!(Runtime, registers.heap));
+        self.word_address(heap, list.value)
+    }
+
+    fn len(&mut self, list: Known) -> Known {
+        if let Some(words) = self.constant_words(list) {
+            return self.constant(words.len() as i64);
+        }
+        let address = self.list_address(list);
+        Known { value: self.load(address, 0), range: Interval::new(0, 2 * MAX_LIST) }
+    }
+
+    /// The address of the word before `list[index]`. `outside` is emitted for an index out of range.
+    pub fn element_address(&mut self, list: Known, index: Known, outside: impl FnOnce(&mut Self) -> Option<()>) -> Value {
+        let len = self.len(list);
+        if index.range.low < 0 || index.range.high >= len.range.low {
+            let beyond = self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, index.value, len.value);
+            self.rarely(beyond, outside);
+        }
+        let address = self.list_address(list);
+        self.word_address(address, index.value)
+    }
+
+    fn choice(&mut self, [condition, then, otherwise]: &'r [Expr; 3]) -> Option<Known> {
+        if then.is_plain() && otherwise.is_plain() {
+            let (holds, a, b) = (self.expr(condition)?, self.expr(then)?, self.expr(otherwise)?);
+            let chosen = holds.range.as_point().map(|holds| if holds != 0 { a } else { b });
+            return Some(chosen.unwrap_or_else(|| Known { value: self.builder.ins().select(holds.value, a.value, b.value), range: a.range.join(b.range) }));
+        }
+        let (result, mut end) = (self.new_variable(), self.label());
+        for (label, branch) in self.fork(condition).into_iter().zip([then, otherwise]) {
+            if let Some(value) = self.enter(label, result + 1).and_then(|()| self.expr(branch)) {
+                self.set(result, value);
+                self.jump::<()>(&mut end);
+            }
+        }
+        let value = self.enter(end, result + 1).map(|()| self.get(result));
+        self.drop_variables(result);
+        value
+    }
+
+    /// Branches, and returns where control goes if `condition` holds and if it fails.
+    pub fn fork(&mut self, condition: &'r Expr) -> [Label; 2] {
+        let (mut yes, mut no) = (self.label(), self.label());
+        self.branch(condition, &mut yes, &mut no);
+        [yes, no]
+    }
+
+    fn branch(&mut self, condition: &'r Expr, yes: &mut Label, no: &mut Label) -> Option<()> {
+        let (op, sides, a, b) = match &condition.node {
+            Node::If(parts) => {
+                let count = self.variables.len();
+                for (label, branch) in self.fork(&parts[0]).into_iter().zip(&parts[1..]) {
+                    self.enter(label, count).and_then(|()| self.branch(branch, yes, no));
+                }
+                return None;
+            }
+            Node::Binary(Op::Eq, pair) if pair[1].as_const() == Some(0) => return self.branch(&pair[0], no, yes),
+            Node::Binary(op, pair) if op.compares() => (*op, [Some(&pair[0]), Some(&pair[1])], self.expr(&pair[0])?, self.expr(&pair[1])?),
+            _ => (Op::Ne, [Some(condition), None], self.expr(condition)?, self.constant(0)),
+        };
+        if let Some(holds) = a.range.apply(op, b.range).as_point() {
+            return self.jump(if holds == 1 { yes } else { no });
+        }
+        let flag = self.builder.ins().icmp(condition_code(op), a.value, b.value);
+        self.builder.ins().brif(flag, yes.block, &[], no.block, &[]);
+        // Statements on the right could have changed the local on the left.
+        let is_stable = sides[1].is_none_or(|right| !has_statements(right));
+        for (label, holds) in [(yes, true), (no, false)] {
+            let mut ranges = self.ranges.clone();
+            for (side, range) in sides.iter().zip([narrowed(a.range, op, b.range, holds), narrowed(b.range, mirrored(op), a.range, holds)]) {
+                if let (Some(Expr { node: Node::Local(local), .. }), true) = (side, is_stable && !range.is_empty()) {
+                    ranges[self.variable_of(*local)] = range;
+                }
+            }
+            label.arrive(&ranges);
+        }
+        None
+    }
+
+    /// `quick`, except that where `unusual` holds the runtime does the operation, or fails.
+    fn unless(&mut self, unusual: Value, expr: &Expr, operands: &[Value], quick: Value) -> Value {
+        let result = self.builder.declare_var(I64);
+        self.builder.def_var(result, quick);
+        self.rarely(unusual, |this| {
+            let value = this.serve(operation(expr), operands);
+            this.builder.def_var(result, value);
+            Some(())
+        });
+        self.builder.use_var(result)
+    }
+
+    fn binary(&mut self, expr: &Expr, op: Op, a: Known, b: Known) -> Known {
+        let (range, x, y) = (a.range.apply(op, b.range), a.value, b.value);
+        let (fits, small_count) = (range.within(Interval::WORD), b.range.within(Interval::new(0, 63)));
+        let ins = self.builder.ins();
+        let value = match op {
+            Op::Add if fits => ins.iadd(x, y),
+            Op::Sub if fits => ins.isub(x, y),
+            Op::Mul if fits => ins.imul(x, y),
+            Op::Add | Op::Sub | Op::Mul => {
+                let (value, overflowed) = match op {
+                    Op::Add => ins.sadd_overflow(x, y),
+                    Op::Sub => ins.ssub_overflow(x, y),
+                    _ => ins.smul_overflow(x, y),
+                };
+                self.rarely(overflowed, |this| this.fail(operation(expr), &[x, y]));
+                value
+            }
+            Op::Div | Op::Mod => self.divide(expr, op, a, b),
+            Op::Shl if fits && small_count => ins.ishl(x, y),
+            Op::Shr if small_count => ins.sshr(x, y),
+            Op::Shl | Op::Shr => {
+                let shifted = if op == Op::Shl { ins.ishl(x, y) } else { ins.sshr(x, y) };
+                let mut unusual = self.compare(IntCC::UnsignedGreaterThan, y, 63);
+                if op == Op::Shl {
+                    let back = self.builder.ins().sshr(shifted, y);
+                    let lost = self.builder.ins().icmp(IntCC::NotEqual, back, x);
+                    unusual = self.builder.ins().bor(unusual, lost);
+                }
+                self.unless(unusual, expr, &[x, y], shifted)
+            }
+            Op::And => ins.band(x, y),
+            Op::Or => ins.bor(x, y),
+            Op::Xor => ins.bxor(x, y),
+            Op::Min => ins.smin(x, y),
+            Op::Max => ins.smax(x, y),
+            _ => {
+                let flag = ins.icmp(condition_code(op), x, y);
+                self.builder.ins().uextend(I64, flag)
+            }
+        };
+        self.known(value, range)
+    }
+
+    /// Rounds down. A divisor that is not positive is left to the runtime.
+    fn divide(&mut self, expr: &Expr, op: Op, a: Known, b: Known) -> Value {
+        let one = self.constant(1).value;
+        let divisor = if b.range.low > 0 { b.value } else { self.builder.ins().smax(b.value, one) };
+        let quotient = if a.range.low >= 0 {
+            self.builder.ins().udiv(a.value, divisor)
+        } else {
+            // For a negative a, the floor of a / b is !(!a / b).
+            let top = self.constant(63).value;
+            let sign = self.builder.ins().sshr(a.value, top);
+            let flipped = self.builder.ins().bxor(a.value, sign);
+            let quotient = self.builder.ins().udiv(flipped, divisor);
+            self.builder.ins().bxor(quotient, sign)
+        };
+        let whole = self.builder.ins().imul(quotient, divisor);
+        let value = if op == Op::Div { quotient } else { self.builder.ins().isub(a.value, whole) };
+        if b.range.low > 0 {
+            return value;
+        }
+        let unusual = self.compare(IntCC::SignedLessThan, b.value, 1);
+        self.unless(unusual, expr, &[a.value, b.value], value)
+    }
+
+    fn prim(&mut self, expr: &Expr, prim: &Prim, arguments: &[Known]) -> Option<Known> {
+        let operands: Vec<Value> = arguments.iter().map(|argument| argument.value).collect();
+        let (value, range) = match (prim, arguments) {
+            (Prim::Fail(_), _) => return self.fail(operation(expr), &operands),
+            (Prim::Stuck, _) => {
+                let len = self.load(self.runtime, offset_of!(Runtime, moves.len));
+                let flag = self.compare(IntCC::Equal, len, 0);
+                (self.builder.ins().uextend(I64, flag), Interval::TRUTH)
+            }
+            (Prim::Abs | Prim::Popcount | Prim::BitLength, &[n]) => {
+                let least = if *prim == Prim::Abs { -i64::MAX } else { 0 };
+                if n.range.low < least.into() {
+                    let below = self.compare(IntCC::SignedLessThan, n.value, least);
+                    self.rarely(below, |this| this.fail(operation(expr), &operands));
+                }
+                let bits = Interval::new(0, 128 - n.range.high.max(0).leading_zeros());
+                match prim {
+                    Prim::Abs => (self.builder.ins().iabs(n.value), n.range.abs()),
+                    Prim::Popcount => (self.builder.ins().popcnt(n.value), bits),
+                    _ => {
+                        let (width, zeros) = (self.constant(64).value, self.builder.ins().clz(n.value));
+                        (self.builder.ins().isub(width, zeros), bits)
+                    }
+                }
+            }
+            (Prim::Char, &[code]) => {
+                let three = self.constant(3).value;
+                let offset = self.builder.ins().imul(code.value, three);
+                let shared = self.plus(offset, pool::character(0));
+                let unusual = self.compare(IntCC::UnsignedGreaterThanOrEqual, code.value, pool::SHARED_CHARACTERS);
+                (self.unless(unusual, expr, &operands, shared), Interval::WORD)
+            }
+            _ => (self.serve(operation(expr), &operands), Interval::WORD),
+        };
+        Some(self.known(value, range))
+    }
+}

@@ -1,0 +1,138 @@
+//! Rules as machine code, through Cranelift. This file is the only one that crosses between that code and Rust.
+#![allow(unsafe_code)]
+
+mod expressions;
+mod statements;
+mod translate;
+
+use super::{Instance, Runtime};
+use crate::error::{Error, Result};
+use crate::rules::ir::{Change, Emit, Expr, FunctionId};
+use crate::rules::{Rules, Type};
+use crate::syntax::Span;
+use cranelift_codegen::settings::{self, Configurable};
+use cranelift_jit::{JITBuilder, JITModule};
+use std::mem::ManuallyDrop;
+use std::sync::OnceLock;
+
+/// What native code reads of the runtime besides plain numbers. It is set anew whenever Rust has run.
+#[derive(Default)]
+pub struct Registers {
+    heap: usize,
+    globals: usize,
+    moves: usize,
+    moves_capacity: usize,
+    failed: usize,
+    error: Option<Error>,
+}
+
+/// What native code asks Rust to do. The expressions in it keep only their types.
+enum Service {
+    Operate(Expr),
+    Change(Change),
+    Emit(Emit),
+    /// The operands are the mark and then the roots, which it updates.
+    Collect(Vec<Type>),
+    Refuel,
+    TooDeep(Span),
+    TooManyChoices(Span),
+}
+
+type Entry = unsafe extern "C" fn(*mut Runtime, *const i64) -> i64;
+
+pub struct Code {
+    entry: Entry,
+    arity: usize,
+    module: ManuallyDrop<JITModule>,
+    /// The code holds their addresses.
+    #[expect(clippy::vec_box)]
+    _services: Vec<Box<Service>>,
+}
+
+// SAFETY: once compiled, the module is touched only by `drop`; the code and the services are never changed.
+unsafe impl Sync for Code {}
+
+impl Drop for Code {
+    fn drop(&mut self) {
+        // SAFETY: `run` borrows `self`, so none of the code is running, and the module is not used again.
+        unsafe { ManuallyDrop::take(&mut self.module).free_memory() }
+    }
+}
+
+#[inline]
+fn refresh(runtime: &mut Runtime) {
+    let registers = &mut runtime.registers;
+    registers.heap = runtime.heap.words.as_mut_ptr().expose_provenance();
+    registers.globals = runtime.globals.as_ptr().expose_provenance();
+    registers.moves = runtime.moves.words.as_mut_ptr().expose_provenance();
+    registers.moves_capacity = runtime.moves.words.len();
+}
+
+impl Code {
+    /// `runtime` must belong to the rules, and for specialised code to the instance, that this was compiled for.
+    #[inline]
+    pub(super) fn run(&self, runtime: &mut Runtime, arguments: &[i64]) -> Result<i64> {
+        assert_eq!(arguments.len(), self.arity);
+        runtime.burn(2)?;
+        refresh(runtime);
+        // SAFETY: the code reads `arity` arguments. It reaches the heap only through addresses that the runtime gave
+        // it and with checked indices, and the buffer of moves only below its capacity.
+        let value = unsafe { (self.entry)(runtime, arguments.as_ptr()) };
+        runtime.registers.failed = 0;
+        runtime.registers.error.take().map_or(Ok(value), Err)
+    }
+}
+
+/// The one function that native code calls.
+unsafe extern "C" fn serve(runtime: *mut Runtime, service: *const Service, operands: *mut i64, count: usize) -> i64 {
+    // SAFETY: the code passes on the runtime that `run` gave it, a service that its `Code` owns, and `count` words of
+    // its own stack frame.
+    let (runtime, service, operands) = unsafe { (&mut *runtime, &*service, std::slice::from_raw_parts_mut(operands, count)) };
+    let result = match service {
+        Service::Operate(expr) => runtime.operate(expr, operands),
+        Service::Change(change) => runtime.change(change, operands),
+        Service::Emit(emit) => runtime.emit(emit, operands).map(|()| 0),
+        Service::Collect(types) => Ok(runtime.heap.collect(operands[0] as usize, &mut operands[1..], types)),
+        Service::Refuel => runtime.refuel().map(|()| 0),
+        Service::TooDeep(span) => Err(runtime.too_deep(*span)),
+        Service::TooManyChoices(span) => Err(runtime.too_many_choices(*span)),
+    };
+    refresh(runtime);
+    result.unwrap_or_else(|error| {
+        (runtime.registers.failed, runtime.registers.error) = (1, Some(error));
+        0
+    })
+}
+
+/// With an `instance`, its params are constants and the arguments are taken to lie within its types.
+/// `None` where Cranelift cannot compile for this processor.
+pub fn compile(rules: &Rules, function: FunctionId, instance: Option<&Instance>) -> Option<Code> {
+    let mut flags = settings::builder();
+    let verify = if cfg!(test) { "true" } else { "false" };
+    for (name, value) in [("opt_level", "speed"), ("enable_verifier", verify), ("enable_probestack", "true"), ("probestack_strategy", "inline")] {
+        flags.set(name, value).ok()?;
+    }
+    let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok().filter(|isa| isa.pointer_bits() == 64)?;
+    let mut module = JITModule::new(JITBuilder::with_isa(isa, cranelift_module::default_libcall_names()));
+    let defined = translate::define(&mut module, rules, function, instance);
+    debug_assert!(defined.is_ok(), "{:?}", defined.as_ref().err());
+    let (id, services) = defined.ok()?;
+    module.finalize_definitions().ok()?;
+    // SAFETY: `define` gives every function this signature, in the platform's calling convention.
+    let entry = unsafe { std::mem::transmute::<*const u8, Entry>(module.get_finalized_function(id)) };
+    Some(Code { entry, arity: rules.functions[function].arity, module: ManuallyDrop::new(module), _services: services })
+}
+
+/// Code for any params, compiled when a function is first called.
+pub struct Cache(Vec<OnceLock<Option<Code>>>);
+
+impl Cache {
+    pub fn new(rules: &Rules) -> Self {
+        Self(rules.functions.iter().map(|_| OnceLock::new()).collect())
+    }
+
+    #[inline]
+    pub fn code(&self, rules: &Rules, function: FunctionId) -> Option<&Code> {
+        self.0[function].get_or_init(|| compile(rules, function, None)).as_ref()
+    }
+}

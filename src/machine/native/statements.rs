@@ -1,0 +1,247 @@
+//! Statements and loops as native code.
+
+use super::Service;
+use super::expressions::hollow;
+use super::translate::{Known, Translator};
+use crate::interval::Interval;
+use crate::limits::MAX_CHOICES;
+use crate::machine::Runtime;
+use crate::machine::heap::NURSERY;
+use crate::machine::successors::HEADER;
+use crate::rules::ir::{self, Change, Edit, Emit, LocalId, Loop, Stmt};
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{InstBuilder, Value};
+use cranelift_frontend::Variable;
+use std::mem::offset_of;
+
+/// The most rounds of a loop that is unrolled.
+const UNROLLED: u128 = 12;
+/// A counted loop pays for this many rounds at a time.
+const STRETCH: i64 = 256;
+
+fn values(known: &[Known]) -> Vec<Value> {
+    known.iter().map(|known| known.value).collect()
+}
+
+impl<'r> Translator<'r, '_> {
+    pub fn block(&mut self, body: &'r [Stmt]) -> Option<()> {
+        body.iter().try_for_each(|stmt| self.stmt(stmt))
+    }
+
+    fn leave_attempt(&mut self) -> Option<()> {
+        let mut label = self.attempts.pop()?;
+        self.jump::<()>(&mut label);
+        self.attempts.push(label);
+        None
+    }
+
+    fn stmt(&mut self, stmt: &'r Stmt) -> Option<()> {
+        let count = self.variables.len();
+        match stmt {
+            Stmt::Assign(local, value) => self.expr(value).map(|value| self.set(self.variable_of(*local), value)),
+            Stmt::Change(change) => self.change(change),
+            Stmt::Eval(expr) => self.expr(expr).map(drop),
+            Stmt::If(condition, then, otherwise) => {
+                let mut end = self.label();
+                for (label, body) in self.fork(condition).into_iter().zip([then, otherwise]) {
+                    self.enter(label, count).and_then(|()| self.block(body)).and_then(|()| self.jump::<()>(&mut end));
+                }
+                self.enter(end, count)
+            }
+            Stmt::Loop(repeat) => self.repeat(repeat),
+            Stmt::Break | Stmt::Continue => {
+                let mut labels = self.loops.pop()?;
+                self.jump::<()>(&mut labels[usize::from(matches!(stmt, Stmt::Break))]);
+                self.loops.push(labels);
+                None
+            }
+            Stmt::Return(value) => {
+                let (value, mut frame) = (self.expr(value)?, self.frames.pop()?);
+                self.set(frame.base, value);
+                self.jump::<()>(&mut frame.exit);
+                self.frames.push(frame);
+                None
+            }
+            Stmt::Attempt(body) => {
+                let label = self.label();
+                self.attempts.push(label);
+                self.block(body).and_then(|()| self.leave_attempt());
+                let label = self.attempts.pop()?;
+                self.enter(label, count)
+            }
+            Stmt::Require(condition) | Stmt::Admit(condition) => {
+                let [yes, no] = self.fork(condition);
+                self.enter(no, count).and_then(|()| self.leave_attempt());
+                self.enter(yes, count)
+            }
+            Stmt::Emit(emit) => self.emit(emit).and_then(|()| self.leave_attempt()),
+            Stmt::Conclude(value) => self.expr(value).map(|value| self.store(self.runtime, offset_of!(Runtime, concluded), value.value)),
+        }
+    }
+
+    fn change(&mut self, change: &'r Change) -> Option<()> {
+        let mut operands = self.exprs(change.path.iter().chain(&change.arguments))?;
+        let variable = self.variable_of(change.local);
+        operands.insert(0, self.get(variable));
+        let hollowed = |exprs: &[ir::Expr]| exprs.iter().map(hollow).collect();
+        let service = || Service::Change(Change { path: hollowed(&change.path), arguments: hollowed(&change.arguments), ..*change });
+        let (Edit::Set, [list, path @ .., word]) = (change.edit, &operands[..]) else {
+            let value = self.serve(service(), &values(&operands));
+            self.set(variable, Known { value, range: Interval::WORD });
+            return Some(());
+        };
+        let mut list = *list;
+        for (depth, &index) in path.iter().enumerate() {
+            let address = self.element_address(list, index, |this| this.fail(service(), &values(&operands)));
+            match depth + 1 == path.len() {
+                true => self.store(address, 8, word.value),
+                false => list = Known { value: self.load(address, 8), range: Interval::WORD },
+            }
+        }
+        Some(())
+    }
+
+    fn emit(&mut self, emit: &'r Emit) -> Option<()> {
+        let operands = values(&self.exprs([&emit.again, &emit.gain].into_iter().chain(&emit.next))?);
+        let next = emit.next.iter().map(hollow).collect();
+        let service = Service::Emit(Emit { choices: Vec::new(), again: 0.into(), gain: 0.into(), next, ..*emit });
+        if emit.next.iter().any(|next| next.ty.on_heap()) {
+            self.serve(service, &operands);
+            return Some(());
+        }
+        let (length, len) = ((HEADER + emit.next.len()) as i64, self.load(self.runtime, offset_of!(Runtime, moves.len)));
+        let (end, capacity) = (self.plus(len, length), self.load(self.runtime, offset_of!(Runtime, registers.moves_capacity)));
+        let full = self.builder.ins().icmp(IntCC::UnsignedGreaterThan, end, capacity);
+        self.rarely(full, |this| {
+            this.serve(service, &operands);
+            this.leave_attempt()
+        });
+        let buffer = self.load(self.runtime, offset_of!(Runtime, registers.moves));
+        let (record, head) = (self.word_address(buffer, len), self.plus(operands[0], length << 2));
+        for (at, &word) in [head].iter().chain(&operands[1..]).enumerate() {
+            self.store(record, 8 * at, word);
+        }
+        self.store(self.runtime, offset_of!(Runtime, moves.len), end);
+        Some(())
+    }
+
+    /// One round of the body. Control is then where `Continue` leads, if anything does.
+    fn round(&mut self, body: &'r [Stmt], count: usize) -> Option<()> {
+        let fell_through = self.block(body);
+        let [mut next, end] = self.loops.pop()?;
+        fell_through.and_then(|()| self.jump::<()>(&mut next));
+        let fresh = self.label();
+        self.loops.push([fresh, end]);
+        self.enter(next, count)
+    }
+
+    fn repeat(&mut self, repeat: &'r Loop) -> Option<()> {
+        let counter = match &repeat.counter {
+            Some(counter) => Some((self.variable_of(counter.local), self.expr(&counter.from)?, self.expr(&counter.to)?)),
+            None => None,
+        };
+        let (count, labels) = (self.variables.len(), [self.label(), self.label()]);
+        self.loops.push(labels);
+        let mut size = 0;
+        ir::walk(&repeat.body, &mut |_| size += 1);
+        let constant = counter.and_then(|(variable, from, to)| Some((variable, from.range.as_point()?, to.range.as_point()?)));
+        let is_short = |&(_, from, to): &(usize, i64, i64)| Interval::new(from, to).len() <= UNROLLED.min(1500 / size.max(1));
+        let finished = match constant.filter(|constant| is_short(constant) && self.has_room()) {
+            Some((variable, from, to)) => (from..=to).try_for_each(|at| {
+                let at = self.constant(at);
+                self.set(variable, at);
+                self.round(&repeat.body, count)
+            }),
+            None => self.rolled(repeat, counter, count),
+        };
+        let [_, mut end] = self.loops.pop()?;
+        finished.and_then(|()| self.jump::<()>(&mut end));
+        self.enter(end, count)
+    }
+
+    /// Leaves the loop where `condition` holds.
+    fn break_if(&mut self, condition: Value) -> Option<()> {
+        let (next, [_, end]) = (self.builder.create_block(), self.loops.last_mut()?);
+        self.builder.ins().brif(condition, end.block, &[], next, &[]);
+        end.arrive(&self.ranges);
+        self.builder.switch_to_block(next);
+        self.builder.seal_block(next);
+        Some(())
+    }
+
+    fn rolled(&mut self, repeat: &'r Loop, counter: Option<(usize, Known, Known)>, count: usize) -> Option<()> {
+        let (at, collect_at, stretch) = (self.builder.declare_var(I64), self.builder.declare_var(I64), self.constant(STRETCH).value);
+        if let (Some((_, from, to)), Some(declared)) = (counter, &repeat.counter) {
+            let empty = self.builder.ins().icmp(IntCC::SignedGreaterThan, from.value, to.value);
+            self.break_if(empty)?;
+            let span = self.builder.ins().isub(to.value, from.value);
+            if declared.is_choice && to.range.high - from.range.low >= MAX_CHOICES.into() {
+                let too_many = self.compare(IntCC::UnsignedGreaterThanOrEqual, span, MAX_CHOICES);
+                self.rarely(too_many, |this| this.fail(Service::TooManyChoices(declared.to.span), &[]));
+            }
+            let first_stretch = self.builder.ins().umin(span, stretch);
+            let steps = self.plus(first_stretch, 1);
+            self.burn(steps);
+            self.builder.def_var(at, from.value);
+        }
+        let mark = self.load(self.runtime, offset_of!(Runtime, heap.top));
+        let first_collection = self.plus(mark, NURSERY);
+        self.builder.def_var(collect_at, first_collection);
+        for local in ir::written(&repeat.body) {
+            let variable = self.variable_of(local);
+            self.ranges[variable] = Interval::WORD;
+        }
+        let head = self.builder.create_block();
+        self.builder.ins().jump(head, &[]);
+        self.builder.switch_to_block(head);
+        if let Some(survivors) = &repeat.survivors {
+            self.collect(survivors, mark, collect_at);
+        }
+        if let Some((variable, from, to)) = counter {
+            let value = self.builder.use_var(at);
+            let index = self.known(value, Interval::new(from.range.low, to.range.high));
+            self.set(variable, index);
+        }
+        self.round(&repeat.body, count)?;
+        match counter {
+            Some((_, from, to)) => {
+                let index = self.builder.use_var(at);
+                let last = self.builder.ins().icmp(IntCC::Equal, index, to.value);
+                self.break_if(last)?;
+                let next = self.plus(index, 1);
+                self.builder.def_var(at, next);
+                if to.range.high - from.range.low > STRETCH.into() {
+                    let mask = self.plus(stretch, -1);
+                    let phase = self.builder.ins().band(next, mask);
+                    let due = self.compare(IntCC::Equal, phase, STRETCH - 1);
+                    self.rarely(due, |this| Some(this.burn(stretch)));
+                }
+            }
+            None => {
+                let one = self.constant(1).value;
+                self.burn(one);
+            }
+        }
+        self.builder.ins().jump(head, &[]);
+        None
+    }
+
+    fn collect(&mut self, survivors: &[LocalId], mark: Value, collect_at: Variable) {
+        let (top, threshold) = (self.load(self.runtime, offset_of!(Runtime, heap.top)), self.builder.use_var(collect_at));
+        let due = self.builder.ins().icmp(IntCC::SignedGreaterThan, top, threshold);
+        self.rarely(due, |this| {
+            let function = this.frames.last()?.function;
+            let roots: Vec<usize> = survivors.iter().map(|&local| this.variable_of(local)).collect();
+            let operands: Vec<Value> = [mark].into_iter().chain(roots.iter().map(|&root| this.get(root).value)).collect();
+            let next = this.serve(Service::Collect(survivors.iter().map(|&local| function.locals[local].ty.clone()).collect()), &operands);
+            this.builder.def_var(collect_at, next);
+            let address = this.pass(&[]);
+            for (at, root) in roots.into_iter().enumerate() {
+                let value = this.load(address, 8 + 8 * at);
+                this.set(root, Known { value, range: Interval::WORD });
+            }
+            Some(())
+        });
+    }
+}

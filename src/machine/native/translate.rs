@@ -1,0 +1,318 @@
+//! One pass from a function to Cranelift's IR. On the way it inlines helpers, unrolls short loops, and tracks the
+//! range of every value so that checks which cannot fail are left out.
+//!
+//! A method returns `None` where control does not come back from what it has emitted.
+
+use super::{Service, serve};
+use crate::interval::Interval;
+use crate::limits::MAX_RECURSION;
+use crate::machine::{Instance, Runtime};
+use crate::rules::ir::{Function, FunctionId, LocalId};
+use crate::rules::{Domain, Rules};
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{AbiParam, Block, InstBuilder, MemFlagsData, SigRef, Signature, StackSlot, StackSlotData, StackSlotKind, Value};
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
+use cranelift_jit::JITModule;
+use cranelift_module::{FuncId, Module, ModuleError};
+use std::mem::offset_of;
+
+/// Beyond this many instructions a function is no longer grown by inlining or unrolling.
+const ROOMY: usize = 6000;
+
+/// A value, and what is known of it.
+#[derive(Clone, Copy)]
+pub struct Known {
+    pub value: Value,
+    pub range: Interval,
+}
+
+/// A block that several paths lead to, with the ranges of the variables on all of them so far.
+pub struct Label {
+    pub block: Block,
+    ranges: Option<Vec<Interval>>,
+}
+
+/// A call that is being inlined.
+pub struct Frame<'r> {
+    pub id: FunctionId,
+    pub function: &'r Function,
+    /// Its result is the variable here, and its locals follow.
+    pub base: usize,
+    pub exit: Label,
+}
+
+#[derive(Default)]
+struct Unit {
+    #[expect(clippy::vec_box)]
+    services: Vec<Box<Service>>,
+    declared: Vec<(FunctionId, FuncId)>,
+}
+
+pub struct Translator<'r, 'b> {
+    pub rules: &'r Rules,
+    pub instance: Option<&'r Instance>,
+    pub builder: FunctionBuilder<'b>,
+    module: &'b mut JITModule,
+    unit: &'b mut Unit,
+    pub runtime: Value,
+    serve: SigRef,
+    /// Where operands are put for a call.
+    operands: StackSlot,
+    /// Returns at once; the error is in the runtime.
+    pub failure: Block,
+    pub variables: Vec<Variable>,
+    pub ranges: Vec<Interval>,
+    pub frames: Vec<Frame<'r>>,
+    /// For each open loop, where `Continue` and `Break` go.
+    pub loops: Vec<[Label; 2]>,
+    pub attempts: Vec<Label>,
+}
+
+fn signature(module: &JITModule, arguments: usize) -> Signature {
+    Signature { params: vec![AbiParam::new(I64); arguments], returns: vec![AbiParam::new(I64)], ..module.make_signature() }
+}
+
+#[expect(clippy::vec_box)]
+pub fn define(module: &mut JITModule, rules: &Rules, entry: FunctionId, instance: Option<&Instance>) -> Result<(FuncId, Vec<Box<Service>>), Box<ModuleError>> {
+    let first = module.declare_anonymous_function(&signature(module, 2))?;
+    let (mut unit, mut done) = (Unit { declared: vec![(entry, first)], ..Unit::default() }, 0);
+    while let Some(&(function, id)) = unit.declared.get(done) {
+        let (mut context, mut scratch, config) = (module.make_context(), FunctionBuilderContext::new(), module.target_config());
+        context.func.signature = signature(module, 2);
+        let mut builder = FunctionBuilder::new(&mut context.func, &mut scratch);
+        let (start, failure) = (builder.create_block(), builder.create_block());
+        builder.append_block_params_for_function_params(start);
+        builder.switch_to_block(start);
+        let (runtime, arguments) = (builder.block_params(start)[0], builder.block_params(start)[1]);
+        let serve = builder.import_signature(signature(module, 4));
+        let operands = builder.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 8, 3));
+        let (variables, ranges, frames, loops, attempts) = Default::default();
+        let mut translator = Translator { rules, instance, builder, module, unit: &mut unit, runtime, serve, operands, failure, variables, ranges, frames, loops, attempts };
+        translator.body(function, arguments, done == 0);
+        translator.builder.seal_all_blocks();
+        translator.builder.finalize(config);
+        module.define_function(id, &mut context)?;
+        done += 1;
+    }
+    Ok((first, unit.services))
+}
+
+impl Translator<'_, '_> {
+    fn body(&mut self, function: FunctionId, arguments: Value, is_entry: bool) {
+        let mut loaded = Vec::new();
+        for at in 0..self.rules.functions[function].arity {
+            let range = match self.instance.filter(|_| is_entry).map(|instance| instance.domains.get(at)) {
+                Some(Some(Domain::Int { low, high })) => Interval::between(*low, *high).meet(Interval::WORD),
+                Some(None) if self.rules.impartial => Interval::point(0),
+                Some(Some(Domain::Bool) | None) => Interval::TRUTH,
+                _ => Interval::WORD,
+            };
+            let value = self.load(arguments, 8 * at);
+            loaded.push(self.known(value, range));
+        }
+        if let Some(result) = self.inline(function, &loaded) {
+            self.builder.ins().return_(&[result.value]);
+        }
+        self.builder.set_cold_block(self.failure);
+        self.builder.switch_to_block(self.failure);
+        let nothing = self.constant(0).value;
+        self.builder.ins().return_(&[nothing]);
+    }
+
+    pub fn has_room(&self) -> bool {
+        self.builder.func.dfg.num_insts() < ROOMY
+    }
+
+    pub fn constant(&mut self, value: i64) -> Known {
+        Known { value: self.builder.ins().iconst(I64, value), range: Interval::point(value) }
+    }
+
+    pub fn known(&mut self, value: Value, range: Interval) -> Known {
+        let range = Some(range.meet(Interval::WORD)).filter(|range| !range.is_empty()).unwrap_or(Interval::WORD);
+        range.as_point().map_or(Known { value, range }, |point| self.constant(point))
+    }
+
+    pub fn load(&mut self, address: Value, offset: usize) -> Value {
+        self.builder.ins().load(I64, MemFlagsData::trusted(), address, offset as i32)
+    }
+
+    pub fn store(&mut self, address: Value, offset: usize, value: Value) {
+        self.builder.ins().store(MemFlagsData::trusted(), value, address, offset as i32);
+    }
+
+    pub fn plus(&mut self, value: Value, amount: i64) -> Value {
+        let amount = self.constant(amount).value;
+        self.builder.ins().iadd(value, amount)
+    }
+
+    pub fn compare(&mut self, condition: IntCC, value: Value, with: i64) -> Value {
+        let with = self.constant(with).value;
+        self.builder.ins().icmp(condition, value, with)
+    }
+
+    /// The address of word `index` of an array.
+    pub fn word_address(&mut self, array: Value, index: Value) -> Value {
+        let three = self.constant(3).value;
+        let offset = self.builder.ins().ishl(index, three);
+        self.builder.ins().iadd(array, offset)
+    }
+
+    pub fn new_variable(&mut self) -> usize {
+        self.variables.push(self.builder.declare_var(I64));
+        self.ranges.push(Interval::WORD);
+        self.variables.len() - 1
+    }
+
+    pub fn drop_variables(&mut self, from: usize) {
+        self.variables.truncate(from);
+        self.ranges.truncate(from);
+    }
+
+    pub fn variable_of(&self, local: LocalId) -> usize {
+        self.frames[self.frames.len() - 1].base + 1 + local
+    }
+
+    pub fn get(&mut self, variable: usize) -> Known {
+        let value = self.builder.use_var(self.variables[variable]);
+        self.known(value, self.ranges[variable])
+    }
+
+    pub fn set(&mut self, variable: usize, known: Known) {
+        self.builder.def_var(self.variables[variable], known.value);
+        self.ranges[variable] = known.range;
+    }
+
+    pub fn label(&mut self) -> Label {
+        Label { block: self.builder.create_block(), ranges: None }
+    }
+
+    pub fn jump<T>(&mut self, label: &mut Label) -> Option<T> {
+        self.builder.ins().jump(label.block, &[]);
+        label.arrive(&self.ranges);
+        None
+    }
+
+    /// Goes on at `label`, where `count` variables exist, if anything leads there.
+    pub fn enter(&mut self, label: Label, count: usize) -> Option<()> {
+        self.ranges = label.ranges?;
+        self.drop_variables(count);
+        self.builder.switch_to_block(label.block);
+        self.builder.seal_block(label.block);
+        Some(())
+    }
+
+    /// Emits `rare` out of line, for where `condition` holds; after it, control comes back here.
+    pub fn rarely(&mut self, condition: Value, rare: impl FnOnce(&mut Self) -> Option<()>) {
+        let (aside, next) = (self.builder.create_block(), self.builder.create_block());
+        self.builder.set_cold_block(aside);
+        self.builder.ins().brif(condition, aside, &[], next, &[]);
+        self.builder.switch_to_block(aside);
+        self.builder.seal_block(aside);
+        if rare(self).is_some() {
+            self.builder.ins().jump(next, &[]);
+        }
+        self.builder.switch_to_block(next);
+        self.builder.seal_block(next);
+    }
+
+    /// Puts `values` in the frame, and returns their address.
+    pub fn pass(&mut self, values: &[Value]) -> Value {
+        let slot = &mut self.builder.func.sized_stack_slots[self.operands];
+        slot.size = slot.size.max(8 * values.len() as u32);
+        let address = self.builder.ins().stack_addr(I64, self.operands, 0);
+        values.iter().enumerate().for_each(|(at, &value)| self.store(address, 8 * at, value));
+        address
+    }
+
+    fn serve_unchecked(&mut self, service: Service, operands: &[Value]) -> Value {
+        let (service, address) = (Box::new(service), self.pass(operands));
+        let [callee, pointer, count] = [serve as *const () as usize, std::ptr::from_ref(&*service).expose_provenance(), operands.len()];
+        let [callee, pointer, count] = [callee, pointer, count].map(|number| self.constant(number as i64).value);
+        self.unit.services.push(service);
+        let call = self.builder.ins().call_indirect(self.serve, callee, &[self.runtime, pointer, address, count]);
+        self.builder.inst_results(call)[0]
+    }
+
+    fn leave_if_failed(&mut self) {
+        let (failed, next) = (self.load(self.runtime, offset_of!(Runtime, registers.failed)), self.builder.create_block());
+        self.builder.ins().brif(failed, self.failure, &[], next, &[]);
+        self.builder.switch_to_block(next);
+        self.builder.seal_block(next);
+    }
+
+    pub fn serve(&mut self, service: Service, operands: &[Value]) -> Value {
+        let result = self.serve_unchecked(service, operands);
+        self.leave_if_failed();
+        result
+    }
+
+    /// Calls a service that is sure to fail with these operands.
+    pub fn fail<T>(&mut self, service: Service, operands: &[Value]) -> Option<T> {
+        self.serve_unchecked(service, operands);
+        self.builder.ins().jump(self.failure, &[]);
+        None
+    }
+
+    /// Adds to a number in the runtime, and returns the sum.
+    fn add_to(&mut self, offset: usize, amount: Value) -> Value {
+        let old = self.load(self.runtime, offset);
+        let new = self.builder.ins().iadd(old, amount);
+        self.store(self.runtime, offset, new);
+        new
+    }
+
+    pub fn burn(&mut self, steps: Value) {
+        let steps = self.builder.ins().ineg(steps);
+        let fuel = self.add_to(offset_of!(Runtime, fuel), steps);
+        let empty = self.compare(IntCC::SignedLessThan, fuel, 0);
+        self.rarely(empty, |this| Some(_ = this.serve(Service::Refuel, &[])));
+    }
+
+    fn inline(&mut self, id: FunctionId, arguments: &[Known]) -> Option<Known> {
+        let (function, base, zero) = (&self.rules.functions[id], self.new_variable(), self.constant(0));
+        self.set(base, zero);
+        for local in 0..function.locals.len() {
+            let variable = self.new_variable();
+            self.set(variable, arguments.get(local).copied().unwrap_or(zero));
+        }
+        let exit = self.label();
+        self.frames.push(Frame { id, function, base, exit });
+        let fell_through = self.block(&function.body);
+        let mut exit = self.frames.pop()?.exit;
+        fell_through.and_then(|()| self.jump::<()>(&mut exit));
+        let result = self.enter(exit, base + 1).map(|()| self.get(base));
+        self.drop_variables(base);
+        result
+    }
+
+    pub fn call(&mut self, function: FunctionId, arguments: &[Known]) -> Option<Known> {
+        // A short stack of inlined calls keeps native frames small, so that deep recursion fits the stack.
+        if self.has_room() && self.frames.len() < 12 && self.frames.iter().all(|frame| frame.id != function) {
+            return self.inline(function, arguments);
+        }
+        let declared = self.unit.declared.iter().skip(1).find(|declared| declared.0 == function).map(|declared| declared.1);
+        let id = declared.or_else(|| self.module.declare_anonymous_function(&signature(self.module, 2)).ok())?;
+        self.unit.declared.extend(declared.is_none().then_some((function, id)));
+        let [one, minus_one] = [1, -1].map(|step| self.constant(step).value);
+        let depth = self.add_to(offset_of!(Runtime, depth), one);
+        let too_deep = self.compare(IntCC::SignedGreaterThan, depth, MAX_RECURSION);
+        let span = self.rules.functions[function].span;
+        self.rarely(too_deep, |this| this.fail(Service::TooDeep(span), &[]));
+        self.burn(one);
+        let address = self.pass(&arguments.iter().map(|argument| argument.value).collect::<Vec<_>>());
+        let callee = self.module.declare_func_in_func(id, self.builder.func);
+        let call = self.builder.ins().call(callee, &[self.runtime, address]);
+        let value = self.builder.inst_results(call)[0];
+        self.leave_if_failed();
+        self.add_to(offset_of!(Runtime, depth), minus_one);
+        Some(Known { value, range: Interval::WORD })
+    }
+}
+
+impl Label {
+    pub fn arrive(&mut self, ranges: &[Interval]) {
+        let known = self.ranges.get_or_insert_with(|| ranges.to_vec());
+        known.iter_mut().zip(ranges).for_each(|(known, &range)| *known = known.join(range));
+    }
+}

@@ -1,0 +1,109 @@
+//! The moves of one position: as a buffer of words that native code fills, and by name.
+//!
+//! ```text
+//!  length << 2 | split << 1 | again,   gain,   the new position
+//!                                              or, for a split, each part behind its length
+//! ```
+
+use super::Value;
+use crate::error::{Error, Result, commas};
+use crate::limits::{Claim, MAX_MOVES};
+use crate::rules::Rules;
+
+pub const HEADER: usize = 2;
+
+pub struct Buffer {
+    /// All of it is initialised; the records end at `len`.
+    pub words: Vec<i64>,
+    pub len: usize,
+    claim: Claim,
+}
+
+impl Buffer {
+    pub fn new(claim: Claim) -> Self {
+        Self { words: Vec::new(), len: 0, claim }
+    }
+
+    pub fn push(&mut self, payload: &[i64], gain: i64, again: bool, split: bool) -> Result<()> {
+        let length = HEADER + payload.len();
+        if self.len + length > self.words.len() {
+            if self.iter().nth(MAX_MOVES).is_some() {
+                let error = Error::limit(format!("a position has more than the limit of {} moves", commas(MAX_MOVES)));
+                return Err(error.help("try smaller values, or give the game a law"));
+            }
+            self.claim.reserve(&mut self.words, length.max(256))?;
+            self.words.resize(self.words.capacity(), 0);
+        }
+        let record = &mut self.words[self.len..][..length];
+        record[0] = (length as i64) << 2 | i64::from(split) << 1 | i64::from(again);
+        record[1] = gain;
+        record[HEADER..].copy_from_slice(payload);
+        self.len += length;
+        Ok(())
+    }
+
+    #[inline]
+    pub fn iter(&self) -> Successors<'_> {
+        Successors(&self.words[..self.len])
+    }
+}
+
+#[derive(Clone)]
+pub struct Successors<'a>(&'a [i64]);
+
+#[derive(Clone, Copy)]
+pub struct Successor<'a> {
+    /// A position, unless this is a split.
+    pub words: &'a [i64],
+    pub gain: i64,
+    pub again: bool,
+    pub split: bool,
+}
+
+impl<'a> Iterator for Successors<'a> {
+    type Item = Successor<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Successor<'a>> {
+        let head = *self.0.first()?;
+        let record = self.0.split_off(..head as usize >> 2)?;
+        Some(Successor { words: &record[HEADER..], gain: record[1], again: head & 1 != 0, split: head & 2 != 0 })
+    }
+}
+
+impl<'a> Successor<'a> {
+    /// The parts of a split, or else the one new position.
+    #[inline]
+    pub fn parts(self) -> impl Iterator<Item = &'a [i64]> {
+        let mut rest = self.words;
+        std::iter::from_fn(move || {
+            let len = if self.split { *rest.split_off_first()? as usize } else { rest.len() };
+            rest.split_off(..len).filter(|part| !part.is_empty())
+        })
+    }
+}
+
+/// A legal move, with its name and where it leads.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Move {
+    /// An index into `Rules::moves`.
+    pub family: usize,
+    pub choices: Vec<Value>,
+    pub gain: i64,
+    pub again: bool,
+    /// One position, or the parts of a split.
+    pub parts: Vec<Vec<i64>>,
+}
+
+impl Move {
+    pub fn named_choices<'a>(&'a self, rules: &'a Rules) -> impl Iterator<Item = (&'a str, &'a Value)> {
+        rules.moves[self.family].choices.iter().map(|choice| &*choice.0).zip(&self.choices)
+    }
+
+    /// As `take(k=3)`.
+    pub fn label(&self, rules: &Rules) -> String {
+        let choices: Vec<String> = self.named_choices(rules).map(|(name, value)| format!("{name}={value}")).collect();
+        let name = &rules.moves[self.family].name;
+        if choices.is_empty() { name.clone() } else { format!("{name}({})", choices.join(", ")) }
+    }
+}

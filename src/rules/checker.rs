@@ -1,0 +1,423 @@
+//! The checker's state: names and their scopes, and the inference of a function's types by repeated passes.
+
+use super::ir::{Child, Expr, Function, FunctionId, Local, LocalId, Node, Stmt};
+use super::{Global, Origin, Type, Variable, finish, pool};
+use crate::error::Diagnostic;
+use crate::syntax::{Span, tree};
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+/// `None` follows from an error that has already been reported.
+pub type Checked<T> = Result<T, Option<Diagnostic>>;
+
+pub fn error<T>(span: Span, message: impl Into<String>) -> Checked<T> {
+    Err(Some(Diagnostic::at(span, message)))
+}
+
+pub fn advise<T>(span: Span, message: impl Into<String>, hint: impl Into<String>) -> Checked<T> {
+    Err(Some(Diagnostic::at(span, message).hint(hint)))
+}
+
+const MAX_PASSES: usize = 100_000;
+const MAX_TYPE_SIZE: usize = 64;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Context {
+    /// A lone expression: a constant, a condition.
+    #[default]
+    Value,
+    Helper,
+    Move,
+    Law,
+    Output,
+}
+
+/// What was learnt about a function besides its code.
+#[derive(Default)]
+pub struct Findings {
+    pub errors: Vec<Diagnostic>,
+    pub warnings: Vec<Diagnostic>,
+    /// Where it first speaks of a player.
+    pub partisan: Option<Span>,
+    /// Whether it was called while it was being checked.
+    pub recursive: bool,
+}
+
+#[derive(Clone)]
+pub struct Binding {
+    pub local: LocalId,
+    /// Which block declared it.
+    pub block: usize,
+    /// How many variables of this name, with other types, came before.
+    pub generation: usize,
+}
+
+/// What one pass hands to the next.
+#[derive(Default)]
+pub struct Inferred {
+    /// By name and generation, since locals are numbered anew in each pass.
+    pub types: HashMap<(String, usize), Type>,
+    pub result: Option<Type>,
+    pub changed: bool,
+}
+
+/// One pass over one function.
+#[derive(Default)]
+pub struct Frame {
+    pub context: Context,
+    pub inferred: Inferred,
+    pub findings: Findings,
+    pub locals: Vec<Local>,
+    pub arity: usize,
+    pub names: HashMap<String, Binding>,
+    /// Where each state variable, and last `turn`, now is.
+    pub state: Vec<Option<LocalId>>,
+    /// The same before any assignment.
+    pub start: Vec<Option<LocalId>>,
+    pub stuck: Option<LocalId>,
+    pub out: Vec<Stmt>,
+    /// The open blocks, and how many there have been.
+    pub blocks: Vec<usize>,
+    pub blocks_seen: usize,
+    /// The locals that surely have a value here; `None` where control cannot be.
+    pub assigned: Option<HashSet<LocalId>>,
+    /// For a local that may be read before it has a value, the flag that says it has one.
+    pub flags: HashMap<LocalId, LocalId>,
+    /// The names that the body assigns to anywhere.
+    pub assigns: HashSet<String>,
+    /// The names from outside that it has read.
+    pub outer_reads: HashSet<String>,
+    /// Names whose assignment failed to check.
+    pub poisoned: HashSet<String>,
+    pub loops: Vec<LoopFrame>,
+    /// Locals that have been changed and not read since.
+    pub unread: BTreeMap<LocalId, Span>,
+    pub current_move: Option<super::moves::MoveFrame>,
+}
+
+#[derive(Default)]
+pub struct LoopFrame {
+    pub reads: HashSet<LocalId>,
+    pub broken: bool,
+    /// For a loop with `else`, the flag that says no `break` has run.
+    pub finished: Option<LocalId>,
+}
+
+pub struct Checker<'a> {
+    pub players: [String; 2],
+    pub helpers: HashMap<&'a str, &'a tree::Helper>,
+    /// Every param, let and state variable, also those not yet reached.
+    pub declared: HashMap<&'a str, Span>,
+    pub state_names: Vec<&'a str>,
+    pub variables: Vec<Variable>,
+    pub state: Vec<usize>,
+    pub globals: Vec<Global>,
+    /// Declarations that failed to check.
+    pub poisoned: HashSet<String>,
+    pub functions: Vec<Function>,
+    pub findings: Vec<Findings>,
+    pub instances: super::helpers::Instances,
+    pub pool: Vec<i64>,
+    pub choice_types: Vec<(String, Type)>,
+    pub frame: Frame,
+    pub passes: usize,
+    pub depth: usize,
+}
+
+impl Checker<'_> {
+    /// Checks a function, as often as it takes for the types of its locals and its result to settle.
+    pub fn function(
+        &mut self,
+        name: &str,
+        span: Span,
+        context: Context,
+        body: impl Fn(&mut Self) -> Checked<()>,
+    ) -> FunctionId {
+        let id = self.functions.len();
+        self.functions.push(Function { name: name.into(), span, ..Function::default() });
+        self.findings.push(Findings::default());
+        let outer = std::mem::take(&mut self.frame);
+        let (mut inferred, globals) = (Inferred::default(), self.globals.len());
+        self.depth += 1;
+        loop {
+            let state = vec![None; self.state_names.len() + 1];
+            self.frame = Frame { context, inferred, state, blocks: vec![0], assigned: Some(HashSet::new()), ..Frame::default() };
+            self.passes += 1;
+            let checked = if self.passes > MAX_PASSES || self.depth > 300 {
+                advise(span, "the types of this do not settle", "let each helper be called with few kinds of arguments")
+            } else {
+                body(self)
+            };
+            self.report(checked);
+            inferred = std::mem::take(&mut self.frame.inferred);
+            let called_itself = std::mem::take(&mut self.findings[id].recursive);
+            let stale = called_itself && self.functions[id].result != inferred.result;
+            self.functions[id].result = inferred.result.clone();
+            if !std::mem::take(&mut inferred.changed) && !stale {
+                break;
+            }
+            if called_itself {
+                self.instances.retain(|_, instance| *instance <= id);
+            }
+            self.globals.truncate(globals);
+        }
+        self.depth -= 1;
+        let mut frame = std::mem::replace(&mut self.frame, outer);
+        frame.warn_of_unread(&self.state_names);
+        frame.out.iter_mut().for_each(|stmt| stmt.place(span));
+        let function = &mut self.functions[id];
+        (function.arity, function.locals, function.body) = (frame.arity, frame.locals, frame.out);
+        finish::finish(function, &frame.flags, &mut self.pool);
+        self.findings[id] = frame.findings;
+        id
+    }
+
+    /// A function that returns one expression.
+    pub fn value_function(&mut self, span: Span, value: impl Fn(&mut Self) -> Checked<Expr>) -> FunctionId {
+        self.function("", span, Context::Value, |checker| {
+            let value = value(checker)?;
+            checker.frame.inferred.result = Some(value.ty.clone());
+            checker.emit(Stmt::Return(value));
+            Ok(())
+        })
+    }
+
+    /// A global that is computed once. It fails silently if the function has errors, which are kept with it.
+    pub fn computed(&mut self, name: &str, span: Span, value: impl Fn(&mut Self) -> Checked<Expr>) -> Checked<Expr> {
+        let function = self.value_function(span, value);
+        let ty = self.functions[function].result.clone();
+        let origin = Origin::Computed(function);
+        self.globals.push(Global { name: String::new(), ty: ty.clone().unwrap_or(Type::Never), origin });
+        let global = self.globals.len() - 1;
+        let ty = ty.ok_or(None)?;
+        self.globals[global].name = name.into();
+        Ok(Expr::new(Node::Global(global), ty))
+    }
+
+    pub fn report<T>(&mut self, checked: Checked<T>) -> Option<T> {
+        checked.map_err(|error| self.frame.findings.errors.extend(error)).ok()
+    }
+
+    pub fn emit(&mut self, stmt: Stmt) {
+        self.frame.out.push(stmt);
+    }
+
+    /// The statements that `lower` emits, apart from the rest.
+    pub fn collect<T>(&mut self, lower: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<(Vec<Stmt>, T)> {
+        let outer = std::mem::take(&mut self.frame.out);
+        let result = lower(self);
+        let body = std::mem::replace(&mut self.frame.out, outer);
+        Ok((body, result?))
+    }
+
+    /// The expression that `lower` gives, with the statements that it needs folded into it.
+    pub fn scoped(&mut self, lower: impl FnOnce(&mut Self) -> Checked<Expr>) -> Checked<Expr> {
+        let (body, value) = self.collect(lower)?;
+        let ty = value.ty.clone();
+        Ok(if body.is_empty() { value } else { Expr::new(Node::Block(body, value.into()), ty) })
+    }
+
+    pub fn new_local(&mut self, name: &str, ty: Type) -> LocalId {
+        self.frame.locals.push(Local { name: name.into(), ty });
+        self.frame.locals.len() - 1
+    }
+
+    pub fn local(&self, local: LocalId) -> Expr {
+        Expr::new(Node::Local(local), self.frame.locals[local].ty.clone())
+    }
+
+    pub fn set(&mut self, local: LocalId, value: Expr) {
+        self.frame.assigned.iter_mut().for_each(|assigned| drop(assigned.insert(local)));
+        self.emit(Stmt::Assign(local, value));
+    }
+
+    pub fn temporary(&mut self, value: Expr) -> LocalId {
+        let local = self.new_local("", value.ty.clone());
+        self.emit(Stmt::Assign(local, value));
+        local
+    }
+
+    /// `value` as it is now, whatever is assigned later.
+    pub fn snapshot(&mut self, value: Expr) -> Expr {
+        if matches!(value.node, Node::Const(_) | Node::Global(_)) {
+            return value;
+        }
+        let local = self.temporary(value);
+        self.local(local)
+    }
+
+    /// `value` in a form that may be read twice.
+    pub fn bind(&mut self, value: Expr) -> Expr {
+        match value.as_prim(&super::ir::Prim::Char) {
+            Some([code]) => self.bind(code.clone()).character(),
+            _ if value.is_plain() => value,
+            _ => self.snapshot(value),
+        }
+    }
+
+    pub fn argument(&mut self, name: &str, ty: Type) -> LocalId {
+        self.frame.arity += 1;
+        self.new_local(name, ty)
+    }
+
+    /// Makes this a function of a position. A variable whose type is `None` has no value.
+    pub fn take_state(&mut self, types: Vec<Option<Type>>) {
+        let names = self.state_names.clone().into_iter().chain(["turn"]);
+        for (index, (name, ty)) in names.zip(types.into_iter().chain([Some(Type::Player)])).enumerate() {
+            let local = self.argument(name, ty.clone().unwrap_or(Type::Int));
+            self.frame.state[index] = ty.map(|_| local);
+        }
+        self.frame.start = self.frame.state.clone();
+    }
+
+    pub fn take_position(&mut self) {
+        self.take_state(self.state.iter().map(|&variable| Some(self.variables[variable].ty.clone())).collect());
+    }
+
+    /// The state variables and `turn`, as they now are.
+    pub fn position(&self) -> Vec<Expr> {
+        self.frame.state.iter().flatten().map(|&local| self.local(local)).collect()
+    }
+
+    pub fn turn(&self) -> Expr {
+        self.frame.state.last().copied().flatten().map_or(Expr::constant(0, Type::Player), |turn| self.local(turn))
+    }
+
+    pub fn text(&mut self, text: &str) -> Expr {
+        let codes: Vec<i64> = text.chars().map(|c| c as i64).collect();
+        match codes[..] {
+            [code] => Expr::from(code).character(),
+            _ => Expr::constant(pool::add(&mut self.pool, &codes), Type::Text),
+        }
+    }
+
+    pub fn player(&mut self, name: &tree::Name) -> Checked<i64> {
+        self.frame.findings.partisan.get_or_insert(name.span);
+        let unknown = Diagnostic::at(name.span, format!("there is no player `{}`", name.text));
+        let unknown = unknown.hint(format!("the players are {} and {}", self.players[0], self.players[1]));
+        self.players.iter().position(|player| *player == name.text).map(|player| player as i64).ok_or(Some(unknown))
+    }
+
+    /// Makes `name` mean `local`, which has a value, and hides whatever it meant.
+    pub fn shadow(&mut self, name: &str, local: LocalId) {
+        let binding = Binding { local, block: self.frame.blocks[self.frame.blocks.len() - 1], generation: 0 };
+        self.frame.assigned.iter_mut().for_each(|assigned| drop(assigned.insert(local)));
+        self.frame.names.insert(name.into(), binding);
+    }
+
+    /// Declares a variable of at least the type `ty`, or of the wider one that an earlier pass found for it.
+    pub fn declare(&mut self, name: &str, generation: usize, ty: &Type) -> LocalId {
+        let known = self.frame.inferred.types.get(&(name.to_string(), generation));
+        let local = self.new_local(name, known.and_then(|known| known.join(ty)).unwrap_or(ty.clone()));
+        let binding = Binding { local, block: self.frame.blocks[self.frame.blocks.len() - 1], generation };
+        self.frame.names.insert(name.into(), binding);
+        local
+    }
+
+    /// Widens the variable `name` to `ty`, which takes another pass.
+    pub fn widen(&mut self, name: &str, ty: Type, span: Span) -> Checked<()> {
+        let Binding { local, generation, .. } = self.frame.names[name];
+        self.bounded(&ty, span)?;
+        if self.frame.locals[local].ty != ty {
+            self.frame.locals[local].ty = ty.clone();
+            let earlier = self.frame.inferred.types.insert((name.into(), generation), ty.clone());
+            self.frame.inferred.changed |= earlier != Some(ty);
+        }
+        Ok(())
+    }
+
+    pub fn bounded(&self, ty: &Type, span: Span) -> Checked<()> {
+        if ty.size() <= MAX_TYPE_SIZE { Ok(()) } else { error(span, "the type of this is nested too deeply, or holds itself") }
+    }
+
+    pub fn read(&mut self, binding: &Binding, span: Span) -> Checked<Expr> {
+        let local = binding.local;
+        self.frame.unread.remove(&local);
+        self.frame.loops.iter_mut().for_each(|open| drop(open.reads.insert(local)));
+        if self.frame.assigned.as_ref().is_some_and(|assigned| !assigned.contains(&local)) {
+            let name = self.frame.locals[local].name.clone();
+            if binding.generation > 0 {
+                return advise(span, format!("`{name}` may have either of two types here"), "use two names");
+            }
+            let known = self.frame.flags.get(&local).copied();
+            let flag = known.unwrap_or_else(|| self.new_local("", Type::Bool));
+            self.frame.flags.insert(local, flag);
+            let unset = Expr::fail(&format!("`{name}` is read before it has a value"), []);
+            self.emit(Stmt::when(self.local(flag).not(), Stmt::Eval(unset)));
+        }
+        Ok(self.local(local))
+    }
+
+    pub fn state_index(&self, name: &str) -> Option<usize> {
+        self.state_names.iter().chain(&["turn"]).position(|&known| known == name)
+    }
+
+    pub fn lookup(&mut self, name: &str, span: Span) -> Checked<Expr> {
+        if self.frame.poisoned.contains(name) {
+            return Err(None);
+        }
+        let is_outer = self.declared.contains_key(name);
+        if !is_outer && !self.frame.names.contains_key(name) && !self.frame.loops.is_empty() && self.frame.assigns.contains(name) {
+            // An earlier round of the loop may have assigned it.
+            self.declare(name, 0, &Type::Never);
+        }
+        if let Some(binding) = self.frame.names.get(name).cloned() {
+            return self.read(&binding, span);
+        }
+        self.frame.outer_reads.insert(name.into());
+        if self.poisoned.contains(name) {
+            return Err(None);
+        }
+        if let Some(global) = self.globals.iter().position(|global| global.name == name) {
+            return Ok(Expr::new(Node::Global(global), self.globals[global].ty.clone()));
+        }
+        if let Some(index) = self.state_index(name) {
+            if index == self.state_names.len() {
+                self.frame.findings.partisan.get_or_insert(span);
+            }
+            let hint = "params, lets and types are fixed before play, and `output` sees only what the input gives";
+            let unset = || Diagnostic::at(span, format!("`{name}` has no value here")).hint(hint);
+            return self.frame.state[index].map(|local| self.local(local)).ok_or_else(|| Some(unset()));
+        }
+        if self.players.iter().any(|player| player == name) {
+            return Ok(Expr::constant(self.player(&tree::Name { text: name.into(), span })?, Type::Player));
+        }
+        match (name, self.frame.stuck) {
+            _ if is_outer => advise(span, format!("`{name}` is declared below this line"), "move its declaration up"),
+            ("WIN", _) => Ok(Expr::constant(super::WIN, Type::Outcome)),
+            ("DRAW", _) => Ok(Expr::constant(super::DRAW, Type::Outcome)),
+            ("LOSE", _) => Ok(Expr::constant(super::LOSE, Type::Outcome)),
+            ("stuck", Some(stuck)) => {
+                let unknown = self.local(stuck).op(super::ir::Op::Eq, super::ir::STUCK_UNKNOWN);
+                self.emit(Stmt::when(unknown, Stmt::Return((-1).into())));
+                Ok(self.local(stuck).typed(Type::Bool))
+            }
+            ("stuck", None) => error(span, "`stuck` can be read only in an ending"),
+            _ if self.helpers.contains_key(name) => advise(span, format!("`{name}` is a helper"), format!("call it: `{name}(...)`")),
+            _ => {
+                let names = self.frame.names.keys().chain(&self.players).map(String::as_str);
+                let names = names.chain(self.declared.keys().copied());
+                let names = names.chain(["turn", "stuck", "WIN", "LOSE", "DRAW", "True", "False"]);
+                Err(Some(Diagnostic::at(span, format!("unknown name `{name}`")).suggest(name, names)))
+            }
+        }
+    }
+}
+
+impl Frame {
+    pub fn warn_of_unread(&mut self, state_names: &[&str]) {
+        for (local, span) in std::mem::take(&mut self.unread) {
+            let name = &self.locals[local].name;
+            let warning = Diagnostic::at(span, format!("`{name}` is changed here and never read again"))
+                .hint("lists and numbers are copied, so this changes nothing else")
+                .suggest(name, state_names.iter().copied());
+            self.findings.warnings.extend((!name.starts_with('_')).then_some(warning));
+        }
+    }
+}
+
+/// Whether `expr` changes a list as it is evaluated.
+pub fn has_effect(expr: &Expr) -> bool {
+    let mut found = false;
+    Child::Expr(expr).walk(&mut |item| found |= matches!(item, Child::Stmt(Stmt::Change(_))));
+    found
+}

@@ -1,0 +1,384 @@
+//! The declarations of a file, put together as [`Rules`].
+
+use super::checker::{Checked, Checker, Context, Frame, advise, error};
+use super::expressions::mismatch;
+use super::ir::{self, Child, Expr, FunctionId, Node, Op, Prim, STUCK_UNKNOWN, Stmt};
+use super::moves::{choice_names, find};
+use super::{Domain, Ending, Entries, Global, LOSE, Law, LawKind, Move, Origin, Rules, Type, Variable, WIN, finish, pool};
+use crate::error::Diagnostic;
+use crate::syntax::tree::{self, Declaration, DeclarationKind as Kind, StmtKind, Verdict};
+use crate::syntax::{Source, Span};
+use std::collections::HashMap;
+use std::sync::Arc;
+
+/// The declarations of one kind.
+macro_rules! declared {
+    ($file:expr, $pattern:pat => $value:expr) => {
+        $file.iter().filter_map(|line| if let $pattern = &line.kind { Some(($value, line.span)) } else { None })
+    };
+}
+
+type Endings<'a> = [((&'a Verdict, &'a tree::Expr), Span)];
+
+pub fn check(source: &Arc<Source>, file: &[Declaration]) -> Result<Rules, Vec<Diagnostic>> {
+    let mut checker = Checker::new(file);
+    checker.constants(file);
+    if !checker.frame.findings.errors.is_empty() || !checker.poisoned.is_empty() {
+        return Err(checker.findings_of(Vec::new()).0);
+    }
+    let families: Vec<&tree::Move> = declared!(file, Kind::Move(family) => family).map(|line| line.0).collect();
+    let endings: Vec<_> = declared!(file, Kind::Ending(verdict, condition) => (verdict, condition)).collect();
+    let in_moves = |wanted: fn(&StmtKind) -> bool| families.iter().find_map(|family| find(&family.body, wanted));
+    let scoring = endings.iter().find(|ending| matches!(ending.0.0, Verdict::Score(..))).map(|ending| ending.1);
+    let scoring = in_moves(|kind| matches!(kind, StmtKind::Gain(_))).or(scoring);
+    let split = in_moves(|kind| matches!(kind, StmtKind::Split(_)));
+
+    let (param_requires, requires) = checker.requires(file);
+    let (moves, list) = checker.moves(&families, &requires);
+    let entries = checker.entries(list, &endings, &requires, scoring.is_some());
+    let played = ir::reachable(&checker.functions, [entries.expand, entries.exists]);
+    let partisan = played.iter().filter_map(|&function| checker.findings[function].partisan).min();
+
+    let obstacle = (partisan.map(|span| (span, "this tells the players apart")))
+        .or(in_moves(|kind| matches!(kind, StmtKind::Again)).map(|span| (span, "a player may move `again`")))
+        .or(scoring.map(|span| (span, "the game is scored")));
+    let other_ending = endings.iter().find(|ending| !matches!(ending.0.0, Verdict::Mover(LOSE)));
+    let no_grundy = obstacle.or(other_ending.map(|ending| (ending.1, "this ending is not `lose`")));
+    let misere = obstacle.is_none() && matches!(endings[..], [((Verdict::Mover(WIN), only), _)] if only.name() == Some("stuck"));
+    if let Some((span, why)) = no_grundy.filter(|_| split.is_some() && !misere) {
+        checker.frame.findings.errors.push(super::no_grundy(span, "the sums that `split` makes", why));
+    }
+    let laws = declared!(file, Kind::Law(law) => law).map(|(law, span)| checker.law(law, span, no_grundy, scoring.is_some()));
+    let laws: Vec<Checked<Law>> = laws.collect();
+    let laws: Vec<Law> = laws.into_iter().filter_map(|law| checker.report(law)).collect();
+    let output = file.iter().find(|line| matches!(line.kind, Kind::Output(_) | Kind::OutputWords(_)));
+    let layout = checker.layout(declared!(file, Kind::Input(lines) => &lines[..]).next(), output, scoring.is_some());
+
+    let mut roots = [&param_requires[..], &layout.requires, &played, &[layout.output]].concat();
+    roots.extend(laws.iter().flat_map(|law| law.guard.into_iter().chain([law.body])));
+    roots.extend(checker.unused_helpers(file));
+    let (errors, warnings) = checker.findings_of(roots);
+    if !errors.is_empty() {
+        return Err(errors);
+    }
+    if partisan.is_none() {
+        checker.functions.iter_mut().flat_map(|function| &mut function.body).for_each(forget_turn);
+    }
+    finish::find_globals(&mut checker.functions);
+    let Checker { players, variables, state, globals, functions, pool, .. } = checker;
+    let proved = file.iter().filter(|line| !matches!(line.kind, Kind::Input(_) | Kind::Output(_) | Kind::OutputWords(_)));
+    let ending = |&((verdict, _), span): &((&Verdict, _), Span)| Ending { span: Some(span), outcome: if let Verdict::Mover(outcome) = verdict { Some(*outcome) } else { None } };
+    Ok(Rules {
+        source: source.clone(),
+        endings: endings.iter().map(ending).chain([Ending { span: None, outcome: scoring.is_none().then_some(LOSE) }]).collect(),
+        scored: scoring.is_some(),
+        impartial: partisan.is_none(),
+        splits: split.is_some(),
+        canonical: proved.map(|line| &*line.canonical).collect(),
+        players, variables, state, globals, functions, pool, param_requires, requires, moves, laws, entries, layout,
+        no_grundy, misere, warnings,
+    })
+}
+
+/// In an impartial game a position is the state alone, so the first player is always to move.
+fn forget_turn(stmt: &mut Stmt) {
+    match stmt {
+        Stmt::Emit(emit) if !emit.split => emit.next.last_mut().into_iter().for_each(|turn| turn.node = Node::Const(0)),
+        _ => stmt.children_mut(&mut |child| {
+            if let Child::Stmt(inner) = child {
+                forget_turn(inner);
+            }
+        }),
+    }
+}
+
+impl<'a> Checker<'a> {
+    fn new(file: &'a [Declaration]) -> Self {
+        let players = declared!(file, Kind::Players(names) => names).next();
+        let mut checker = Checker {
+            players: players.map_or(["First", "Second"].map(String::from), |names| names.0.clone().map(|name| name.text)),
+            helpers: declared!(file, Kind::Helper(helper) => helper).map(|(helper, _)| (&*helper.name.text, helper)).collect(),
+            declared: HashMap::new(),
+            state_names: declared!(file, Kind::State(state) => &state.names).flat_map(|line| line.0).map(|name| &*name.text).collect(),
+            variables: Vec::new(),
+            state: Vec::new(),
+            globals: Vec::new(),
+            poisoned: Default::default(),
+            functions: Vec::new(),
+            findings: Vec::new(),
+            instances: HashMap::new(),
+            pool: pool::new(),
+            choice_types: Vec::new(),
+            frame: Frame::default(),
+            passes: 0,
+            depth: 0,
+        };
+        checker.declare_names(file);
+        checker
+    }
+
+    fn declare_names(&mut self, file: &'a [Declaration]) {
+        // Values, helpers and moves each have names of their own.
+        let mut taken: Vec<(u8, &str)> = ["turn", "stuck", "WIN", "LOSE", "DRAW"].map(|name| (0, name)).into();
+        for line in file {
+            let single = |what: &'static str| (3, vec![(what, line.span)]);
+            let named = |names: &'a [tree::Name]| names.iter().map(|name| (&*name.text, name.span)).collect();
+            let (space, names): (u8, Vec<(&str, Span)>) = match &line.kind {
+                Kind::Param(variable) | Kind::State(variable) => (0, named(&variable.names)),
+                Kind::Let(names, _) => (0, named(names)),
+                Kind::Players(names) if !taken.contains(&(3, "players")) => {
+                    taken.push((3, "players"));
+                    (0, named(names))
+                }
+                Kind::Helper(helper) => (1, named(std::slice::from_ref(&helper.name))),
+                Kind::Move(family) => (2, named(std::slice::from_ref(&family.name))),
+                Kind::Players(_) => single("players"),
+                Kind::Input(_) => single("input"),
+                Kind::Output(_) | Kind::OutputWords(_) => single("output"),
+                _ => continue,
+            };
+            for (name, span) in names {
+                if taken.contains(&(space, name)) {
+                    self.report::<()>(error(span, format!("`{name}` is already declared")));
+                } else if space == 0 && !matches!(line.kind, Kind::Players(_)) {
+                    self.declared.insert(name, span);
+                }
+                taken.push((space, name));
+            }
+        }
+        let missing = match (self.state_names.is_empty(), declared!(file, Kind::Move(_) => ()).next()) {
+            (true, _) => advise(Span::default(), "the game has no state", "declare what moves change: `state n: 0..`"),
+            (_, None) => advise(Span::default(), "the game has no move", "declare one: `move take(k in 1..3):`"),
+            _ => Ok(()),
+        };
+        self.report(missing);
+    }
+
+    /// Params, lets and state variables, in order.
+    fn constants(&mut self, file: &'a [Declaration]) {
+        for line in file {
+            let (names, checked) = match &line.kind {
+                Kind::Param(declared) => (&declared.names, self.variables(declared, true)),
+                Kind::State(declared) => (&declared.names, self.variables(declared, false)),
+                Kind::Let(names, value) => (names, self.lets(names, value)),
+                _ => continue,
+            };
+            if self.report(checked).is_none() {
+                self.poisoned.extend(names.iter().map(|name| name.text.clone()));
+            }
+        }
+    }
+
+    fn lets(&mut self, names: &[tree::Name], value: &tree::Expr) -> Checked<()> {
+        if let [name] = names {
+            return self.computed(&name.text, value.span, |checker| checker.lazy(value)).map(drop);
+        }
+        let whole = self.computed("", value.span, |checker| checker.value(value))?;
+        let target = |name: &tree::Name| tree::Expr { kind: tree::ExprKind::Name(name.text.clone()), span: name.span };
+        let targets = tree::Expr { kind: tree::ExprKind::Tuple(names.iter().map(target).collect()), span: value.span };
+        names.iter().try_for_each(|name| {
+            let part = |checker: &mut Self| checker.bind_names(&targets, whole.clone()).and_then(|()| checker.value(&target(name)));
+            self.computed(&name.text, value.span, part).map(drop)
+        })
+    }
+
+    fn bound(&mut self, bound: &Option<tree::Expr>, ty: Type) -> Checked<Option<Expr>> {
+        let Some(bound) = bound else { return Ok(None) };
+        let global = self.computed("", bound.span, |checker| checker.of_type(bound, &ty))?;
+        // A bound that is a constant or a param needs no global of its own.
+        if let Some(Global { origin: Origin::Computed(function), .. }) = self.globals.last()
+            && let [Stmt::Return(value)] = &self.functions[*function].body[..]
+            && value.is_plain()
+        {
+            return Ok(Some(Expr { span: Span::default(), ..value.clone() }));
+        }
+        Ok(Some(global))
+    }
+
+    fn domain(&mut self, ty: &tree::Type) -> Checked<Domain<Expr, Expr>> {
+        Ok(match ty {
+            tree::Type::Int(low, high) => Domain::Int { low: self.bound(low, Type::Int)?, high: self.bound(high, Type::Int)? },
+            tree::Type::Bool => Domain::Bool,
+            tree::Type::List { element, len, bag } => Domain::List { element: self.domain(element)?.into(), len: self.bound(len, Type::Int)?, bag: *bag },
+            tree::Type::Text { alphabet, len } => Domain::Text { alphabet: self.bound(alphabet, Type::Text)?, len: self.bound(len, Type::Int)? },
+        })
+    }
+
+    fn variables(&mut self, declared: &tree::Variable, is_param: bool) -> Checked<()> {
+        let domain = self.domain(&declared.ty)?;
+        let ty = domain.ty();
+        self.bounded(&ty, declared.names[0].span)?;
+        let mut default = None;
+        if let Some(value) = &declared.value {
+            let found = self.computed("", value.span, |checker| checker.value(value))?.ty;
+            let is_sum = !is_param && ty == Type::Int && found.join(&Type::list(Type::Int)).is_some();
+            if found.join(&ty).is_none() && !is_sum {
+                return mismatch(value.span, &format!("`{ty}`"), &found);
+            }
+            default = Some(self.globals.len() - 1);
+        }
+        for name in &declared.names {
+            let (index, global) = (self.variables.len(), is_param.then_some(self.globals.len()));
+            match global {
+                Some(_) => self.globals.push(Global { name: name.text.clone(), ty: ty.clone(), origin: Origin::Param(index) }),
+                None => self.state.push(index),
+            }
+            self.variables.push(Variable { name: name.text.clone(), span: name.span, ty: ty.clone(), domain: domain.clone(), global, default });
+        }
+        Ok(())
+    }
+
+    /// Those that read only params, and the others.
+    fn requires(&mut self, file: &[Declaration]) -> (Vec<FunctionId>, Vec<FunctionId>) {
+        let (mut of_params, mut of_state) = (Vec::new(), Vec::new());
+        for (condition, span) in declared!(file, Kind::Require(condition) => condition) {
+            let reads_state = !self.state_read_by(&[condition], None).is_empty();
+            let function = self.value_function(span, |checker| {
+                if reads_state {
+                    checker.take_position();
+                }
+                checker.condition(condition)
+            });
+            if reads_state { &mut of_state } else { &mut of_params }.push(function);
+        }
+        (of_params, of_state)
+    }
+
+    /// Each family, and a function that lists the moves of all.
+    fn moves(&mut self, families: &[&tree::Move], requires: &[FunctionId]) -> (Vec<Move>, FunctionId) {
+        let (mut moves, mut lists) = (Vec::new(), Vec::new());
+        for (index, family) in families.iter().enumerate() {
+            let (name, types) = (&family.name, std::cell::RefCell::new(Vec::new()));
+            lists.push(self.function(&name.text, name.span, Context::Move, |checker| {
+                checker.take_position();
+                checker.list_moves(index, family, requires).map(|found| drop(types.replace(found)))
+            }));
+            let types = types.into_inner();
+            let attempt = self.function(&name.text, name.span, Context::Move, |checker| {
+                checker.take_position();
+                if types.len() == choice_names(family).len() { checker.attempt_move(index, family, &types, requires) } else { Err(None) }
+            });
+            let choices: Vec<(String, Type)> = choice_names(family).into_iter().map(String::from).zip(types).collect();
+            self.choice_types.extend(choices.clone());
+            let by = family.by.as_ref().map(|by| i64::from(by.text == self.players[1]));
+            moves.push(Move { name: name.text.clone(), by, choices, attempt });
+        }
+        let all = self.function("moves", families[0].name.span, Context::Value, |checker| {
+            checker.take_position();
+            lists.iter().for_each(|&list| checker.emit(Stmt::Eval(Expr::new(Node::Call(list, checker.position()), Type::Int))));
+            Ok(())
+        });
+        (moves, all)
+    }
+
+    fn ending(&mut self, number: i64, verdict: &Verdict, condition: &tree::Expr, scored: bool) -> Checked<()> {
+        let holds = self.condition(condition)?;
+        let for_player = |checker: &mut Self, player: &tree::Name, value: Expr| {
+            let to_move = checker.turn().op(Op::Eq, checker.player(player)?);
+            let value = checker.bind(value);
+            Ok(to_move.select(value.clone(), Expr::from(0).op(Op::Sub, value)))
+        };
+        let value = self.scoped(|checker| match verdict {
+            Verdict::Score(value, None) => checker.number(value),
+            Verdict::Score(value, Some(player)) => checker.number(value).and_then(|value| for_player(checker, player, value)),
+            _ if scored => advise(condition.span, "a scored game has no `win`, `lose` or `draw` endings", "write `score N if ...`"),
+            Verdict::Mover(outcome) => Ok((*outcome).into()),
+            Verdict::Wins(player) => for_player(checker, player, WIN.into()),
+        })?;
+        let mut stmt = Stmt::If(holds, vec![Stmt::Conclude(value), Stmt::Return(number.into())], Vec::new());
+        stmt.place(condition.span);
+        self.emit(stmt);
+        Ok(())
+    }
+
+    fn entries(&mut self, moves: FunctionId, endings: &Endings, requires: &[FunctionId], scored: bool) -> Entries {
+        let span = self.functions[moves].span;
+        let ending = self.function("ending", span, Context::Value, |checker| {
+            checker.take_position();
+            checker.frame.stuck = Some(checker.argument("stuck", Type::Int));
+            for (number, ((verdict, condition), span)) in (1..).zip(endings) {
+                let checked = checker.ending(number, verdict, condition, scored);
+                checker.report(checked);
+                if condition.name() == Some("stuck") && (number as usize) < endings.len() {
+                    let warning = Diagnostic::at(*span, "this ending is tried first, so it may hide those below it");
+                    checker.frame.findings.warnings.push(warning.hint("put it last"));
+                }
+            }
+            let default = if scored { Verdict::Score(tree::Expr { kind: tree::ExprKind::Int(0), span }, None) } else { Verdict::Mover(LOSE) };
+            let stuck = tree::Expr { kind: tree::ExprKind::Name("stuck".into()), span };
+            checker.ending(endings.len() as i64 + 1, &default, &stuck, scored)?;
+            checker.emit(Stmt::Return(0.into()));
+            Ok(())
+        });
+        let expand = self.value_function(span, |checker| {
+            checker.take_position();
+            let position = checker.position();
+            let end = |stuck: Expr| Expr::new(Node::Call(ending, [&position[..], &[stuck]].concat()), Type::Int);
+            let early = checker.snapshot(end(STUCK_UNKNOWN.into()));
+            checker.emit(Stmt::when(early.clone().op(Op::Gt, 0), Stmt::Return(early)));
+            checker.emit(Stmt::Eval(Expr::new(Node::Call(moves, position.clone()), Type::Int)));
+            // With moves left and no ending but bare `stuck` ones, there is nothing to look at again.
+            let stuck = Expr::prim(Prim::Stuck, [], Type::Bool);
+            let last_free = endings.iter().rposition(|ending| ending.0.1.name() != Some("stuck"));
+            let again = endings[..last_free.map_or(0, |last| last + 1)].iter().any(|ending| ending.0.1.mentions(|name| name == "stuck"));
+            let again = again || endings.iter().any(|ending| matches!(ending.0.0, Verdict::Score(value, _) if value.mentions(|name| name == "stuck")));
+            Ok(if again { end(stuck) } else { stuck.select(end(1.into()), 0.into()) })
+        });
+        let exists = self.value_function(span, |checker| {
+            checker.take_position();
+            let holds = |&require: &FunctionId| Expr::new(Node::Call(require, checker.position()), Type::Bool);
+            Ok(requires.iter().map(holds).fold(Expr::truth(true), Expr::and))
+        });
+        Entries { ending, moves, expand, exists }
+    }
+
+    fn law(&mut self, law: &tree::Law, span: Span, no_grundy: Option<(Span, &str)>, scored: bool) -> Checked<Law> {
+        let kinds = [LawKind::Outcome, LawKind::Grundy, LawKind::Score];
+        let kind = match (kinds.into_iter().find(|kind| kind.name() == law.value.text), no_grundy) {
+            (None, _) => return advise(law.value.span, "a law gives an outcome, a Grundy value or a score", "write `law outcome`, `law grundy` or `law score`"),
+            (Some(LawKind::Grundy), Some((span, why))) => return Err(Some(super::no_grundy(span, "a Grundy law", why))),
+            (Some(LawKind::Score), _) if !scored => return error(law.value.span, "the game has no `gain` and no `score` ending"),
+            (Some(kind), _) => kind,
+        };
+        let by = law.by.as_ref().map(|by| self.player(by)).transpose()?;
+        let guard = law.guard.as_ref().map(|guard| {
+            self.value_function(guard.span, |checker| {
+                checker.take_position();
+                checker.condition(guard)
+            })
+        });
+        let body = self.function("law", span, Context::Law, |checker| {
+            checker.take_position();
+            checker.frame.inferred.result = Some(if kind == LawKind::Outcome { Type::Outcome } else { Type::Int });
+            checker.note_assigns(&law.body);
+            checker.copy_changed_state(&law.body);
+            checker.returning_body(&law.body, &tree::Name { text: format!("law {}", kind.name()), span })
+        });
+        Ok(Law { kind, span, by, guard, body })
+    }
+
+    /// Checks each helper that nothing calls as far as can be done without the types of its arguments.
+    fn unused_helpers(&mut self, file: &[Declaration]) -> Vec<FunctionId> {
+        let mut checked = Vec::new();
+        for (helper, _) in declared!(file, Kind::Helper(helper) => helper) {
+            if self.instances.keys().all(|key| key.0 != helper.name.text) {
+                let state = (0..=self.state.len()).map(|index| (index, Type::Never)).collect();
+                checked.push(self.instance(helper, vec![Type::Never; helper.arguments.len()], state));
+            }
+        }
+        checked
+    }
+
+    /// The errors and the warnings of the file itself, of its constants, and of all that `roots` call.
+    fn findings_of(&mut self, mut roots: Vec<FunctionId>) -> (Vec<Diagnostic>, Vec<Diagnostic>) {
+        roots.extend(self.globals.iter().filter_map(|global| if let Origin::Computed(f) = global.origin { Some(f) } else { None }));
+        let (mut errors, mut warnings) = (std::mem::take(&mut self.frame.findings.errors), Vec::new());
+        for function in ir::reachable(&self.functions, roots) {
+            errors.append(&mut self.findings[function].errors);
+            warnings.append(&mut self.findings[function].warnings);
+        }
+        warnings.sort_by_key(|warning| warning.span);
+        warnings.dedup();
+        (errors, warnings)
+    }
+}

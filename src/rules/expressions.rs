@@ -1,0 +1,352 @@
+//! Operators, literals and indexing.
+
+use super::Type;
+use super::checker::{Checked, Checker, advise, error, has_effect};
+use super::ir::{Expr, Node, OMITTED, Op, Prim, Stmt};
+use crate::syntax::Span;
+use crate::syntax::tree::{self, ExprKind};
+
+pub fn mismatch<T>(span: Span, wanted: &str, found: &Type) -> Checked<T> {
+    let message = format!("expected {wanted}, found `{found}`");
+    match found {
+        Type::Outcome => advise(span, message, "compare an outcome with `WIN`, `LOSE` or `DRAW`"),
+        Type::Player => advise(span, message, "`turn` can be compared only with a player's name"),
+        Type::Text if wanted == "a number" => advise(span, message, "`int(...)` reads text as a number"),
+        _ => error(span, message),
+    }
+}
+
+/// The code of a text that is known to be one character.
+pub fn code_of(text: &Expr) -> Option<Expr> {
+    match &text.node {
+        Node::Prim(Prim::Char, code) if matches!(code[0].node, Node::Const(_) | Node::At(_) | Node::Local(_)) => Some(code[0].clone()),
+        Node::If(parts) => Some(parts[0].clone().select(code_of(&parts[1])?, code_of(&parts[2])?)),
+        Node::Block(body, value) => Some(Expr::new(Node::Block(body.clone(), code_of(value)?.into()), Type::Int)),
+        _ => None,
+    }
+}
+
+pub fn ord(text: Expr) -> Expr {
+    code_of(&text).unwrap_or_else(|| Expr::prim(Prim::Ord, [text], Type::Int))
+}
+
+/// A list where the items have one type, and else a tuple.
+pub fn tuple(items: Vec<Expr>) -> Expr {
+    let joined = items.iter().try_fold(Type::Never, |ty, item| ty.join(&item.ty));
+    let ty = joined.map_or_else(|| Type::Tuple(items.iter().map(|item| item.ty.clone()).collect()), Type::list);
+    Expr::prim(Prim::List, items, ty)
+}
+
+impl Checker<'_> {
+    /// An expression, with a range left unbuilt.
+    pub fn lazy(&mut self, expr: &tree::Expr) -> Checked<Expr> {
+        let value = self.scoped(|checker| checker.lower(expr))?;
+        self.bounded(&value.ty, expr.span)?;
+        Ok(value.placed(expr.span))
+    }
+
+    pub fn value(&mut self, expr: &tree::Expr) -> Checked<Expr> {
+        let value = self.lazy(expr)?;
+        Ok(self.built(value)?.placed(expr.span))
+    }
+
+    /// `value`, as a list if it is a range.
+    pub fn built(&mut self, value: Expr) -> Checked<Expr> {
+        if value.ty != Type::Range {
+            return Ok(value);
+        }
+        self.scoped(|checker| Ok(Expr::prim(Prim::Progression, checker.range_parts(value), Type::list(Type::Int))))
+    }
+
+    /// `value` as the wider type `ty`.
+    pub fn coerce(&mut self, value: Expr, ty: &Type) -> Checked<Expr> {
+        if *ty == Type::Range { Ok(value) } else { self.built(value) }
+    }
+
+    pub fn number(&mut self, expr: &tree::Expr) -> Checked<Expr> {
+        let value = self.lazy(expr)?;
+        if value.ty.is_number() { Ok(value) } else { mismatch(expr.span, "a number", &value.ty) }
+    }
+
+    pub fn of_type(&mut self, expr: &tree::Expr, ty: &Type) -> Checked<Expr> {
+        let value = self.value(expr)?;
+        if value.ty.join(ty).is_some() { Ok(value) } else { mismatch(expr.span, &format!("`{ty}`"), &value.ty) }
+    }
+
+    pub fn condition(&mut self, expr: &tree::Expr) -> Checked<Expr> {
+        let condition = match &expr.kind {
+            ExprKind::Binary("and", left, right) => self.condition(left)?.and(self.condition(right)?),
+            ExprKind::Binary("or", left, right) => self.condition(left)?.or(self.condition(right)?),
+            _ => truth(self.lazy(expr)?, expr.span)?,
+        };
+        Ok(condition.placed(expr.span))
+    }
+
+    fn lower(&mut self, expr: &tree::Expr) -> Checked<Expr> {
+        let span = expr.span;
+        match &expr.kind {
+            ExprKind::Int(value) => Ok(Expr::from(*value)),
+            ExprKind::Bool(value) => Ok(Expr::truth(*value)),
+            ExprKind::Text(text) => Ok(self.text(text)),
+            ExprKind::Format(pieces) => Ok(Expr::prim(Prim::Format, self.values(pieces)?, Type::Text)),
+            ExprKind::Name(name) => self.lookup(name, span),
+            ExprKind::Tuple(items) if !items.iter().any(is_starred) => Ok(tuple(self.values(items)?)),
+            ExprKind::List(items) | ExprKind::Tuple(items) => self.list(items, span),
+            ExprKind::Star(_) => error(span, "`*` cannot unpack here"),
+            ExprKind::Unary("not", operand) => Ok(self.condition(operand)?.not()),
+            ExprKind::Unary("-", operand) => Ok(Expr::from(0).op(Op::Sub, self.number(operand)?)),
+            ExprKind::Unary("~", operand) => Ok(Expr::from(-1).op(Op::Sub, self.number(operand)?)),
+            ExprKind::Unary(_, operand) => Ok(self.number(operand)?.typed(Type::Int)),
+            ExprKind::Binary(operator @ ("and" | "or"), left, right) => self.logical(*operator == "and", left, right),
+            ExprKind::Binary("..", ..) => self.range_value(expr),
+            ExprKind::Binary(operator, left, right) => {
+                let (left, right) = (self.value(left)?, self.value(right)?);
+                self.arithmetic(operator, left, right, span)
+            }
+            ExprKind::Compare(first, rest) => {
+                let first = self.value(first)?;
+                self.comparisons(first, rest, span)
+            }
+            ExprKind::IfElse(parts) => {
+                let (condition, then, otherwise) = (self.condition(&parts[0])?, self.lazy(&parts[1])?, self.lazy(&parts[2])?);
+                let Some(ty) = then.ty.join(&otherwise.ty) else {
+                    return error(span, format!("one branch gives `{}` and the other `{}`", then.ty, otherwise.ty));
+                };
+                Ok(condition.select(self.coerce(then, &ty)?, self.coerce(otherwise, &ty)?))
+            }
+            ExprKind::Index(list, index) => {
+                let list = self.lazy(list)?;
+                self.index(list, index, span)
+            }
+            ExprKind::Slice(list, bounds) => self.slice(list, bounds),
+            ExprKind::Call(name, arguments) => match self.helpers.get(&*name.text) {
+                Some(helper) => self.call_helper(helper, arguments, span),
+                None => self.builtin(name, arguments, expr),
+            },
+            ExprKind::Method(receiver, method, arguments) => self.method(receiver, method, arguments, span),
+            ExprKind::Comprehension(..) => self.gather(expr),
+        }
+    }
+
+    pub fn values(&mut self, exprs: &[tree::Expr]) -> Checked<Vec<Expr>> {
+        exprs.iter().map(|expr| self.value(expr)).collect()
+    }
+
+    /// A list literal, in which `*xs` stands for the elements of `xs`.
+    pub fn list(&mut self, items: &[tree::Expr], span: Span) -> Checked<Expr> {
+        let mut whole: Option<Expr> = None;
+        for run in items.chunk_by(|a, b| !is_starred(a) && !is_starred(b)) {
+            let piece = match &run[0].kind {
+                ExprKind::Star(inner) => self.as_list(inner)?,
+                _ => tuple(self.values(run)?),
+            };
+            if let Type::Tuple(_) = piece.ty {
+                return advise(span, format!("the elements of a list have one type, not {}", piece.ty), "use a tuple: `(a, b)`");
+            }
+            whole = Some(match whole {
+                Some(before) => self.arithmetic("+", before, piece, span)?,
+                None => piece,
+            });
+        }
+        Ok(whole.unwrap_or_else(|| tuple(Vec::new())))
+    }
+
+    /// As in Python the result is one of the operands, where they have one type.
+    fn logical(&mut self, is_and: bool, left: &tree::Expr, right: &tree::Expr) -> Checked<Expr> {
+        let (mut a, mut b) = (self.value(left)?, self.value(right)?);
+        if a.ty.join(&b.ty).is_none() {
+            (a, b) = (truth(a, left.span)?, truth(b, right.span)?);
+        }
+        if a.ty == Type::Bool {
+            return Ok(if is_and { a.and(b) } else { a.or(b) });
+        }
+        let a = self.bind(a);
+        let holds = truth(a.clone(), left.span)?;
+        Ok(if is_and { holds.select(b, a) } else { holds.select(a, b) })
+    }
+
+    pub fn arithmetic(&mut self, operator: &str, left: Expr, right: Expr, span: Span) -> Checked<Expr> {
+        let is_sequence = |value: &Expr| matches!(value.ty, Type::List(_) | Type::Text);
+        match (operator, left.ty.join(&right.ty)) {
+            ("+" | "*", _) if left.ty == Type::Never => Ok(left),
+            ("+" | "*", _) if right.ty == Type::Never => Ok(right),
+            _ if left.ty.is_number() && right.ty.is_number() => Ok(match Op::from_symbol(operator) {
+                Some(op) => left.op(op, right),
+                None => power(left, right),
+            }),
+            ("+", Some(ty)) if is_sequence(&left) => Ok(Expr::prim(Prim::Concat, [left, right], ty)),
+            ("*", _) if is_sequence(&left) && right.ty.is_number() => Ok(Expr::prim(Prim::Repeat, [left.clone(), right], left.ty)),
+            ("*", _) if is_sequence(&right) && left.ty.is_number() => self.arithmetic("*", right, left, span),
+            _ if left.ty == Type::Player || left.ty == Type::Outcome => mismatch(span, "a number", &left.ty),
+            _ => error(span, format!("`{operator}` does not apply to `{}` and `{}`", left.ty, right.ty)),
+        }
+    }
+
+    fn comparisons(&mut self, left: Expr, rest: &[(tree::Operator, tree::Expr)], span: Span) -> Checked<Expr> {
+        let ((operator, right), later) = (&rest[0], &rest[1..]);
+        let Some(op) = Op::from_symbol(operator) else {
+            if !later.is_empty() {
+                return advise(span, "`in` cannot be chained with another comparison", "add brackets, or `and`");
+            }
+            let found = self.contains(left, right)?;
+            return Ok(if *operator == "in" { found } else { found.not() });
+        };
+        let right = self.value(right)?;
+        if later.is_empty() {
+            return self.compare(op, left, right, span);
+        }
+        let left = if has_effect(&right) { self.snapshot(left) } else { left };
+        let right = self.bind(right);
+        let first = self.compare(op, left, right.clone(), span)?;
+        Ok(first.and(self.scoped(|checker| checker.comparisons(right, later, span))?))
+    }
+
+    pub fn compare(&mut self, op: Op, left: Expr, right: Expr, span: Span) -> Checked<Expr> {
+        let equality = matches!(op, Op::Eq | Op::Ne);
+        let ty = match (left.ty.join(&right.ty), &left.ty, &right.ty) {
+            (Some(Type::Player), ..) if !equality => return mismatch(span, "values with an order", &Type::Player),
+            (Some(ty), ..) => ty,
+            // `winner() == Alice` means the name.
+            (None, Type::Text, Type::Player) if right.as_const().is_some() => {
+                return self.compare(op, left, Expr::prim(Prim::Format, [right], Type::Text), span);
+            }
+            (None, a, b @ (Type::Player | Type::Outcome)) | (None, b @ (Type::Player | Type::Outcome), a) => {
+                return mismatch(span, &format!("`{a}`"), b);
+            }
+            (None, a, b) => return error(span, format!("`{a}` cannot be compared with `{b}`")),
+        };
+        if !ty.on_heap() {
+            return Ok(left.op(op, right));
+        }
+        let settle = |equal: Expr| if op == Op::Eq { equal } else { equal.not() };
+        match (code_of(&left), code_of(&right), left.as_prim(&Prim::List), right.as_prim(&Prim::List)) {
+            (Some(a), Some(b), ..) => Ok(a.op(op, b)),
+            (None, Some(code), ..) | (Some(code), None, ..) if equality && left.is_plain() | right.is_plain() => {
+                let text = if code_of(&left).is_none() { self.bind(left) } else { self.bind(right) };
+                let code = self.bind(code);
+                Ok(settle(text.clone().len().op(Op::Eq, 1).and(text.at(0).op(Op::Eq, code))))
+            }
+            (.., Some(a), Some(b)) if equality && a.len() == b.len() && a.len() <= 16 => {
+                let items: Vec<Expr> = a.iter().chain(b).map(|item| self.bind(item.clone())).collect();
+                let mut equal = Expr::truth(true);
+                for (a, b) in items.iter().zip(&items[a.len()..]) {
+                    equal = equal.and(self.compare(Op::Eq, a.clone(), b.clone(), span)?);
+                }
+                Ok(settle(equal))
+            }
+            _ => Ok(Expr::prim(Prim::Compare, [left.typed(ty.clone()), right.typed(ty)], Type::Int).op(op, 0)),
+        }
+    }
+
+    /// An index into `list`, which is plain if the index has a leading minus.
+    pub fn position_in(&mut self, len: Expr, index: &tree::Expr) -> Checked<Expr> {
+        let value = self.number(index)?;
+        if !index.leads_with_minus() {
+            return Ok(value);
+        }
+        let value = self.bind(value);
+        let beyond = Expr::fail("index {} is out of range for a length of {}", [value.clone(), len.clone()]);
+        let from_end = len.op(Op::Add, value.clone());
+        let from_end = from_end.clone().op(Op::Lt, 0).select(beyond, from_end);
+        Ok(if value.as_const().is_some_and(|value| value < 0) { from_end } else { value.clone().op(Op::Lt, 0).select(from_end, value) })
+    }
+
+    fn index(&mut self, list: Expr, index: &tree::Expr, span: Span) -> Checked<Expr> {
+        match &list.ty {
+            Type::Never => Ok(list),
+            Type::List(_) | Type::Text => {
+                let list = if index.leads_with_minus() { self.bind(list) } else { list };
+                let index = self.position_in(list.clone().len(), index)?;
+                Ok(list.element(index))
+            }
+            Type::Tuple(fields) => {
+                let len = fields.len() as i64;
+                match self.number(index)?.as_const().map(|at| if at < 0 { at + len } else { at }) {
+                    Some(at) if (0..len).contains(&at) => Ok(list.at(at)),
+                    _ => error(index.span, format!("a tuple of mixed types needs a constant index below {len}")),
+                }
+            }
+            Type::Range => {
+                let [first, step, count] = self.range_parts(list);
+                let index = self.position_in(count.clone(), index)?;
+                let index = self.bind(index);
+                let inside = index.clone().op(Op::Ge, 0).and(index.clone().op(Op::Lt, count.clone()));
+                let beyond = Expr::fail("index {} is out of range for a length of {}", [index.clone(), count]);
+                Ok(inside.select(first.op(Op::Add, index.op(Op::Mul, step)), beyond))
+            }
+            other => mismatch(span, "a list or text", other),
+        }
+    }
+
+    /// A bound of a slice, as Python takes it; but it is negative only where it is written so.
+    fn signed_bound(&mut self, bound: &tree::Expr) -> Checked<Expr> {
+        let value = self.number(bound)?;
+        let value = self.bind(value);
+        if !bound.leads_with_minus() && value.as_const().is_none_or(|value| value < 0) {
+            let message = "the bound {} is negative, but is not written with a leading minus";
+            let negative = Expr::fail(message, [value.clone()]).placed(bound.span);
+            self.emit(Stmt::when(value.clone().op(Op::Lt, 0), Stmt::Eval(negative)));
+        }
+        Ok(value)
+    }
+
+    /// A bound of a slice of the plain `list`, between 0 and its length.
+    pub fn slice_bound(&mut self, list: &Expr, bound: &tree::Expr) -> Checked<Expr> {
+        let (value, len) = (self.signed_bound(bound)?, list.clone().len());
+        let mut clamped = value.clone().op(Op::Min, len.clone());
+        if bound.leads_with_minus() {
+            clamped = value.clone().op(Op::Lt, 0).select(len.op(Op::Add, value).op(Op::Max, 0), clamped);
+        }
+        Ok(self.snapshot(clamped))
+    }
+
+    pub fn slice_bounds(&mut self, list: &Expr, bounds: &[Option<tree::Expr>; 3]) -> Checked<[Expr; 2]> {
+        let from = bounds[0].as_ref().map_or(Ok(0.into()), |bound| self.slice_bound(list, bound))?;
+        let to = bounds[1].as_ref().map_or(Ok(list.clone().len()), |bound| self.slice_bound(list, bound))?;
+        Ok([from, to])
+    }
+
+    fn slice(&mut self, sliced: &tree::Expr, bounds: &[Option<tree::Expr>; 3]) -> Checked<Expr> {
+        let list = self.value(sliced)?;
+        let (list, ty) = (self.bind(list.clone()), list.ty);
+        match (&ty, &bounds[2]) {
+            (Type::Never, _) => Ok(list),
+            (Type::List(_) | Type::Text, None) => {
+                let [from, to] = self.slice_bounds(&list, bounds)?;
+                Ok(Expr::prim(Prim::Slice, [list, from, to], ty))
+            }
+            (Type::List(_) | Type::Text, Some(step)) => {
+                let mut bound = |bound: &Option<tree::Expr>| bound.as_ref().map_or(Ok(OMITTED.into()), |b| self.signed_bound(b));
+                let (from, to) = (bound(&bounds[0])?, bound(&bounds[1])?);
+                let step = self.number(step)?;
+                Ok(match [&from, &to, &step].map(Expr::as_const) {
+                    [Some(OMITTED), Some(OMITTED), Some(-1)] => Expr::prim(Prim::Reversed, [list], ty),
+                    _ => Expr::prim(Prim::Stride, [list, from, to, step], ty),
+                })
+            }
+            (other, _) => mismatch(sliced.span, "a list or text", other),
+        }
+    }
+}
+
+pub fn is_starred(expr: &tree::Expr) -> bool {
+    matches!(expr.kind, ExprKind::Star(_))
+}
+
+pub fn power(base: Expr, exponent: Expr) -> Expr {
+    let folded = || base.as_const()?.checked_pow(exponent.as_const()?.try_into().ok()?);
+    match folded() {
+        Some(value) => value.into(),
+        None => Expr::prim(Prim::Pow, [base, exponent], Type::Int),
+    }
+}
+
+pub fn truth(value: Expr, span: Span) -> Checked<Expr> {
+    match value.ty {
+        Type::Bool => Ok(value),
+        Type::Int | Type::Never => Ok(value.op(Op::Ne, 0)),
+        Type::Range => Ok(value.at(2).op(Op::Ne, 0)),
+        Type::Text | Type::List(_) | Type::Tuple(_) => Ok(value.len().op(Op::Ne, 0)),
+        Type::Outcome | Type::Player => mismatch(span, "a condition", &value.ty),
+    }
+}

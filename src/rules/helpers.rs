@@ -1,0 +1,123 @@
+//! Calls of the file's own helpers. Each is checked once for each combination of argument types, and takes the
+//! state variables that it reads as further arguments.
+
+use super::Type;
+use super::checker::{Checked, Checker, Context, advise, error};
+use super::ir::{Expr, FunctionId, Node, Stmt};
+use crate::error::{Diagnostic, counted};
+use crate::syntax::Span;
+use crate::syntax::tree::{self, ExprKind};
+use std::collections::{BTreeSet, HashMap};
+
+/// By the helper's name, the types of its arguments, and the state variables that it is given.
+pub type Instances = HashMap<(String, Vec<Type>, Vec<(usize, Type)>), FunctionId>;
+
+impl Checker<'_> {
+    /// The state variables, and `turn`, that `roots` or the helpers they call may read.
+    pub fn state_read_by(&self, roots: &[&tree::Expr], helper: Option<&str>) -> BTreeSet<usize> {
+        let (mut read, mut called) = (BTreeSet::new(), Vec::from_iter(helper));
+        let mut visit = |expr: &tree::Expr, hidden: &[(tree::Name, Option<tree::Expr>)], called: &mut Vec<_>| match &expr.kind {
+            ExprKind::Name(name) if hidden.iter().all(|argument| argument.0.text != *name) => read.extend(self.state_index(name)),
+            ExprKind::Call(name, _) if !called.contains(&&*name.text) => {
+                called.extend(self.helpers.get_key_value(&*name.text).map(|entry| *entry.0));
+            }
+            _ => {}
+        };
+        roots.iter().for_each(|root| root.walk(&mut |expr| visit(expr, &[], &mut called)));
+        let mut done = 0;
+        while let Some(helper) = called.get(done).map(|name| self.helpers[name]) {
+            helper.body.iter().for_each(|stmt| stmt.walk_exprs(&mut |expr| visit(expr, &helper.arguments, &mut called)));
+            done += 1;
+        }
+        read
+    }
+
+    pub fn call_helper(&mut self, helper: &tree::Helper, given: &tree::Arguments, span: Span) -> Checked<Expr> {
+        let name = &helper.name.text;
+        let miscount = || format!("`{name}` takes {}", counted(helper.arguments.len(), "argument"));
+        if given.plain.len() > helper.arguments.len() {
+            return error(span, miscount());
+        }
+        let open = &helper.arguments[given.plain.len()..];
+        if let Some((unknown, _)) = given.named.iter().find(|named| open.iter().all(|own| own.0.text != named.0.text)) {
+            let error = Diagnostic::at(unknown.span, format!("`{name}` has no argument `{}` left to give", unknown.text));
+            return Err(Some(error.suggest(&unknown.text, open.iter().map(|own| &*own.0.text))));
+        }
+        let mut arguments = given.plain.iter().map(|argument| self.lazy(argument)).collect::<Checked<Vec<_>>>()?;
+        for (own, default) in open {
+            arguments.push(match (given.named.iter().find(|named| named.0.text == own.text), default) {
+                (Some((_, value)), _) => self.lazy(value)?,
+                (None, Some(default)) => self.default_argument(default)?,
+                (None, None) => return advise(span, miscount(), format!("`{}` is missing", own.text)),
+            });
+        }
+        let types: Vec<Type> = arguments.iter().map(|argument| argument.ty.clone()).collect();
+        types.iter().try_for_each(|ty| self.bounded(ty, span))?;
+        let mut state = Vec::new();
+        for index in self.state_read_by(&[], Some(name)) {
+            if let Some(value) = self.frame.state[index].map(|local| self.local(local)) {
+                state.push((index, value.ty.clone()));
+                arguments.push(value);
+            }
+        }
+        let function = self.instance(helper, types, state);
+        Ok(Expr::new(Node::Call(function, arguments), self.functions[function].result.clone().unwrap_or(Type::Never)))
+    }
+
+    fn default_argument(&mut self, default: &tree::Expr) -> Checked<Expr> {
+        let mut calls = false;
+        default.walk(&mut |expr| calls |= matches!(expr.kind, ExprKind::Call(..)));
+        if calls || !self.state_read_by(&[default], None).is_empty() {
+            return error(default.span, "the default of an argument must be a constant, without calls");
+        }
+        let hidden = std::mem::take(&mut self.frame.names);
+        let value = self.lazy(default);
+        self.frame.names = hidden;
+        value
+    }
+
+    pub fn instance(&mut self, helper: &tree::Helper, types: Vec<Type>, state: Vec<(usize, Type)>) -> FunctionId {
+        let key = (helper.name.text.clone(), types, state);
+        if let Some(&known) = self.instances.get(&key) {
+            self.findings[known].recursive = true;
+            return known;
+        }
+        self.instances.insert(key.clone(), self.functions.len());
+        self.function(&helper.name.text, helper.name.span, Context::Helper, |checker| {
+            let names = helper.arguments.iter().map(|argument| &*argument.0.text);
+            let arguments: Vec<_> = names.zip(&key.1).map(|(name, ty)| (name, checker.argument(name, ty.clone()))).collect();
+            for (index, ty) in &key.2 {
+                let name = checker.state_names.get(*index).copied().unwrap_or("turn");
+                checker.frame.state[*index] = Some(checker.argument(name, ty.clone()));
+            }
+            checker.note_assigns(&helper.body);
+            for (name, local) in arguments {
+                // One that is assigned to may need a wider type than it arrives with.
+                if checker.frame.assigns.contains(name) {
+                    let value = checker.local(local);
+                    let own = checker.declare(name, 0, &value.ty);
+                    let value = checker.coerce(value, &checker.local(own).ty)?;
+                    checker.set(own, value);
+                } else {
+                    checker.shadow(name, local);
+                }
+            }
+            checker.returning_body(&helper.body, &helper.name)
+        })
+    }
+
+    /// The body of a helper or a law.
+    pub fn returning_body(&mut self, body: &[tree::Stmt], name: &tree::Name) -> Checked<()> {
+        self.statements(body);
+        let mut returns = false;
+        body.iter().for_each(|stmt| stmt.walk(&mut |stmt| returns |= matches!(stmt.kind, tree::StmtKind::Return(_))));
+        if !returns && self.frame.findings.errors.is_empty() {
+            let hint = "it can change nothing outside itself, so it must `return` its result";
+            return advise(name.span, format!("`{}` never returns a value", name.text), hint);
+        }
+        if self.frame.assigned.is_some() {
+            self.emit(Stmt::Eval(Expr::fail(&format!("`{}` ended without `return`", name.text), [])));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,169 @@
+//! The `input:` block and the `output` that goes with it.
+
+use super::checker::{Checked, Checker, Context, advise, error};
+use super::ir::FunctionId;
+use super::{Domain, Type};
+use crate::error::Diagnostic;
+use crate::syntax::Span;
+use crate::syntax::tree::{self, DeclarationKind, InputLine};
+
+/// Variables are indices into `Rules::variables`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Field {
+    Cases,
+    Value(usize),
+    Len(usize),
+}
+
+#[derive(Clone, Debug)]
+pub enum Line {
+    Fields(Vec<Field>),
+    Each(Vec<usize>),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Cases {
+    #[default]
+    One,
+    Counted,
+    /// To the end of the input, or to a case that begins with these words, if there are any.
+    Until(Vec<String>),
+}
+
+/// Its functions take a position in which a variable of `sums` is a list, and one without a value is 0.
+#[derive(Default)]
+pub struct Layout {
+    /// Read once.
+    pub head: Vec<Line>,
+    pub cases: Cases,
+    /// Read for each case.
+    pub body: Vec<Line>,
+    /// The integer state variables that the input gives a list.
+    pub sums: Vec<usize>,
+    pub requires: Vec<FunctionId>,
+    pub output: FunctionId,
+    /// Whether the file has no `input:`.
+    pub is_default: bool,
+}
+
+impl Line {
+    /// The variables that it gives a value.
+    pub fn variables(&self) -> Vec<usize> {
+        match self {
+            Line::Each(variables) => variables.clone(),
+            Line::Fields(fields) => fields.iter().filter_map(|f| if let Field::Value(v) = f { Some(*v) } else { None }).collect(),
+        }
+    }
+}
+
+impl Layout {
+    pub fn lines(&self) -> impl Iterator<Item = &Line> {
+        self.head.iter().chain(&self.body)
+    }
+
+    pub fn reads(&self, variable: usize) -> bool {
+        self.lines().any(|line| line.variables().contains(&variable))
+    }
+
+    pub fn reads_len(&self, variable: usize) -> bool {
+        self.lines().any(|line| matches!(line, Line::Fields(fields) if fields.contains(&Field::Len(variable))))
+    }
+}
+
+impl Checker<'_> {
+    fn field(&self, name: &tree::Name) -> Checked<usize> {
+        let unknown = Diagnostic::at(name.span, format!("`{}` is not a param or a state variable", name.text));
+        let unknown = unknown.suggest(&name.text, self.variables.iter().map(|variable| &*variable.name).chain(["cases"]));
+        self.variables.iter().position(|variable| variable.name == name.text).ok_or(Some(unknown))
+    }
+
+    fn input_line(&self, line: &InputLine, layout: &mut Layout) -> Checked<()> {
+        let (names, each): (Vec<(&tree::Name, bool)>, bool) = match line {
+            InputLine::Require(_) => return Ok(()),
+            InputLine::Until(span, words) => return repeat(layout, Cases::Until(words.clone()), *span),
+            InputLine::Each(names) => (names.iter().map(|name| (name, false)).collect(), true),
+            InputLine::Fields(fields) => (fields.iter().map(|(name, is_len)| (name, *is_len)).collect(), false),
+        };
+        let (mut fields, mut counted) = (Vec::new(), None);
+        for (name, is_len) in names {
+            if name.text == "cases" && !each && !is_len && !self.declared.contains_key("cases") && counted.is_none() {
+                fields.push(Field::Cases);
+                counted = Some(name.span);
+                continue;
+            }
+            let index = self.field(name)?;
+            let variable = &self.variables[index];
+            if layout.reads(index) || fields.contains(&Field::Value(index)) {
+                return error(name.span, format!("`{}` has already been read", name.text));
+            }
+            if is_len && !variable.ty.on_heap() || each && !matches!(variable.domain, Domain::List { .. }) {
+                if variable.ty != Type::Int || variable.global.is_some() {
+                    return advise(name.span, format!("`{}` is not a list", name.text), "only an integer state variable can be read as a sum");
+                }
+                layout.sums.push(index);
+            }
+            fields.push(if is_len { Field::Len(index) } else { Field::Value(index) });
+        }
+        let line = Line::Fields(fields);
+        layout.body.push(if each { Line::Each(line.variables()) } else { line });
+        counted.map_or(Ok(()), |span| repeat(layout, Cases::Counted, span))
+    }
+
+    pub fn layout(&mut self, input: Option<(&[InputLine], Span)>, output: Option<&tree::Declaration>, scored: bool) -> Layout {
+        let mut layout = Layout { is_default: input.is_none(), ..Layout::default() };
+        let (lines, span) = input.unwrap_or_default();
+        for line in lines {
+            let checked = self.input_line(line, &mut layout);
+            self.report(checked);
+        }
+        let open = (0..self.variables.len()).filter(|&index| self.variables[index].default.is_none());
+        if layout.is_default && open.clone().next().is_some() {
+            layout.body.push(Line::Fields(open.map(Field::Value).collect()));
+            layout.cases = Cases::Until(Vec::new());
+        }
+        let broken = !self.frame.findings.errors.is_empty();
+        if let Some(lone) = (0..self.variables.len()).find(|&index| layout.reads_len(index) && !layout.reads(index) && !broken) {
+            self.report::<()>(error(span, format!("the length of `{0}` is read, but `{0}` never is", self.variables[lone].name)));
+        }
+        if layout.cases != Cases::One && layout.body.is_empty() && !broken {
+            self.report::<()>(advise(span, "a case has no lines", "put its fields below the line with `cases`"));
+        }
+        let type_of = |&index: &usize| match self.variables[index].default {
+            _ if layout.sums.contains(&index) => Some(Type::list(Type::Int)),
+            Some(start) if !layout.reads(index) && self.variables[index].ty == Type::Int && self.globals[start].ty.on_heap() => Some(Type::list(Type::Int)),
+            start => (start.is_some() || layout.reads(index) || broken).then(|| self.variables[index].ty.clone()),
+        };
+        let types: Vec<Option<Type>> = self.state.iter().map(type_of).collect();
+        for line in lines {
+            if let InputLine::Require(condition) = line {
+                layout.requires.push(self.value_function(condition.span, |checker| {
+                    checker.take_state(types.clone());
+                    checker.condition(condition)
+                }));
+            }
+        }
+        let span = output.map_or(span, |output| output.span);
+        layout.output = self.function("output", span, Context::Output, |checker| {
+            checker.take_state(types.clone());
+            match output.map(|output| &output.kind) {
+                Some(DeclarationKind::Output(body)) => {
+                    checker.note_assigns(body);
+                    checker.copy_changed_state(body);
+                    checker.statements(body);
+                    Ok(())
+                }
+                Some(DeclarationKind::OutputWords(words)) => checker.short_output(Some(words), scored, span),
+                _ => checker.short_output(None, scored, span),
+            }
+        });
+        layout
+    }
+}
+
+fn repeat(layout: &mut Layout, cases: Cases, span: Span) -> Checked<()> {
+    if std::mem::replace(&mut layout.cases, cases) != Cases::One {
+        return error(span, "the input has `cases` twice");
+    }
+    layout.head = std::mem::take(&mut layout.body);
+    Ok(())
+}

@@ -1,0 +1,235 @@
+//! A tree to typed rules. Every error that can be found without running is found here.
+
+mod builtins;
+mod checker;
+mod declarations;
+mod expressions;
+mod finish;
+mod helpers;
+pub mod ir;
+mod layout;
+mod methods;
+mod moves;
+pub mod octal;
+pub mod pool;
+mod printing;
+mod sequences;
+mod statements;
+mod types;
+
+pub use layout::{Cases, Field, Layout, Line};
+pub use types::{Domain, Type};
+
+use crate::error::{Diagnostic, Error, Result, commas};
+use crate::limits::MAX_SOURCE;
+use crate::syntax::{self, Source, Span};
+use ir::{Expr, Function, FunctionId};
+use std::sync::Arc;
+
+pub const WIN: i64 = 1;
+pub const DRAW: i64 = 0;
+pub const LOSE: i64 = -1;
+
+/// A checked game.
+///
+/// A function "of a position" takes each state variable and then `turn`.
+pub struct Rules {
+    pub source: Arc<Source>,
+    pub players: [String; 2],
+    /// Params and state variables, in declared order.
+    pub variables: Vec<Variable>,
+    /// The state variables, as indices into `variables`.
+    pub state: Vec<usize>,
+    pub globals: Vec<Global>,
+    pub functions: Vec<Function>,
+    /// The first words of every heap: the lists and text that are written in the rules.
+    pub pool: Vec<i64>,
+    /// The `require` lines that read only params, as functions of nothing.
+    pub param_requires: Vec<FunctionId>,
+    /// The other `require` lines, as functions of a position.
+    pub requires: Vec<FunctionId>,
+    pub moves: Vec<Move>,
+    /// The file's endings, then the default one.
+    pub endings: Vec<Ending>,
+    pub laws: Vec<Law>,
+    pub entries: Entries,
+    pub layout: Layout,
+    pub scored: bool,
+    pub impartial: bool,
+    /// Whether some move has `split`.
+    pub splits: bool,
+    /// The line that keeps Grundy values from being defined, and how.
+    pub no_grundy: Option<(Span, &'static str)>,
+    /// Whether `win if stuck` is all that keeps Grundy values from being defined.
+    pub misere: bool,
+    pub warnings: Vec<Diagnostic>,
+    /// The declarations that a proof depends on, without comments or spacing.
+    pub canonical: String,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Entries {
+    /// Of a position and `stuck` (0, 1 or [`ir::STUCK_UNKNOWN`]). Returns 0 where play goes on, -1 where that
+    /// depends on `stuck`, and else 1 more than the index of the ending, whose value it has set.
+    pub ending: FunctionId,
+    /// Of a position. Emits every legal move.
+    pub moves: FunctionId,
+    /// Of a position: `ending` and `moves` together. Returns as `ending` does, but never -1.
+    pub expand: FunctionId,
+    /// Of a position: whether all of `requires` hold.
+    pub exists: FunctionId,
+}
+
+pub struct Variable {
+    pub name: String,
+    pub span: Span,
+    pub ty: Type,
+    /// Each bound is a constant or a global.
+    pub domain: Domain<Expr, Expr>,
+    /// Where a param is kept; `None` for a state variable.
+    pub global: Option<usize>,
+    /// The global that holds its default or start value.
+    pub default: Option<usize>,
+}
+
+/// A param, a `let`, or a constant that the checker has set apart, such as the bound of a type.
+pub struct Global {
+    pub name: String,
+    pub ty: Type,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy)]
+pub enum Origin {
+    /// An index into [`Rules::variables`].
+    Param(usize),
+    Computed(FunctionId),
+    /// An index that only saves time: 0 where computing it fails.
+    Index(FunctionId),
+}
+
+pub struct Move {
+    pub name: String,
+    pub by: Option<i64>,
+    pub choices: Vec<(String, Type)>,
+    /// Of a position and then the choices. Emits that one move if it is legal.
+    pub attempt: FunctionId,
+}
+
+pub struct Ending {
+    /// `None` for the default ending.
+    pub span: Option<Span>,
+    /// The outcome for the player to move, where it is always the same.
+    pub outcome: Option<i64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum LawKind {
+    Outcome,
+    Grundy,
+    Score,
+}
+
+impl LawKind {
+    pub fn name(self) -> &'static str {
+        ["outcome", "grundy", "score"][self as usize]
+    }
+
+    /// Whether a law of this kind tells a value of the kind `wanted`.
+    pub fn gives(self, wanted: LawKind) -> bool {
+        self == wanted || wanted == LawKind::Outcome
+    }
+}
+
+pub struct Law {
+    pub kind: LawKind,
+    pub span: Span,
+    pub by: Option<i64>,
+    /// Both of a position.
+    pub guard: Option<FunctionId>,
+    pub body: FunctionId,
+}
+
+impl Law {
+    /// The player to move as the law sees it, if it speaks of a position where that is `turn`. In an impartial game
+    /// what holds for one player holds for both.
+    pub fn turn_at(&self, turn: i64, impartial: bool) -> Option<i64> {
+        self.by.map_or(Some(turn), |by| (impartial || by == turn).then_some(by))
+    }
+}
+
+impl Rules {
+    /// Needs a deep stack: see [`crate::limits::on_deep_stack`].
+    pub fn parse(name: &str, text: &str) -> Result<Arc<Self>> {
+        if text.len() > MAX_SOURCE {
+            return Err(Error::rules(format!("{name} is larger than the limit of {} bytes", commas(MAX_SOURCE))));
+        }
+        let source = Arc::new(Source::new(name, text));
+        let rules = syntax::parse(&source).and_then(|tree| declarations::check(&source, &tree));
+        rules.map(Arc::new).map_err(|mut errors| {
+            errors.sort_by_key(|error| error.span);
+            errors.dedup_by_key(|error| error.span);
+            errors.truncate(20);
+            Error::in_rules(&source, errors)
+        })
+    }
+
+    pub fn state_variables(&self) -> impl ExactSizeIterator<Item = &Variable> + Clone {
+        self.state.iter().map(|&index| &self.variables[index])
+    }
+
+    /// Whether every state variable is one word.
+    pub fn is_scalar(&self) -> bool {
+        self.state_variables().all(|variable| !variable.ty.on_heap())
+    }
+
+    pub fn variable(&self, name: &str) -> Option<usize> {
+        self.variables.iter().position(|variable| variable.name == name)
+    }
+
+    /// The functions that say how the game is played and what its laws claim.
+    pub fn game_functions(&self) -> impl Iterator<Item = FunctionId> {
+        let laws = self.laws.iter().flat_map(|law| law.guard.into_iter().chain([law.body]));
+        laws.chain([self.entries.expand, self.entries.exists])
+    }
+
+    /// The params that `globals` are computed from, as indices into `variables`.
+    pub fn params_behind(&self, globals: impl IntoIterator<Item = usize>) -> Vec<usize> {
+        let mut read = vec![false; self.globals.len()];
+        globals.into_iter().for_each(|global| read[global] = true);
+        let mut params = Vec::new();
+        for (index, global) in self.globals.iter().enumerate().rev() {
+            match global.origin {
+                _ if !read[index] => {}
+                Origin::Param(variable) => params.push(variable),
+                Origin::Computed(function) | Origin::Index(function) => {
+                    self.functions[function].globals.iter().for_each(|&earlier| read[earlier] = true);
+                }
+            }
+        }
+        params.reverse();
+        params
+    }
+
+    /// The globals that the types of the state, the moves, the endings and the laws read.
+    pub fn game_globals(&self) -> Vec<usize> {
+        let mut globals: Vec<usize> = self.game_functions().flat_map(|f| self.functions[f].globals.clone()).collect();
+        globals.extend(self.state_variables().flat_map(|variable| variable.domain.globals()));
+        globals.sort_unstable();
+        globals.dedup();
+        globals
+    }
+
+    /// The refusal for asking a game for something that needs Grundy values.
+    pub fn require_grundy(&self, wanted: &str) -> Result<()> {
+        match self.no_grundy {
+            Some((span, why)) => Err(Error::in_rules(&self.source, vec![no_grundy(span, wanted, why)])),
+            None => Ok(()),
+        }
+    }
+}
+
+fn no_grundy(span: Span, wanted: &str, why: &str) -> Diagnostic {
+    Diagnostic::at(span, format!("{wanted} cannot be had, since {why}"))
+        .hint("Grundy values need the same moves for both players, no `again`, no score, and no endings but `lose`")
+}

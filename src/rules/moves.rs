@@ -1,0 +1,387 @@
+//! Moves: their choices, their bodies, and the check that the new position exists.
+
+use super::checker::{Checked, Checker, advise, error};
+use super::expressions::{is_starred, mismatch, tuple};
+use super::ir::{Emit, Expr, FunctionId, LocalId, Node, Op, Prim, Stmt};
+use super::sequences::Sequence;
+use super::{Domain, Origin, Type};
+use crate::error::Diagnostic;
+use crate::syntax::Span;
+use crate::syntax::tree::{self, ExprKind, StmtKind};
+
+/// The move whose body is being lowered.
+#[derive(Clone)]
+pub struct MoveFrame {
+    family: usize,
+    choices: Vec<Expr>,
+    again: Option<LocalId>,
+    gain: Option<LocalId>,
+    requires: Vec<FunctionId>,
+    /// Whether a number was put where the state has a boolean.
+    pub loose_bools: bool,
+}
+
+/// The first statement of `body`, at any depth, that is `wanted`.
+pub fn find(body: &[tree::Stmt], wanted: impl Fn(&StmtKind) -> bool) -> Option<Span> {
+    let mut found = None;
+    body.iter().for_each(|stmt| stmt.walk(&mut |stmt| found = found.or(wanted(&stmt.kind).then_some(stmt.span))));
+    found
+}
+
+pub fn choice_names(family: &tree::Move) -> Vec<&str> {
+    family.choices.iter().flat_map(|choice| choice.0.targets()).collect()
+}
+
+fn first_conjunct(condition: &tree::Expr) -> &tree::Expr {
+    if let ExprKind::Binary("and", left, _) = &condition.kind { first_conjunct(left) } else { condition }
+}
+
+impl Checker<'_> {
+    /// Emits every legal move of a family, and returns the types of its choices.
+    pub fn list_moves(&mut self, index: usize, family: &tree::Move, requires: &[FunctionId]) -> Checked<Vec<Type>> {
+        let names = choice_names(family);
+        for (at, name) in names.iter().enumerate() {
+            if names[..at].contains(name) || self.state_index(name).is_some() {
+                return advise(family.name.span, format!("the choice `{name}` has a name that is taken"), "give it one of its own");
+            }
+        }
+        let mut types = Vec::new();
+        self.in_family(family, |checker| {
+            checker.choose(family, 0, &mut |checker| {
+                types = names.iter().map(|&name| checker.local(checker.frame.names[name].local).ty).collect();
+                checker.try_move(index, family, requires)
+            })
+        })?;
+        Ok(types)
+    }
+
+    /// Emits the one move whose choices are the further arguments, if it is legal.
+    pub fn attempt_move(&mut self, index: usize, family: &tree::Move, types: &[Type], requires: &[FunctionId]) -> Checked<()> {
+        let names = choice_names(family);
+        let given: Vec<LocalId> = names.iter().zip(types).map(|(name, ty)| self.argument(name, ty.clone())).collect();
+        self.in_family(family, |checker| {
+            for (target, source) in &family.choices {
+                let hidden = checker.frame.names.clone();
+                let own = || names.iter().zip(&given).filter(|(name, _)| target.targets().contains(name));
+                own().for_each(|(name, &local)| checker.shadow(name, local));
+                let wanted = checker.value(target)?;
+                checker.frame.names = hidden;
+                let offered = checker.scoped(|checker| checker.offers(wanted, source))?;
+                checker.emit(Stmt::Require(Expr { span: target.span.to(source.span), ..offered.placed(source.span) }));
+                own().for_each(|(name, &local)| checker.shadow(name, local));
+            }
+            checker.try_move(index, family, requires)
+        })
+    }
+
+    fn offers(&mut self, wanted: Expr, source: &tree::Expr) -> Checked<Expr> {
+        if wanted.ty.is_number() {
+            return self.contains(wanted, source);
+        }
+        let (wanted, found) = (self.bind(wanted), self.temporary(Expr::truth(false)));
+        self.each(source, &mut |checker, item| {
+            let equal = checker.compare(Op::Eq, wanted.clone(), item, source.span)?;
+            checker.set(found, equal);
+            Ok(Some(found))
+        })?;
+        Ok(self.local(found))
+    }
+
+    /// Runs `inside` behind the family's `by`, and behind its `if` where that names no choice.
+    fn in_family(&mut self, family: &tree::Move, inside: impl FnOnce(&mut Self) -> Checked<()>) -> Checked<()> {
+        self.frame.names.clear();
+        self.frame.poisoned.clear();
+        self.frame.assigned = Some(Default::default());
+        self.frame.state = self.frame.start.clone();
+        self.frame.assigns.clear();
+        let (mut body, ()) = self.collect(|checker| {
+            if let Some(by) = &family.by {
+                let player = checker.player(by)?;
+                checker.emit(Stmt::Require(checker.turn().op(Op::Eq, player).placed(by.span)));
+            }
+            checker.guard(family, false)?;
+            inside(checker)
+        })?;
+        body.iter_mut().for_each(|stmt| stmt.place(family.name.span));
+        self.emit(Stmt::Attempt(body));
+        let state_names = self.state_names.clone();
+        self.frame.warn_of_unread(&state_names);
+        Ok(())
+    }
+
+    fn guard(&mut self, family: &tree::Move, after_choices: bool) -> Checked<()> {
+        let names = choice_names(family);
+        if let Some(guard) = family.guard.as_ref().filter(|guard| guard.mentions(|name| names.contains(&name)) == after_choices) {
+            let holds = self.condition(guard)?;
+            self.emit(Stmt::Require(Expr { span: guard.span, ..holds }));
+        }
+        Ok(())
+    }
+
+    fn choose(&mut self, family: &tree::Move, depth: usize, body: &mut dyn FnMut(&mut Self) -> Checked<()>) -> Checked<()> {
+        let Some((target, source)) = family.choices.get(depth) else { return body(self) };
+        let mut sequence = match self.indexed_choice(family, depth) {
+            Some(sequence) => sequence,
+            None => self.sequence(source)?,
+        };
+        if let Some(most) = self.most_that_fits(family, depth).filter(|_| sequence.to.as_const().is_none_or(|to| to > 64)) {
+            sequence.to = sequence.to.op(Op::Min, most);
+        }
+        sequence.to.span = source.span;
+        sequence.to.children_mut(&mut |child| {
+            if let super::ir::Child::Expr(part) = child {
+                *part = part.clone().placed(source.span);
+            }
+        });
+        self.walk(sequence, true, |checker, item| {
+            checker.bind_names(target, item.placed(source.span))?;
+            checker.choose(family, depth + 1, body)
+        })
+    }
+
+    /// For `k in A..B` with a body that has `n -= k`: the largest `k` that the type of `n` lets through.
+    fn most_that_fits(&mut self, family: &tree::Move, depth: usize) -> Option<Expr> {
+        let (target, source) = &family.choices[depth];
+        let choice = target.name().filter(|_| matches!(source.kind, ExprKind::Binary("..", ..)))?;
+        let changes: Vec<&str> = family.body.iter().flat_map(tree::Stmt::changes).collect();
+        if changes.contains(&choice) || find(&family.body, |kind| matches!(kind, StmtKind::Split(_))).is_some() {
+            return None;
+        }
+        family.body.iter().find_map(|stmt| {
+            let (name, operator, amount) = match &stmt.kind {
+                StmtKind::Update(target, operator, amount) => (target.name()?, *operator, amount),
+                StmtKind::Assign(targets, tree::Expr { kind: ExprKind::Binary(operator, old, amount), .. }) => {
+                    (targets[0].name().filter(|name| old.name() == Some(name))?, *operator, &**amount)
+                }
+                _ => return None,
+            };
+            let once = amount.name() == Some(choice) && changes.iter().filter(|changed| **changed == name).count() == 1;
+            let index = self.state_index(name).filter(|_| once)?;
+            let value = self.local(self.frame.state[index]?);
+            // The differences cannot overflow where the type starts at 0 or above.
+            match (&self.variables[*self.state.get(index)?].domain, operator) {
+                (Domain::Int { low: Some(low), .. }, "-") if low.as_const()? >= 0 => Some(value.op(Op::Sub, low.clone())),
+                (Domain::Int { low: Some(low), high: Some(high) }, "+") if low.as_const()? >= 0 => Some(high.clone().op(Op::Sub, value)),
+                _ => None,
+            }
+        })
+    }
+
+    /// For `x in CONSTANT` under `if key(x) == wanted`: only the elements with that key, from an index built once.
+    fn indexed_choice(&mut self, family: &tree::Move, depth: usize) -> Option<Sequence> {
+        let (target, source) = &family.choices[depth];
+        let ExprKind::Compare(left, rest) = &first_conjunct(family.guard.as_ref()?).kind else { return None };
+        let [("==", right)] = &rest[..] else { return None };
+        let (own, all) = (target.targets(), choice_names(family));
+        let is_own = |side: &tree::Expr| side.mentions(|name| own.contains(&name));
+        let (key, wanted) = if is_own(left) { (&**left, right) } else { (right, &**left) };
+        let name = source.name().filter(|name| !all.contains(name))?;
+        let list = self.globals.iter().position(|global| global.name == name && matches!(global.ty, Type::List(_)))?;
+        let constant_key = self.state_read_by(&[key], None).is_empty() && !key.mentions(|name| all.contains(&name) && !own.contains(&name));
+        if depth + 1 != family.choices.len() || !is_own(key) || is_own(wanted) || !constant_key {
+            return None;
+        }
+        let list = Expr::new(Node::Global(list), self.globals[list].ty.clone());
+        let index = |checker: &mut Self, value: &dyn Fn(&mut Self) -> Checked<Expr>| {
+            let global = checker.computed("", source.span, value).ok()?;
+            let origin = &mut checker.globals.last_mut()?.origin;
+            if let Origin::Computed(function) = *origin {
+                *origin = Origin::Index(function);
+            }
+            Some(global)
+        };
+        let keys = index(self, &|checker| checker.map_list(list.clone(), |checker, item| checker.bind_names(target, item).and_then(|()| checker.value(key))))?;
+        let group = index(self, &|_| Ok(Expr::prim(Prim::Group, [keys.clone()], Type::list(Type::Int))))?;
+        let wanted = self.value(wanted).ok().filter(|wanted| wanted.ty == *keys.ty.word(0))?;
+        let matches = Expr::prim(Prim::Matches, [group, keys, wanted, list.clone().len()], Type::list(Type::Int));
+        // With no element the guard is never tested, so `wanted` must not be evaluated.
+        let matches = self.snapshot(list.clone().len().op(Op::Eq, 0).select(tuple(Vec::new()), matches));
+        let Sequence { from, to, item } = Sequence::of_list(matches);
+        Some(Sequence { from, to, item: std::rc::Rc::new(move |at| list.clone().at(item(at))) })
+    }
+
+    /// Gives each state variable that `body` changes a copy of its own, unless it has one.
+    pub fn copy_changed_state(&mut self, body: &[tree::Stmt]) {
+        for name in body.iter().flat_map(tree::Stmt::changes) {
+            let index = self.state_index(name).filter(|&index| index < self.state_names.len());
+            if let Some((index, Some(start))) = index.map(|index| (index, self.frame.start[index]))
+                && self.frame.state[index] == Some(start)
+            {
+                let copy = self.new_local(name, self.local(start).ty);
+                self.set(copy, self.local(start));
+                self.frame.state[index] = Some(copy);
+            }
+        }
+    }
+
+    fn try_move(&mut self, index: usize, family: &tree::Move, requires: &[FunctionId]) -> Checked<()> {
+        let (body, ()) = self.collect(|checker| {
+            let guarded = checker.guard(family, true);
+            checker.report(guarded);
+            checker.note_assigns(&family.body);
+            let mut choices = Vec::new();
+            for name in choice_names(family) {
+                let chosen = checker.local(checker.frame.names[name].local);
+                if checker.frame.assigns.contains(name) {
+                    let copy = checker.declare(name, 0, &chosen.ty);
+                    checker.set(copy, chosen.clone());
+                }
+                choices.push(chosen);
+            }
+            let has = |wanted: fn(&StmtKind) -> bool| find(&family.body, wanted).is_some();
+            let again = has(|kind| matches!(kind, StmtKind::Again)).then(|| checker.temporary(Expr::truth(false)));
+            let gain = has(|kind| matches!(kind, StmtKind::Gain(_))).then(|| checker.temporary(0.into()));
+            let current = MoveFrame { family: index, choices, again, gain, requires: requires.to_vec(), loose_bools: false };
+            checker.frame.current_move = Some(current);
+            // Copies are put off, so that a move which a `require` refuses first costs none.
+            for stmt in family.body.chunks(1) {
+                checker.copy_changed_state(stmt);
+                checker.statements(stmt);
+            }
+            if checker.frame.assigned.is_some() { checker.end_move() } else { Ok(()) }
+        })?;
+        self.emit(Stmt::Attempt(body));
+        let changes_state = self.frame.state != self.frame.start;
+        let says_so = matches!(family.body[..], [tree::Stmt { kind: StmtKind::Pass, .. }]);
+        if !changes_state && !says_so && find(&family.body, |kind| matches!(kind, StmtKind::Split(_))).is_none() {
+            let warning = Diagnostic::at(family.name.span, format!("`{}` can never change the state", family.name.text));
+            self.frame.findings.warnings.push(warning.hint("assign to a state variable; a move that passes is just `pass`"));
+        }
+        Ok(())
+    }
+
+    pub fn move_statement(&mut self, stmt: &tree::Stmt) -> Checked<()> {
+        let Some(current) = self.frame.current_move.clone() else { return error(stmt.span, "only a move can have this statement") };
+        match &stmt.kind {
+            StmtKind::Require(condition) => {
+                let holds = self.condition(condition)?;
+                self.emit(Stmt::Require(Expr { span: stmt.span, ..holds }));
+            }
+            StmtKind::Gain(amount) => {
+                let (gain, amount) = (current.gain.ok_or(None)?, self.number(amount)?);
+                self.set(gain, self.local(gain).op(Op::Add, amount));
+            }
+            StmtKind::Split(parts) => {
+                let split = self.split(parts, &current, stmt.span);
+                self.frame.assigned = None;
+                split?;
+            }
+            _ => self.set(current.again.ok_or(None)?, Expr::truth(true)),
+        }
+        Ok(())
+    }
+
+    fn emit_move(&mut self, current: &MoveFrame, next: Vec<Expr>, split: bool) {
+        let again = current.again.map_or(Expr::truth(false), |again| self.local(again));
+        let gain = current.gain.map_or(0.into(), |gain| self.local(gain));
+        self.emit(Stmt::Emit(Emit { family: current.family, choices: current.choices.clone(), again, gain, next, split }.into()));
+    }
+
+    fn end_move(&mut self) -> Checked<()> {
+        let current = self.frame.current_move.clone().ok_or(None)?;
+        let changed: Vec<bool> = self.frame.state.iter().zip(&self.frame.start).map(|(now, start)| now != start).collect();
+        let mut next = self.position();
+        next.pop();
+        let passed = self.turn().op(Op::Xor, 1);
+        let turn = current.again.map_or(passed.clone(), |again| self.local(again).select(self.turn(), passed.typed(Type::Player)));
+        next.push(self.bind(turn.typed(Type::Player)));
+        let next = self.admit(next, &changed, &current)?;
+        self.emit_move(&current, next, false);
+        Ok(())
+    }
+
+    /// Refuses the move unless `position` exists, and returns it with its bags sorted.
+    fn admit(&mut self, mut position: Vec<Expr>, changed: &[bool], current: &MoveFrame) -> Checked<Vec<Expr>> {
+        for (index, variable) in self.state.clone().into_iter().enumerate().filter(|&(index, _)| changed[index]) {
+            let super::Variable { domain, span, name, .. } = &self.variables[variable];
+            let (domain, span, name) = (domain.clone(), *span, name.clone());
+            let value = self.bind(position[index].clone());
+            let fits = self.scoped(|checker| checker.fits(value.clone(), &domain, &name, current.loose_bools))?;
+            self.emit(Stmt::Admit(Expr { span, ..fits.placed(span) }));
+            let sorted = self.with_sorted_bags(value, &domain)?;
+            position[index] = self.bind(sorted);
+        }
+        for &require in &current.requires {
+            let holds = Expr::new(Node::Call(require, position.clone()), Type::Bool);
+            self.emit(Stmt::Admit(holds.placed(self.functions[require].span)));
+        }
+        Ok(position)
+    }
+
+    fn with_sorted_bags(&mut self, value: Expr, domain: &Domain<Expr, Expr>) -> Checked<Expr> {
+        let Domain::List { element, bag, .. } = domain else { return Ok(value) };
+        let list = if element.has_bag() { self.map_list(value, |checker, item| checker.with_sorted_bags(item, element))? } else { value };
+        Ok(if *bag { Expr::prim(Prim::Sorted, [list], domain.ty()) } else { list })
+    }
+
+    /// Whether the numbers in the plain `value` are in range. A wrong length or character is an error instead.
+    fn fits(&mut self, value: Expr, domain: &Domain<Expr, Expr>, name: &str, loose_bools: bool) -> Checked<Expr> {
+        if let Some(len) = domain.len() {
+            let wrong = Expr::fail(&format!("a move leaves {{}} in `{name}`, where the length must be {{}}"), [value.clone(), len.clone()]);
+            self.emit(Stmt::when(value.clone().len().op(Op::Ne, len.clone()), Stmt::Eval(wrong)));
+        }
+        let mut fits = Expr::truth(true);
+        match domain {
+            Domain::Int { low, high } => {
+                for (op, bound) in [(Op::Ge, low), (Op::Le, high)] {
+                    fits = bound.iter().fold(fits, |fits, bound| fits.and(value.clone().op(op, bound.clone())));
+                }
+            }
+            Domain::Bool if loose_bools => {
+                let wrong = Expr::fail(&format!("a move leaves {{}} in `{name}`, which holds booleans"), [value.clone().typed(Type::Int)]);
+                self.emit(Stmt::when(value.clone().op(Op::Lt, 0).or(value.op(Op::Gt, 1)), Stmt::Eval(wrong)));
+            }
+            Domain::Text { alphabet: Some(alphabet), .. } => self.emit(Stmt::Eval(Expr::prim(Prim::CheckText, [value, alphabet.clone()], Type::Int))),
+            Domain::List { element, .. } => {
+                let (mut checks, all) = self.collect(|checker| {
+                    let (all, mut needed) = (checker.temporary(Expr::truth(true)), false);
+                    checker.walk(Sequence::of_list(value), false, |checker, item| {
+                        let item = checker.bind(item);
+                        let fits = checker.scoped(|checker| checker.fits(item, element, name, loose_bools))?;
+                        needed = fits.as_const().is_none();
+                        checker.set(all, checker.local(all).op(Op::And, fits));
+                        Ok(())
+                    })?;
+                    Ok(needed.then_some(all))
+                })?;
+                if let Some(all) = all {
+                    self.frame.out.append(&mut checks);
+                    fits = self.local(all);
+                }
+            }
+            _ => {}
+        }
+        Ok(fits)
+    }
+
+    fn split(&mut self, parts: &[tree::Expr], current: &MoveFrame, span: Span) -> Checked<()> {
+        let list = if parts.iter().any(is_starred) {
+            let list = self.list(parts, span)?;
+            self.map_list(list, |checker, part| checker.part(part, current, span))?
+        } else {
+            let parts = self.values(parts)?.into_iter().map(|part| self.part(part, current, span));
+            tuple(parts.collect::<Checked<_>>()?)
+        };
+        self.emit_move(current, vec![list], true);
+        Ok(())
+    }
+
+    /// One part of a split, checked like a new position.
+    fn part(&mut self, part: Expr, current: &MoveFrame, span: Span) -> Checked<Expr> {
+        let types: Vec<Type> = self.state.iter().map(|&variable| self.variables[variable].ty.clone()).collect();
+        let mut position = Vec::new();
+        let field = tree::Expr { kind: ExprKind::Name(String::new()), span };
+        let target = if types.len() == 1 { field } else { tree::Expr { kind: ExprKind::Tuple(vec![field; types.len()]), span } };
+        self.unpack(&target, part, &mut |checker, _, value| Ok(position.push(checker.snapshot(value))))?;
+        for (value, ty) in position.iter_mut().zip(&types) {
+            if value.ty.join(ty).is_none() {
+                return mismatch(span, &format!("`{ty}` in a part"), &value.ty);
+            }
+            value.ty = ty.clone();
+        }
+        position.push(Expr::constant(0, Type::Player));
+        let mut position = self.admit(position, &vec![true; types.len()], &MoveFrame { loose_bools: true, ..current.clone() })?;
+        position.pop();
+        Ok(if types.len() == 1 { position.remove(0) } else { Expr::prim(Prim::List, position, Type::Tuple(types.into())) })
+    }
+}

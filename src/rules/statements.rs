@@ -1,0 +1,346 @@
+//! Statements: assignment, branches and loops.
+
+use super::Type;
+use super::checker::{Checked, Checker, Context, LoopFrame, advise, error, has_effect};
+use super::expressions::{is_starred, mismatch, tuple};
+use super::ir::{Edit, Expr, LocalId, Loop, Node, Op, Prim, Stmt};
+use crate::error::counted;
+use crate::syntax::Span;
+use crate::syntax::tree::{self, CHANGING_METHODS, ExprKind, StmtKind};
+
+/// What is done with each single target of an unpacking.
+type Store<'s, 'a> = &'s mut dyn FnMut(&mut Checker<'a>, &tree::Expr, Expr) -> Checked<()>;
+
+impl<'a> Checker<'a> {
+    pub fn note_assigns(&mut self, body: &[tree::Stmt]) {
+        self.frame.assigns = body.iter().flat_map(tree::Stmt::changes).map(String::from).collect();
+    }
+
+    /// Reports the errors of each statement, and goes on.
+    pub fn statements(&mut self, body: &[tree::Stmt]) {
+        for stmt in body {
+            let lowered = self.collect(|checker| checker.statement(stmt));
+            match self.report(lowered) {
+                Some((mut lowered, ())) => {
+                    lowered.iter_mut().for_each(|lowered| lowered.place(stmt.span));
+                    self.frame.out.append(&mut lowered);
+                }
+                None => {
+                    let unknown = |name: &&str| !self.frame.names.contains_key(*name) && !self.declared.contains_key(name);
+                    let lost: Vec<String> = stmt.changes().into_iter().filter(unknown).map(String::from).collect();
+                    self.frame.poisoned.extend(lost);
+                    self.frame.unread.clear();
+                }
+            }
+        }
+    }
+
+    fn in_block<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+        self.frame.blocks_seen += 1;
+        self.frame.blocks.push(self.frame.blocks_seen);
+        let result = lower(self);
+        self.frame.blocks.pop();
+        result
+    }
+
+    fn block(&mut self, body: &[tree::Stmt]) -> Checked<Vec<Stmt>> {
+        Ok(self.collect(|checker| Ok(checker.in_block(|checker| checker.statements(body))))?.0)
+    }
+
+    fn statement(&mut self, stmt: &tree::Stmt) -> Checked<()> {
+        let span = stmt.span;
+        match &stmt.kind {
+            StmtKind::Pass => {}
+            StmtKind::Assign(targets, value) => {
+                let value = self.lazy(value)?;
+                let value = if targets.len() > 1 { self.snapshot(value) } else { value };
+                for target in targets {
+                    self.unpack(target, value.clone(), &mut |checker, target, value| checker.store(target, value, false))?;
+                    if !matches!(target.kind, ExprKind::Tuple(_) | ExprKind::List(_)) || self.frame.context == Context::Move {
+                        self.note_change(target);
+                    }
+                }
+            }
+            StmtKind::Update(target, operator, value) => {
+                self.update(target, operator, value, span)?;
+                self.note_change(target);
+            }
+            StmtKind::Delete(target) => {
+                self.delete(target)?;
+                self.note_change(target);
+            }
+            StmtKind::Expr(expr) => self.expression_statement(expr)?,
+            StmtKind::If(condition, then, otherwise) => {
+                let condition = self.condition(condition);
+                let before = self.frame.assigned.clone();
+                let then = self.block(then)?;
+                let after_then = std::mem::replace(&mut self.frame.assigned, before);
+                let otherwise = self.block(otherwise)?;
+                self.frame.assigned = match (after_then, self.frame.assigned.take()) {
+                    (Some(a), Some(b)) => Some(&a & &b),
+                    (a, b) => a.or(b),
+                };
+                self.emit(Stmt::If(condition?, then, otherwise));
+            }
+            StmtKind::For(target, source, body, otherwise) => {
+                let sequence = self.sequence(source)?;
+                self.repeat(otherwise, false, |checker| {
+                    checker.walk(sequence, false, |checker, item| {
+                        checker.unpack(target, item, &mut |checker, target, value| checker.store(target, value, true))?;
+                        checker.statements(body);
+                        Ok(())
+                    })
+                })?;
+            }
+            StmtKind::While(condition, body, otherwise) => {
+                let endless = matches!(condition.kind, ExprKind::Bool(true) | ExprKind::Int(1..));
+                self.repeat(otherwise, endless, |checker| {
+                    let leave = Stmt::when(checker.condition(condition)?.not(), Stmt::Break);
+                    let body = [vec![leave], checker.block(body)?].concat();
+                    checker.emit(Stmt::Loop(Loop { counter: None, body, survivors: None }.into()));
+                    Ok(())
+                })?;
+            }
+            StmtKind::Break | StmtKind::Continue => {
+                let Some(open) = self.frame.loops.last_mut() else { return error(span, "this is not inside a loop") };
+                let breaks = matches!(stmt.kind, StmtKind::Break);
+                open.broken |= breaks;
+                open.finished.filter(|_| breaks).into_iter().for_each(|finished| self.set(finished, Expr::truth(false)));
+                self.emit(if breaks { Stmt::Break } else { Stmt::Continue });
+                self.frame.assigned = None;
+            }
+            StmtKind::Return(value) => {
+                let returned = self.return_statement(value.as_ref(), span);
+                self.frame.assigned = None;
+                returned?;
+            }
+            StmtKind::Require(_) | StmtKind::Again | StmtKind::Gain(_) | StmtKind::Split(_) => self.move_statement(stmt)?,
+        }
+        Ok(())
+    }
+
+    fn repeat(&mut self, otherwise: &[tree::Stmt], endless: bool, lower: impl FnOnce(&mut Self) -> Checked<()>) -> Checked<()> {
+        let finished = (!otherwise.is_empty()).then(|| self.temporary(Expr::truth(true)));
+        let before = self.frame.assigned.clone();
+        self.frame.loops.push(LoopFrame { finished, ..LoopFrame::default() });
+        let lowered = self.in_block(lower);
+        let open = self.frame.loops.pop().unwrap_or_default();
+        self.frame.unread.retain(|local, _| !open.reads.contains(local));
+        self.frame.assigned = before.clone();
+        if let Some(finished) = finished {
+            let otherwise = self.block(otherwise)?;
+            self.emit(Stmt::If(self.local(finished), otherwise, Vec::new()));
+        }
+        self.frame.assigned = before.filter(|_| open.broken || !endless);
+        lowered
+    }
+
+    fn return_statement(&mut self, value: Option<&tree::Expr>, span: Span) -> Checked<()> {
+        let value = match (self.frame.context, value) {
+            (Context::Move, _) => return advise(span, "a move cannot `return`", "refuse the move with `require CONDITION`"),
+            (Context::Output, None) => 0.into(),
+            (Context::Output, Some(_)) => return advise(span, "`output:` returns nothing", "`print` the value"),
+            (_, None) => return error(span, "this `return` needs a value"),
+            (_, Some(value)) => self.lazy(value)?,
+        };
+        let known = self.frame.inferred.result.clone().unwrap_or(Type::Never);
+        let ty = match known.join(&value.ty) {
+            Some(ty) => ty,
+            None if known == Type::Outcome => return advise(span, format!("expected an outcome, found `{}`", value.ty), "return `WIN`, `LOSE` or `DRAW`"),
+            None => return mismatch(span, &format!("`{known}`"), &value.ty),
+        };
+        // A range that was returned earlier must now be built.
+        self.frame.inferred.changed |= known == Type::Range && ty != known;
+        let value = self.coerce(value, &ty)?;
+        self.frame.inferred.result = Some(ty);
+        self.emit(Stmt::Return(value));
+        Ok(())
+    }
+
+    fn expression_statement(&mut self, expr: &tree::Expr) -> Checked<()> {
+        match &expr.kind {
+            ExprKind::Text(_) => Ok(()),
+            ExprKind::Call(name, given) if name.text == "print" && !self.helpers.contains_key("print") => self.print(given, expr.span),
+            ExprKind::Method(receiver, method, given) if CHANGING_METHODS.contains(&&*method.text) => {
+                self.changing_method(receiver, method, given)?;
+                self.note_change(receiver);
+                Ok(())
+            }
+            kind => {
+                let value = self.lazy(expr)?;
+                let hint = match kind {
+                    ExprKind::Compare(..) => "to assign, write `=`; to refuse a move, write `require` before it",
+                    _ => "assign it to a variable: helpers and `sorted` change nothing, and give a new value",
+                };
+                let unused = crate::error::Diagnostic::at(expr.span, "this value is never used").hint(hint);
+                self.frame.findings.warnings.push(unused);
+                self.emit(Stmt::Eval(value));
+                Ok(())
+            }
+        }
+    }
+
+    fn note_change(&mut self, target: &tree::Expr) {
+        let unpacked = matches!(target.kind, ExprKind::Tuple(_) | ExprKind::List(_));
+        for name in target.targets() {
+            // Part of an unpacking is often left unused on purpose, so there only a likely misspelling counts.
+            let suspect = !unpacked || name.len() > 2 && crate::error::did_you_mean(name, self.state_names.clone()).is_some();
+            if let Some(binding) = self.frame.names.get(name).filter(|_| suspect) {
+                self.frame.unread.insert(binding.local, target.span);
+            }
+        }
+    }
+
+    /// Splits `value` over a target such as `a, (b, c), *rest`.
+    pub fn unpack(&mut self, target: &tree::Expr, value: Expr, store: Store<'_, 'a>) -> Checked<()> {
+        let (ExprKind::Tuple(targets) | ExprKind::List(targets)) = &target.kind else { return store(self, target, value) };
+        if let Node::Block(body, inner) = value.node {
+            self.frame.out.extend(body);
+            return self.unpack(target, *inner, store);
+        }
+        let value = self.built(value)?;
+        let (value, wanted) = (self.frozen(value), targets.len() as i64);
+        let star = targets.iter().position(is_starred).map(|star| star as i64);
+        let known = match (&value.ty, value.as_prim(&Prim::List)) {
+            (_, Some(items)) if star.is_none() => Some(items.to_vec()),
+            (Type::Tuple(fields), _) if star.is_none() => Some((0..fields.len() as i64).map(|at| value.clone().at(at)).collect()),
+            (Type::List(_) | Type::Text | Type::Never, _) => None,
+            (other, _) => return mismatch(target.span, "a list to unpack", other),
+        };
+        if let Some(items) = known {
+            if items.len() != targets.len() {
+                return error(target.span, format!("{} cannot take {}", counted(wanted, "name"), counted(items.len(), "value")));
+            }
+            return targets.iter().zip(items).try_for_each(|(target, item)| self.unpack(target, item, store));
+        }
+        let value = self.bind(value);
+        let len = value.clone().len();
+        let wrong = if star.is_some() { len.clone().op(Op::Lt, wanted - 1) } else { len.clone().op(Op::Ne, wanted) };
+        let message = format!("{} cannot take {{}}", counted(wanted, "name"));
+        self.emit(Stmt::when(wrong, Stmt::Eval(Expr::fail(&message, [value.clone()]).placed(target.span))));
+        for (at, target) in (0..).zip(targets) {
+            let from_end = len.clone().op(Op::Sub, wanted - at);
+            match &target.kind {
+                ExprKind::Star(rest) if Some(at) == star => {
+                    let slice = Expr::prim(Prim::Slice, [value.clone(), at.into(), from_end.op(Op::Add, 1)], value.ty.clone());
+                    self.unpack(rest, slice, store)?;
+                }
+                _ if star.is_some_and(|star| at > star) => self.unpack(target, value.clone().element(from_end), store)?,
+                _ => self.unpack(target, value.clone().element(at), store)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn store(&mut self, target: &tree::Expr, value: Expr, in_for: bool) -> Checked<()> {
+        match &target.kind {
+            ExprKind::Name(name) => self.assign(name, value, target.span, in_for),
+            ExprKind::Index(list, index) => {
+                let value = if has_effect(&value) { self.snapshot(value) } else { value };
+                let place = self.place(list)?;
+                let index = self.position_in(self.contents(&place).len(), index)?;
+                self.set_element(&place, index, value)
+            }
+            ExprKind::Slice(list, bounds) if bounds[2].is_none() => {
+                let (value, place) = (self.built(value)?, self.place(list)?);
+                let bounds = self.slice_bounds(&self.contents(&place), bounds)?;
+                self.splice(&place, bounds, value)
+            }
+            _ => error(target.span, "this cannot be assigned to"),
+        }
+    }
+
+    fn is_fixed(&self, name: &str) -> bool {
+        ["turn", "WIN", "LOSE", "DRAW"].contains(&name) || self.players.iter().any(|player| player == name)
+    }
+
+    /// The local behind a name that is about to be changed.
+    pub fn changeable(&mut self, name: &str, span: Span) -> Checked<LocalId> {
+        if let Some(binding) = self.frame.names.get(name).cloned() {
+            let (unread, loops) = (self.frame.unread.clone(), std::mem::take(&mut self.frame.loops));
+            let checked = self.read(&binding, span);
+            (self.frame.unread, self.frame.loops) = (unread, loops);
+            return checked.map(|_| binding.local);
+        }
+        self.lookup(name, span)?;
+        let state = self.state_index(name).and_then(|index| self.frame.state[index]);
+        match (self.frame.names.get(name), state, self.frame.context) {
+            (Some(binding), ..) => Ok(binding.local),
+            _ if name == "turn" => advise(span, "`turn` cannot be changed", "write `again` to move once more"),
+            (_, Some(local), Context::Move | Context::Law | Context::Output) => Ok(local),
+            (_, Some(_), _) => advise(span, format!("a helper cannot change `{name}`"), "return the new value, and assign it in the move"),
+            _ => advise(span, format!("`{name}` is fixed for the whole game"), "declare it as `state`, or copy it to another name"),
+        }
+    }
+
+    /// Makes sure that the variable can hold values of type `ty`.
+    pub fn make_room(&mut self, name: &str, local: LocalId, ty: &Type, span: Span) -> Checked<()> {
+        let own = self.local(local).ty;
+        match own.join(ty) {
+            Some(joined) if self.frame.names.contains_key(name) => self.widen(name, joined, span),
+            Some(joined) => {
+                // The type of a state variable is fixed: numbers put in place of booleans are checked later.
+                self.frame.current_move.iter_mut().for_each(|current| current.loose_bools |= joined != own);
+                Ok(())
+            }
+            None => error(span, format!("`{name}` is `{own}`, so it cannot become `{ty}`")),
+        }
+    }
+
+    fn assign(&mut self, name: &str, value: Expr, span: Span, in_for: bool) -> Checked<()> {
+        let context = self.frame.context;
+        let local = match self.frame.names.get(name).cloned() {
+            Some(old) if self.local(old.local).ty.join(&value.ty).is_some() => old.local,
+            // A name may move on to another type where the old value cannot be seen again.
+            Some(old) if in_for || !self.frame.blocks[..self.frame.blocks.len() - 1].contains(&old.block) => {
+                self.declare(name, old.generation + 1, &value.ty)
+            }
+            Some(old) => old.local,
+            None if self.is_fixed(name) => self.changeable(name, span)?,
+            None if self.declared.contains_key(name) => {
+                let is_state = self.state_index(name).and_then(|index| self.frame.state[index]).is_some();
+                let hides = context != Context::Move && (in_for || !self.frame.outer_reads.contains(name) && (context == Context::Helper || !is_state));
+                if in_for && !hides {
+                    return advise(span, format!("`{name}` is already declared"), "give the loop a name of its own");
+                }
+                if hides { self.declare(name, 0, &value.ty) } else { self.changeable(name, span)? }
+            }
+            None => self.declare(name, 0, &value.ty),
+        };
+        self.make_room(name, local, &value.ty, span)?;
+        let value = self.coerce(value, &self.local(local).ty)?;
+        self.set(local, value);
+        Ok(())
+    }
+
+    fn update(&mut self, target: &tree::Expr, operator: &str, value: &tree::Expr, span: Span) -> Checked<()> {
+        if !matches!(target.kind, ExprKind::Name(_) | ExprKind::Index(..)) {
+            return error(target.span, "this cannot be assigned to");
+        }
+        let place = self.place(target)?;
+        let (old, value) = (self.contents(&place), self.value(value)?);
+        if operator == "+" && matches!(old.ty, Type::List(_) | Type::Text) {
+            let value = self.bind(value);
+            return self.splice(&place, [old.clone().len(), old.len()], value);
+        }
+        let old = if has_effect(&value) { self.snapshot(old) } else { old };
+        let new = self.arithmetic(operator, old, value, span)?;
+        self.replace(&place, new)
+    }
+
+    fn delete(&mut self, target: &tree::Expr) -> Checked<()> {
+        let (ExprKind::Index(list, _) | ExprKind::Slice(list, _)) = &target.kind else {
+            return advise(target.span, "only elements can be deleted", "write `del a[i]`");
+        };
+        let place = self.place(list)?;
+        let list = self.contents(&place);
+        match (&target.kind, &list.ty) {
+            (ExprKind::Index(_, index), Type::List(_) | Type::Text | Type::Never) => {
+                let index = self.position_in(list.clone().len(), index)?;
+                self.change(&place, Edit::Delete, vec![index], list.ty)
+            }
+            (ExprKind::Slice(..), _) => self.store(target, tuple(Vec::new()).typed(list.ty).placed(target.span), false),
+            (_, other) => mismatch(target.span, "a list or text", other),
+        }
+    }
+}

@@ -1,0 +1,480 @@
+//! Executes rules on symbols. Both sides of a branch are run and merged; short loops are unrolled; a long choice
+//! becomes a variable.
+
+use super::{Term, Terms};
+use crate::interval::Interval;
+use crate::limits::Budget;
+use crate::machine::{Instance, Runtime, Value};
+use crate::rules::ir::{Emit, Expr, FunctionId, Loop, Node, Op, Stmt};
+use crate::rules::{Origin, Rules, Type, pool};
+use crate::syntax::Span;
+use std::sync::Arc;
+
+const MAX_STEPS: usize = 400_000;
+const MAX_TERMS: usize = 400_000;
+const MAX_FAMILIES: usize = 4096;
+
+/// A symbolic value. The length of a list is always known.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Sym {
+    Word(Term),
+    List(Arc<Vec<Sym>>),
+    /// A local that has no value yet.
+    Unset,
+    /// Lists of different lengths, merged. It is an error only to read it.
+    Ragged,
+}
+
+#[derive(Clone, Debug)]
+pub struct Unsupported {
+    pub span: Span,
+    pub what: String,
+}
+
+pub type Run<T> = Result<T, Unsupported>;
+
+pub fn unsupported<T>(span: Span, what: &str) -> Run<T> {
+    Err(Unsupported { span, what: what.into() })
+}
+
+/// A choice that was left open.
+#[derive(Clone, Copy, Debug)]
+pub struct Choice {
+    pub variable: Term,
+    pub from: Term,
+    pub to: Term,
+}
+
+/// Moves that differ only in their open choices.
+#[derive(Clone, Debug)]
+pub struct Family {
+    /// An index into `Rules::moves`.
+    pub index: usize,
+    pub open: Vec<Choice>,
+    /// The value of each of the move's named choices.
+    pub choices: Vec<Sym>,
+    /// Whether the move is legal, given that each open choice is within its variable's range.
+    pub legal: Term,
+    /// The same, but perhaps without the demand that the new position exists.
+    pub guard: Term,
+    pub again: bool,
+    pub gain: Term,
+    /// The state variables of the new position, or of each part of a split.
+    pub parts: Vec<Vec<Sym>>,
+    pub split: bool,
+}
+
+/// One way that control may have come.
+#[derive(Clone)]
+struct Path {
+    live: Term,
+    /// `live` before the first check of the new position.
+    guard: Option<Term>,
+    locals: Vec<Sym>,
+}
+
+#[derive(Default)]
+struct Exits {
+    returns: Vec<(Term, Sym)>,
+    breaks: Vec<Path>,
+    continues: Vec<Path>,
+}
+
+pub struct Symbolic {
+    pub rules: Arc<Rules>,
+    pub terms: Terms,
+    /// Runs the primitives whose arguments are all known. Its heap starts with the constants.
+    pub(super) runtime: Runtime,
+    known: Vec<bool>,
+    pub globals: Vec<Option<Sym>>,
+    /// The most values of a choice that are tried one by one.
+    pub unroll: u128,
+    /// Whether families must come out in move order, so that nothing is unrolled inside an open choice.
+    pub keep_order: bool,
+    pub families: Vec<Family>,
+    /// Where the rules would stop with an error.
+    pub faults: Vec<(Term, Span)>,
+    /// Every result of arithmetic, which the real machines need to fit in 64 bits.
+    pub results: Vec<Term>,
+    pub(super) concluded: Term,
+    path: Path,
+    exits: Exits,
+    open: Vec<Choice>,
+    steps: usize,
+    depth: usize,
+}
+
+impl Sym {
+    pub fn list(items: Vec<Sym>) -> Self {
+        Sym::List(items.into())
+    }
+
+    /// All of its words, in order.
+    pub fn leaves(&self) -> Vec<Term> {
+        match self {
+            Sym::Word(term) => vec![*term],
+            Sym::List(items) => items.iter().flat_map(Sym::leaves).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Its value, given that of each word.
+    pub fn value(&self, ty: &Type, word: &mut dyn FnMut(Term) -> Option<i64>) -> Option<Value> {
+        match (self, ty) {
+            (Sym::Word(term), Type::Bool) => Some(Value::Bool(word(*term)? != 0)),
+            (Sym::Word(term), _) => word(*term).map(Value::Int),
+            (Sym::List(_), Type::Text) => self.leaves().into_iter().map(|code| char::from_u32(word(code)?.try_into().ok()?)).collect::<Option<_>>().map(Value::Text),
+            (Sym::List(items), _) => items.iter().enumerate().map(|(at, item)| item.value(ty.word(at), word)).collect::<Option<_>>().map(Value::List),
+            _ => None,
+        }
+    }
+}
+
+impl Symbolic {
+    /// With no param known: the caller puts them in `globals`.
+    pub fn new(rules: &Arc<Rules>, budget: &Budget) -> crate::error::Result<Self> {
+        Ok(Self::on(Runtime::new(rules.clone(), &rules.pool, Vec::new(), budget)?, vec![false; rules.globals.len()]))
+    }
+
+    pub fn of_instance(instance: &Instance, budget: &Budget) -> crate::error::Result<Self> {
+        Ok(Self::on(Runtime::new(instance.rules.clone(), &instance.heap, instance.globals.clone(), budget)?, instance.known.clone()))
+    }
+
+    fn on(runtime: Runtime, known: Vec<bool>) -> Self {
+        Self {
+            rules: runtime.rules.clone(),
+            terms: Terms::default(),
+            globals: vec![None; known.len()],
+            runtime,
+            known,
+            unroll: 64,
+            keep_order: false,
+            families: Vec::new(),
+            faults: Vec::new(),
+            results: Vec::new(),
+            concluded: Term::FALSE,
+            path: Path { live: Term::TRUE, guard: None, locals: Vec::new() },
+            exits: Exits::default(),
+            open: Vec::new(),
+            steps: 0,
+            depth: 0,
+        }
+    }
+
+    pub fn of_value(&mut self, value: &Value) -> Sym {
+        match value {
+            Value::Text(text) => Sym::list(text.chars().map(|c| Sym::Word(self.terms.constant(c as i64))).collect()),
+            Value::List(items) => Sym::list(items.iter().map(|item| self.of_value(item)).collect()),
+            number => Sym::Word(self.terms.constant(number.number().unwrap_or(0))),
+        }
+    }
+
+    /// A value in the runtime's heap.
+    pub(super) fn of_word(&mut self, word: i64, ty: &Type, span: Span) -> Run<Sym> {
+        if !ty.on_heap() {
+            return Ok(Sym::Word(self.terms.constant(word)));
+        }
+        let words = pool::words(&self.runtime.heap.words, word).to_vec();
+        self.step(words.len(), span)?;
+        Ok(Sym::list(words.into_iter().enumerate().map(|(at, word)| self.of_word(word, ty.word(at), span)).collect::<Run<_>>()?))
+    }
+
+    pub(super) fn step(&mut self, steps: usize, span: Span) -> Run<()> {
+        self.steps += steps;
+        let too_much = self.steps > MAX_STEPS || self.terms.len() > MAX_TERMS || self.terms.overflowed;
+        if too_much { unsupported(span, "too much to unroll") } else { Ok(()) }
+    }
+
+    /// Calls a function from the outside, where `live` holds.
+    pub fn run(&mut self, function: FunctionId, arguments: Vec<Sym>, live: Term) -> Run<Term> {
+        (self.path, self.steps, self.depth) = (Path { live, guard: None, locals: Vec::new() }, 0, 0);
+        self.open.clear();
+        let (result, span) = (self.call(function, arguments)?, self.rules.functions[function].span);
+        self.step(0, span)?;
+        self.word(result, span)
+    }
+
+    fn call(&mut self, function: FunctionId, mut arguments: Vec<Sym>) -> Run<Sym> {
+        let rules = self.rules.clone();
+        let function = &rules.functions[function];
+        self.depth += 1;
+        if self.depth > 100 {
+            return unsupported(function.span, "recursion whose depth is not constant");
+        }
+        arguments.resize(function.locals.len(), Sym::Unset);
+        // A flag that says whether a local has a value is read before it is set.
+        let flags = arguments.iter_mut().zip(&function.locals).skip(function.arity).filter(|pair| pair.1.ty == Type::Bool);
+        flags.for_each(|(flag, _)| *flag = Sym::Word(Term::FALSE));
+        let callee = Path { locals: arguments, ..self.path };
+        let (caller, exits) = (std::mem::replace(&mut self.path, callee), std::mem::take(&mut self.exits));
+        self.block(&function.body)?;
+        let returns = std::mem::replace(&mut self.exits, exits).returns;
+        self.path = caller;
+        self.depth -= 1;
+        let always = self.terms.conjuncts(self.path.live);
+        Ok(returns.into_iter().rev().fold(Sym::Unset, |later, (live, value)| {
+            let own: Vec<Term> = self.terms.conjuncts(live).into_iter().filter(|part| !always.contains(part)).collect();
+            let own = self.terms.all(own);
+            self.merge(own, value, later)
+        }))
+    }
+
+    pub fn global(&mut self, global: usize, span: Span) -> Run<Sym> {
+        if let Some(known) = &self.globals[global] {
+            return Ok(known.clone());
+        }
+        let rules = self.rules.clone();
+        let value = match rules.globals[global].origin {
+            Origin::Index(_) => Sym::Unset,
+            _ if self.known[global] => self.of_word(self.runtime.globals[global], &rules.globals[global].ty, span)?,
+            Origin::Computed(function) => {
+                let live = std::mem::replace(&mut self.path.live, Term::TRUE);
+                let value = self.call(function, Vec::new())?;
+                self.path.live = live;
+                value
+            }
+            Origin::Param(_) => return unsupported(span, &format!("`{}`, a list or text without a fixed length", rules.globals[global].name)),
+        };
+        Ok(self.globals[global].insert(value).clone())
+    }
+
+    pub(super) fn merge(&mut self, condition: Term, a: Sym, b: Sym) -> Sym {
+        match (a, b) {
+            (a, _) if condition == Term::TRUE => a,
+            (_, b) if condition == Term::FALSE => b,
+            (Sym::Unset, only) | (only, Sym::Unset) => only,
+            (Sym::Word(a), Sym::Word(b)) => Sym::Word(self.terms.select(condition, a, b)),
+            (Sym::List(a), Sym::List(b)) if Arc::ptr_eq(&a, &b) => Sym::List(a),
+            (Sym::List(a), Sym::List(b)) if a.len() == b.len() => Sym::list(a.iter().zip(b.iter()).map(|(a, b)| self.merge(condition, a.clone(), b.clone())).collect()),
+            _ => Sym::Ragged,
+        }
+    }
+
+    /// Joins `other`, which excludes the present path, into it.
+    fn join(&mut self, other: Path) {
+        if other.live == Term::FALSE {
+            return;
+        } else if self.path.live == Term::FALSE {
+            return self.path = other;
+        }
+        let (mine, theirs) = (self.terms.conjuncts(self.path.live), self.terms.conjuncts(other.live));
+        let (shared, only_theirs): (Vec<Term>, Vec<Term>) = theirs.iter().partition(|part| mine.contains(part));
+        let only_mine = self.terms.all(mine.into_iter().filter(|part| !shared.contains(part)));
+        let only_theirs = self.terms.all(only_theirs);
+        let either = if self.terms.not(only_mine) == only_theirs { Term::TRUE } else { self.terms.or(only_mine, only_theirs) };
+        self.path.live = self.terms.all(shared.into_iter().chain([either]));
+        self.path.guard = self.path.guard.filter(|_| self.path.guard == other.guard);
+        let locals = std::mem::take(&mut self.path.locals);
+        self.path.locals = other.locals.into_iter().zip(locals).map(|(theirs, mine)| self.merge(only_theirs, theirs, mine)).collect();
+    }
+
+    /// Goes on only where `condition` holds, and returns the path on which it fails.
+    fn fork(&mut self, condition: Term) -> Path {
+        let live = if condition == Term::TRUE { Term::FALSE } else { self.terms.and_not(self.path.live, condition) };
+        self.path.live = self.terms.and(self.path.live, condition);
+        if live == Term::FALSE { Path { live, guard: None, locals: Vec::new() } } else { Path { live, ..self.path.clone() } }
+    }
+
+    pub(super) fn fault(&mut self, condition: Term, span: Span) {
+        let condition = self.terms.and(self.path.live, condition);
+        self.faults.extend((condition != Term::FALSE).then_some((condition, span)));
+    }
+
+    /// A value that never comes, as after an error, reads as 0.
+    pub(super) fn word(&mut self, value: Sym, span: Span) -> Run<Term> {
+        match value {
+            Sym::Word(term) => Ok(term),
+            Sym::Unset => Ok(Term::FALSE),
+            _ => unsupported(span, "a list whose length is not constant"),
+        }
+    }
+
+    fn number(&mut self, expr: &Expr) -> Run<Term> {
+        self.expr(expr).and_then(|value| self.word(value, expr.span))
+    }
+
+    fn condition(&mut self, expr: &Expr) -> Run<Term> {
+        self.number(expr).map(|value| self.terms.truth(value))
+    }
+
+    fn exprs<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Expr>) -> Run<Vec<Sym>> {
+        exprs.into_iter().map(|expr| self.expr(expr)).collect()
+    }
+
+    pub fn expr(&mut self, expr: &Expr) -> Run<Sym> {
+        let span = expr.span;
+        self.step(1, span)?;
+        if self.path.live == Term::FALSE {
+            return Ok(Sym::Unset);
+        }
+        match &expr.node {
+            Node::Const(word) => self.of_word(*word, &expr.ty, span),
+            Node::Local(local) => Ok(self.path.locals[*local].clone()),
+            Node::Global(global) => self.global(*global, span),
+            Node::Binary(op, pair) => {
+                let (a, b) = (self.number(&pair[0])?, self.number(&pair[1])?);
+                let undefined = match op {
+                    Op::Div | Op::Mod => self.terms.zero(b),
+                    Op::Shl | Op::Shr => self.terms.op_const(Op::Lt, b, 0),
+                    _ => Term::FALSE,
+                };
+                self.fault(undefined, span);
+                let result = self.terms.op(*op, a, b);
+                self.results.push(result);
+                Ok(Sym::Word(result))
+            }
+            Node::If(parts) => {
+                let holds = self.condition(&parts[0])?;
+                let fails = self.fork(holds);
+                let then = self.expr(&parts[1])?;
+                let after_then = std::mem::replace(&mut self.path, fails);
+                let otherwise = self.expr(&parts[2])?;
+                self.join(after_then);
+                Ok(self.merge(holds, then, otherwise))
+            }
+            Node::Len(list) => {
+                let len = self.expr(list).and_then(|list| super::lists::items(list, span))?.len();
+                Ok(Sym::Word(self.terms.constant(len as i64)))
+            }
+            Node::At(pair) => {
+                let (list, index) = (self.expr(&pair[0])?, self.number(&pair[1])?);
+                self.element(list, index, span)
+            }
+            Node::Prim(prim, arguments) => {
+                let values = self.exprs(arguments)?;
+                if self.path.live == Term::FALSE { Ok(Sym::Unset) } else { self.prim(expr, prim, arguments, values) }
+            }
+            Node::Call(function, arguments) => self.exprs(arguments).and_then(|arguments| self.call(*function, arguments)),
+            Node::Block(body, value) => self.block(body).and_then(|()| self.expr(value)),
+        }
+    }
+
+    fn block(&mut self, body: &[Stmt]) -> Run<()> {
+        body.iter().try_for_each(|stmt| if self.path.live == Term::FALSE { Ok(()) } else { self.stmt(stmt) })
+    }
+
+    fn assign(&mut self, local: usize, value: Sym) {
+        if self.path.live != Term::FALSE {
+            self.path.locals[local] = value;
+        }
+    }
+
+    fn stmt(&mut self, stmt: &Stmt) -> Run<()> {
+        match stmt {
+            Stmt::Assign(local, value) => self.expr(value).map(|value| self.assign(*local, value))?,
+            Stmt::Change(change) => {
+                let (path, arguments) = (self.exprs(&change.path)?, self.exprs(&change.arguments)?);
+                if self.path.live != Term::FALSE {
+                    self.path.locals[change.local] = self.edit(self.path.locals[change.local].clone(), &path, change, &arguments)?;
+                }
+            }
+            Stmt::Eval(expr) => _ = self.expr(expr)?,
+            Stmt::If(condition, then, otherwise) => {
+                let holds = self.condition(condition)?;
+                let fails = self.fork(holds);
+                self.block(then)?;
+                let after_then = std::mem::replace(&mut self.path, fails);
+                self.block(otherwise)?;
+                self.join(after_then);
+            }
+            Stmt::Loop(repeat) => self.repeat(repeat)?,
+            Stmt::Break | Stmt::Continue => {
+                let leaving = self.fork(Term::FALSE);
+                if matches!(stmt, Stmt::Break) { &mut self.exits.breaks } else { &mut self.exits.continues }.push(leaving);
+            }
+            Stmt::Return(value) => {
+                let value = self.expr(value)?;
+                self.exits.returns.push((std::mem::replace(&mut self.path.live, Term::FALSE), value));
+            }
+            Stmt::Attempt(body) => {
+                let before = self.path.clone();
+                self.block(body)?;
+                self.path = before;
+            }
+            Stmt::Require(condition) | Stmt::Admit(condition) => {
+                let (before, holds) = (self.path.live, self.condition(condition)?);
+                self.path.guard = self.path.guard.or(matches!(stmt, Stmt::Admit(_)).then_some(before));
+                self.path.live = self.terms.and(self.path.live, holds);
+            }
+            Stmt::Emit(emit) => self.emit(emit)?,
+            Stmt::Conclude(value) => {
+                let value = self.number(value)?;
+                self.concluded = self.terms.select(self.path.live, value, self.concluded);
+            }
+        }
+        Ok(())
+    }
+
+    fn emit(&mut self, emit: &Emit) -> Run<()> {
+        let span = emit.next[0].span;
+        let (again, gain, choices) = (self.condition(&emit.again)?, self.number(&emit.gain)?, self.exprs(&emit.choices)?);
+        let mut next = self.exprs(&emit.next)?;
+        let mut parts = Vec::new();
+        if emit.split {
+            for part in super::lists::items(next.remove(0), span)?.iter().cloned() {
+                parts.push(if self.rules.state.len() == 1 { vec![part] } else { super::lists::items(part, span)?.to_vec() });
+            }
+        } else {
+            next.pop();
+            parts.push(next);
+        }
+        for (again, condition) in [(false, self.terms.not(again)), (true, again)] {
+            let [legal, guard] = [self.path.live, self.path.guard.unwrap_or(self.path.live)].map(|live| self.terms.and(live, condition));
+            if legal != Term::FALSE {
+                let (open, choices, parts) = (self.open.clone(), choices.clone(), parts.clone());
+                self.families.push(Family { index: emit.family, open, choices, legal, guard, again, gain, parts, split: emit.split });
+            }
+        }
+        self.path.live = Term::FALSE;
+        if self.families.len() > MAX_FAMILIES { unsupported(span, "too many moves to list") } else { Ok(()) }
+    }
+
+    fn repeat(&mut self, repeat: &Loop) -> Run<()> {
+        let outer = (std::mem::take(&mut self.exits.breaks), std::mem::take(&mut self.exits.continues));
+        if let Some(counter) = &repeat.counter {
+            let (from, to) = (self.number(&counter.from)?, self.number(&counter.to)?);
+            let values = Interval::new(self.terms.range(from).low, self.terms.range(to).high);
+            let is_fixed = self.terms.as_const(from).is_some() && self.terms.as_const(to).is_some();
+            let most = match counter.is_choice {
+                true if self.keep_order && !self.open.is_empty() => 1,
+                true => self.unroll.max(1),
+                false => if is_fixed { MAX_STEPS as u128 } else { 64 },
+            };
+            let indices: Vec<Term> = match values.len() <= most {
+                true => (values.low..=values.high).map(|at| self.terms.constant(at)).collect(),
+                false if counter.is_choice => vec![self.terms.variable(values)],
+                false => return unsupported(counter.to.span, "a loop whose bounds are not constant"),
+            };
+            for index in indices {
+                let inside = [self.terms.op(Op::Ge, index, from), self.terms.op(Op::Le, index, to)];
+                let (inside, before, open) = (self.terms.all(inside), counter.is_choice.then(|| self.path.clone()), self.open.len());
+                let skipped = self.fork(inside);
+                self.assign(counter.local, Sym::Word(index));
+                self.open.extend((values.len() > most).then_some(Choice { variable: index, from, to }));
+                self.round(&repeat.body)?;
+                self.open.truncate(open);
+                match before {
+                    Some(before) => self.path = before,
+                    None => self.join(skipped),
+                }
+            }
+        } else {
+            let span = if let Some(Stmt::If(condition, ..)) = repeat.body.first() { condition.span } else { Span::default() };
+            while self.path.live != Term::FALSE {
+                if self.exits.breaks.iter().filter(|path| path.live != Term::FALSE).count() > 32 {
+                    return unsupported(span, "a `while` loop whose length is not constant");
+                }
+                self.round(&repeat.body)?;
+            }
+        }
+        std::mem::replace(&mut self.exits.breaks, outer.0).into_iter().rev().for_each(|path| self.join(path));
+        self.exits.continues = outer.1;
+        Ok(())
+    }
+
+    fn round(&mut self, body: &[Stmt]) -> Run<()> {
+        self.block(body)?;
+        std::mem::take(&mut self.exits.continues).into_iter().rev().for_each(|path| self.join(path));
+        Ok(())
+    }
+}

@@ -1,0 +1,113 @@
+//! Finds the moves that laws give a wanted value, without walking their choices: the move and the law are one term,
+//! and a range of choices is halved until interval arithmetic rules it out or it is a single move.
+
+use super::goal::Goal;
+use crate::error::Result;
+use crate::interval::Interval;
+use crate::limits::Budget;
+use crate::machine::{Instance, Value};
+use crate::rules::ir::Op;
+use crate::shape::{Family, Sym, Symbolic, Tape, Term};
+use std::ops::ControlFlow;
+
+/// Its tapes take the state, the bounds of the wanted value, and the open choices.
+struct Candidates {
+    family: Family,
+    /// Whether a move is legal and may have the wanted value.
+    test: Tape,
+    /// Both ends of each open choice.
+    bounds: Tape,
+    /// The words of the named choices.
+    choices: Tape,
+}
+
+pub struct Inverter {
+    families: Vec<Candidates>,
+    /// Whether the state is an input, so that this serves for all positions with its player to move.
+    pub is_general: bool,
+}
+
+/// Is given a family and its choices.
+pub type Visit<'v> = &'v mut dyn FnMut(usize, &[Value]) -> Result<ControlFlow<()>>;
+
+impl Inverter {
+    /// `None` where the rules or the laws cannot be made terms, or no choice is long.
+    pub fn new(instance: &Instance, position: &[i64], goal: Goal, budget: &Budget) -> Option<Self> {
+        let (mut symbolic, kind, turn) = (Symbolic::of_instance(instance, budget).ok()?, goal.law()?, position[position.len() - 1] as usize);
+        let variables = symbolic.scalar_state(instance);
+        (symbolic.keep_order, symbolic.unroll) = (true, if variables.is_some() { 16 } else { 256 });
+        let state: Vec<Sym> = match &variables {
+            Some(variables) => variables.iter().map(|&variable| Sym::Word(variable)).collect(),
+            None => instance.values(position).iter().map(|value| symbolic.of_value(value)).collect(),
+        };
+        let (wanted, laws) = ([(); 2].map(|()| symbolic.terms.variable(Interval::ALL)), Vec::from_iter(0..instance.rules.laws.len()));
+        let listed = symbolic.rules_at(&state, turn).ok()?.families;
+        listed.iter().any(|family| !family.open.is_empty()).then_some(())?;
+        let mut families = Vec::new();
+        for family in listed {
+            let offer = symbolic.offer(&family, kind, turn, &mut |symbolic, kind, state, turn| symbolic.valued(&laws, kind, state, turn)).ok()?;
+            let terms = &mut symbolic.terms;
+            let inside = [terms.op(Op::Ge, offer.value, wanted[0]), terms.op(Op::Le, offer.value, wanted[1])];
+            let inside = terms.all(inside);
+            let ruled_out = terms.and_not(offer.known, inside);
+            let test = terms.and_not(family.legal, ruled_out);
+            let inputs = [variables.as_deref().unwrap_or_default(), &wanted, &family.variables()].concat();
+            let bounds: Vec<Term> = family.open.iter().flat_map(|choice| [choice.from, choice.to]).collect();
+            let choices: Vec<Term> = family.choices.iter().flat_map(Sym::leaves).collect();
+            let [test, bounds, choices] = [&[test][..], &bounds, &choices].map(|roots| Tape::new(terms, &inputs, roots));
+            families.push(Candidates { family, test, bounds, choices });
+        }
+        let is_whole = |sym: &Sym| !matches!(sym, Sym::Ragged | Sym::Unset);
+        let usable = !symbolic.terms.overflowed && families.iter().all(|candidates| candidates.family.choices.iter().all(is_whole));
+        // A move that may or may not be made `again` is two families, whose moves would come out of order.
+        let in_order = families.iter().all(|candidates| !candidates.family.again);
+        (usable && in_order).then_some(Self { families, is_general: variables.is_some() })
+    }
+
+    /// Visits, in move order, every move that may have a value in `wanted`.
+    pub fn candidates(&self, instance: &Instance, position: &[i64], wanted: Interval, budget: &Budget, visit: Visit) -> Result<ControlFlow<()>> {
+        let state = position[..if self.is_general { position.len() - 1 } else { 0 }].iter().map(|&word| Interval::point(word));
+        let mut inputs: Vec<Interval> = state.chain([Interval::point(wanted.low), Interval::point(wanted.high)]).collect();
+        let fixed = inputs.len();
+        for candidates in &self.families {
+            inputs.truncate(fixed);
+            inputs.resize(fixed + candidates.family.open.len(), Interval::ALL);
+            if candidates.choose(instance, &mut inputs, fixed, 0, budget, visit)?.is_break() {
+                return Ok(ControlFlow::Break(()));
+            }
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+}
+
+impl Candidates {
+    /// The choices before `depth` are fixed.
+    fn choose(&self, instance: &Instance, inputs: &mut [Interval], fixed: usize, depth: usize, budget: &Budget, visit: Visit) -> Result<ControlFlow<()>> {
+        if depth == self.family.open.len() {
+            let mut words = self.choices.over(inputs).into_iter();
+            let types = instance.rules.moves[self.family.index].choices.iter().map(|choice| &choice.1);
+            let values: Option<Vec<Value>> = self.family.choices.iter().zip(types).map(|(choice, ty)| choice.value(ty, &mut |_| words.next()?.as_point())).collect();
+            return values.filter(|_| self.test.over(inputs)[0].high == 1).map_or(Ok(ControlFlow::Continue(())), |values| visit(self.family.index, &values));
+        }
+        let bounds = self.bounds.over(inputs);
+        let mut todo = vec![Interval::new(bounds[2 * depth].low, bounds[2 * depth + 1].high).meet(Interval::WORD)];
+        while let Some(range) = todo.pop().filter(|range| !range.is_empty()) {
+            budget.spend(8 + 4 * self.test.len() as u64)?;
+            inputs[fixed + depth..].fill(Interval::ALL);
+            inputs[fixed + depth] = range;
+            for later in depth + 1..self.family.open.len() {
+                let bounds = self.bounds.over(inputs);
+                inputs[fixed + later] = Interval::new(bounds[2 * later].low, bounds[2 * later + 1].high.max(bounds[2 * later].low));
+            }
+            if self.test.over(inputs)[0].high == 0 {
+                continue;
+            } else if range.len() > 1 {
+                let middle = (range.low + range.high) >> 1;
+                todo.extend([range.at_least(middle + 1), range.at_most(middle)]);
+            } else if self.choose(instance, inputs, fixed, depth + 1, budget, visit)?.is_break() {
+                return Ok(ControlFlow::Break(()));
+            }
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+}

@@ -1,0 +1,96 @@
+//! Values from laws, and how far those can be trusted.
+
+use super::goal::{Certainty, Goal};
+use crate::error::{Error, ErrorKind, Result};
+use crate::machine::{Instance, Machine};
+use crate::rules::LawKind;
+use std::sync::Arc;
+
+/// What is known about whether winning moves by the laws lead to an end.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Progress {
+    /// No cycle is possible.
+    Certain,
+    /// A weight for each word of a position. The winner can always lower the weighted sum, and the loser must.
+    Rank(Vec<i64>),
+    Unknown,
+}
+
+/// Says whether a law may be used. It is asked before the law's first use in each solver.
+pub trait Trust: Send + Sync {
+    /// An error if the law is false.
+    fn vouch(&self, law: usize, instance: &Arc<Instance>) -> Result<(Certainty, Progress)>;
+}
+
+/// What one law says of a position that no ending has decided, if it speaks of it.
+pub fn claim(machine: &mut Machine, index: usize, position: &[i64]) -> Result<Option<i64>> {
+    let Some(position) = speaks_of(machine, index, position)? else { return Ok(None) };
+    claimed(machine, index, &position).map(Some)
+}
+
+/// The position as the law sees it, if it passes the law's `by` and `if`.
+fn speaks_of<'p>(machine: &mut Machine, index: usize, position: &'p [i64]) -> Result<Option<std::borrow::Cow<'p, [i64]>>> {
+    let (law, last) = (&machine.instance.rules.laws[index], position.len() - 1);
+    let (Some(turn), guard) = (law.turn_at(position[last], machine.instance.rules.impartial), law.guard) else { return Ok(None) };
+    let position = if turn == position[last] { position.into() } else { std::borrow::Cow::Owned([&position[..last], &[turn]].concat()) };
+    Ok((guard.map_or(Ok(1), |guard| machine.call(guard, &position, &[]))? != 0).then_some(position))
+}
+
+fn claimed(machine: &mut Machine, index: usize, position: &[i64]) -> Result<i64> {
+    let value = machine.call(machine.instance.rules.laws[index].body, position, &[])?;
+    let (instance, law) = (&machine.instance, &machine.instance.rules.laws[index]);
+    if law.kind == LawKind::Grundy && value < 0 {
+        let error = Error::new(ErrorKind::FalseLaw, format!("this law gives the negative Grundy value {value}"));
+        return Err(error.at(&instance.rules.source, law.span).note(format!("at {}", instance.describe_with_params(position))));
+    }
+    Ok(value)
+}
+
+/// Whether the game is over even if the player has a move. An error in an ending is left for search to report.
+pub fn is_decided(machine: &mut Machine, position: &[i64]) -> Result<bool> {
+    match machine.instance.rules.endings.len() {
+        1 => Ok(false),
+        _ => machine.ending(position, false).map(|end| end.is_some()).or_else(|error| if error.kind() == ErrorKind::Rules { Ok(true) } else { Err(error) }),
+    }
+}
+
+pub struct Oracle {
+    trust: Option<Arc<dyn Trust>>,
+    pub enabled: bool,
+    /// By law, once it has been used.
+    pub used: Vec<Option<(Certainty, Progress)>>,
+}
+
+impl Oracle {
+    pub fn new(instance: &Instance, trust: Option<Arc<dyn Trust>>) -> Self {
+        Self { trust, enabled: true, used: vec![None; instance.rules.laws.len()] }
+    }
+
+    /// Whether some law may give a value for `goal`.
+    #[inline]
+    pub fn covers(&self, instance: &Instance, goal: Goal) -> bool {
+        self.enabled && self.trust.is_some() && goal.law().is_some_and(|kind| instance.rules.laws.iter().any(|law| law.kind.gives(kind)))
+    }
+
+    /// The weakest of the laws used so far.
+    pub fn certainty(&self) -> Certainty {
+        self.used.iter().flatten().map(|used| used.0).min().unwrap_or(Certainty::Exact)
+    }
+
+    pub fn value(&mut self, machine: &mut Machine, position: &[i64], goal: Goal) -> Result<Option<i64>> {
+        let (Some(trust), Some(wanted)) = (&self.trust, goal.law()) else { return Ok(None) };
+        if !self.covers(&machine.instance, goal) || is_decided(machine, position)? {
+            return Ok(None);
+        }
+        for index in 0..self.used.len() {
+            let kind = machine.instance.rules.laws[index].kind;
+            let Some(position) = kind.gives(wanted).then(|| speaks_of(machine, index, position)).transpose()?.flatten() else { continue };
+            if self.used[index].is_none() {
+                self.used[index] = Some(trust.vouch(index, &machine.instance)?);
+            }
+            let value = claimed(machine, index, &position)?;
+            return Ok(Some(if kind == wanted { value } else { Goal::of_law(kind).outcome(value) }));
+        }
+        Ok(None)
+    }
+}

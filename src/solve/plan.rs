@@ -1,0 +1,243 @@
+//! Picks the method. Search goes first, since it touches only what is reached; it gets a share of what the best other
+//! method would cost, and where that does not suffice, that method runs.
+
+use super::goal::{Counts, Goal};
+use super::layers::Layers;
+use super::search::Search;
+use super::store::Store;
+use super::sweep::Sweep;
+use super::{Game, Method, Solver, attempted};
+use crate::error::{Cause, Error, Result, commas};
+use crate::interval::Interval;
+use crate::shape::Declined;
+
+/// The steps of search before the shape of the rules is looked at.
+const FIRST_TRY: u64 = 40_000;
+/// The steps of search before going ply by ply.
+const BEFORE_LAYERS: u64 = 2_000_000;
+/// A sweep that would take more steps than this is not tried.
+const HOPELESS: f64 = 1e13;
+
+/// What has been tried for one goal.
+#[derive(Default)]
+pub struct History {
+    /// The steps of search since another method last ran, and how many it may have before the next look.
+    searched: u64,
+    allowance: u64,
+    /// The box of the last sweep.
+    wanted: Vec<Interval>,
+    no_kernel: bool,
+    no_layers: bool,
+}
+
+impl Solver {
+    fn search(&mut self, part: &[i64], goal: Goal) -> Result<i64> {
+        let search = match &mut self.searches[goal as usize] {
+            Some(search) => search,
+            empty => {
+                self.settings.log.iter().for_each(|log| log(&format!("search, for the {}", goal.name())));
+                empty.insert(Search::new(goal, &self.instance.domains, &self.budget)?.into())
+            }
+        };
+        let was_cyclic = search.cyclic;
+        let value = search.solve(&mut Game { machine: &mut self.machine, oracle: &mut self.oracle, known: &self.known }, part);
+        if search.cyclic && !was_cyclic && value.is_ok() {
+            self.log(|| "retrograde analysis, since there is a cycle".into());
+        }
+        value
+    }
+
+    /// Searches until the steps since the last other method come to `allowance`.
+    fn search_within(&mut self, part: &[i64], goal: Goal, allowance: u64) -> Result<Option<i64>> {
+        let (budget, history) = (self.budget.clone(), &mut self.plans[goal as usize]);
+        history.allowance = history.allowance.max(allowance);
+        let (left, before) = (history.allowance.saturating_sub(history.searched), budget.spent());
+        if left == 0 || self.settings.method != Method::Fastest {
+            return Ok(None);
+        }
+        let value = budget.within(left, || self.search(part, goal));
+        self.plans[goal as usize].searched += budget.spent() - before;
+        match value {
+            // Another method may well need less.
+            Err(error) if error.cause() == Cause::Memory => {
+                self.searches[goal as usize] = None;
+                self.plans[goal as usize].searched += left;
+                Ok(None)
+            }
+            other => other,
+        }
+    }
+
+    fn may_use_kernels(&self) -> bool {
+        #[cfg(test)]
+        if self.settings.method == Method::Kernels {
+            return true;
+        }
+        self.settings.method == Method::Fastest && self.instance.rules.is_scalar()
+    }
+
+    fn may_use_layers(&self, goal: Goal) -> bool {
+        #[cfg(test)]
+        if self.settings.method == Method::Layers {
+            return !self.instance.rules.splits;
+        }
+        self.settings.method == Method::Fastest && !self.instance.rules.splits && !self.oracle.covers(&self.instance, goal)
+    }
+
+    /// The value of a part, without asking the laws about the part itself.
+    pub(super) fn searched(&mut self, part: &[i64], goal: Goal) -> Result<i64> {
+        if let Some(value) = self.known.value(part, goal).or_else(|| self.searches[goal as usize].as_mut()?.known(part)) {
+            return Ok(value);
+        }
+        if self.may_use_kernels() && !self.plans[goal as usize].no_kernel {
+            let first_try = if self.oracle.covers(&self.instance, goal) { 50 * FIRST_TRY } else { FIRST_TRY };
+            if let Some(value) = self.search_within(part, goal, first_try)? {
+                return Ok(value);
+            }
+            if let Some(value) = self.by_kernel(part, goal)? {
+                return Ok(value);
+            }
+        }
+        // For outcomes, search can stop at the first win, which usually saves more than layers do.
+        if self.may_use_layers(goal) && !self.plans[goal as usize].no_layers && (goal != Goal::Outcome || self.settings.method != Method::Fastest) {
+            if let Some(value) = self.search_within(part, goal, BEFORE_LAYERS)? {
+                return Ok(value);
+            }
+            self.plans[goal as usize].no_layers = self.known.layers[goal as usize].take().is_some();
+            self.known.layers[goal as usize] = self.layers(part, goal, false)?;
+        }
+        self.known.value(part, goal).map_or_else(|| self.search(part, goal), Ok)
+    }
+
+    fn layers(&mut self, root: &[i64], goal: Goal, counting: bool) -> Result<Option<Layers>> {
+        let packing = match self.searches.iter().flatten().max_by_key(|search| search.store.len()) {
+            Some(search) => search.store.packing().cloned(),
+            None => super::store::Packing::new(root, &self.instance.domains),
+        };
+        let packing = packing.ok_or_else(|| Declined::from("the positions do not fit in a word").into());
+        match attempted(packing.and_then(|packing| Layers::solve(&self.instance, root, goal, &packing, counting, &self.budget)))? {
+            Ok(layers) => Ok((self.log(|| format!("ply by ply, for the {}", goal.name())), Some(layers)).1),
+            Err(why) => {
+                self.plans[goal as usize].no_layers = true;
+                Ok((self.log(|| format!("not ply by ply: {}", why.0)), None).1)
+            }
+        }
+    }
+
+    fn by_kernel(&mut self, part: &[i64], goal: Goal) -> Result<Option<i64>> {
+        if part.len() == 2 && self.solve_heap(part[0], goal)? {
+            return Ok(self.known.value(part, goal));
+        }
+        let exact: Vec<Interval> = part[..part.len() - 1].iter().map(|&word| Interval::point(word)).collect();
+        // Where questions keep coming from beyond the last box, the next is made larger than they need.
+        let grown = |((old, new), ty): ((&Interval, &Interval), Interval)| {
+            let margin = old.join(*new).len() as i128;
+            Interval { low: if new.low < old.low { new.low - margin } else { old.low }, high: if new.high > old.high { new.high + margin } else { old.high } }.meet(ty)
+        };
+        let (rules, mut why) = (self.instance.rules.clone(), Declined::from(""));
+        let model = match self.model() {
+            Ok(model) => model,
+            Err(why) => return Ok(self.give_up_kernels(goal, &why)),
+        };
+        let larger: Vec<Interval> = self.plans[goal as usize].wanted.iter().zip(&exact).zip(model.types()).map(grown).collect();
+        for wanted in [larger, exact].into_iter().filter(|wanted| !wanted.is_empty()) {
+            let sweep = Sweep::new(&rules, &model, &wanted, goal).and_then(|sweep| if sweep.cost() < HOPELESS { Ok(sweep) } else { Err("the box is too large".into()) });
+            if let Ok(sweep) = &sweep
+                && let Some(value) = self.search_within(part, goal, (sweep.cost() / 6.0) as u64)?
+            {
+                return Ok(Some(value));
+            }
+            match self.run_sweep(sweep, &wanted, goal, false)? {
+                Ok(_) => return Ok(self.known.value(part, goal)),
+                Err(declined) => why = declined,
+            }
+        }
+        Ok(self.give_up_kernels(goal, &why))
+    }
+
+    fn give_up_kernels<T>(&mut self, goal: Goal, why: &Declined) -> Option<T> {
+        self.plans[goal as usize].no_kernel = true;
+        self.log(|| format!("no sweep: {}", why.0));
+        None
+    }
+
+    fn run_sweep(&mut self, sweep: Result<Sweep, Declined>, wanted: &[Interval], goal: Goal, counting: bool) -> Result<Result<Counts, Declined>> {
+        if sweep.is_ok() && !counting {
+            self.known.swept[goal as usize] = None;
+        }
+        let no_room = |error: Error| if error.cause() == Cause::Memory { Declined::from("the box does not fit in memory").into() } else { error };
+        let swept = attempted(sweep.map_err(Error::from).and_then(|sweep| sweep.run(counting, &self.budget).map_err(no_room)))?;
+        Ok(swept.map(|swept| {
+            self.log(|| format!("{}, for the {}", swept.method, goal.name()));
+            let (counts, history) = (swept.counts, &mut self.plans[goal as usize]);
+            if !counting {
+                (history.searched, history.allowance, history.wanted) = (0, 0, wanted.to_vec());
+                self.known.swept[goal as usize] = Some(swept);
+            }
+            counts
+        }))
+    }
+
+    /// Solves the box `wanted` at once, if a kernel can and that is likely to be faster than one search after another.
+    fn solve_box(&mut self, wanted: &[Interval], goal: Goal, counting: bool) -> Result<Option<Counts>> {
+        let (goal, rules) = (if goal == Goal::Outcome { self.outcome_goal() } else { goal }, self.instance.rules.clone());
+        let size: f64 = wanted.iter().map(|range| range.len() as f64).product();
+        if !self.may_use_kernels() || self.oracle.covers(&self.instance, Goal::Outcome) && goal != Goal::Plies || size < 64.0 && self.settings.method == Method::Fastest {
+            return Ok(None);
+        }
+        if let ([heaps], true) = (wanted, goal == Goal::Grundy || !counting) && self.solve_heap(heaps.high as i64, goal)? {
+            return Ok(None);
+        }
+        let model = self.model();
+        let sweep = model.as_ref().map_err(Declined::clone).and_then(|model| Sweep::new(&rules, model, wanted, goal));
+        let is_worth_it = |sweep: &Sweep| sweep.cost() < (size * 2e4).clamp(1e7, HOPELESS);
+        let sweep = sweep.and_then(|sweep| if is_worth_it(&sweep) { Ok(sweep) } else { Err("play reaches far beyond the positions asked about".into()) });
+        Ok(self.run_sweep(sweep, wanted, goal, counting)?.inspect_err(|why| self.log(|| format!("no sweep of the whole table: {}", why.0))).ok())
+    }
+
+    /// Says that the values of all the positions in a box, within the types, are about to be asked for.
+    pub fn prepare(&mut self, wanted: &[Interval], goal: Goal) -> Result<()> {
+        self.solve_box(wanted, goal, false).map(drop)
+    }
+
+    /// The outcomes in a box with the first player to move, if they can be counted without asking for each.
+    pub fn count_box(&mut self, wanted: &[Interval]) -> Result<Option<Counts>> {
+        self.solve_box(wanted, Goal::Outcome, true)
+    }
+
+    /// Every part that play can reach from `root`, in the order found.
+    pub fn reachable(&mut self, root: &[i64]) -> Result<Store> {
+        let (mut store, mut words, mut done) = (Store::new(&self.instance.domains, &self.budget)?, Vec::new(), 0);
+        store.intern(root)?;
+        while done < store.len() {
+            store.position(done as u32, &mut words);
+            if self.machine.expand(&words)?.is_none() {
+                self.machine.successors().flat_map(|successor| successor.parts()).try_for_each(|part| store.intern(part).map(drop))?;
+            }
+            done += 1;
+            if done % 1024 == 0 {
+                self.budget.count_positions(1024);
+            }
+        }
+        self.log(|| format!("{} positions reached", commas(store.len())));
+        Ok(store)
+    }
+
+    /// The outcomes of all that play can reach from `root`.
+    pub fn count_reachable(&mut self, root: &[i64]) -> Result<Counts> {
+        let goal = self.outcome_goal();
+        if self.may_use_layers(Goal::Outcome) {
+            // A short search shows how wide the fields of a position get.
+            let is_small = self.search_within(root, if goal == Goal::Outcome { Goal::Plies } else { goal }, 5 * FIRST_TRY)?.is_some();
+            if let Some(layers) = if is_small { None } else { self.layers(root, goal, true)? } {
+                return Ok(layers.counts);
+            }
+        }
+        let (store, mut words, mut counts) = (self.reachable(root)?, Vec::new(), Counts::default());
+        for id in (0..store.len() as u32).rev() {
+            store.position(id, &mut words);
+            counts.tally(self.value(&words, Goal::Outcome)?);
+        }
+        Ok(counts)
+    }
+}

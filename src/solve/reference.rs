@@ -1,0 +1,53 @@
+//! The definition of every value: the interpreter, a map of all positions, and rounds until nothing changes.
+//! Every other method is tested against it.
+
+use super::goal::{Goal, mex};
+use crate::error::Result;
+use crate::machine::{Machine, Options};
+use std::collections::BTreeMap;
+
+/// Every position below `root`, with its moves; `None` if there are more than `most`.
+pub fn explore(machine: &mut Machine, root: &[i64], most: usize) -> Result<Option<BTreeMap<Vec<i64>, Options>>> {
+    let (mut graph, mut todo) = (BTreeMap::new(), vec![root.to_vec()]);
+    while let Some(position) = todo.pop().filter(|_| graph.len() <= most) {
+        if let std::collections::btree_map::Entry::Vacant(entry) = graph.entry(position) {
+            let options = machine.options(entry.key(), usize::MAX, u64::MAX, None)?;
+            todo.extend(options.moves.iter().flat_map(|played| played.parts.clone()));
+            entry.insert(options);
+        }
+    }
+    Ok((graph.len() <= most).then_some(graph))
+}
+
+/// The values that are defined. Round `r` decides the positions that are `r` plies from the end.
+pub fn values(graph: &BTreeMap<Vec<i64>, Options>, goal: Goal) -> BTreeMap<Vec<i64>, i64> {
+    let mut values = BTreeMap::new();
+    loop {
+        let decide = |options: &Options| {
+            if let Some(end) = options.end {
+                return Some(goal.ended(end.value));
+            }
+            let offer = |played: &crate::machine::Move| {
+                let sum = played.parts.iter().try_fold(0, |sum, part| Some(sum ^ values.get(part)?))?;
+                goal.offer(sum, played.again, played.gain).ok()
+            };
+            let offers: Vec<i64> = options.moves.iter().filter_map(offer).collect();
+            let (best, all_known) = (offers.iter().copied().max()?, offers.len() == options.moves.len());
+            match goal {
+                Goal::Grundy => all_known.then(|| mex(offers.into_iter(), &mut Vec::new())),
+                Goal::Score => all_known.then_some(best),
+                Goal::Outcome | Goal::Plies => (best > 0 || all_known).then_some(best),
+            }
+        };
+        let open = graph.iter().filter(|entry| !values.contains_key(entry.0));
+        let decided: Vec<_> = open.filter_map(|(position, options)| Some((position.clone(), decide(options)?))).collect();
+        if decided.is_empty() {
+            break;
+        }
+        values.extend(decided);
+    }
+    if matches!(goal, Goal::Outcome | Goal::Plies) {
+        graph.keys().for_each(|position| _ = values.entry(position.clone()).or_insert(0));
+    }
+    values
+}

@@ -1,0 +1,244 @@
+//! The positions that a search has met, numbered in order, each with a value.
+//!
+//! Keys are single words while [`Packing`] can hold them, and bytes from then on. The index is a dense array where
+//! that is about as small as a hash table.
+
+mod packing;
+mod slab;
+
+pub use packing::Packing;
+pub use slab::{Slab, prefetch};
+
+use crate::error::{Error, Result};
+use crate::limits::{Budget, Claim};
+use crate::rules::Domain;
+use std::hash::BuildHasher;
+
+pub type Id = u32;
+
+/// The value of a position that has only been met.
+pub const UNSOLVED: i64 = i64::MIN;
+
+#[inline(always)]
+pub fn scramble(key: u64) -> u64 {
+    let product = u128::from(key) * 0x9e37_79b9_7f4a_7c15;
+    ((product >> 64) as u64 ^ product as u64).wrapping_mul(0xd6e8_feb8_6659_fd93)
+}
+
+struct Entry {
+    /// The packed position, or where its bytes end.
+    key: u64,
+    value: i64,
+}
+
+pub struct Store {
+    domains: Vec<Domain>,
+    packing: Option<Packing>,
+    entries: Vec<Entry>,
+    bytes: Vec<u8>,
+    /// `id + 1`, under the top half of the hash unless the index is dense.
+    index: Slab<u64>,
+    dense: bool,
+    probe: Vec<u8>,
+    budget: Budget,
+    claim: Claim,
+}
+
+fn write_bytes(words: &[i64], bytes: &mut Vec<u8>) {
+    for &word in words {
+        let mut rest = (word << 1 ^ word >> 63) as u64;
+        while rest >= 0x80 {
+            bytes.push(rest as u8 | 0x80);
+            rest >>= 7;
+        }
+        bytes.push(rest as u8);
+    }
+}
+
+fn hash_bytes(bytes: &[u8]) -> u64 {
+    scramble(foldhash::fast::FixedState::with_seed(0).hash_one(bytes))
+}
+
+impl Store {
+    pub fn new(domains: &[Domain], budget: &Budget) -> Result<Self> {
+        let (index, claim) = (Slab::zeroed(0, budget)?, budget.claim());
+        Ok(Self { domains: domains.to_vec(), packing: None, entries: Vec::new(), bytes: Vec::new(), index, dense: false, probe: Vec::new(), budget: budget.clone(), claim })
+    }
+
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn packing(&self) -> Option<&Packing> {
+        self.packing.as_ref()
+    }
+
+    #[inline(always)]
+    pub fn value(&self, id: Id) -> i64 {
+        self.entries[id as usize].value
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, id: Id, value: i64) {
+        self.entries[id as usize].value = value;
+    }
+
+    fn bytes_of(&self, id: usize) -> &[u8] {
+        &self.bytes[if id == 0 { 0 } else { self.entries[id - 1].key as usize }..self.entries[id].key as usize]
+    }
+
+    pub fn position(&self, id: Id, words: &mut Vec<i64>) {
+        if let Some(packing) = &self.packing {
+            return packing.unpack(self.entries[id as usize].key, words);
+        }
+        words.clear();
+        let (mut word, mut shift) = (0u64, 0);
+        for &byte in self.bytes_of(id as usize) {
+            (word, shift) = (word | u64::from(byte & 0x7f) << shift, shift + 7);
+            if byte < 0x80 {
+                words.push((word >> 1) as i64 ^ -((word & 1) as i64));
+                (word, shift) = (0, 0);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn home(&self, hash: u64) -> usize {
+        (((hash >> 32) * self.index.len() as u64) >> 32) as usize
+    }
+
+    /// The id with this hash that `is_it`, or else the slot for it.
+    #[inline(always)]
+    fn seek(&self, hash: u64, is_it: impl Fn(usize) -> bool) -> Result<Id, (usize, u64)> {
+        let (index, tag, mut slot) = (&self.index[..], hash >> 32 << 32, self.home(hash));
+        while index[slot] != 0 {
+            let id = index[slot] as Id - 1;
+            if index[slot] >> 32 == hash >> 32 && is_it(id as usize) {
+                return Ok(id);
+            }
+            slot = (slot + 1) & (index.len() - 1);
+        }
+        Err((slot, tag))
+    }
+
+    #[inline(always)]
+    fn seek_key(&self, key: u64) -> Result<Id, (usize, u64)> {
+        match self.dense {
+            true => (self.index[key as usize] as Id).checked_sub(1).ok_or((key as usize, 0)),
+            false => self.seek(scramble(key), |id| self.entries[id].key == key),
+        }
+    }
+
+    fn seek_bytes(&mut self, words: &[i64]) -> Result<Id, (usize, u64)> {
+        self.probe.clear();
+        write_bytes(words, &mut self.probe);
+        self.seek(hash_bytes(&self.probe), |id| self.bytes_of(id) == self.probe)
+    }
+
+    /// Whether lookups miss the cache, so that [`Self::prefetch`] pays.
+    pub fn is_large(&self) -> bool {
+        self.index.len() > 1 << 19 && self.packing.is_some()
+    }
+
+    #[inline]
+    pub fn prefetch(&self, words: &[i64]) {
+        if let Some(key) = self.packing.as_ref().and_then(|packing| packing.pack(words)) {
+            prefetch(&self.index, if self.dense { key as usize } else { self.home(scramble(key)) });
+        }
+    }
+
+    #[inline]
+    pub fn find(&mut self, words: &[i64]) -> Option<Id> {
+        match &self.packing {
+            Some(packing) => self.seek_key(packing.pack(words)?).ok(),
+            None if self.entries.is_empty() => None,
+            None => self.seek_bytes(words).ok(),
+        }
+    }
+
+    /// The id of a position, which is added as [`UNSOLVED`] if it is new.
+    #[inline(always)]
+    pub fn intern(&mut self, words: &[i64]) -> Result<Id> {
+        match self.packing.as_ref().and_then(|packing| packing.pack(words)) {
+            Some(key) => self.seek_key(key).or_else(|place| self.add(key, place)),
+            None => self.intern_unpacked(words),
+        }
+    }
+
+    fn intern_unpacked(&mut self, words: &[i64]) -> Result<Id> {
+        if self.entries.is_empty() && self.index.is_empty() {
+            self.packing = Packing::new(words, &self.domains);
+            self.reindex()?;
+        } else if let Some(old) = self.packing.take() {
+            self.repack(&old, words).inspect_err(|_| self.clear())?;
+        } else {
+            return self.seek_bytes(words).or_else(|place| {
+                self.claim.reserve(&mut self.entries, 1)?;
+                self.claim.reserve(&mut self.bytes, self.probe.len())?;
+                self.bytes.extend(&self.probe);
+                self.add(self.bytes.len() as u64, place)
+            });
+        }
+        self.intern(words)
+    }
+
+    /// Forgets every position, which is all that can be done when memory runs out half way through a change.
+    fn clear(&mut self) {
+        if let Ok(empty) = Self::new(&self.domains, &self.budget) {
+            *self = empty;
+        }
+    }
+
+    fn repack(&mut self, old: &Packing, words: &[i64]) -> Result<()> {
+        self.packing = old.widened(words);
+        let mut position = Vec::new();
+        for entry in &mut self.entries {
+            old.unpack(entry.key, &mut position);
+            if let Some(key) = self.packing.as_ref().and_then(|packing| packing.pack(&position)) {
+                entry.key = key;
+            } else {
+                self.claim.reserve(&mut self.bytes, 10 * position.len())?;
+                write_bytes(&position, &mut self.bytes);
+                entry.key = self.bytes.len() as u64;
+            }
+        }
+        self.reindex()
+    }
+
+    #[inline]
+    fn add(&mut self, key: u64, (slot, tag): (usize, u64)) -> Result<Id> {
+        self.claim.push(&mut self.entries, Entry { key, value: UNSOLVED })?;
+        self.index[slot] = tag | self.entries.len() as u64;
+        let id = self.entries.len() as Id - 1;
+        if !self.dense && self.entries.len() * 8 > self.index.len() * 5 || id >= Id::MAX / 2 {
+            self.reindex().inspect_err(|_| self.clear())?;
+        }
+        Ok(id)
+    }
+
+    #[cold]
+    fn reindex(&mut self) -> Result<()> {
+        if self.entries.len() >= Id::MAX as usize / 2 {
+            return Err(Error::limit("the search has met more than the limit of two billion positions"));
+        }
+        let hashed = (self.entries.len() * 2).next_power_of_two().max(64);
+        let dense = self.packing.as_ref().map(|packing| 1usize << packing.bits().min(usize::BITS - 1)).filter(|&dense| dense <= 4 * hashed);
+        self.index = Slab::zeroed(0, &self.budget)?;
+        (self.index, self.dense) = (Slab::zeroed(dense.unwrap_or(hashed), &self.budget)?, dense.is_some());
+        for id in 0..self.entries.len() {
+            let place = match &self.packing {
+                Some(_) => self.seek_key(self.entries[id].key),
+                None => self.seek(hash_bytes(self.bytes_of(id)), |_| false),
+            };
+            if let Err((slot, tag)) = place {
+                self.index[slot] = tag | (id as u64 + 1);
+            }
+        }
+        Ok(())
+    }
+
+    /// Marks each of `ids` as unsolved again, unless it has been forgotten.
+    pub fn unsolve(&mut self, ids: impl IntoIterator<Item = Id>) {
+        ids.into_iter().for_each(|id| self.entries.get_mut(id as usize).into_iter().for_each(|entry| entry.value = UNSOLVED));
+    }
+}

@@ -1,0 +1,208 @@
+//! The declarations that make up a file.
+
+use super::lexer::Token;
+use super::parser::{Parsed, Parser};
+use super::tree::{Declaration, DeclarationKind, Helper, InputLine, Law, Move, Type, Variable, Verdict};
+use crate::error::Diagnostic;
+
+const KEYWORDS: &[&str] = &[
+    "players", "param", "state", "let", "require", "def", "move", "win", "lose", "draw", "score", "law", "input",
+    "output",
+];
+
+impl Parser<'_> {
+    /// `None` for a docstring.
+    pub fn declaration(&mut self) -> Parsed<Option<Declaration>> {
+        if matches!(self.peek(), Token::Text(_)) {
+            self.advance();
+            return self.end_of_line().map(|()| None);
+        }
+        let first = self.at;
+        let kind = self.declaration_kind()?;
+        let tokens = &self.tokens[first..self.at];
+        let line_end = tokens.iter().position(|token| token.0 == Token::Newline).unwrap_or(1);
+        let spell = |(token, span): &(Token, super::Span)| match token {
+            Token::Symbol(symbol) => symbol,
+            Token::Newline => "\n",
+            Token::Indent => "#>",
+            Token::Dedent => "#<",
+            _ => &self.text[span.start as usize..span.end as usize],
+        };
+        let canonical = tokens.iter().map(spell).collect::<Vec<_>>().join(" ");
+        Ok(Some(Declaration { kind, span: tokens[0].1.to(tokens[line_end - 1].1), canonical }))
+    }
+
+    fn declaration_kind(&mut self) -> Parsed<DeclarationKind> {
+        let start = self.span();
+        let keyword = if self.text_ahead(1) == "wins" && self.text_ahead(2) == "if" { None } else { self.eat_any(KEYWORDS) };
+        let kind = match keyword {
+            Some("def") => return self.helper().map(DeclarationKind::Helper),
+            Some("move") => return self.move_family().map(DeclarationKind::Move),
+            Some("law") => {
+                let (value, by, guard) = (self.name()?, self.after("by", Self::name)?, self.after("if", Self::expression)?);
+                return Ok(DeclarationKind::Law(Law { value, by, guard, body: self.block()? }));
+            }
+            Some("input") => return self.block_of(Self::input_line, Self::input_line).map(DeclarationKind::Input),
+            Some("output") if self.is(":") => return self.block().map(DeclarationKind::Output),
+            Some("output") => DeclarationKind::OutputWords(self.separated(Self::quoted_word)?),
+            Some("players") => match self.separated(Self::name)?.try_into() {
+                Ok(names) => DeclarationKind::Players(names),
+                Err(_) => return self.fail(Diagnostic::at(self.since(start), "a game has exactly two players")),
+            },
+            Some("param") => DeclarationKind::Param(self.variable()?),
+            Some("state") => DeclarationKind::State(self.variable()?),
+            Some("let") => {
+                let names = self.separated(Self::name)?;
+                self.expect("=")?;
+                DeclarationKind::Let(names, self.expressions()?)
+            }
+            Some("require") => DeclarationKind::Require(self.expression()?),
+            Some("score") => {
+                let verdict = Verdict::Score(self.nested(Self::disjunction)?, self.after("for", Self::name)?);
+                self.ending(verdict)?
+            }
+            Some(word) => self.ending(Verdict::Mover(i64::from(word == "win") - i64::from(word == "lose")))?,
+            None if self.text_ahead(1) == "wins" => {
+                let player = self.name()?;
+                self.advance();
+                self.ending(Verdict::Wins(player))?
+            }
+            None => return self.not_a_declaration(),
+        };
+        self.end_of_line()?;
+        Ok(kind)
+    }
+
+    fn not_a_declaration<T>(&mut self) -> Parsed<T> {
+        self.foreign_statement()?;
+        let error = Diagnostic::at(self.span(), "expected a declaration");
+        let error = match self.text_ahead(1) {
+            "=" => error.hint("a constant is `let NAME = VALUE`; what moves change is `state NAME: TYPE`"),
+            "loses" => error.hint("name the winner instead: `PLAYER wins if ...`"),
+            _ => error
+                .hint("a line at the margin starts with `state`, `move`, `param`, `def`, `win if` or the like")
+                .suggest(self.text_ahead(0), KEYWORDS.iter().copied()),
+        };
+        self.fail(error)
+    }
+
+    fn quoted_word(&mut self) -> Parsed<String> {
+        let Token::Text(text) = self.peek().clone() else { return self.expected("a word in quotes, or `:`") };
+        self.advance();
+        Ok(text)
+    }
+
+    fn ending(&mut self, verdict: Verdict) -> Parsed<DeclarationKind> {
+        self.expect("if")?;
+        Ok(DeclarationKind::Ending(verdict, self.expression()?))
+    }
+
+    fn variable(&mut self) -> Parsed<Variable> {
+        let names = self.separated(Self::name)?;
+        if !self.eat(":") {
+            let hint = format!("write `{}: 0..` for a whole number from 0 up", names[0].text);
+            return self.fail(Diagnostic::at(self.span(), "a type is missing").hint(hint));
+        }
+        Ok(Variable { names, ty: self.declared_type()?, value: self.after("=", Self::expressions)? })
+    }
+
+    fn declared_type(&mut self) -> Parsed<Type> {
+        let bracket = self.text_ahead(1) == "[";
+        let (start, is_bound) = (self.span(), self.text_ahead(1) == ".." || self.text_ahead(1) == "(");
+        let words: &[&str] = if bracket { &["list", "bag", "str"] } else { &["int", "bool", "str"] };
+        let ty = match self.eat_any(if is_bound { &[] } else { words }) {
+            Some("int") => Type::Int(None, None),
+            Some("bool") => Type::Bool,
+            Some("str") if !bracket => Type::Text { alphabet: None, len: None },
+            Some("str") => {
+                self.advance();
+                Type::Text { alphabet: Some(self.expression()?), len: self.after(";", Self::expression)? }
+            }
+            Some(word) => {
+                self.advance();
+                let element = self.nested(Self::declared_type)?.into();
+                Type::List { element, len: self.after(";", Self::expression)?, bag: word == "bag" }
+            }
+            None => {
+                let named = ["dict", "set", "tuple", "float"].contains(&self.text_ahead(0)) && !is_bound;
+                let low = if named { None } else { Some(self.nested(Self::arithmetic)?) };
+                if !self.eat("..") {
+                    let hint = "the types are `LO..HI`, `LO..`, `int`, `bool`, `list[T]`, `bag[T]` and `str`";
+                    return self.fail(Diagnostic::at(start, "this is not a type").hint(hint));
+                }
+                let open = *self.peek() == Token::Newline || ["=", ";", "]"].contains(&self.text_ahead(0));
+                return Ok(Type::Int(low, (!open).then(|| self.nested(Self::arithmetic)).transpose()?));
+            }
+        };
+        if bracket {
+            self.expect("]")?;
+        }
+        Ok(ty)
+    }
+
+    fn helper(&mut self) -> Parsed<Helper> {
+        let name = self.name()?;
+        self.expect("(")?;
+        let arguments = self.until(")", |parser| {
+            let name = parser.name()?;
+            if parser.is(":") {
+                let error = Diagnostic::at(parser.span(), "the types of a helper are inferred");
+                return parser.fail(error.hint("leave the annotation out"));
+            }
+            Ok((name, parser.after("=", Self::expression)?))
+        })?;
+        Ok(Helper { name, arguments, body: self.block()? })
+    }
+
+    fn move_family(&mut self) -> Parsed<Move> {
+        let name = self.name()?;
+        let choice = |parser: &mut Self| {
+            parser.link()?;
+            let target = parser.nested(Self::arithmetic)?;
+            if !parser.eat("in") {
+                let error = Diagnostic::at(target.span, "this choice does not say what it ranges over");
+                return parser.fail(error.hint("write it as `k in 1..3`"));
+            }
+            Ok((target, parser.expression()?))
+        };
+        let choices = self.after("(", |parser| parser.until(")", choice))?.unwrap_or_default();
+        let (by, guard) = (self.after("by", Self::name)?, self.after("if", Self::expression)?);
+        Ok(Move { name, choices, by, guard, body: self.block()? })
+    }
+
+    fn input_line(&mut self) -> Parsed<InputLine> {
+        let start = self.span();
+        let has_more = *self.ahead(1) != Token::Newline;
+        let line = if has_more && self.eat("require") {
+            InputLine::Require(self.expression()?)
+        } else if self.is("cases") && self.text_ahead(1) == "until" {
+            self.at += 2;
+            let words_start = self.span();
+            while !matches!(self.peek(), Token::Newline | Token::End) {
+                self.advance();
+            }
+            let span = self.since(words_start);
+            let written = self.text[span.start as usize..span.end as usize].chars().filter_map(super::plain);
+            let written: String = written.filter(|&c| c != '"').collect();
+            let words: Vec<String> = written.split_whitespace().map(String::from).collect();
+            if words.is_empty() {
+                return self.expected("`end`, or the words that end the input");
+            }
+            InputLine::Until(self.since(start), if words == ["end"] { Vec::new() } else { words })
+        } else {
+            let each = has_more && self.eat("each");
+            let mut fields = Vec::new();
+            while *self.peek() != Token::Newline {
+                let is_len = !each && self.text_ahead(1) == "(" && self.eat("len") && self.eat("(");
+                fields.push((self.name()?, is_len));
+                if is_len {
+                    self.expect(")")?;
+                }
+                self.eat(",");
+            }
+            if each { InputLine::Each(fields.into_iter().map(|field| field.0).collect()) } else { InputLine::Fields(fields) }
+        };
+        self.end_of_line()?;
+        Ok(line)
+    }
+}

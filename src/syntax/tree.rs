@@ -1,0 +1,261 @@
+//! The rules as they were written.
+
+use super::Span;
+
+#[derive(Clone, Debug)]
+pub struct Name {
+    pub text: String,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+}
+
+/// Operators are kept as their text.
+pub type Operator = &'static str;
+
+#[derive(Clone, Debug)]
+pub enum ExprKind {
+    Int(i64),
+    Bool(bool),
+    Text(String),
+    /// The pieces of an f-string.
+    Format(Vec<Expr>),
+    Name(String),
+    List(Vec<Expr>),
+    Tuple(Vec<Expr>),
+    Star(Box<Expr>),
+    Unary(Operator, Box<Expr>),
+    /// Arithmetic, `and`, `or` and `..`.
+    Binary(Operator, Box<Expr>, Box<Expr>),
+    Compare(Box<Expr>, Vec<(Operator, Expr)>),
+    /// The condition, then the two values.
+    IfElse(Box<[Expr; 3]>),
+    Index(Box<Expr>, Box<Expr>),
+    Slice(Box<Expr>, Box<[Option<Expr>; 3]>),
+    Call(Name, Arguments),
+    Method(Box<Expr>, Name, Arguments),
+    Comprehension(Box<Expr>, Vec<Clause>),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Arguments {
+    pub plain: Vec<Expr>,
+    pub named: Vec<(Name, Expr)>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Clause {
+    For(Expr, Expr),
+    If(Expr),
+}
+
+#[derive(Clone, Debug)]
+pub struct Stmt {
+    pub kind: StmtKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum StmtKind {
+    Assign(Vec<Expr>, Expr),
+    Update(Expr, Operator, Expr),
+    Expr(Expr),
+    Delete(Expr),
+    If(Expr, Vec<Stmt>, Vec<Stmt>),
+    /// The target, the sequence, the body and the `else` block.
+    For(Expr, Expr, Vec<Stmt>, Vec<Stmt>),
+    While(Expr, Vec<Stmt>, Vec<Stmt>),
+    Break,
+    Continue,
+    Pass,
+    Return(Option<Expr>),
+    Require(Expr),
+    Again,
+    Gain(Expr),
+    Split(Vec<Expr>),
+}
+
+#[derive(Clone, Debug)]
+pub enum Type {
+    Int(Option<Expr>, Option<Expr>),
+    Bool,
+    List { element: Box<Type>, len: Option<Expr>, bag: bool },
+    Text { alphabet: Option<Expr>, len: Option<Expr> },
+}
+
+#[derive(Debug)]
+pub struct Variable {
+    pub names: Vec<Name>,
+    pub ty: Type,
+    pub value: Option<Expr>,
+}
+
+#[derive(Debug)]
+pub struct Helper {
+    pub name: Name,
+    pub arguments: Vec<(Name, Option<Expr>)>,
+    pub body: Vec<Stmt>,
+}
+
+#[derive(Debug)]
+pub struct Move {
+    pub name: Name,
+    pub choices: Vec<(Expr, Expr)>,
+    pub by: Option<Name>,
+    pub guard: Option<Expr>,
+    pub body: Vec<Stmt>,
+}
+
+#[derive(Debug)]
+pub enum Verdict {
+    /// `win`, `draw` or `lose`, as 1, 0 or -1.
+    Mover(i64),
+    Wins(Name),
+    Score(Expr, Option<Name>),
+}
+
+#[derive(Debug)]
+pub struct Law {
+    pub value: Name,
+    pub by: Option<Name>,
+    pub guard: Option<Expr>,
+    pub body: Vec<Stmt>,
+}
+
+#[derive(Debug)]
+pub enum InputLine {
+    /// Each name, and whether it stands in `len()`.
+    Fields(Vec<(Name, bool)>),
+    Each(Vec<Name>),
+    Until(Span, Vec<String>),
+    Require(Expr),
+}
+
+#[derive(Debug)]
+pub enum DeclarationKind {
+    Players([Name; 2]),
+    Param(Variable),
+    State(Variable),
+    Let(Vec<Name>, Expr),
+    Require(Expr),
+    Helper(Helper),
+    Move(Move),
+    Ending(Verdict, Expr),
+    Law(Law),
+    Input(Vec<InputLine>),
+    Output(Vec<Stmt>),
+    OutputWords(Vec<String>),
+}
+
+#[derive(Debug)]
+pub struct Declaration {
+    pub kind: DeclarationKind,
+    /// Its first line.
+    pub span: Span,
+    /// Its tokens, without comments or spacing: equal for equal declarations.
+    pub canonical: String,
+}
+
+impl Expr {
+    /// Visits this expression and all those inside it.
+    pub fn walk<'a>(&'a self, visit: &mut dyn FnMut(&'a Expr)) {
+        use ExprKind::*;
+        visit(self);
+        let arguments = |arguments: &'a Arguments| arguments.plain.iter().chain(arguments.named.iter().map(|a| &a.1));
+        let inside: Vec<&Expr> = match &self.kind {
+            Int(_) | Bool(_) | Text(_) | Name(_) => Vec::new(),
+            Format(items) | List(items) | Tuple(items) => items.iter().collect(),
+            Star(a) | Unary(_, a) => vec![a],
+            Binary(_, a, b) | Index(a, b) => vec![a, b],
+            Compare(first, rest) => rest.iter().map(|link| &link.1).chain([&**first]).collect(),
+            IfElse(parts) => parts.iter().collect(),
+            Slice(list, bounds) => bounds.iter().flatten().chain([&**list]).collect(),
+            Call(_, given) => arguments(given).collect(),
+            Method(receiver, _, given) => arguments(given).chain([&**receiver]).collect(),
+            Comprehension(element, clauses) => {
+                clauses.iter().map(|(Clause::For(_, e) | Clause::If(e))| e).chain([&**element]).collect()
+            }
+        };
+        inside.into_iter().for_each(|expr| expr.walk(visit));
+    }
+
+    pub fn name(&self) -> Option<&str> {
+        if let ExprKind::Name(name) = &self.kind { Some(name) } else { None }
+    }
+
+    pub fn mentions(&self, wanted: impl Fn(&str) -> bool) -> bool {
+        let mut found = false;
+        self.walk(&mut |expr| found |= expr.name().is_some_and(&wanted));
+        found
+    }
+
+    /// The variables that assigning to this target changes.
+    pub fn targets(&self) -> Vec<&str> {
+        match &self.kind {
+            ExprKind::Name(name) => vec![name],
+            ExprKind::List(items) | ExprKind::Tuple(items) => items.iter().flat_map(Expr::targets).collect(),
+            ExprKind::Star(inner) | ExprKind::Index(inner, _) | ExprKind::Slice(inner, _) => inner.targets(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether it is written with a leading minus, which makes an index count from the end.
+    pub fn leads_with_minus(&self) -> bool {
+        match &self.kind {
+            ExprKind::Unary("-", _) => true,
+            ExprKind::Binary(_, left, _) => left.leads_with_minus(),
+            _ => false,
+        }
+    }
+}
+
+/// The methods that change their list.
+pub const CHANGING_METHODS: [&str; 7] = ["append", "extend", "insert", "pop", "remove", "reverse", "sort"];
+
+impl Stmt {
+    /// Visits this statement and all those inside it.
+    pub fn walk<'a>(&'a self, visit: &mut dyn FnMut(&'a Stmt)) {
+        visit(self);
+        if let StmtKind::If(_, a, b) | StmtKind::For(_, _, a, b) | StmtKind::While(_, a, b) = &self.kind {
+            a.iter().chain(b).for_each(|stmt| stmt.walk(visit));
+        }
+    }
+
+    /// Visits every expression in this statement and in those inside it.
+    pub fn walk_exprs<'a>(&'a self, visit: &mut dyn FnMut(&'a Expr)) {
+        use StmtKind::*;
+        self.walk(&mut |stmt| {
+            let own: Vec<&self::Expr> = match &stmt.kind {
+                Assign(targets, value) => targets.iter().chain([value]).collect(),
+                Update(a, _, b) | For(a, b, ..) => vec![a, b],
+                Expr(a) | Delete(a) | If(a, ..) | While(a, ..) | Require(a) | Gain(a) | Return(Some(a)) => vec![a],
+                Split(parts) => parts.iter().collect(),
+                Break | Continue | Pass | Again | Return(None) => Vec::new(),
+            };
+            own.into_iter().for_each(|expr| expr.walk(visit));
+        });
+    }
+
+    /// The variables that it may change, once for each place.
+    pub fn changes(&self) -> Vec<&str> {
+        let mut names = Vec::new();
+        self.walk(&mut |stmt| match &stmt.kind {
+            StmtKind::Assign(targets, _) => names.extend(targets.iter().flat_map(Expr::targets)),
+            StmtKind::Update(target, ..) | StmtKind::Delete(target) | StmtKind::For(target, ..) => {
+                names.extend(target.targets());
+            }
+            _ => {}
+        });
+        self.walk_exprs(&mut |expr| match &expr.kind {
+            ExprKind::Method(receiver, method, _) if CHANGING_METHODS.contains(&&*method.text) => {
+                names.extend(receiver.targets());
+            }
+            _ => {}
+        });
+        names
+    }
+}
