@@ -86,9 +86,9 @@ fn show_pass(report: &Report) -> String {
 pub fn check(arguments: Arguments, session: &Session) -> Result<Status> {
     let loaded = session.load(&arguments.target.game)?;
     let Given { narrowings, .. } = Given::parse(&loaded.rules, &arguments.target.values)?;
-    let is_unread = |&at: &usize| !loaded.rules.layout.reads(at) && (narrowings[at].range.is_some() || narrowings[at].len.is_some());
+    let is_unread = |&at: &usize| !loaded.rules.layout.reads(at) && (narrowings[at].fixed.is_some() || narrowings[at].range.is_some() || narrowings[at].len.is_some());
     if let Some(unread) = (0..narrowings.len()).find(is_unread) {
-        return Err(Error::input(format!("`{}` is not part of the input, so it takes no range", loaded.rules.variables[unread].name)));
+        return Err(Error::input(format!("`{}` is not part of the input, so it takes no value", loaded.rules.variables[unread].name)));
     }
     let split = |line: &String| shell_words::split(line).ok().filter(|words| !words.is_empty()).ok_or_else(|| Error::input("`--gen` needs a command, with its quotes closed"));
     let generator = arguments.generator.as_ref().map(|line| candidate(split(line)?.into_iter().map(OsString::from).collect())).transpose()?;

@@ -1,5 +1,163 @@
-use super::*;
-#[derive(clap::Args)] pub struct ProveArguments {}
-#[derive(clap::Args)] pub struct DiscoverArguments {}
-pub fn prove(_: &ProveArguments, _: &Session) -> Result<Status> { todo!() }
-pub fn discover(_: &DiscoverArguments, _: &Session) -> Result<Status> { todo!() }
+//! `zug prove` and `zug discover`.
+
+use super::period::Kind;
+use super::session::{Loaded, Session, proof_file, remembered_proofs};
+use super::values::{Given, Target, json};
+use super::{Status, files, terminal};
+use crate::error::{Cause, Error, Result, counted};
+use crate::laws::discover::{Discoverer, Found};
+use crate::laws::emit::{self, Language};
+use crate::laws::prove::{self, Verdict, Z3};
+use crate::machine::Setup;
+use crate::machine::sample::Case;
+use crate::render::{bold, coloured};
+use crate::rules::{LawKind, Rules};
+use serde_json::json;
+use std::time::Duration;
+
+#[derive(clap::Args)]
+pub struct ProveArguments {
+    #[command(flatten)]
+    target: Target,
+    /// Print the verdicts as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Emitted {
+    Zug,
+    Python,
+    Cpp,
+    Rust,
+}
+
+#[derive(clap::Args)]
+pub struct DiscoverArguments {
+    #[command(flatten)]
+    target: Target,
+    /// The value to find a law for [default: outcome; grundy where the game or its input has sums]
+    #[arg(long)]
+    value: Option<Kind>,
+    /// Print the law, or a whole solution for the game's input and output
+    #[arg(long, default_value = "zug")]
+    emit: Emitted,
+    /// Print the law as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// The params that are given, checked and in the form that an instance keeps them in.
+fn fixed_params(target: &Target, loaded: &Loaded) -> Result<Case> {
+    let values = Given::parse(&loaded.rules, &target.values)?.values(&loaded.rules)?;
+    if let Some(&state) = loaded.rules.state.iter().find(|&&variable| values[variable].is_some()) {
+        return Err(Error::input(format!("a law is of all positions, so `{}` takes no value", loaded.rules.variables[state].name)));
+    }
+    let admitted = Setup::with(&loaded.program, &loaded.settings.budget, &values)?.params;
+    Ok(admitted.into_iter().zip(values).map(|(admitted, given)| admitted.filter(|_| given.is_some())).collect())
+}
+
+/// Z3 gets `share` of `--time`, or else `default` seconds.
+fn start_z3(session: &Session, share: f64, default: u64) -> Result<Z3> {
+    let mut z3 = Z3::start(&session.budget)?;
+    z3.deadline = session.started + session.options.time.map_or(Duration::from_secs(default), |time| time.mul_f64(share));
+    Ok(z3)
+}
+
+/// A cache that cannot be written only means proving again.
+fn remember(rules: &Rules, verdicts: &[Verdict]) {
+    let old = remembered_proofs(rules);
+    let lines = verdicts.iter().filter_map(|verdict| if let Verdict::Proved(proof, _) = verdict { Some(proof.line(rules)) } else { None });
+    let new: String = lines.filter(|line| !old.contains(line)).collect();
+    if let Some(file) = proof_file(rules).filter(|file| !new.is_empty() && file.parent().is_some_and(|folder| std::fs::create_dir_all(folder).is_ok())) {
+        _ = files::write_bytes(&file, (new + &old).as_bytes());
+    }
+}
+
+pub fn prove(arguments: &ProveArguments, session: &Session) -> Result<Status> {
+    let loaded = session.load(&arguments.target.game)?;
+    let (rules, fixed) = (&loaded.rules, fixed_params(&arguments.target, &loaded)?);
+    let verdicts = match rules.laws.len() {
+        0 => (terminal::note("the game has no law; `zug discover` looks for one"), Vec::new()).1,
+        count => prove::prove(&loaded.program, &Vec::from_iter(0..count), &fixed, true, &mut start_z3(session, 0.95, 25)?, &session.budget)?,
+    };
+    remember(rules, &verdicts);
+    let mut entries = Vec::new();
+    for (law, verdict) in rules.laws.iter().zip(&verdicts) {
+        let line = rules.source.line(law.span);
+        let (entry, words) = match verdict {
+            Verdict::Proved(_, in_words) => (json!({"line": line, "verdict": "proved"}), coloured(1, "proved") + if *in_words { " for all 64-bit values" } else { " for all sizes" }),
+            Verdict::Unknown(reason) => (json!({"line": line, "verdict": "unknown", "reason": reason}), format!("unknown: {reason}")),
+            Verdict::Refuted(refutation) => {
+                let (instance, part) = (&refutation.instance, &refutation.position);
+                let params = rules.variables.iter().zip(&instance.params).filter_map(|(variable, value)| Some((variable.name.clone(), json(value.as_ref()?))));
+                let state = rules.state_variables().zip(instance.values(part)).map(|(variable, value)| (variable.name.clone(), json(&value)));
+                let turn = (!rules.impartial).then(|| ("turn".into(), rules.players[part[part.len() - 1] as usize].as_str().into()));
+                let position: serde_json::Map<_, _> = params.chain(state).chain(turn).collect();
+                let words = format!("{} at {}: {}", coloured(-1, "refuted"), instance.describe_with_params(part), refutation.why);
+                (json!({"line": line, "verdict": "refuted", "position": position, "reason": refutation.why}), words)
+            }
+        };
+        entries.push(entry);
+        if !arguments.json {
+            terminal::say(&format!("{} {words}", bold(&format!("law {} (line {line}):", law.kind.name()))))?;
+        }
+    }
+    if arguments.json {
+        terminal::print_json(&json!({"laws": entries}))?;
+    }
+    Ok(if !verdicts.is_empty() && verdicts.iter().all(|verdict| matches!(verdict, Verdict::Proved(..))) { Status::Answered } else { Status::Open })
+}
+
+fn find_law(arguments: &DiscoverArguments, loaded: &Loaded, session: &Session) -> Result<Option<Found>> {
+    let rules = &loaded.rules;
+    let has_sums = rules.splits || !rules.layout.sums.is_empty() || rules.state_variables().any(|variable| variable.default.is_some_and(|start| !variable.ty.on_heap() && rules.globals[start].ty.on_heap()));
+    let kind = match arguments.value {
+        Some(Kind::Grundy) => rules.require_grundy("a Grundy law").map(|()| LawKind::Grundy)?,
+        None if has_sums && rules.no_grundy.is_none() => LawKind::Grundy,
+        _ => LawKind::Outcome,
+    };
+    let (fixed, mut z3) = (fixed_params(&arguments.target, loaded)?, start_z3(session, 0.97, 40));
+    let mut discoverer = Discoverer::new(&loaded.program, &fixed, kind, z3.as_mut().ok(), &session.budget);
+    if let Err(error) = session.budget.within(if session.options.time.is_some() { u64::MAX } else { 8_000_000_000 }, || discoverer.discover()) {
+        (error.cause() == Cause::Stopped).then_some(()).ok_or(error)?;
+    }
+    let Discoverer { found, tried, .. } = discoverer;
+    match &found {
+        None => terminal::note(&format!("no law was found; tried: {tried}")),
+        Some(Found { verdict: Verdict::Unknown(why), checked, .. }) => {
+            let why = z3.err().map_or(why.clone(), |missing| missing.message().into());
+            terminal::note(&format!("tested, not proved: it agrees with search on {}, most of which it was not learnt from; {why}", counted(checked, "position")));
+        }
+        Some(found) => {
+            remember(&found.program.rules, std::slice::from_ref(&found.verdict));
+            terminal::note(if matches!(found.verdict, Verdict::Proved(_, true)) { "proved for all 64-bit values" } else { "proved for all sizes" });
+        }
+    }
+    Ok(found)
+}
+
+pub fn discover(arguments: &DiscoverArguments, session: &Session) -> Result<Status> {
+    let loaded = session.load(&arguments.target.game)?;
+    let language = [None, Some(Language::Python), Some(Language::Cpp), Some(Language::Rust)][arguments.emit as usize];
+    let own = language.filter(|_| loaded.settings.trust.is_some()).map(|_| emit::coverage(&loaded.program, &loaded.settings)).transpose()?.flatten();
+    let (law, certainty, source) = match own {
+        Some(used) => {
+            loaded.note_unproved(&used);
+            (None, used.into_iter().min().map(|certainty| certainty.name()), Some((loaded.program.clone(), 0)))
+        }
+        None => find_law(arguments, &loaded, session)?.map_or((None, None, None), |found| {
+            let certainty = if matches!(found.verdict, Verdict::Proved(..)) { "proved" } else { "tested" };
+            (Some(found.law), Some(certainty), Some((found.program, loaded.rules.laws.len())))
+        }),
+    };
+    let program = language.zip(source.as_ref()).map(|(language, (program, first))| emit::program(&program.rules, *first, language, certainty.unwrap_or_default())).transpose()?;
+    if arguments.json {
+        let mut object = json!({"law": law, "certainty": certainty});
+        program.into_iter().for_each(|program| object["program"] = program.into());
+        terminal::print_json(&object)?;
+    } else {
+        terminal::print(&program.or(law).unwrap_or_default())?;
+    }
+    Ok(if source.is_some() { Status::Answered } else { Status::Open })
+}

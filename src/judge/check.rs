@@ -87,10 +87,7 @@ impl Failure {
 
 impl Checker {
     pub fn new(program: &Arc<Program>, settings: &Settings, narrowings: Vec<Narrowing>, candidate: Candidate, generator: Option<Candidate>, seed: u64) -> Self {
-        let layout = &program.rules.layout;
-        let variables = (0..narrowings.len()).filter(|&variable| layout.reads(variable) || narrowings[variable].fixed.is_some()).collect();
-        let parallel = layout.lines().filter(|line| matches!(line, Line::Each(_))).map(Line::variables).collect();
-        let sampler = Sampler { sums: layout.sums.clone(), parallel, narrowings, empty_text: false, ..Sampler::new(program, &settings.budget, variables) };
+        let sampler = Sampler { narrowings, ..Sampler::of_input(program, &settings.budget) };
         let (runner, (odometer, seen, rare, report)) = (Runner::new(program, settings), Default::default());
         Self { runner, sampler, candidate, generator, rng: fastrand::Rng::with_seed(seed), odometer, seen, rare, reach: 6.0, report }
     }

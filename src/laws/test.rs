@@ -69,7 +69,8 @@ impl Tester {
 
     /// Tests with the params of `instance`, while the work for that lasts.
     pub fn test_instance(&mut self, instance: &Instance) -> Result<()> {
-        if self.given_work < GIVEN_WORK && !instance.describe_params().is_empty() {
+        let is_affordable = instance.heap.len() < instance.rules.pool.len() + 2000;
+        if is_affordable && self.given_work < GIVEN_WORK && !instance.describe_params().is_empty() {
             let before = self.budget.spent();
             self.test(&instance.params, GIVEN_WORK / 3, 4096)?;
             self.given_work += (self.budget.spent() - before).max(GIVEN_WORK / 16);
@@ -98,7 +99,7 @@ impl Tester {
                 rules.state.iter().filter(|&&variable| !in_order && round % 2 == 0 && rules.variables[variable].default.is_some()).for_each(|&variable| case[variable] = None);
                 usable(budget.within(POSITION_WORK, || self.search(&case, round % 2, &mut solvers)))?;
             }
-            budget.spend(600)?;
+            budget.spend(600 + 20 * fixed.iter().flatten().map(|value| value.len() as u64).sum::<u64>())?;
             spent_in_order += if in_order { budget.spent() - before } else { 0 };
         }
         solvers.into_values().try_for_each(|(solver, roots)| self.compare(solver, roots))

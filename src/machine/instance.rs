@@ -14,7 +14,7 @@ pub struct Setup {
     pub program: Arc<Program>,
     runtime: Runtime,
     /// By variable; only params have one.
-    params: Vec<Option<Value>>,
+    pub params: Vec<Option<Value>>,
     known: Vec<bool>,
 }
 

@@ -3,7 +3,7 @@
 use super::{Program, Setup, Value};
 use crate::interval::Interval;
 use crate::limits::Budget;
-use crate::rules::Domain;
+use crate::rules::{Domain, Line};
 use fastrand::Rng;
 use std::sync::Arc;
 
@@ -147,6 +147,14 @@ impl Sampler {
     pub fn new(program: &Arc<Program>, budget: &Budget, variables: Vec<usize>) -> Self {
         let narrowings = vec![Narrowing::default(); program.rules.variables.len()];
         Self { program: program.clone(), budget: budget.clone(), variables, sums: Vec::new(), parallel: Vec::new(), narrowings, empty_text: true }
+    }
+
+    /// For the cases of the game's input.
+    pub fn of_input(program: &Arc<Program>, budget: &Budget) -> Self {
+        let layout = &program.rules.layout;
+        let variables = (0..program.rules.variables.len()).filter(|&variable| layout.reads(variable)).collect();
+        let parallel = layout.lines().filter(|line| matches!(line, Line::Each(_))).map(Line::variables).collect();
+        Self { sums: layout.sums.clone(), parallel, empty_text: false, ..Self::new(program, budget, variables) }
     }
 
     /// `len` is for the outermost list only.

@@ -88,7 +88,7 @@ impl Symbolic {
     }
 
     /// Whether `a < b`, and whether `a == b`.
-    fn order(&mut self, a: &Sym, b: &Sym, span: Span) -> Run<(Term, Term)> {
+    pub fn order(&mut self, a: &Sym, b: &Sym, span: Span) -> Run<(Term, Term)> {
         if let (&Sym::Word(a), &Sym::Word(b)) = (a, b) {
             return Ok((self.terms.op(Op::Lt, a, b), self.terms.op(Op::Eq, a, b)));
         }

@@ -194,6 +194,12 @@ impl Symbolic {
         self.word(result, span)
     }
 
+    /// The bound of a type.
+    pub fn constant_expr(&mut self, bound: &Expr) -> Run<Sym> {
+        self.path.live = Term::TRUE;
+        self.expr(bound)
+    }
+
     fn call(&mut self, function: FunctionId, mut arguments: Vec<Sym>) -> Run<Sym> {
         let rules = self.rules.clone();
         let function = &rules.functions[function];

@@ -20,6 +20,16 @@ pub enum Function {
 }
 
 impl Function {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Function::Isqrt => "isqrt",
+            Function::Popcount => "popcount",
+            Function::BitLength => "bit_length",
+            Function::IsPrime => "is_prime",
+            Function::Lookup(_) => "index",
+        }
+    }
+
     /// 0 where it is not defined.
     pub fn apply(&self, n: i64) -> i64 {
         match self {

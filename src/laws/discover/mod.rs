@@ -1,0 +1,135 @@
+//! Finds a law from solved tables: learns one from a table, holds it against a larger one, and tries to prove it.
+
+mod atoms;
+mod cover;
+mod data;
+mod formula;
+
+use super::prove::{Verdict, Z3, prove};
+use super::test::{Tester, usable};
+use crate::error::{Cause, ErrorKind, Result, counted};
+use crate::limits::Budget;
+use crate::machine::Program;
+use crate::machine::sample::Case;
+use crate::rules::{LawKind, Rules};
+use crate::solve::Goal;
+use crate::solve::oracle::claim;
+use atoms::Vocabulary;
+use data::{Data, Source};
+use std::sync::Arc;
+
+/// The positions of each table. A law that is learnt from one must hold on the next.
+const TABLES: [usize; 6] = [500, 2500, 10_000, 32_000, 90_000, 250_000];
+/// The steps of search that one table may take.
+const TABLE_WORK: u64 = 1_500_000_000;
+
+pub struct Found {
+    /// The declaration, ready to append to the rules.
+    pub law: String,
+    /// The rules with it appended.
+    pub program: Arc<Program>,
+    /// Never `Refuted`.
+    pub verdict: Verdict,
+    /// On how many positions it was checked, many of them larger than any that it was learnt from.
+    pub checked: usize,
+}
+
+pub struct Discoverer<'d> {
+    source: Source,
+    kind: LawKind,
+    z3: Option<&'d mut Z3>,
+    /// What has been tried, for the note that says no law was found.
+    pub tried: String,
+    /// The best so far, which outlives running out of time.
+    pub found: Option<Found>,
+}
+
+impl<'d> Discoverer<'d> {
+    pub fn new(program: &Arc<Program>, fixed: &Case, kind: LawKind, z3: Option<&'d mut Z3>, budget: &Budget) -> Self {
+        Self { source: Source::new(program, fixed, Goal::of_law(kind), budget), kind, z3, tried: "not even a small table could be solved".into(), found: None }
+    }
+
+    fn declaration(&self, lines: Vec<String>, vocabulary: &Vocabulary) -> String {
+        let rules = &self.source.program.rules;
+        let lines = formula::name_repeats(lines, vocabulary, |name| !rules.canonical.split_whitespace().any(|word| word == name));
+        let by = if rules.impartial { String::new() } else { format!(" by {}", rules.players[0]) };
+        let given: Vec<String> = rules.variables.iter().zip(&self.source.fixed).filter_map(|(variable, value)| Some(format!("{} == {}", variable.name, value.as_ref()?))).collect();
+        let guard = if given.is_empty() { String::new() } else { format!(" if {}", given.join(" and ")) };
+        format!("law {}{by}{guard}:\n{}", self.kind.name(), lines.iter().map(|line| format!("    {line}\n")).collect::<String>())
+    }
+
+    /// The rules with `law` appended, if it agrees with `data` as the machine runs it.
+    fn validated(&self, law: &str, data: &Data) -> Result<Option<Arc<Program>>> {
+        let source = &self.source.program.rules.source;
+        let Ok(rules) = Rules::parse(&source.name, &format!("{}\n{law}", source.text)) else { return Ok(None) };
+        let (index, program, mut solvers) = (rules.laws.len() - 1, Program::new(rules), Default::default());
+        for (case, &value) in data.cases.iter().zip(&data.values).rev() {
+            let placed = Source::place(&program, &mut solvers, case, &self.source.budget);
+            if usable(placed.and_then(|placed| placed.map_or(Ok(None), |(solver, part)| claim(&mut solver.machine, index, &part))))?.flatten() != Some(value) {
+                return Ok(None);
+            }
+        }
+        Ok(Some(program))
+    }
+
+    /// Whether the search is over.
+    fn consider(&mut self, law: String, larger: &Data) -> Result<bool> {
+        let Some(program) = self.validated(&law, larger)?.filter(|_| self.found.as_ref().is_none_or(|found| found.law != law)) else { return Ok(false) };
+        let (index, Source { budget, fixed, .. }) = (program.rules.laws.len() - 1, &self.source);
+        let mut tester = Tester::new(&program, budget);
+        tester.test(fixed, 6_000_000, 100_000)?;
+        if tester.refutations[index].is_some() {
+            return Ok(false);
+        }
+        let tested = Found { law, program: program.clone(), verdict: Verdict::Unknown("time ran out".into()), checked: larger.values.len() };
+        let earlier = self.found.replace(tested);
+        let verdict = match &mut self.z3 {
+            Some(z3) => prove(&program, &[index], fixed, false, z3, budget)?.remove(0),
+            None => Verdict::Unknown("Z3 is not installed".into()),
+        };
+        let is_proved = matches!(verdict, Verdict::Proved(..));
+        match (verdict, &mut self.found) {
+            (Verdict::Refuted(_), _) | (_, None) => self.found = earlier,
+            (verdict, Some(found)) => found.verdict = verdict,
+        }
+        Ok(is_proved)
+    }
+
+    pub fn discover(&mut self) -> Result<()> {
+        let (rules, budget) = (self.source.program.rules.clone(), self.source.budget.clone());
+        let is_box = self.source.variables.iter().all(|&variable| !rules.variables[variable].ty.on_heap());
+        let (mut data, mut unproved_rounds) = (self.source.grow(TABLES[0])?, 0);
+        for size in &TABLES[1..] {
+            let larger = match budget.within(TABLE_WORK, || self.source.grow(*size)) {
+                Ok(Some(larger)) => larger,
+                Err(error) if error.cause() == Cause::Stopped || error.kind() != ErrorKind::Limit && error.cause() != Cause::Overflow => return Err(error),
+                _ => break,
+            };
+            // An unproved law stands only if it holds on this table too.
+            if let Some(found) = self.found.take() && self.validated(&found.law, &larger).map_or(true, |valid| valid.is_some()) {
+                self.found = Some(found);
+                unproved_rounds += 1;
+            }
+            if unproved_rounds > 0 && self.found.is_some() || data.values.is_empty() {
+                break;
+            }
+            let base = self.source.features(&data);
+            let is_param: Vec<bool> = base.iter().map(|feature| rules.variable(&feature.text).is_some_and(|variable| rules.variables[variable].global.is_some())).collect();
+            self.tried = format!("sums, remainders, xor, powers of two, primes and the golden ratio, on {}", counted(data.values.len(), "position"));
+            for (norm, exotic) in [(2, false), (2, true), (if base.len() > 3 { 6 } else { 4 }, false)] {
+                let vocabulary = Vocabulary::new(base.clone(), &is_param, &data, is_box, exotic);
+                let mut lines = (self.kind == LawKind::Grundy).then(|| formula::closed_form(&vocabulary, &data)).flatten();
+                if lines.is_none() {
+                    lines = formula::by_cases(&vocabulary.atoms(if is_box { norm } else { norm.min(3) }), &data, self.kind, &budget)?;
+                }
+                if lines.map_or(Ok(false), |lines| self.consider(self.declaration(lines, &vocabulary), &larger))? {
+                    return Ok(());
+                } else if self.found.is_some() {
+                    break;
+                }
+            }
+            data = larger;
+        }
+        Ok(())
+    }
+}
