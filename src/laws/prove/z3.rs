@@ -20,6 +20,7 @@ pub enum Answer {
 }
 
 pub struct Z3 {
+    program: std::ffi::OsString,
     process: Group,
     lines: Receiver<String>,
     budget: Budget,
@@ -44,12 +45,15 @@ fn values(reply: &str, width: Option<u32>) -> Option<Vec<i128>> {
 
 impl Z3 {
     pub fn start(budget: &Budget) -> Result<Self> {
+        Self::start_program(std::env::var_os("ZUG_SMT").filter(|name| !name.is_empty()).unwrap_or("z3".into()), budget)
+    }
+
+    pub fn start_program(program: std::ffi::OsString, budget: &Budget) -> Result<Self> {
         let missing = |why: String| Error::input(format!("proving needs Z3 ({why}): install it with `pip install z3-solver`, or name it in ZUG_SMT"));
-        let program = std::env::var_os("ZUG_SMT").filter(|name| !name.is_empty()).unwrap_or("z3".into());
         let mut process = Group::spawn(Command::new(&program).arg("-in")).map_err(|error| missing(format!("cannot run `{}`: {error}", program.to_string_lossy())))?;
         let ((send, lines), output) = (channel(), process.0.stdout.take());
         std::thread::spawn(move || BufReader::new(output?).lines().map_while(std::io::Result::ok).try_for_each(|line| send.send(line)).ok());
-        let mut z3 = Self { process, lines, budget: budget.clone(), deadline: Instant::now() + Duration::from_secs(20), used_vectors: false };
+        let mut z3 = Self { program: program.clone(), process, lines, budget: budget.clone(), deadline: Instant::now() + Duration::from_secs(20), used_vectors: false };
         // A program that says "unsat" to everything must not be believed.
         let reply = z3.exchange("(declare-const x Int)(assert (= (+ x 2) 5))(check-sat)", Duration::from_secs(10))?;
         if reply.as_deref().map(str::trim) == Some("sat") { Ok(z3) } else { Err(missing(format!("`{}` does not answer as Z3 does", program.to_string_lossy()))) }
@@ -97,7 +101,7 @@ impl Z3 {
             Some("unknown") => Answer::Unknown("Z3 ran out of time".into()),
             Some(other) => Answer::Unknown(format!("Z3 said: {}", crate::error::brief(other))),
             None => {
-                *self = Self { deadline: self.deadline, used_vectors: self.used_vectors, ..Self::start(&self.budget)? };
+                *self = Self { deadline: self.deadline, used_vectors: self.used_vectors, ..Self::start_program(self.program.clone(), &self.budget)? };
                 Answer::Unknown("Z3 ran out of time".into())
             }
         })

@@ -1,0 +1,100 @@
+//! Random rules.
+
+use fastrand::Rng;
+
+pub fn pick<'a>(rng: &mut Rng, among: &[&'a str]) -> &'a str {
+    among[rng.usize(..among.len())]
+}
+
+/// An integer expression over `names`, which may well divide by zero or overflow.
+pub fn number(rng: &mut Rng, names: &[&str], depth: u32, operators: &[&str]) -> String {
+    let mut inner = || number(&mut rng.fork(), names, depth.saturating_sub(1), operators);
+    let (a, b, c) = if depth == 0 { Default::default() } else { (inner(), inner(), inner()) };
+    match rng.u8(..if depth == 0 { 2 } else { 10 }) {
+        0 => pick(rng, names).into(),
+        1 => format!("({})", rng.i64(-4..=7)),
+        2 => format!("{}({a}, {b})", pick(rng, &["min", "max"])),
+        3 => format!("abs({a})"),
+        4 => format!("({a} if {b} {} {c} else {b})", pick(rng, &["<", "<=", "==", "!=", "and", "or"])),
+        5 => format!("[{a}, {b}, 3][{c} % {}]", rng.u8(3..5)),
+        _ => format!("({a} {} {b})", pick(rng, operators)),
+    }
+}
+
+fn condition(rng: &mut Rng, names: &[&str]) -> String {
+    let (a, b, c) = (pick(rng, names), pick(rng, names), rng.i64(0..9));
+    match rng.u8(..6) {
+        0 => format!("{a} % {} == {}", rng.u8(2..6), rng.u8(..2)),
+        1 => format!("{a} + {b} {} {c}", pick(rng, &["==", "<", ">"])),
+        2 => format!("{a} {} {b} + {}", pick(rng, &["==", "<=", "!="]), c - 4),
+        3 => format!("max({a}, 2 * {b}) > {c} and {a} != {}", c * 8),
+        4 => format!("({a} ^ {b} // 2) % 3 == 1"),
+        _ => format!("{a} == {c}"),
+    }
+}
+
+/// Shifts and rays over a box, with sides around the boundaries of words and vectors. Also returns a far corner.
+pub fn grid_game(rng: &mut Rng) -> (String, Vec<i64>) {
+    let names = &["x", "y", "z"][..rng.usize(1..=3)];
+    let long = [63, 64, 65, 127, 129, 255, 257, 520][rng.usize(..[8, 4, 3][names.len() - 1])];
+    let mut sides: Vec<i64> = (0..names.len()).map(|at| if at == 0 { long } else { rng.i64(1..5) }).collect();
+    rng.shuffle(&mut sides);
+    let (scored, partisan, cyclic) = (rng.u8(..5) == 0, rng.u8(..3) == 0, rng.u8(..4) == 0);
+    let signs: Vec<&str> = names.iter().map(|_| pick(rng, &["-", "-", "+"])).collect();
+    let mut text: String = names.iter().zip(&sides).map(|(name, side)| format!("state {name}: 0..{side}\n")).collect();
+    for index in 0..rng.u8(1..=4) {
+        let choice = pick(rng, &["k in 1..3", "k in [1, 4, 9]", "k in [2, 64, 70]", "k in 1..600", "k in 2..90", "k in [1]"]);
+        let by = if partisan { pick(rng, &["", " by First", " by Second"]) } else { "" };
+        let guard = [String::new(), String::new(), format!(" if {}", condition(rng, names)), " if k % 2 == 1".into()][rng.usize(..4)].clone();
+        text += &format!("move m{index}({choice}){by}{guard}:\n");
+        let first = rng.usize(..names.len());
+        for at in (first..names.len()).filter(|&at| at == first || rng.u8(..3) == 0).collect::<Vec<_>>() {
+            let sign = if cyclic && !scored || at > first && rng.u8(..4) == 0 { pick(rng, &["-", "+"]) } else { signs[at] };
+            text += &format!("    {} {sign}= {}\n", names[at], pick(rng, &["k", "k", "k", "2 * k", "1"]));
+        }
+        text += &if scored { format!("    gain {} - k\n", pick(rng, names)) } else { String::new() };
+        text += &if rng.u8(..8) == 0 { format!("    if {}: again\n", condition(rng, names)) } else { String::new() };
+    }
+    text += &if rng.u8(..5) == 0 { format!("require not ({})\n", condition(rng, names)) } else { String::new() };
+    for _ in 0..rng.u8(..3) {
+        let verdict = if scored { "score x - 3" } else { pick(rng, &["win", "lose", "lose", "draw", if partisan { "Second wins" } else { "lose" }]) };
+        let condition = [condition(rng, names), "stuck".into(), format!("{} and stuck", condition(rng, names))];
+        text += &format!("{verdict} if {}\n", condition[rng.usize(..3)]);
+    }
+    (text, sides.iter().zip(signs).map(|(&side, sign)| if sign == "-" { side } else { 0 }).collect())
+}
+
+/// Taking from and breaking one heap, spelt in many ways.
+pub fn heap_game(rng: &mut Rng) -> String {
+    let mut text = format!("state n: {}..\n", rng.u8(..2));
+    for index in 0..rng.u8(1..=3) {
+        let t = rng.u8(1..5);
+        let family = match rng.u8(..11) {
+            0 => format!("(k in [{t}, {}]):\n    n -= k", rng.u8(1..12)),
+            1 => format!("(a in 0..n - {t}):\n    split a, n - {t} - a"),
+            2 => format!("(a in 1..(n - {t}) // 2):\n    split n - {t} - a, a"),
+            3 => "(a in 1..n - 1) if a != n - a:\n    split a, n - a".into(),
+            4 => format!("(a in 1..n):\n    split max(a - {t}, 0), max(n - a - 1, 0)"),
+            5 => format!("(a in 1..n - 2) if a % 3 != {}:\n    split a, n - 1 - a", t % 3),
+            6 => "(k in 1..isqrt(n)):\n    n -= k * k".into(),
+            7 => format!(" if n {} {}:\n    n -= {t}", pick(rng, &[">", "<", "==", "% 2 =="]), rng.u8(..40)),
+            8 => format!("(k in {t}..n):\n    n = n - k"),
+            9 => format!("(a in 1..n - {t}) if 2 * a + {t} < n:\n    split a, n - {t} - a, 1"),
+            _ => format!(":\n    n -= {t}"),
+        };
+        text += &format!("move m{index}{family}\n");
+    }
+    text + if rng.u8(..5) == 0 { "lose if n == 7\n" } else { "" }
+}
+
+/// A game on a bag and a text.
+pub fn list_game(rng: &mut Rng) -> String {
+    const LINES: &[&str] = &[
+        "a.remove(v)", "a[0] -= 1", "a = a[1:]", "a = [u - (u == v) for u in a]", "s = s[::-1]", "s = s[:i] + s[i + 1:]", "s[i] = 'b'",
+        "a += [v // 2] * (len(a) < 3)", "require sum(a) % 3 != i", "require 'ab' in s", "del a[-1]", "a.insert(i, f(v) % 3)\n    a.pop()",
+        "b = [a, a]\n    b[0][0] = 0\n    a = b[i % 2]", "s = ''.join(sorted(s))", "if s.count('a') == v: again",
+    ];
+    let body = |rng: &mut Rng| (0..rng.u8(1..4)).map(|_| format!("    {}\n", pick(rng, LINES))).collect::<String>();
+    let moves: String = (0..2).map(|index| format!("move m{index}(v in a, i in 0..len(s) - 1):\n{}", body(rng))).collect();
+    format!("state a: bag[0..]\nstate s: str['ab']\ndef f(n):\n    return n if n < 2 else f(n - 1) + f(n - 2)\n{moves}")
+}

@@ -1,0 +1,85 @@
+use crate::{Desk, read};
+use serde_json::{Value, json};
+
+#[test]
+fn published_facts_hold() {
+    let desk = Desk::new();
+    for fact in serde_json::from_str::<Vec<Value>>(&read("tests/data/facts.json")).unwrap() {
+        let words = [&fact["command"], &fact["game"]].into_iter().chain(fact["args"].as_array().unwrap()).map(|word| word.as_str().unwrap());
+        let line = words.collect::<Vec<_>>().join(" ");
+        let Some(expected) = fact["expect"].as_object() else {
+            assert_eq!(desk.zug(&line).out.trim(), fact["expect"], "{line}");
+            continue;
+        };
+        let answer = desk.zug(&format!("{line} --json")).json();
+        assert!(expected.iter().all(|(key, value)| answer[key] == *value) && answer["certainty"] == "exact", "{line}: {answer}");
+    }
+}
+
+#[test]
+fn best_moves_are_found_at_any_size() {
+    let desk = Desk::new();
+    desk.file("m.zug", "param m: 1..\nstate n: 0..\nmove take(k in 1..m):\n    n -= k\nlaw grundy:\n    return n % (m + 1)\n");
+    for (position, part, choices, certainty) in [
+        ("nim 0 5 0 0", 1, json!({"k": 5}), "exact"),
+        ("nim 0 3 5", 2, json!({"k": 2}), "exact"),
+        ("nim 3 3 6", 2, json!({"k": 6}), "exact"),
+        ("nim 0 2 2", 1, json!({"k": 1}), "exact"),
+        ("nim 7 1e18", 1, json!({"k": 999_999_999_999_999_993i64}), "proved"),
+        ("ball 1e18+2", 0, json!({"k": 2}), "proved"),
+        ("m.zug 1e12-1 1e18+5e11", 0, json!({"k": 500_000_000_000i64}), "tested"),
+        ("misere-nim 1 1 1e18", 0, json!({"heap": 2, "k": 999_999_999_999_999_999i64}), "tested"),
+        ("eat-the-chip 1e6 1e9 1 5 1e6 6", 0, json!({"d": 1}), "proved"),
+        ("kayles 1e18 1", 0, json!({"pins": 1, "left": 0}), "exact"),
+    ] {
+        let answer = desk.zug(&format!("solve {position} --json")).json();
+        assert_eq!((&answer["move"]["part"], &answer["move"]["choices"], &answer["certainty"]), (&json!(part), &choices, &json!(certainty)), "{position}");
+    }
+    desk.zug("solve nim 0 0").expect(0, "The game is over");
+}
+
+#[test]
+fn the_chip_law_agrees_with_search_on_every_board_up_to_8_by_8() {
+    let [law, search] = ["", "--no-laws"].map(|flag| Desk::new().zug(&format!("table eat-the-chip h=1..8 w=1..8 --format csv {flag}")).out);
+    assert!(law == search && law.lines().count() == 204 * 204 + 1);
+}
+
+#[test]
+fn a_misere_sum_agrees_with_the_law_of_misere_nim() {
+    let desk = Desk::new();
+    desk.file("one.zug", "state n: 0..\nmove take(k in 1..n):\n    n -= k\nwin if stuck\n");
+    let outcomes = |line: &str| desk.zug(line).out.lines().filter_map(|row| Some(row.rsplit_once(',')?.1.to_string())).collect::<Vec<_>>();
+    desk.file("list.zug", read("games/misere-nim.zug").replace("bag[", "list["));
+    let sums = outcomes("table one.zug n=0..4 n.len=3..3 --format csv");
+    assert!(sums == outcomes("table list.zug heaps=0..4 heaps.len=3..3 --format csv") && sums.len() == 126);
+}
+
+#[test]
+fn a_repeat_that_ends_late_gets_no_wrong_certificate() {
+    let desk = Desk::new();
+    desk.file("late.zug", "state n: 0..\nmove a(k in 1..2):\n    n -= k\nmove b if n > 5000:\n    n -= 3\n");
+    desk.file("odd.zug", "state n: 0..\nmove a(k in 1..2):\n    n -= k\nlose if n % 7001 == 7000\n");
+    let found = |line: &str| Some(desk.zug(line).json()).map(|answer| (answer["period"].clone(), answer["certainty"].clone())).unwrap();
+    assert_eq!(found("period late.zug --max 4000 --json"), (json!(3), json!("tested")));
+    assert_eq!(found("period late.zug --json"), (json!(4), json!("exact")));
+    assert_eq!(found("period odd.zug --max 6000 --json"), (json!(3), json!("tested")));
+    assert_eq!(desk.zug("period nim --max 1000 --json").json()["arithmetic"]["saltus"], 1);
+}
+
+#[test]
+fn a_killed_run_resumes_and_a_foreign_checkpoint_is_left_alone() {
+    let (desk, line) = (Desk::new(), "period 0.6 --max 150000 --json");
+    let mut child = desk.command(&format!("{line} --checkpoint run")).spawn().unwrap();
+    while !desk.path("run").exists() && child.try_wait().unwrap().is_none() {
+        std::thread::sleep(std::time::Duration::from_millis(fastrand::u64(1..80)));
+    }
+    _ = (child.kill(), child.wait());
+    let resumed = desk.zug(&format!("{line} --checkpoint run"));
+    assert!(resumed.err.contains("resuming") && resumed.out == desk.zug(&format!("{line} --checkpoint whole")).out);
+    let mut saved = std::fs::read(desk.path("run")).unwrap();
+    assert!(saved == std::fs::read(desk.path("whole")).unwrap());
+    desk.zug("period kayles --checkpoint run").expect(2, "other rules");
+    saved[1000] ^= 1;
+    desk.file("run", &saved).zug(&format!("{line} --checkpoint run")).expect(2, "damaged");
+    assert!(saved == std::fs::read(desk.path("run")).unwrap());
+}
