@@ -1,0 +1,56 @@
+// Five games of the benchmark's shapes, each by the textbook table: `variants NAME SIZE`.
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+#include <vector>
+
+int main(int, char** argv) {
+    const std::string game = argv[1];
+    const long n = atol(argv[2]), side = n + 1;
+    std::vector<char> table(game == "three-heaps" ? side * side * side : game == "climb" ? side * side : side);
+    char* win = table.data();
+    if (game == "misere-squares") {
+        win[0] = 1;
+        for (long i = 1; i <= n; i++)
+            for (long k = 1; k * k <= i; k++)
+                if (!win[i - k * k]) { win[i] = 1; break; }
+    } else if (game == "three-heaps") {
+        for (long x = 0, i = 0; x <= n; x++)
+            for (long y = 0; y <= n; y++)
+                for (long z = 0; z <= n; z++, i++) {
+                    bool w = false;
+                    for (long k = 1; k <= z && !w; k++) w = !win[i - k];
+                    for (long k = 1; k <= y && !w; k++) w = !win[i - k * side];
+                    for (long k = 1; k <= x && !w; k++) w = !win[i - k * side * side];
+                    for (long k = 1; k <= x && k <= y && k <= z && !w; k++) w = !win[i - k * (side * side + side + 1)];
+                    win[i] = w;
+                }
+    } else if (game == "climb") {
+        const long leaps[5][2] = {{1, 0}, {0, 3}, {2, 1}, {1, 4}, {5, 5}};
+        for (long x = n; x >= 0; x--)
+            for (long y = n; y >= 0; y--)
+                for (auto [dx, dy] : leaps)
+                    if (x + dx <= n && y + dy <= n && !win[(x + dx) * side + y + dy]) { win[x * side + y] = 1; break; }
+    } else if (game == "partisan") {
+        std::vector<char> right(side);
+        for (long i = 1; i <= n; i++) {
+            for (long k = 1; k * k <= i; k++)
+                if (!right[i - k * k]) { win[i] = 1; break; }
+            for (long k = 1; 2 * k * k <= i; k++)
+                if (!win[i - 2 * k * k]) { right[i] = 1; break; }
+        }
+    } else {
+        std::vector<uint16_t> g(side);
+        std::vector<int> seen(1 << 16, -1);
+        for (int i = 1; i <= n; i++) {
+            for (int k = 1; 2 * k < i; k++)
+                if (k % 5) seen[g[k] ^ g[i - k]] = i;
+            while (seen[g[i]] == i) g[i]++;
+            win[i] = g[i] > 0;
+        }
+    }
+    long wins = 0;
+    for (char w : table) wins += w;
+    printf("win=%ld lose=%ld draw=0\n", wins, (long)table.size() - wins);
+}

@@ -1,0 +1,128 @@
+#!/usr/bin/env python3
+"""Times zug beside hand-written C++ and, where it is installed, ogsolve: `python3 benches/compare.py [NAME...]`.
+
+Needs g++ and a Unix. Both sides must print the same, and every ratio is of two runs made side by side.
+"""
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+ZUG = HERE.parent / "target" / "release" / "zug"
+
+
+@dataclass
+class Workload:
+    name: str
+    game: str
+    # With `{}` for each size.
+    values: str
+    baseline: str
+    sizes: list[int]
+    # Sizes with about ten times the positions.
+    larger: list[int]
+
+
+WORKLOADS = [
+    Workload("squares", "games/squares.zug", "n=0..{}", "squares", [10**7], [10**8]),
+    Workload("squares, tuned", "games/squares.zug", "n=0..{}", "squares_tuned", [3 * 10**7], []),
+    Workload("wythoff", "wythoff", "x=0..{0} y=0..{0}", "wythoff", [1500], [4743]),
+    Workload("wythoff, tuned", "wythoff", "x=0..{0} y=0..{0}", "wythoff_tuned", [20000], [63246]),
+    Workload("chip", "eat-the-chip", "h={} w={}", "chip", [100, 200], [316, 200]),
+    Workload("chip, tuned", "eat-the-chip", "h={} w={}", "chip_tuned", [100, 200], []),
+    Workload("grundy", "grundys-game", "n=1..{}", "grundy", [200000], [2000000]),
+    Workload("ends", "games/ends.zug", "n={}", "ends", [10000], [31623]),
+    Workload("connect-four", "connect-four", "w={} h={} --reachable", "connect", [4, 6], [5, 5]),
+    Workload("krk", "krk", "n={}", "krk", [16], [23]),
+    *(
+        Workload(name, f"games/{name}.zug", values, f"variants {name}", [size], [])
+        for name, values, size in [
+            ("misere-squares", "n=0..{}", 10**7),
+            ("three-heaps", "x=0..{0} y=0..{0} z=0..{0}", 200),
+            ("climb", "n={}", 20000),
+            ("partisan", "n=0..{}", 3 * 10**6),
+            ("guarded-split", "n=0..{}", 100000),
+        ]
+    ),
+]
+
+
+@dataclass
+class Run:
+    output: str
+    cpu: float
+    wall: float
+    megabytes: int
+
+
+def run(*command: object, times: int = 1) -> Run:
+    """The fastest of several runs."""
+    runs = []
+    for _ in range(times):
+        start = time.monotonic()
+        with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True, cwd=HERE) as child:
+            assert child.stdout
+            output = child.stdout.read()
+            _, status, usage = os.wait4(child.pid, 0)
+        if status:
+            sys.exit(f"{command} failed")
+        peak = usage.ru_maxrss >> (20 if sys.platform == "darwin" else 10)
+        runs.append(Run(output, max(usage.ru_utime + usage.ru_stime, 1e-3), time.monotonic() - start, peak))
+    return min(runs, key=lambda own: own.wall)
+
+
+def count(work: Workload, sizes: list[int], threads: int, times: int) -> Run:
+    values = work.values.format(*sizes).split()
+    return run(ZUG, "table", work.game, *values, "--count", "--no-laws", "--threads", threads, times=times)
+
+
+def against_cpp(work: Workload, folder: Path) -> None:
+    source, *arguments = work.baseline.split()
+    run("g++", "-std=c++17", "-O3", "-march=native", "-o", folder / source, f"baselines/{source}.cpp")
+    theirs, ours = run(folder / source, *arguments, *work.sizes, times=2), count(work, work.sizes, 1, 2)
+    if theirs.output != ours.output:
+        sys.exit(f"{work.name}: C++ prints {theirs.output!r}, and zug {ours.output!r}")
+    threads = ours.wall / count(work, work.sizes, 2, 2).wall
+    larger = count(work, work.larger, 1, 1) if work.larger else None
+    growth = f"{larger.cpu / ours.cpu:.0f}x, {larger.megabytes} MB" if larger else ""
+    times = f"{theirs.cpu:.2f} s | {ours.cpu:.3f} s | **{theirs.cpu / ours.cpu:.1f}x**"
+    print(f"| {work.name} | {times} | {theirs.megabytes} / {ours.megabytes} | {threads:.1f}x | {growth} |", flush=True)
+
+
+def against_ogsolve(code: str) -> None:
+    ours = run(ZUG, "solve", code, 10**6, "--json", "--threads", 1)
+    theirs = min((run("ogsolve", code, "-n", 10**6, "-m", method) for method in ("rc", "rc2")), key=lambda own: own.cpu)
+    value = json.loads(ours.output)["grundy"]
+    if not re.search(rf"\b{value}\b", theirs.output):
+        sys.exit(f"{code}: zug gives {value}, and ogsolve prints {theirs.output!r}")
+    print(f"| {code} | {value} | {theirs.cpu:.2f} s | {ours.cpu:.2f} s | **{theirs.cpu / ours.cpu:.1f}x** |", flush=True)
+
+
+def is_wanted(name: str) -> bool:
+    return len(sys.argv) == 1 or any(part in name for part in sys.argv[1:])
+
+
+def main() -> None:
+    subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=HERE, check=True)
+    print("| Workload | C++ | zug | Speed | Peak MB, C++ / zug | Two threads | Larger: time, peak |")
+    print("| --- " * 7 + "|")
+    with tempfile.TemporaryDirectory() as folder:
+        for work in WORKLOADS:
+            if is_wanted(work.name):
+                against_cpp(work, Path(folder))
+    codes = [code for code in ("0.6", "0.161", "0.007") if is_wanted(code) and shutil.which("ogsolve")]
+    if codes:
+        print("\n| Code | Value | ogsolve | zug | Speed |\n" + "| --- " * 5 + "|")
+    for code in codes:
+        against_ogsolve(code)
+
+
+if __name__ == "__main__":
+    main()
