@@ -119,6 +119,7 @@ fn find_law(arguments: &DiscoverArguments, loaded: &Loaded, session: &Session) -
     };
     let (fixed, mut z3) = (fixed_params(&arguments.target, loaded)?, start_z3(session, 0.97, 40));
     let mut discoverer = Discoverer::new(&loaded.program, &fixed, kind, z3.as_mut().ok(), &session.budget);
+    discoverer.log = loaded.settings.log.clone();
     if let Err(error) = session.budget.within(if session.options.time.is_some() { u64::MAX } else { 8_000_000_000 }, || discoverer.discover()) {
         (error.cause() == Cause::Stopped).then_some(()).ok_or(error)?;
     }

@@ -120,7 +120,7 @@ fn scatter(drawing: &mut Drawing, sheet: &Sheet, palette: &Palette) {
     let [low, high] = [points().map(|point| level(*point.1)).min(), points().map(|point| level(*point.1)).max()].map(|end| end.unwrap_or(0));
     let (across, up) = (&sheet.axes[0], Axis { name: sheet.goal.name().into(), low, len: (high.abs_diff(low) as usize).saturating_add(1) });
     let (x, y, width, height) = (margin(&up), TOP + 16, 960, 480);
-    let (scale, dot) = ([width as f64 / across.len as f64, height as f64 / up.len as f64], if across.len > 5000 { 1 } else { 3 });
+    let (scale, dot) = ([width as f64 / across.len as f64, height as f64 / up.len as f64], if across.len > 5000 { 2 } else { 3 });
     let place = |(at, &value): (usize, &i64)| ([LOSS, DRAW, WIN][(sheet.goal.outcome(value) + 1) as usize], ((at as f64 + 0.5) * scale[0]) as i64, ((level(value).abs_diff(low) as f64 + 0.5) * scale[1]) as i64);
     for (colour, right, rise) in points().map(place).collect::<std::collections::BTreeSet<_>>() {
         let dot = if colour == LOSS && palette.counts[0] * 20 < across.len { 3 } else { dot };

@@ -164,6 +164,7 @@ impl Reader<'_> {
         match (&choices[..], &moving[..], take) {
             ([], [], _) => self.pieces.push(piece),
             ([], [_], Some(take @ 1..)) => self.pieces.push(Piece { form: Form::Take(vec![take]), ..piece }),
+            (&[k], [], _) => self.linear_piece(k, &on_choice, &[], None, &piece).ok_or(IRREGULAR)?,
             (&[k], [_], _) | (&[k], [_, _], Some(0..)) => {
                 if self.linear_piece(k, &on_choice, &moving, take, &piece).is_none() {
                     let choice = family.open[0];
@@ -198,11 +199,13 @@ impl Reader<'_> {
     /// The piece in terms of `x`, its first moving part, if that is the choice or its mirror image plus a line in `n`.
     fn linear_piece(&mut self, k: Term, conditions: &[Term], moving: &[Term], take: Option<i64>, piece: &Piece) -> Option<()> {
         let (terms, n) = (&mut *self.terms, self.n);
-        let (sign, x) = (terms.coefficient(moving[0], k), terms.variable(Interval::ALL));
-        let rest = terms.sum(0, [(moving[0], 1), (k, -sign)]);
+        let first_part = moving.first().copied().unwrap_or(k);
+        let (sign, x) = (terms.coefficient(first_part, k), terms.variable(Interval::ALL));
+        let rest = terms.sum(0, [(first_part, 1), (k, -sign)]);
         (sign.abs() == 1 && terms.linear(rest).1.iter().all(|part| part.0 == n)).then_some(())?;
         let choice = terms.sum(0, [(x, sign), (rest, -sign)]);
-        let mut all = vec![terms.inside(choice, terms.range(k)), terms.op_const(Op::Ge, x, terms.range(n).low)];
+        let mut all = vec![terms.inside(choice, terms.range(k))];
+        all.extend(moving.first().map(|_| terms.op_const(Op::Ge, x, terms.range(n).low)));
         all.extend(conditions.iter().map(|&condition| terms.substitute(condition, &[(k, choice)])));
         let all = terms.all(all);
         let (mut lows, mut highs, mut guards) = (Vec::new(), Vec::new(), [Vec::new(), Vec::new()]);
@@ -241,6 +244,8 @@ impl Reader<'_> {
         let few = i128::from(last) - i128::from(first) < MAX_PIECES as i128 && plain;
         let pieces = match (low.halves(), high.halves(), take.filter(|_| moving.len() == 2)) {
             _ if low.less(high) > (0, 0) => Vec::new(),
+            (Some(0), Some(0), _) if moving.is_empty() => Vec::from_iter((first <= last).then(|| piece.clone())),
+            _ if moving.is_empty() => return None,
             (Some(0), Some(0), None) if few => (first..=last).map(|x| with(Form::Clear, Some(x))).collect(),
             (Some(2), Some(2), None) if last < 0 && i128::from(first) > -MAX_TAKES => {
                 // Near the bottom a long take is cut off by the type, which a take knows by itself.

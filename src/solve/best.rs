@@ -53,10 +53,16 @@ impl Solver {
         result
     }
 
+    fn is_huge_heap(&self, part: &[i64]) -> bool {
+        self.instance.rules.is_scalar() && matches!(part, &[heap, _] if heap >= HUGE)
+    }
+
     pub fn analyse(&mut self, position: &Position) -> Result<Analysis> {
         position.parts().try_for_each(|part| self.machine.require_exists(part))?;
         if self.oracle.covers(&self.instance, Goal::Outcome) {
-            match self.budget.clone().within(SMALL, || self.with_laws(false, |solver| solver.analyse_by(position, false))) {
+            let steps = if position.parts().any(|part| self.is_huge_heap(part)) { 0 } else { SMALL };
+            let search = |solver: &mut Self| solver.budget.spend(1).and_then(|()| solver.analyse_by(position, false));
+            match self.budget.clone().within(steps, || self.with_laws(false, search)) {
                 Ok(Some(analysis)) => return Ok(analysis),
                 Err(error) if error.cause() == Cause::Stopped => return Err(error),
                 // What search has run into may lie beyond what the laws need.
@@ -72,7 +78,7 @@ impl Solver {
 
     fn analyse_by(&mut self, position: &Position, laws: bool) -> Result<Analysis> {
         let (rules, part) = (self.instance.rules.clone(), position.single());
-        let is_periodic = matches!(part, Some(&[heap, _]) if heap >= HUGE && rules.is_scalar()) && self.heap_form().is_ok_and(|form| form.certificate().is_ok());
+        let is_periodic = part.is_some_and(|part| self.is_huge_heap(part)) && self.heap_form().is_ok_and(|form| form.certificate().is_ok());
         let goal = match part {
             Some(part) if rules.scored && (!laws || self.oracle.value(&mut self.machine, part, Goal::Score)?.is_some() || self.oracle.value(&mut self.machine, part, Goal::Outcome)?.is_none()) => Goal::Score,
             Some(_) if !laws && !rules.splits && !is_periodic => Goal::Plies,

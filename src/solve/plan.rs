@@ -58,8 +58,8 @@ impl Solver {
         let value = budget.within(left, || self.search(part, goal));
         self.plans[goal as usize].searched += budget.spent() - before;
         match value {
-            // Another method may well need less.
-            Err(error) if error.cause() == Cause::Memory => {
+            // Another method may well stay within the limit.
+            Err(error) if error.kind() == crate::ErrorKind::Limit && !matches!(error.cause(), Cause::Stopped | Cause::Work) => {
                 self.searches[goal as usize] = None;
                 self.plans[goal as usize].searched += left;
                 Ok(None)

@@ -1,6 +1,6 @@
 //! The conditions that a law is built from, each with the set of positions at which it holds.
 
-use super::data::{Data, Feature, Lattice};
+use super::data::{Data, Feature, directions, Lattice};
 use hashbrown::HashMap;
 
 /// `left RELATION right + constant`.
@@ -83,14 +83,13 @@ pub struct Vocabulary {
 
 impl Vocabulary {
     /// `is_param` goes with `base`. Only with `exotic` does it include what the prover cannot follow.
-    pub fn new(base: Vec<Feature>, is_param: &[bool], data: &Data, is_box: bool, exotic: bool) -> Self {
+    pub fn new(base: Vec<Feature>, is_param: &[bool], data: &Data, invariants: &[Vec<i64>], is_box: bool, exotic: bool) -> Self {
         let (count, lattice) = (base.len(), Lattice::new(&base, data));
-        let direction = |a: usize, b: usize| (0..count).map(|at| i64::from(at == a || at == b)).collect::<Vec<_>>();
-        let directions: Vec<Vec<i64>> = (0..count).flat_map(|a| (a..count).map(move |b| direction(a, b))).filter(|_| is_box).collect();
-        let has_params = is_param.contains(&true);
+        let directions = if is_box { directions(count) } else { Vec::new() };
+        let (has_params, invariants) = (is_param.contains(&true), invariants.to_vec());
         let mut periods: Vec<i64> = directions.iter().filter(|_| !has_params).flat_map(|direction| lattice.periods(direction).into_iter().take(if direction.iter().sum::<i64>() == 1 { 5 } else { 2 })).collect();
         let commonest = periods.first().copied();
-        periods.extend(if is_box && !has_params { &[2][..] } else { &[2, 3, 4] });
+        periods.extend(if is_box && (!has_params || count > 4) { &[2][..] } else { &[2, 3, 4] });
         periods.sort_unstable();
         periods.dedup();
         let state: Vec<&Feature> = base.iter().zip(is_param).filter(|pair| !pair.1).map(|pair| pair.0).collect();
@@ -133,8 +132,9 @@ impl Vocabulary {
             }
         }
         let mut seen = std::collections::HashSet::new();
-        derived.retain(|feature| seen.insert(feature.text.clone()) && base.iter().all(|own| own.text != feature.text));
-        Self { invariants: directions.into_iter().filter(|direction| lattice.is_invariant(direction)).collect(), base, derived, moduli: periods }
+        // Among many variables, such terms fit by chance more often than by right.
+        derived.retain(|feature| (count <= 5 || !is_box) && seen.insert(feature.text.clone()) && base.iter().all(|own| own.text != feature.text));
+        Self { invariants, base, derived, moduli: periods }
     }
 
     /// The coefficients, of a size up to `norm`, of the sums that no invariant direction changes.

@@ -149,6 +149,11 @@ impl Source {
     }
 }
 
+/// A step in one of `count` variables, or in two at once.
+pub fn directions(count: usize) -> Vec<Vec<i64>> {
+    (0..count).flat_map(|a| (a..count).map(move |b| (0..count).map(|at| i64::from(at == a || at == b)).collect())).collect()
+}
+
 /// What the table shows when it is read along a direction.
 pub struct Lattice<'d> {
     points: Vec<Vec<i64>>,
@@ -170,6 +175,15 @@ impl<'d> Lattice<'d> {
     pub fn is_invariant(&self, direction: &[i64]) -> bool {
         let mut pairs = self.points.iter().zip(&self.data.values).filter_map(|(point, value)| Some(self.values.get(&Self::moved(point, direction, 1))? == value)).peekable();
         pairs.peek().is_some() && pairs.all(|same| same)
+    }
+
+    /// One position of each set that steps in `invariants` join.
+    pub fn representatives(&self, invariants: &[Vec<i64>]) -> Data {
+        let reduce = |point: Vec<i64>, direction: &Vec<i64>| Self::moved(&point, direction, direction.iter().position(|&step| step == 1).map_or(0, |at| -point[at]));
+        let mut seen = std::collections::HashSet::new();
+        let kept = (0..self.points.len()).filter(|&row| seen.insert(invariants.iter().fold(self.points[row].clone(), reduce)));
+        let (cases, values) = kept.map(|row| (self.data.cases[row].clone(), self.data.values[row])).unzip();
+        Data { cases, values }
     }
 
     /// The periods of the lines in `direction`, the commonest first.

@@ -58,6 +58,13 @@ fn alternatives(atoms: &[Atom], clauses: &[Clause]) -> Vec<String> {
     texts
 }
 
+/// That none of the clauses holds.
+fn denial(atoms: &[Atom], clauses: &[Clause]) -> String {
+    let failing = |&(atom, holds): &(usize, bool)| if holds { atoms[atom].condition.negated().text() } else { atoms[atom].condition.text() };
+    let denied = |clause: &Clause| Some(clause.iter().map(failing).collect::<Vec<_>>().join(" or ")).map(|text| if clause.len() > 1 { format!("({text})") } else { text });
+    clauses.iter().filter_map(denied).collect::<Vec<_>>().join(" and ")
+}
+
 /// Lines that try each value but one in turn, in the order that makes them shortest.
 pub fn by_cases(atoms: &[Atom], data: &Data, kind: LawKind, budget: &Budget) -> Result<Option<Vec<String>>> {
     let mut classes = data.values.clone();
@@ -66,14 +73,16 @@ pub fn by_cases(atoms: &[Atom], data: &Data, kind: LawKind, budget: &Budget) -> 
     classes.sort_by_cached_key(|class| data.values.iter().filter(|&value| value == class).count());
     let (mut lines, len) = (Vec::new(), data.values.len());
     while classes.len() > 1 {
-        let mut best: Option<(usize, Vec<Clause>)> = None;
-        for (at, class) in classes.iter().enumerate().take(if classes.len() > 12 { 0 } else { 3 }) {
-            let (wanted, banned) = (bits(data.values.iter().map(|value| value == class), len), bits(data.values.iter().map(|value| value != class && classes.contains(value)), len));
-            let most = best.as_ref().map_or(MAX_COST, |best| cost(atoms, &best.1));
-            best = cover(atoms, &wanted, &banned, most, budget)?.filter(|clauses| cost(atoms, clauses) < most).map(|clauses| (at, clauses)).or(best);
+        let mut best: Option<(usize, bool, Vec<Clause>)> = None;
+        // With two values left, the complement of one is the other.
+        let complements: &[bool] = if classes.len() > 2 { &[true, false] } else { &[false] };
+        for ((at, class), &complement) in classes.iter().enumerate().take(if classes.len() > 12 { 0 } else { 3 }).flat_map(|class| complements.iter().map(move |complement| (class, complement))) {
+            let [own, others] = [true, false].map(|is_own| bits(data.values.iter().map(|value| (value == class) == is_own && classes.contains(value)), len));
+            let ((wanted, banned), most) = (if complement { (others, own) } else { (own, others) }, best.as_ref().map_or(MAX_COST, |best| cost(atoms, &best.2)));
+            best = cover(atoms, &wanted, &banned, most, budget)?.filter(|clauses| cost(atoms, clauses) < most).map(|clauses| (at, complement, clauses)).or(best);
         }
-        let Some((at, clauses)) = best else { return Ok(None) };
-        let (value, cases) = (show(kind, classes.remove(at)), alternatives(atoms, &clauses));
+        let Some((at, complement, clauses)) = best else { return Ok(None) };
+        let (value, cases) = (show(kind, classes.remove(at)), if complement { vec![denial(atoms, &clauses)] } else { alternatives(atoms, &clauses) });
         if classes.len() == 1 && cases.concat().len() < 60 {
             lines.push(format!("return {value} if {} else {}", cases.join(" or "), show(kind, classes[0])));
             return Ok(Some(lines));

@@ -12,10 +12,10 @@ use crate::limits::Budget;
 use crate::machine::Program;
 use crate::machine::sample::Case;
 use crate::rules::{LawKind, Rules};
-use crate::solve::Goal;
+use crate::solve::{Goal, Log};
 use crate::solve::oracle::claim;
 use atoms::Vocabulary;
-use data::{Data, Source};
+use data::{Data, Lattice, Source, directions};
 use std::sync::Arc;
 
 /// The positions of each table. A law that is learnt from one must hold on the next.
@@ -38,6 +38,7 @@ pub struct Discoverer<'d> {
     source: Source,
     kind: LawKind,
     z3: Option<&'d mut Z3>,
+    pub log: Option<Log>,
     /// What has been tried, for the note that says no law was found.
     pub tried: String,
     /// The best so far, which outlives running out of time.
@@ -46,7 +47,7 @@ pub struct Discoverer<'d> {
 
 impl<'d> Discoverer<'d> {
     pub fn new(program: &Arc<Program>, fixed: &Case, kind: LawKind, z3: Option<&'d mut Z3>, budget: &Budget) -> Self {
-        Self { source: Source::new(program, fixed, Goal::of_law(kind), budget), kind, z3, tried: "not even a small table could be solved".into(), found: None }
+        Self { source: Source::new(program, fixed, Goal::of_law(kind), budget), kind, z3, log: None, tried: "not even a small table could be solved".into(), found: None }
     }
 
     fn declaration(&self, lines: Vec<String>, vocabulary: &Vocabulary) -> String {
@@ -74,6 +75,7 @@ impl<'d> Discoverer<'d> {
 
     /// Whether the search is over.
     fn consider(&mut self, law: String, larger: &Data) -> Result<bool> {
+        self.log.iter().for_each(|log| log(&format!("a candidate, to hold against {}:\n{law}", counted(larger.values.len(), "position"))));
         let Some(program) = self.validated(&law, larger)?.filter(|_| self.found.as_ref().is_none_or(|found| found.law != law)) else { return Ok(false) };
         let (index, Source { budget, fixed, .. }) = (program.rules.laws.len() - 1, &self.source);
         let mut tester = Tester::new(&program, budget);
@@ -113,11 +115,18 @@ impl<'d> Discoverer<'d> {
             if unproved_rounds > 0 && self.found.is_some() || data.values.is_empty() {
                 break;
             }
-            let base = self.source.features(&data);
+            let mut base = self.source.features(&data);
+            let lattice = Lattice::new(&base, &data);
+            let invariants: Vec<Vec<i64>> = directions(base.len()).into_iter().filter(|direction| is_box && lattice.is_invariant(direction)).collect();
+            if base.len() > 3 && !invariants.is_empty() {
+                data = lattice.representatives(&invariants);
+                base = self.source.features(&data);
+            }
             let is_param: Vec<bool> = base.iter().map(|feature| rules.variable(&feature.text).is_some_and(|variable| rules.variables[variable].global.is_some())).collect();
             self.tried = format!("sums, remainders, xor, powers of two, primes and the golden ratio, on {}", counted(data.values.len(), "position"));
-            for (norm, exotic) in [(2, false), (2, true), (if base.len() > 3 { 6 } else { 4 }, false)] {
-                let vocabulary = Vocabulary::new(base.clone(), &is_param, &data, is_box, exotic);
+            let attempts = [(2, false), (2, true), (if base.len() > 3 { 6 } else { 4 }, false)];
+            for (norm, exotic) in attempts.into_iter().filter(|attempt| !attempt.1 || !is_box || base.len() <= 3) {
+                let vocabulary = Vocabulary::new(base.clone(), &is_param, &data, &invariants, is_box, exotic);
                 let mut lines = (self.kind == LawKind::Grundy).then(|| formula::closed_form(&vocabulary, &data)).flatten();
                 if lines.is_none() {
                     lines = formula::by_cases(&vocabulary.atoms(if is_box { norm } else { norm.min(3) }), &data, self.kind, &budget)?;

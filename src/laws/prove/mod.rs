@@ -102,7 +102,8 @@ pub fn prove(program: &Arc<Program>, laws: &[usize], fixed: &Case, by_search: bo
     let mut verdicts: Vec<Option<Verdict>> = tester.refutations.into_iter().map(|refutation| refutation.map(Verdict::Refuted)).collect();
     let verdict = |law: usize, obstacle: &Obstacle| match obstacle {
         Obstacle::Error(error) => Err(error.clone()),
-        Obstacle::Unknown(why) => Ok(Verdict::Unknown(why.clone())),
+        Obstacle::Unknown(why) if why.starts_with("line ") => Ok(Verdict::Unknown(why.clone())),
+        Obstacle::Unknown(why) => Ok(Verdict::Unknown(format!("for the law on line {}, {why}", rules.source.line(rules.laws[law].span)))),
         Obstacle::Uncovered(..) => Ok(Verdict::Unknown("a move leaves the laws".into())),
         Obstacle::At(case, turn, what) => replay::replay(program, law, case, *turn, budget).map(|found| {
             found.map_or_else(|| Verdict::Unknown(format!("Z3 finds a position where {what}, but the rules could not confirm it")), Verdict::Refuted)

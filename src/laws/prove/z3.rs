@@ -4,7 +4,7 @@ use super::smt::Script;
 use crate::error::{Error, Result};
 use crate::judge::process::Group;
 use crate::limits::Budget;
-use crate::shape::{Term, Terms};
+use crate::shape::{Function, Kind, Term, Terms};
 use std::io::{BufRead, BufReader, Write};
 use std::process::Command;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
@@ -78,6 +78,9 @@ impl Z3 {
     /// Whether `assertions` can all hold. See [`Script::new`] for `loosely`.
     pub fn check(&mut self, terms: &Terms, assertions: &[Term], shown: &[Term], loosely: bool, patience: Duration) -> Result<Answer> {
         let patience = patience.min(self.deadline.saturating_duration_since(Instant::now()));
+        // With a square root the question is not linear, and Z3 answers at once or never.
+        let has_root = terms.below(assertions, |_| false).iter().any(|&term| matches!(terms.kind(term), Kind::Apply(Function::Isqrt, _)));
+        let patience = if has_root { patience / 8 } else { patience };
         let script = match Script::new(terms, assertions, shown, loosely) {
             _ if terms.overflowed => return Ok(Answer::Unknown("the numbers in the rules are too large".into())),
             _ if assertions.contains(&Term::FALSE) => return Ok(Answer::Unsat),
