@@ -80,7 +80,15 @@ impl Answer {
         };
         let Analysis { outcome, plies, grundy, score, certainty, .. } = *analysis;
         let winner = (outcome != 0).then(|| rules.players[(turn ^ i64::from(outcome < 0)) as usize].clone());
-        Self { outcome: [Outcome::Lose, Outcome::Draw, Outcome::Win][(outcome + 1) as usize], winner, plies, grundy, score, best, certainty }
+        Self {
+            outcome: [Outcome::Lose, Outcome::Draw, Outcome::Win][(outcome + 1) as usize],
+            winner,
+            plies,
+            grundy,
+            score,
+            best,
+            certainty,
+        }
     }
 }
 
@@ -104,14 +112,28 @@ impl Game {
 
 pub(crate) fn variable_named(rules: &Rules, name: &str) -> Result<usize> {
     let names = || rules.variables.iter().map(|variable| &*variable.name);
-    let hint = || did_you_mean(name, names().chain(["turn"])).unwrap_or_else(|| format!("the game has {}", names().collect::<Vec<_>>().join(", ")));
-    rules.variable(name).ok_or_else(|| Error::input(format!("there is no param or state variable `{name}`")).hint(hint()))
+    let hint = || {
+        did_you_mean(name, names().chain(["turn"]))
+            .unwrap_or_else(|| format!("the game has {}", names().collect::<Vec<_>>().join(", ")))
+    };
+    rules
+        .variable(name)
+        .ok_or_else(|| Error::input(format!("there is no param or state variable `{name}`")).hint(hint()))
 }
 
 pub(crate) fn player_named(rules: &Rules, name: &str) -> Result<i64> {
-    let unknown = || Error::input(format!("there is no player `{name}`")).hint(format!("the players are {}", rules.players.join(" and ")));
+    let unknown = || {
+        Error::input(format!("there is no player `{name}`"))
+            .hint(format!("the players are {}", rules.players.join(" and ")))
+    };
     let loosely = || rules.players.iter().position(|player| player.eq_ignore_ascii_case(name));
-    rules.players.iter().position(|player| player == name).or_else(loosely).map(|player| player as i64).ok_or_else(unknown)
+    rules
+        .players
+        .iter()
+        .position(|player| player == name)
+        .or_else(loosely)
+        .map(|player| player as i64)
+        .ok_or_else(unknown)
 }
 
 impl Position {
@@ -146,7 +168,9 @@ impl Position {
         let (budget, (finished, watch)) = (Budget::new(self.memory, 1), mpsc::channel::<()>());
         if let Some(time) = self.time {
             let budget = budget.clone();
-            std::thread::spawn(move || (watch.recv_timeout(time) == Err(mpsc::RecvTimeoutError::Timeout)).then(|| budget.stop()));
+            std::thread::spawn(move || {
+                (watch.recv_timeout(time) == Err(mpsc::RecvTimeoutError::Timeout)).then(|| budget.stop())
+            });
         }
         let answer = on_deep_stack(|| self.solve_within(&budget));
         drop(finished);
@@ -159,7 +183,10 @@ impl Position {
         for (name, value) in &self.values {
             values[variable_named(rules, name)?] = Some(value.clone());
         }
-        let (turn, mut setup) = (self.turn.as_ref().map_or(Ok(0), |player| player_named(rules, player))?, Setup::with(program, budget, &values)?);
+        let (turn, mut setup) = (
+            self.turn.as_ref().map_or(Ok(0), |player| player_named(rules, player))?,
+            Setup::with(program, budget, &values)?,
+        );
         let (state, instance) = (setup.state(&values)?, setup.finish(&[])?);
         let mut settings = Settings::lawless(budget);
         if self.laws {

@@ -118,7 +118,12 @@ impl Error {
     }
 
     pub(crate) fn in_rules(source: &Arc<Source>, diagnostics: Vec<Diagnostic>) -> Self {
-        Self(Box::new(Details { kind: ErrorKind::Rules, cause: Cause::Other, diagnostics, source: Some(source.clone()) }))
+        Self(Box::new(Details {
+            kind: ErrorKind::Rules,
+            cause: Cause::Other,
+            diagnostics,
+            source: Some(source.clone()),
+        }))
     }
 
     /// Points at `span`, unless the error already has a place.

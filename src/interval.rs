@@ -24,7 +24,10 @@ impl Interval {
     /// A bound that is far out becomes none, so that arithmetic on it can never make it look near.
     pub fn new(low: impl Into<i128>, high: impl Into<i128>) -> Self {
         let (low, high): (i128, i128) = (low.into(), high.into());
-        Self { low: if low < -FAR >> 20 { -FAR } else { low.min(FAR >> 20) }, high: if high > FAR >> 20 { FAR } else { high.max(-FAR >> 20) } }
+        Self {
+            low: if low < -FAR >> 20 { -FAR } else { low.min(FAR >> 20) },
+            high: if high > FAR >> 20 { FAR } else { high.max(-FAR >> 20) },
+        }
     }
 
     pub fn between(low: Option<i64>, high: Option<i64>) -> Self {
@@ -82,11 +85,18 @@ impl Interval {
 
     /// 1 where `always`, 0 where `never`.
     pub fn verdict(always: bool, never: bool) -> Self {
-        if always { Self::point(1) } else if never { Self::point(0) } else { Self::TRUTH }
+        if always {
+            Self::point(1)
+        } else if never {
+            Self::point(0)
+        } else {
+            Self::TRUTH
+        }
     }
 
     fn corners(self, other: Self, apply: impl Fn(i128, i128) -> i128) -> Self {
-        let values = [(self.low, other.low), (self.low, other.high), (self.high, other.low), (self.high, other.high)].map(|(a, b)| apply(a, b));
+        let values = [(self.low, other.low), (self.low, other.high), (self.high, other.low), (self.high, other.high)]
+            .map(|(a, b)| apply(a, b));
         Self::new(values.into_iter().fold(FAR, i128::min), values.into_iter().fold(-FAR, i128::max))
     }
 
@@ -109,7 +119,12 @@ impl Interval {
             Op::Div if b.low > 0 || b.high < 0 => a.corners(b, floor),
             Op::Div if a.low >= 0 && b.low >= 0 => Self::new(0, a.high),
             Op::Div => a.abs().join(a.abs().scaled(-1)),
-            Op::Mod if b.low > 0 && b.low == b.high && a.within(Self::WORD) && floor(a.low, b.low) == floor(a.high, b.low) => {
+            Op::Mod
+                if b.low > 0
+                    && b.low == b.high
+                    && a.within(Self::WORD)
+                    && floor(a.low, b.low) == floor(a.high, b.low) =>
+            {
                 Self::new(a.low.rem_euclid(b.low), a.high.rem_euclid(b.low))
             }
             Op::Mod if b.low >= 0 => Self::new(0, if a.low >= 0 { a.high.min(b.high - 1) } else { b.high - 1 }.max(0)),
@@ -118,7 +133,12 @@ impl Interval {
             Op::Shr => a.corners(b, |a, b| floor(a, 1 << b.clamp(0, 120))),
             Op::And | Op::Or | Op::Xor if a.low >= 0 && b.low >= 0 => {
                 let varying = a.varying_bits() | b.varying_bits();
-                let fixed = !varying & match op { Op::And => a.low & b.low, Op::Or => a.low | b.low, _ => a.low ^ b.low };
+                let fixed = !varying
+                    & match op {
+                        Op::And => a.low & b.low,
+                        Op::Or => a.low | b.low,
+                        _ => a.low ^ b.low,
+                    };
                 Self::new(fixed, fixed | varying).at_most(if op == Op::And { a.high.min(b.high) } else { FAR })
             }
             Op::And if a.low >= 0 || b.low >= 0 => Self::new(0, if a.low >= 0 { a.high } else { b.high }),

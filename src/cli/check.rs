@@ -4,10 +4,10 @@ use super::session::Session;
 use super::values::{Given, Target};
 use super::{Status, files, terminal};
 use crate::error::{Error, Result, brief, commas, counted};
+use crate::judge::Candidate;
 use crate::judge::check::{Checker, Failure, PATIENCE, Report, Verdict};
 use crate::judge::process::Ending;
 use crate::judge::run::locked;
-use crate::judge::Candidate;
 use crate::render::words::{self, Line};
 use crate::render::{bold, coloured};
 use crate::solve::Settings;
@@ -33,7 +33,8 @@ pub struct Arguments {
 }
 
 fn candidate(command: Vec<OsString>) -> Result<Candidate> {
-    Candidate::new(command).inspect(|candidate| candidate.folder.iter().for_each(|folder| files::remove_on_exit(folder.path())))
+    Candidate::new(command)
+        .inspect(|candidate| candidate.folder.iter().for_each(|folder| files::remove_on_exit(folder.path())))
 }
 
 fn block(title: &str, text: &str) -> String {
@@ -45,55 +46,108 @@ fn block(title: &str, text: &str) -> String {
 fn refutation(checker: &mut Checker, failure: &Failure) -> Option<String> {
     let (answerer, position) = checker.witness(&failure.cases[failure.culprit()].case)?;
     let solver = &mut locked(&answerer).solver;
-    let explain = |solver: &mut crate::solve::Solver| solver.analyse(&position).and_then(|analysis| Ok((Line::follow(solver, &position, &analysis, 40)?, analysis)));
+    let explain = |solver: &mut crate::solve::Solver| {
+        solver.analyse(&position).and_then(|analysis| Ok((Line::follow(solver, &position, &analysis, 40)?, analysis)))
+    };
     let (line, analysis) = solver.budget.clone().within(500_000_000, || explain(solver)).ok()??;
     let winner = crate::api::Answer::new(&solver.instance.rules, &analysis, position.turn).winner;
     let verdict = winner.map_or("it is a draw".into(), |winner| format!("{winner} wins"));
-    Some(format!("{}\n  From {}, {verdict}:\n{}", bold("Why"), words::heading(&solver.instance, &position), line.listing(&solver.instance, &position)))
+    Some(format!(
+        "{}\n  From {}, {verdict}:\n{}",
+        bold("Why"),
+        words::heading(&solver.instance, &position),
+        line.listing(&solver.instance, &position)
+    ))
 }
 
 fn show_failure(checker: &mut Checker, failure: &Failure, cases: u64) -> String {
     let what = match (failure.verdict, failure.run.ending) {
-        (Verdict::Wrong, _) if failure.run.output.trim().is_empty() => "Wrong answer: the solution prints nothing".into(),
+        (Verdict::Wrong, _) if failure.run.output.trim().is_empty() => {
+            "Wrong answer: the solution prints nothing".into()
+        }
         (Verdict::Wrong, _) => "Wrong answer".into(),
         (_, Ending::Exited(status)) => format!("Crash ({status})"),
         (_, Ending::Flooded) => "Timeout: the solution prints without end".into(),
         (_, Ending::Hung) => format!("Timeout: the solution has not finished after {} s", PATIENCE.as_secs()),
     };
-    let mut parts = vec![format!("{}, found after {}.", bold(&coloured(-1, &what)), counted(cases, "case")), block("Input", &failure.input)];
+    let mut parts = vec![
+        format!("{}, found after {}.", bold(&coloured(-1, &what)), counted(cases, "case")),
+        block("Input", &failure.input),
+    ];
     parts.extend([block("Expected", &failure.expected()), block("Your solution printed", &failure.run.output)]);
-    parts.extend((failure.verdict == Verdict::Crash && !failure.run.errors.is_empty()).then(|| block("Its standard error", &failure.run.errors)));
-    parts.extend((failure.cases.len() > 1).then(|| "It fails only with these cases together: is something left over from one case to the next?".into()));
+    parts.extend(
+        (failure.verdict == Verdict::Crash && !failure.run.errors.is_empty())
+            .then(|| block("Its standard error", &failure.run.errors)),
+    );
+    parts.extend(
+        (failure.cases.len() > 1).then(|| {
+            "It fails only with these cases together: is something left over from one case to the next?".into()
+        }),
+    );
     parts.extend((failure.verdict == Verdict::Wrong).then(|| refutation(checker, failure)).flatten());
     parts.join("\n\n")
 }
 
 fn show_pass(report: &Report) -> String {
-    let mut lines = vec![format!("{}: the solution agrees with search on {}, in {}.", bold(&coloured(1, "ok")), counted(report.cases, "case"), counted(report.runs, "run"))];
+    let mut lines = vec![format!(
+        "{}: the solution agrees with search on {}, in {}.",
+        bold(&coloured(1, "ok")),
+        counted(report.cases, "case"),
+        counted(report.runs, "run")
+    )];
     let apart = if report.skipped > 0 { ", apart from those skipped" } else { "" };
     lines.extend(match report.exhaustive_below {
         None => Some(format!("That is every valid input in the ranges{apart}.")),
         Some(0) => None,
-        Some(size) => Some(format!("Exhaustive up to size {}{apart}. (The size adds up how far each number and length is from its least.)", size - 1)),
+        Some(size) => Some(format!(
+            "Exhaustive up to size {}{apart}. (The size adds up how far each number and length is from its least.)",
+            size - 1
+        )),
     });
     let mut answers: Vec<_> = report.answers.iter().collect();
     answers.sort_by_key(|answer| std::cmp::Reverse(answer.1));
-    let shown: Vec<String> = answers.iter().take(5).map(|(answer, count)| format!("{} ({})", answer.chars().take(24).collect::<String>().replace('\n', " "), commas(count))).collect();
-    lines.push(format!("Answers: {}{}", shown.join(", "), if answers.len() > 5 { format!(", and {}", counted(answers.len() - 5, "other")) } else { String::new() }));
+    let shown: Vec<String> = answers
+        .iter()
+        .take(5)
+        .map(|(answer, count)| {
+            format!("{} ({})", answer.chars().take(24).collect::<String>().replace('\n', " "), commas(count))
+        })
+        .collect();
+    lines.push(format!(
+        "Answers: {}{}",
+        shown.join(", "),
+        if answers.len() > 5 { format!(", and {}", counted(answers.len() - 5, "other")) } else { String::new() }
+    ));
     lines.join("\n")
 }
 
 pub fn check(arguments: Arguments, session: &Session) -> Result<Status> {
     let loaded = session.load(&arguments.target.game)?;
     let Given { narrowings, .. } = Given::parse(&loaded.rules, &arguments.target.values)?;
-    let is_unread = |&at: &usize| !loaded.rules.layout.reads(at) && (narrowings[at].fixed.is_some() || narrowings[at].range.is_some() || narrowings[at].len.is_some());
+    let is_unread = |&at: &usize| {
+        !loaded.rules.layout.reads(at)
+            && (narrowings[at].fixed.is_some() || narrowings[at].range.is_some() || narrowings[at].len.is_some())
+    };
     if let Some(unread) = (0..narrowings.len()).find(is_unread) {
-        return Err(Error::input(format!("`{}` is not part of the input, so it takes no value", loaded.rules.variables[unread].name)));
+        return Err(Error::input(format!(
+            "`{}` is not part of the input, so it takes no value",
+            loaded.rules.variables[unread].name
+        )));
     }
-    let split = |line: &String| shell_words::split(line).ok().filter(|words| !words.is_empty()).ok_or_else(|| Error::input("`--gen` needs a command, with its quotes closed"));
-    let generator = arguments.generator.as_ref().map(|line| candidate(split(line)?.into_iter().map(OsString::from).collect())).transpose()?;
+    let split = |line: &String| {
+        shell_words::split(line)
+            .ok()
+            .filter(|words| !words.is_empty())
+            .ok_or_else(|| Error::input("`--gen` needs a command, with its quotes closed"))
+    };
+    let generator = arguments
+        .generator
+        .as_ref()
+        .map(|line| candidate(split(line)?.into_iter().map(OsString::from).collect()))
+        .transpose()?;
     let settings = Settings { trust: None, ..loaded.settings.clone() };
-    let mut checker = Checker::new(&loaded.program, &settings, narrowings, candidate(arguments.command)?, generator, arguments.seed);
+    let mut checker =
+        Checker::new(&loaded.program, &settings, narrowings, candidate(arguments.command)?, generator, arguments.seed);
     let report = checker.check(session.options.time.unwrap_or(2 * PATIENCE), arguments.seed)?;
     if report.cases == 0 && report.failure.is_none() {
         let hint = "narrow the ranges, or write a generator and give it with `--gen`";
@@ -111,13 +165,28 @@ pub fn check(arguments: Arguments, session: &Session) -> Result<Status> {
             "cases": report.cases, "skipped": report.skipped,
         }))?;
     } else {
-        terminal::say(&report.failure.as_ref().map_or_else(|| show_pass(&report), |failure| show_failure(&mut checker, failure, report.cases)))?;
+        terminal::say(
+            &report
+                .failure
+                .as_ref()
+                .map_or_else(|| show_pass(&report), |failure| show_failure(&mut checker, failure, report.cases)),
+        )?;
     }
     if let Some(reason) = &report.skip_reason {
-        terminal::note(&format!("{} skipped; the first because: {}", counted(report.skipped, "input"), reason.message()));
+        terminal::note(&format!(
+            "{} skipped; the first because: {}",
+            counted(report.skipped, "input"),
+            reason.message()
+        ));
     }
-    if report.failure.is_none() && report.exhaustive_below.is_some() && report.drawn > 1000 && report.kept < 100.min(report.drawn / 200) {
-        terminal::note("few random inputs meet the `require` lines, so mostly the tiniest were tried; give a generator with `--gen`");
+    if report.failure.is_none()
+        && report.exhaustive_below.is_some()
+        && report.drawn > 1000
+        && report.kept < 100.min(report.drawn / 200)
+    {
+        terminal::note(
+            "few random inputs meet the `require` lines, so mostly the tiniest were tried; give a generator with `--gen`",
+        );
     }
     Ok(if report.failure.is_some() { Status::Open } else { Status::Answered })
 }

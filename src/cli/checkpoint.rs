@@ -50,7 +50,8 @@ impl Checkpoint for File {
     fn offer(&self, values: &[u32], ending: bool) -> Result<()> {
         let (mut saved, start) = (self.saved.lock().unwrap_or_else(PoisonError::into_inner), Instant::now());
         if values.len() > saved.0 && (ending || start >= saved.1) {
-            let mut bytes: Vec<u8> = self.header.bytes().chain(values.iter().flat_map(|value| value.to_le_bytes())).collect();
+            let mut bytes: Vec<u8> =
+                self.header.bytes().chain(values.iter().flat_map(|value| value.to_le_bytes())).collect();
             bytes.extend(hash(&bytes).bytes());
             files::write_bytes(&self.path, &bytes)?;
             // Saving gets at most a twentieth of the time.
@@ -64,8 +65,13 @@ impl Checkpoint for File {
 pub fn with<T>(path: Option<&Path>, solver: &mut Solver, work: impl FnOnce(&mut Solver) -> Result<T>) -> Result<T> {
     let Some(path) = path else { return work(solver) };
     solver.instance.rules.require_grundy("a checkpoint of Grundy values")?;
-    solver.heap_form().map_err(|why| Error::input(format!("`--checkpoint` is for taking from and breaking one heap, but {}", why.0)))?;
-    let header = format!("{MAGIC}{VERSION}{}", hash(format!("{} {:?}", rules_hash(&solver.instance.rules), fixed(&solver.instance.params))));
+    solver.heap_form().map_err(|why| {
+        Error::input(format!("`--checkpoint` is for taking from and breaking one heap, but {}", why.0))
+    })?;
+    let header = format!(
+        "{MAGIC}{VERSION}{}",
+        hash(format!("{} {:?}", rules_hash(&solver.instance.rules), fixed(&solver.instance.params)))
+    );
     let loaded = read(path, &header)?;
     if !loaded.is_empty() {
         terminal::note(&format!("resuming after {}", counted(loaded.len(), "heap")));

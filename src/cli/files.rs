@@ -37,10 +37,13 @@ pub fn rules_text(game: &str) -> Result<String> {
     let with_extension = PathBuf::from(format!("{game}.zug"));
     match crate::games::rules(game) {
         Some(rules) => rules,
-        None if Path::new(game).exists() && !Path::new(game).is_dir() || game.ends_with(".zug") => read_text(Some(game.as_ref()), MAX_SOURCE),
+        None if Path::new(game).exists() && !Path::new(game).is_dir() || game.ends_with(".zug") => {
+            read_text(Some(game.as_ref()), MAX_SOURCE)
+        }
         None if with_extension.is_file() => read_text(Some(&with_extension), MAX_SOURCE),
         None => {
-            let hint = did_you_mean(game, crate::games::GAMES.iter().map(|game| game.0)).unwrap_or("`zug list` shows the built-in games".into());
+            let hint = did_you_mean(game, crate::games::GAMES.iter().map(|game| game.0))
+                .unwrap_or("`zug list` shows the built-in games".into());
             Err(Error::input(format!("`{game}` is not a file, a built-in game or an octal code")).hint(hint))
         }
     }
@@ -57,7 +60,10 @@ pub fn write_whole(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>
         return write(&mut out).and_then(|()| out.flush().map_err(cannot));
     }
     let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let mut file = tempfile::Builder::new().prefix(".zug-").make_in(folder, |path| std::fs::File::create_new(path)).map_err(cannot)?;
+    let mut file = tempfile::Builder::new()
+        .prefix(".zug-")
+        .make_in(folder, |path| std::fs::File::create_new(path))
+        .map_err(cannot)?;
     remove_on_exit(file.path());
     old.into_iter().try_for_each(|old| file.as_file().set_permissions(old.permissions())).map_err(cannot)?;
     let mut out = BufWriter::new(file.as_file_mut());

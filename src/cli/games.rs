@@ -10,7 +10,11 @@ pub fn list() -> Result<Status> {
     for (name, rules) in GAMES {
         let comment: Vec<&str> = rules.lines().map_while(|line| line.strip_prefix("# ")).collect();
         let comment = comment.join(" ");
-        terminal::say(&format!("{}  {}", bold(&format!("{name:<14}")), comment.split_inclusive(". ").next().unwrap_or("").trim_end()))?;
+        terminal::say(&format!(
+            "{}  {}",
+            bold(&format!("{name:<14}")),
+            comment.split_inclusive(". ").next().unwrap_or("").trim_end()
+        ))?;
     }
     terminal::say("\nAn octal code, such as 0.137, is a game too. `zug show NAME` prints the rules.")?;
     Ok(Status::Answered)

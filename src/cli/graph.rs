@@ -25,7 +25,10 @@ pub fn graph(arguments: &Arguments, session: &Session) -> Result<Status> {
     let (mut solver, position) = arguments.target.position(&loaded)?;
     let graph = Graph::below(&mut solver, &position, if is_svg { 60 } else { 500 })?;
     let text = if is_svg { graph.drawing().svg() } else { graph.dot() };
-    arguments.output.as_ref().map_or_else(|| terminal::print(&text), |path| files::write_bytes(path, text.as_bytes()))?;
+    arguments
+        .output
+        .as_ref()
+        .map_or_else(|| terminal::print(&text), |path| files::write_bytes(path, text.as_bytes()))?;
     graph.cut.iter().for_each(|cut| terminal::note(cut));
     loaded.note_unproved(&laws_used(&solver));
     Ok(Status::Answered)

@@ -51,7 +51,10 @@ pub struct DiscoverArguments {
 fn fixed_params(target: &Target, loaded: &Loaded) -> Result<Case> {
     let values = Given::parse(&loaded.rules, &target.values)?.values(&loaded.rules)?;
     if let Some(&state) = loaded.rules.state.iter().find(|&&variable| values[variable].is_some()) {
-        return Err(Error::input(format!("a law is of all positions, so `{}` takes no value", loaded.rules.variables[state].name)));
+        return Err(Error::input(format!(
+            "a law is of all positions, so `{}` takes no value",
+            loaded.rules.variables[state].name
+        )));
     }
     let admitted = Setup::with(&loaded.program, &loaded.settings.budget, &values)?.params;
     Ok(admitted.into_iter().zip(values).map(|(admitted, given)| admitted.filter(|_| given.is_some())).collect())
@@ -60,16 +63,21 @@ fn fixed_params(target: &Target, loaded: &Loaded) -> Result<Case> {
 /// Z3 gets `share` of `--time`, or else `default` seconds.
 fn start_z3(session: &Session, share: f64, default: u64) -> Result<Z3> {
     let mut z3 = Z3::start(&session.budget)?;
-    z3.deadline = session.started + session.options.time.map_or(Duration::from_secs(default), |time| time.mul_f64(share));
+    z3.deadline =
+        session.started + session.options.time.map_or(Duration::from_secs(default), |time| time.mul_f64(share));
     Ok(z3)
 }
 
 /// A cache that cannot be written only means proving again.
 fn remember(rules: &Rules, verdicts: &[Verdict]) {
     let old = remembered_proofs(rules);
-    let lines = verdicts.iter().filter_map(|verdict| if let Verdict::Proved(proof, _) = verdict { Some(proof.line(rules)) } else { None });
+    let lines = verdicts
+        .iter()
+        .filter_map(|verdict| if let Verdict::Proved(proof, _) = verdict { Some(proof.line(rules)) } else { None });
     let new: String = lines.filter(|line| !old.contains(line)).collect();
-    if let Some(file) = proof_file(rules).filter(|file| !new.is_empty() && file.parent().is_some_and(|folder| std::fs::create_dir_all(folder).is_ok())) {
+    if let Some(file) = proof_file(rules)
+        .filter(|file| !new.is_empty() && file.parent().is_some_and(|folder| std::fs::create_dir_all(folder).is_ok()))
+    {
         _ = files::write_bytes(&file, (new + &old).as_bytes());
     }
 }
@@ -79,22 +87,47 @@ pub fn prove(arguments: &ProveArguments, session: &Session) -> Result<Status> {
     let (rules, fixed) = (&loaded.rules, fixed_params(&arguments.target, &loaded)?);
     let verdicts = match rules.laws.len() {
         0 => (terminal::note("the game has no law; `zug discover` looks for one"), Vec::new()).1,
-        count => prove::prove(&loaded.program, &Vec::from_iter(0..count), &fixed, true, &mut start_z3(session, 0.95, 25)?, &session.budget)?,
+        count => prove::prove(
+            &loaded.program,
+            &Vec::from_iter(0..count),
+            &fixed,
+            true,
+            &mut start_z3(session, 0.95, 25)?,
+            &session.budget,
+        )?,
     };
     remember(rules, &verdicts);
     let mut entries = Vec::new();
     for (law, verdict) in rules.laws.iter().zip(&verdicts) {
         let line = rules.source.line(law.span);
         let (entry, words) = match verdict {
-            Verdict::Proved(_, in_words) => (json!({"line": line, "verdict": "proved"}), coloured(1, "proved") + if *in_words { " for all 64-bit values" } else { " for all sizes" }),
-            Verdict::Unknown(reason) => (json!({"line": line, "verdict": "unknown", "reason": reason}), format!("unknown: {reason}")),
+            Verdict::Proved(_, in_words) => (
+                json!({"line": line, "verdict": "proved"}),
+                coloured(1, "proved") + if *in_words { " for all 64-bit values" } else { " for all sizes" },
+            ),
+            Verdict::Unknown(reason) => {
+                (json!({"line": line, "verdict": "unknown", "reason": reason}), format!("unknown: {reason}"))
+            }
             Verdict::Refuted(refutation) => {
                 let (instance, part) = (&refutation.instance, &refutation.position);
-                let params = rules.variables.iter().zip(&instance.params).filter_map(|(variable, value)| Some((variable.name.clone(), json(value.as_ref()?))));
-                let state = rules.state_variables().zip(instance.values(part)).map(|(variable, value)| (variable.name.clone(), json(&value)));
-                let turn = (!rules.impartial).then(|| ("turn".into(), rules.players[part[part.len() - 1] as usize].as_str().into()));
+                let params = rules
+                    .variables
+                    .iter()
+                    .zip(&instance.params)
+                    .filter_map(|(variable, value)| Some((variable.name.clone(), json(value.as_ref()?))));
+                let state = rules
+                    .state_variables()
+                    .zip(instance.values(part))
+                    .map(|(variable, value)| (variable.name.clone(), json(&value)));
+                let turn = (!rules.impartial)
+                    .then(|| ("turn".into(), rules.players[part[part.len() - 1] as usize].as_str().into()));
                 let position: serde_json::Map<_, _> = params.chain(state).chain(turn).collect();
-                let words = format!("{} at {}: {}", coloured(-1, "refuted"), instance.describe_with_params(part), refutation.why);
+                let words = format!(
+                    "{} at {}: {}",
+                    coloured(-1, "refuted"),
+                    instance.describe_with_params(part),
+                    refutation.why
+                );
                 (json!({"line": line, "verdict": "refuted", "position": position, "reason": refutation.why}), words)
             }
         };
@@ -106,12 +139,20 @@ pub fn prove(arguments: &ProveArguments, session: &Session) -> Result<Status> {
     if arguments.json {
         terminal::print_json(&json!({"laws": entries}))?;
     }
-    Ok(if !verdicts.is_empty() && verdicts.iter().all(|verdict| matches!(verdict, Verdict::Proved(..))) { Status::Answered } else { Status::Open })
+    Ok(if !verdicts.is_empty() && verdicts.iter().all(|verdict| matches!(verdict, Verdict::Proved(..))) {
+        Status::Answered
+    } else {
+        Status::Open
+    })
 }
 
 fn find_law(arguments: &DiscoverArguments, loaded: &Loaded, session: &Session) -> Result<Option<Found>> {
     let rules = &loaded.rules;
-    let has_sums = rules.splits || !rules.layout.sums.is_empty() || rules.state_variables().any(|variable| variable.default.is_some_and(|start| !variable.ty.on_heap() && rules.globals[start].ty.on_heap()));
+    let has_sums = rules.splits
+        || !rules.layout.sums.is_empty()
+        || rules.state_variables().any(|variable| {
+            variable.default.is_some_and(|start| !variable.ty.on_heap() && rules.globals[start].ty.on_heap())
+        });
     let kind = match arguments.value {
         Some(Kind::Grundy) => rules.require_grundy("a Grundy law").map(|()| LawKind::Grundy)?,
         None if has_sums && rules.no_grundy.is_none() => LawKind::Grundy,
@@ -120,7 +161,10 @@ fn find_law(arguments: &DiscoverArguments, loaded: &Loaded, session: &Session) -
     let (fixed, mut z3) = (fixed_params(&arguments.target, loaded)?, start_z3(session, 0.97, 40));
     let mut discoverer = Discoverer::new(&loaded.program, &fixed, kind, z3.as_mut().ok(), &session.budget);
     discoverer.log = loaded.settings.log.clone();
-    if let Err(error) = session.budget.within(if session.options.time.is_some() { u64::MAX } else { 8_000_000_000 }, || discoverer.discover()) {
+    if let Err(error) = session
+        .budget
+        .within(if session.options.time.is_some() { u64::MAX } else { 8_000_000_000 }, || discoverer.discover())
+    {
         (error.cause() == Cause::Stopped).then_some(()).ok_or(error)?;
     }
     let Discoverer { found, tried, .. } = discoverer;
@@ -128,11 +172,18 @@ fn find_law(arguments: &DiscoverArguments, loaded: &Loaded, session: &Session) -
         None => terminal::note(&format!("no law was found; tried: {tried}")),
         Some(Found { verdict: Verdict::Unknown(why), checked, .. }) => {
             let why = z3.err().map_or(why.clone(), |missing| missing.message().into());
-            terminal::note(&format!("tested, not proved: it agrees with search on {}, most of which it was not learnt from; {why}", counted(checked, "position")));
+            terminal::note(&format!(
+                "tested, not proved: it agrees with search on {}, most of which it was not learnt from; {why}",
+                counted(checked, "position")
+            ));
         }
         Some(found) => {
             remember(&found.program.rules, std::slice::from_ref(&found.verdict));
-            terminal::note(if matches!(found.verdict, Verdict::Proved(_, true)) { "proved for all 64-bit values" } else { "proved for all sizes" });
+            terminal::note(if matches!(found.verdict, Verdict::Proved(_, true)) {
+                "proved for all 64-bit values"
+            } else {
+                "proved for all sizes"
+            });
         }
     }
     Ok(found)
@@ -141,7 +192,11 @@ fn find_law(arguments: &DiscoverArguments, loaded: &Loaded, session: &Session) -
 pub fn discover(arguments: &DiscoverArguments, session: &Session) -> Result<Status> {
     let loaded = session.load(&arguments.target.game)?;
     let language = [None, Some(Language::Python), Some(Language::Cpp), Some(Language::Rust)][arguments.emit as usize];
-    let own = language.filter(|_| loaded.settings.trust.is_some()).map(|_| emit::coverage(&loaded.program, &loaded.settings)).transpose()?.flatten();
+    let own = language
+        .filter(|_| loaded.settings.trust.is_some())
+        .map(|_| emit::coverage(&loaded.program, &loaded.settings))
+        .transpose()?
+        .flatten();
     let (law, certainty, source) = match own {
         Some(used) => {
             loaded.note_unproved(&used);
@@ -152,7 +207,12 @@ pub fn discover(arguments: &DiscoverArguments, session: &Session) -> Result<Stat
             (Some(found.law), Some(certainty), Some((found.program, loaded.rules.laws.len())))
         }),
     };
-    let program = language.zip(source.as_ref()).map(|(language, (program, first))| emit::program(&program.rules, *first, language, certainty.unwrap_or_default())).transpose()?;
+    let program = language
+        .zip(source.as_ref())
+        .map(|(language, (program, first))| {
+            emit::program(&program.rules, *first, language, certainty.unwrap_or_default())
+        })
+        .transpose()?;
     if arguments.json {
         let mut object = json!({"law": law, "certainty": certainty});
         program.into_iter().for_each(|program| object["program"] = program.into());

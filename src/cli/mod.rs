@@ -21,7 +21,11 @@ use session::{Options, Session};
 use std::process::ExitCode;
 
 #[derive(Parser)]
-#[command(name = "zug", version, about = "Solves two-player games of perfect information from their rules.", after_help = "\
+#[command(
+    name = "zug",
+    version,
+    about = "Solves two-player games of perfect information from their rules.",
+    after_help = "\
 Examples:
   zug solve nim 3 4 5                 who wins, and with which move
   zug table wythoff x=0..20 y=0..20   the winning and losing positions
@@ -29,7 +33,8 @@ Examples:
   zug discover mine.zug               find the pattern, and prove it
   zug check mine.zug -- sol.cpp       where is my solution wrong?
 
-Exit codes: 0 answered; 1 a claim failed or stays open; 2 wrong rules, values or input; 3 a limit was reached.")]
+Exit codes: 0 answered; 1 a claim failed or stays open; 2 wrong rules, values or input; 3 a limit was reached."
+)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -40,13 +45,19 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Say who wins, and with which move
-    #[command(after_help = "Examples:\n  zug solve ball 1e18\n  zug solve nim 4 2 5 1 6 --moves\n  zug solve krk 1 1 2 2 3 3 turn=Black --line\n  zug solve 0.137 1e18 12345 --json")]
+    #[command(
+        after_help = "Examples:\n  zug solve ball 1e18\n  zug solve nim 4 2 5 1 6 --moves\n  zug solve krk 1 1 2 2 3 3 turn=Black --line\n  zug solve 0.137 1e18 12345 --json"
+    )]
     Solve(solve::Arguments),
     /// Show the value of every position in some ranges
-    #[command(after_help = "Examples:\n  zug table ball n=0..9\n  zug table kayles n=0..100 --value grundy\n  zug table wythoff x=0..2000 y=0..2000 -o wythoff.png\n  zug table tic-tac-toe --reachable --count")]
+    #[command(
+        after_help = "Examples:\n  zug table ball n=0..9\n  zug table kayles n=0..100 --value grundy\n  zug table wythoff x=0..2000 y=0..2000 -o wythoff.png\n  zug table tic-tac-toe --reachable --count"
+    )]
     Table(table::Arguments),
     /// Draw the positions below one, with the winning moves marked
-    #[command(after_help = "Examples:\n  zug graph ball 9 -o ball.svg\n  zug graph hexapawn | dot -Tpng -o hexapawn.png")]
+    #[command(
+        after_help = "Examples:\n  zug graph ball 9 -o ball.svg\n  zug graph hexapawn | dot -Tpng -o hexapawn.png"
+    )]
     Graph(graph::Arguments),
     /// Play against the perfect player
     #[command(after_help = "Examples:\n  zug play nim 3 4 5\n  zug play tic-tac-toe --as O")]
@@ -55,7 +66,9 @@ enum Command {
     #[command(after_help = "Examples:\n  zug run eat-the-chip input.txt\n  echo 3 4 5 | zug run nim")]
     Run(run::Arguments),
     /// Find the smallest input on which a solution is wrong
-    #[command(after_help = "Examples:\n  zug check eat-the-chip -- solution.cpp\n  zug check mine.zug n=1..50 a.len=1..6 -- python3 solution.py\n  zug check mine.zug --gen 'python3 gen.py' -- ./solution")]
+    #[command(
+        after_help = "Examples:\n  zug check eat-the-chip -- solution.cpp\n  zug check mine.zug n=1..50 a.len=1..6 -- python3 solution.py\n  zug check mine.zug --gen 'python3 gen.py' -- ./solution"
+    )]
     Check(check::Arguments),
     /// Find the period of a game on one heap
     #[command(after_help = "Examples:\n  zug period kayles\n  zug period 0.376 --max 5e6 --checkpoint run.zugc")]
@@ -64,7 +77,9 @@ enum Command {
     #[command(after_help = "Examples:\n  zug prove eat-the-chip\n  zug prove mine.zug k=5 --json")]
     Prove(laws::ProveArguments),
     /// Find a law from solved tables, and try to prove it
-    #[command(after_help = "Examples:\n  zug discover mine.zug\n  zug discover ball --value grundy\n  zug discover eat-the-chip --emit cpp > solution.cpp")]
+    #[command(
+        after_help = "Examples:\n  zug discover mine.zug\n  zug discover ball --value grundy\n  zug discover eat-the-chip --emit cpp > solution.cpp"
+    )]
     Discover(laws::DiscoverArguments),
     /// List the built-in games
     #[command(after_help = "Example:\n  zug list")]

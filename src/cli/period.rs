@@ -44,16 +44,30 @@ pub struct Arguments {
 fn in_words(survey: &Survey) -> String {
     let values = if survey.goal == Goal::Grundy { "Grundy values" } else { "outcomes" };
     let observed = format!("tested: this was seen up to heap {}, and may not last", commas(survey.looked));
-    let seen = |why: &Option<String>| why.as_ref().map_or(observed.clone(), |why| format!("{observed}. No certificate: {why}"));
+    let seen = |why: &Option<String>| {
+        why.as_ref().map_or(observed.clone(), |why| format!("{observed}. No certificate: {why}"))
+    };
     match (survey.repeat, survey.growth) {
         (Some((start, period)), _) => {
             let certainty = survey.uncertified.as_ref().map_or("exact".into(), |_| seen(&survey.uncertified));
-            format!("The {values} have {} from heap {} on.\nCertainty: {certainty}", bold(&format!("period {}", commas(period))), commas(start))
+            format!(
+                "The {values} have {} from heap {} on.\nCertainty: {certainty}",
+                bold(&format!("period {}", commas(period))),
+                commas(start)
+            )
         }
-        (_, Some((start, period, step))) => format!("The {values} {} from heap {} on.\nCertainty: {observed}", bold(&format!("grow by {step} every {period}")), commas(start)),
+        (_, Some((start, period, step))) => format!(
+            "The {values} {} from heap {} on.\nCertainty: {observed}",
+            bold(&format!("grow by {step} every {period}")),
+            commas(start)
+        ),
         _ => {
-            let largest = survey.largest.map_or(String::new(), |(heap, value)| format!("\nThe largest value is {value}, first at heap {}.", commas(heap)));
-            let last = survey.last_loss.map_or("No heap is lost.".into(), |heap| format!("The last losing heap is {}.", commas(heap)));
+            let largest = survey.largest.map_or(String::new(), |(heap, value)| {
+                format!("\nThe largest value is {value}, first at heap {}.", commas(heap))
+            });
+            let last = survey
+                .last_loss
+                .map_or("No heap is lost.".into(), |heap| format!("The last losing heap is {}.", commas(heap)));
             format!("{} in the {values} up to heap {}.{largest}\n{last}", bold("No period"), commas(survey.looked))
         }
     }
@@ -68,14 +82,21 @@ pub fn period(arguments: &Arguments, session: &Session) -> Result<Status> {
     let given = Given::parse(rules, &arguments.target.values)?;
     let values = given.values(rules)?;
     if values[rules.state[0]].is_some() {
-        return Err(Error::input("a period is of all heaps, so the heap takes no value").help("`--max N` sets the largest heap"));
+        return Err(Error::input("a period is of all heaps, so the heap takes no value")
+            .help("`--max N` sets the largest heap"));
     }
     let instance = Setup::with(&loaded.program, &session.budget, &values)?.finish(&[])?;
     let mut solver = Solver::new(&instance, &Settings { trust: None, ..loaded.settings.clone() })?;
-    let survey = checkpoint::with(arguments.checkpoint.as_deref(), &mut solver, |solver| solver.survey(arguments.value.map(Kind::goal), given.turn, arguments.max))?;
+    let survey = checkpoint::with(arguments.checkpoint.as_deref(), &mut solver, |solver| {
+        solver.survey(arguments.value.map(Kind::goal), given.turn, arguments.max)
+    })?;
     if arguments.json {
         let growth = survey.growth.map(|(start, period, step)| json!({"preperiod": start, "period": period, "saltus": step, "certainty": "tested"}));
-        let certainty = (survey.repeat.is_some() || growth.is_some()).then_some(if survey.uncertified.is_none() { "exact" } else { "tested" });
+        let certainty = (survey.repeat.is_some() || growth.is_some()).then_some(if survey.uncertified.is_none() {
+            "exact"
+        } else {
+            "tested"
+        });
         terminal::print_json(&json!({
             "preperiod": survey.repeat.map(|repeat| repeat.0), "period": survey.repeat.map(|repeat| repeat.1), "certainty": certainty,
             "value": survey.goal.name(), "arithmetic": growth, "searched": survey.looked,

@@ -53,7 +53,11 @@ fn parse_size(text: &str) -> Result<usize, String> {
     let lower = text.trim().to_lowercase();
     let bare = lower.trim_end_matches('b').trim_end_matches('i');
     let power = bare.chars().last().and_then(|unit| "kmgt".find(unit)).map_or(0, |at| at + 1);
-    let number = bare[..bare.len() - power.min(1)].trim().parse::<f64>().ok().filter(|number| *number > 0.0 && number.is_finite());
+    let number = bare[..bare.len() - power.min(1)]
+        .trim()
+        .parse::<f64>()
+        .ok()
+        .filter(|number| *number > 0.0 && number.is_finite());
     number.map(|number| (number * 1024f64.powi(power as i32)) as usize).ok_or("write a size as 512M or 4G".into())
 }
 
@@ -70,7 +74,8 @@ fn half_of_memory() -> usize {
     let Ok(mut system) = sysinfo::System::new() else { return 2 << 30 };
     system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
     let total = Some(system.total_memory()).filter(|&total| total > 0).unwrap_or(4 << 30);
-    usize::try_from(system.cgroup_limits().map_or(total, |limits| limits.total_memory.min(total)) / 2).unwrap_or(usize::MAX / 2)
+    usize::try_from(system.cgroup_limits().map_or(total, |limits| limits.total_memory.min(total)) / 2)
+        .unwrap_or(usize::MAX / 2)
 }
 
 pub struct Session {
@@ -101,7 +106,8 @@ pub fn remembered_proofs(rules: &Rules) -> String {
 impl Session {
     /// Starts the clock. With `keeps_time` the command watches `--time` itself.
     pub fn start(options: Options, keeps_time: bool, shows_progress: bool) -> Self {
-        let threads = options.threads.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from);
+        let threads =
+            options.threads.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from);
         let (budget, started) = (Budget::new(options.memory.unwrap_or_else(half_of_memory), threads), Instant::now());
         let interrupted = budget.clone();
         _ = ctrlc::set_handler(move || {
@@ -124,7 +130,12 @@ impl Session {
                     exit(3);
                 }
                 if shows_progress && started.elapsed() > Duration::from_millis(700) && watched.positions() > 0 {
-                    terminal::show_progress(format!("{} positions, {}, {} s", commas(watched.positions()), size(watched.memory_used()), started.elapsed().as_secs()));
+                    terminal::show_progress(format!(
+                        "{} positions, {}, {} s",
+                        commas(watched.positions()),
+                        size(watched.memory_used()),
+                        started.elapsed().as_secs()
+                    ));
                 }
             }
         });
@@ -137,13 +148,21 @@ impl Session {
             terminal::warn(&(warning.render(annotate_snippets::Level::WARNING, Some(&rules.source), true) + "\n"));
         }
         let program = Program::new(rules.clone());
-        let (standing, mut settings) = (Arc::new(Standing::new(&program, &remembered_proofs(&rules), &self.budget)), Settings::lawless(&self.budget));
+        let (standing, mut settings) = (
+            Arc::new(Standing::new(&program, &remembered_proofs(&rules), &self.budget)),
+            Settings::lawless(&self.budget),
+        );
         if !self.options.no_laws {
             settings.trust = Some(standing.clone());
         }
         if self.options.verbose {
             let said = std::sync::Mutex::new(std::collections::HashSet::new());
-            let log = move |message: &str| _ = said.lock().is_ok_and(|mut said| said.insert(message.to_string())).then(|| terminal::warn(&format!("method: {message}")));
+            let log = move |message: &str| {
+                _ = said
+                    .lock()
+                    .is_ok_and(|mut said| said.insert(message.to_string()))
+                    .then(|| terminal::warn(&format!("method: {message}")))
+            };
             settings.log = Some(Arc::new(log));
         }
         Ok(Loaded { program, rules, settings, standing })
@@ -162,8 +181,13 @@ impl Loaded {
             let line = self.rules.source.line(self.rules.laws[law].span);
             let positions = || counted(self.standing.positions_tested(law), "small position");
             match certainty {
-                Certainty::Tested => terminal::note(&format!("the law on line {line} is tested, not proved: it agrees with search on {}", positions())),
-                Certainty::Claimed => terminal::note(&format!("the law on line {line} is only claimed: it applies to no position small enough to search")),
+                Certainty::Tested => terminal::note(&format!(
+                    "the law on line {line} is tested, not proved: it agrees with search on {}",
+                    positions()
+                )),
+                Certainty::Claimed => terminal::note(&format!(
+                    "the law on line {line} is only claimed: it applies to no position small enough to search"
+                )),
                 _ => {}
             }
         }

@@ -34,7 +34,8 @@ pub struct Arguments {
 }
 
 fn move_json(rules: &Rules, part: usize, played: &Move) -> serde_json::Value {
-    let choices: serde_json::Map<_, _> = played.named_choices(rules).map(|(name, value)| (name.into(), json(value))).collect();
+    let choices: serde_json::Map<_, _> =
+        played.named_choices(rules).map(|(name, value)| (name.into(), json(value))).collect();
     json!({"name": rules.moves[played.family].name, "choices": choices, "part": part})
 }
 
@@ -62,7 +63,8 @@ fn valued_moves(solver: &mut Solver, position: &Position, basis: Basis) -> Resul
 
 fn headline(solver: &Solver, position: &Position, analysis: &Analysis, answer: &Answer) -> String {
     let mover = &solver.instance.rules.players[position.turn as usize];
-    let verdict = coloured(analysis.outcome, &answer.winner.as_ref().map_or("Draw".into(), |winner| format!("{winner} wins")));
+    let verdict =
+        coloured(analysis.outcome, &answer.winner.as_ref().map_or("Draw".into(), |winner| format!("{winner} wins")));
     let detail = match (analysis.plies, analysis.score) {
         (Some(plies @ 1..), _) => format!(" in {}", words::plies(plies)),
         (_, Some(score)) => format!(": the score is {score} for {mover}"),
@@ -75,21 +77,32 @@ pub fn solve(arguments: &Arguments, session: &Session) -> Result<Status> {
     let loaded = session.load(&arguments.target.game)?;
     let (mut solver, position) = arguments.target.position(&loaded)?;
     let (rules, instance) = (&loaded.rules, solver.instance.clone());
-    let mut analysis = checkpoint::with(arguments.checkpoint.as_deref(), &mut solver, |solver| solver.analyse(&position))?;
+    let mut analysis =
+        checkpoint::with(arguments.checkpoint.as_deref(), &mut solver, |solver| solver.analyse(&position))?;
     let moves = if arguments.moves { valued_moves(&mut solver, &position, analysis.basis)? } else { Vec::new() };
-    let most = if !arguments.line { 500 } else if analysis.basis.goal == Goal::Outcome { 10_000 } else { usize::MAX };
+    let most = if !arguments.line {
+        500
+    } else if analysis.basis.goal == Goal::Outcome {
+        10_000
+    } else {
+        usize::MAX
+    };
     let follow = |solver: &mut Solver| Line::follow(solver, &position, &analysis, most);
     let line = match (arguments.line, arguments.json) {
         (true, _) => Some(follow(&mut solver)?),
         (false, true) => None,
         // It is only a remark, so it gets little work, and no law that the answer has not used may weaken it.
         (false, false) if analysis.basis.laws => None,
-        (false, false) => session.budget.within(3_000_000, || follow(&mut solver)).or_else(|error| if error.cause() == Cause::Stopped { Err(error) } else { Ok(None) })?,
+        (false, false) => session
+            .budget
+            .within(3_000_000, || follow(&mut solver))
+            .or_else(|error| if error.cause() == Cause::Stopped { Err(error) } else { Ok(None) })?,
     };
     analysis.certainty = solver.certainty();
     let answer = Answer::new(rules, &analysis, position.turn);
     if arguments.json {
-        let best = if let Best::Move(part, played) = &analysis.best { Some(move_json(rules, *part, played)) } else { None };
+        let best =
+            if let Best::Move(part, played) = &analysis.best { Some(move_json(rules, *part, played)) } else { None };
         let mut object = json!({
             "outcome": words::outcome(analysis.outcome), "winner": answer.winner, "plies": answer.plies, "grundy": answer.grundy,
             "score": answer.score, "move": best, "certainty": answer.certainty.name(),
@@ -111,17 +124,26 @@ pub fn solve(arguments: &Arguments, session: &Session) -> Result<Status> {
     } else {
         let mut text = vec![words::heading(&instance, &position), headline(&solver, &position, &analysis, &answer)];
         match &analysis.best {
-            Best::Move(part, played) => text.push(format!("Best move: {}", words::played(&instance, &position, *part, played))),
+            Best::Move(part, played) => {
+                text.push(format!("Best move: {}", words::played(&instance, &position, *part, played)))
+            }
             Best::Over(end) => text.push(format!("The game is over: {}.", words::ending(rules, *end, position.turn))),
             Best::Unknown(_) => {}
         }
-        text.extend(line.as_ref().filter(|line| !line.moves.is_empty() && !arguments.line).and_then(|line| line.end(rules)).map(|end| format!("The best line {end}.")));
+        text.extend(
+            line.as_ref()
+                .filter(|line| !line.moves.is_empty() && !arguments.line)
+                .and_then(|line| line.end(rules))
+                .map(|end| format!("The best line {end}.")),
+        );
         text.extend(analysis.grundy.map(|grundy| format!("Grundy value: {grundy}")));
         let rests_on = if analysis.certainty == Certainty::Exact { "" } else { ", by a law" };
         text.push(format!("Certainty: {}{rests_on}", analysis.certainty.name()));
         text.extend((!moves.is_empty()).then(|| format!("\n{}", bold("Moves"))));
         let worth = |value: i64| coloured(value, &format!("{:<18}", words::worth(value, analysis.basis.goal)));
-        text.extend(moves.iter().map(|(part, played, value)| format!("  {} {}", worth(*value), words::played(&instance, &position, *part, played))));
+        text.extend(moves.iter().map(|(part, played, value)| {
+            format!("  {} {}", worth(*value), words::played(&instance, &position, *part, played))
+        }));
         if let Some(line) = line.as_ref().filter(|line| arguments.line && !line.moves.is_empty()) {
             text.push(format!("\n{}\n{}", bold("Best line"), line.listing(&instance, &position)));
         }

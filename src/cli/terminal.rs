@@ -9,8 +9,12 @@ use std::sync::Mutex;
 static PROGRESS: Mutex<(Option<ProgressBar>, bool)> = Mutex::new((None, true));
 
 pub fn show_progress(message: String) {
-    if let Ok(mut progress) = PROGRESS.lock() && progress.1 && std::io::stderr().is_terminal() {
-        let bar = progress.0.get_or_insert_with(|| ProgressBar::new_spinner().with_style(ProgressStyle::default_spinner()));
+    if let Ok(mut progress) = PROGRESS.lock()
+        && progress.1
+        && std::io::stderr().is_terminal()
+    {
+        let bar =
+            progress.0.get_or_insert_with(|| ProgressBar::new_spinner().with_style(ProgressStyle::default_spinner()));
         bar.set_message(message);
         bar.tick();
     }

@@ -30,7 +30,9 @@ fn range(text: &str) -> Result<Interval, String> {
     if low.is_empty() || high.is_empty() {
         return Err(format!("the range `{text}` needs both its ends"));
     }
-    Some(Interval::new(parse_integer(low)?, parse_integer(high)?)).filter(|range| !range.is_empty()).ok_or(format!("the range `{text}` is empty"))
+    Some(Interval::new(parse_integer(low)?, parse_integer(high)?))
+        .filter(|range| !range.is_empty())
+        .ok_or(format!("the range `{text}` is empty"))
 }
 
 fn holds_text(ty: &Type) -> bool {
@@ -39,9 +41,15 @@ fn holds_text(ty: &Type) -> bool {
 
 fn value(text: &str, variable: &Variable) -> Result<Value, String> {
     let may_be_sum = variable.ty == Type::Int && variable.global.is_none();
-    let is_list = text.contains([',', '[']) || text.split_whitespace().nth(1).is_some() && parse_integer(text).is_err() || text.trim().contains('\n');
+    let is_list = text.contains([',', '['])
+        || text.split_whitespace().nth(1).is_some() && parse_integer(text).is_err()
+        || text.trim().contains('\n');
     let numbers: Vec<&str> = text.trim().split(',').collect();
-    if may_be_sum && numbers.len() > 1 && numbers[1..].iter().all(|group| group.len() == 3) && numbers[1..].iter().any(|group| group.starts_with('0')) {
+    if may_be_sum
+        && numbers.len() > 1
+        && numbers[1..].iter().all(|group| group.len() == 3)
+        && numbers[1..].iter().any(|group| group.starts_with('0'))
+    {
         return Err(format!("`{text}` could be one number or a list; write it without commas, or in brackets"));
     }
     parse_value(text, &if may_be_sum && is_list { Type::list(Type::Int) } else { variable.ty.clone() })
@@ -49,13 +57,19 @@ fn value(text: &str, variable: &Variable) -> Result<Value, String> {
 
 impl Given {
     pub fn parse(rules: &Rules, words: &[String]) -> Result<Self> {
-        let (mut given, mut bare) = (Self { narrowings: vec![Narrowing::default(); rules.variables.len()], turn: 0 }, Vec::new());
+        let (mut given, mut bare) =
+            (Self { narrowings: vec![Narrowing::default(); rules.variables.len()], turn: 0 }, Vec::new());
         for word in words {
-            let is_name = |name: &str| name.starts_with(|c: char| c.is_alphabetic() || c == '_') && name.chars().all(|c| c.is_alphanumeric() || "_.".contains(c));
+            let is_name = |name: &str| {
+                name.starts_with(|c: char| c.is_alphabetic() || c == '_')
+                    && name.chars().all(|c| c.is_alphanumeric() || "_.".contains(c))
+            };
             match word.split_once('=').filter(|pair| is_name(pair.0)) {
                 Some(("turn", player)) => given.turn = player_named(rules, player)?,
                 Some((name, text)) => match name.strip_suffix(".len") {
-                    Some(name) => given.narrowings[variable_named(rules, name)?].len = Some(range(text).map_err(Error::input)?),
+                    Some(name) => {
+                        given.narrowings[variable_named(rules, name)?].len = Some(range(text).map_err(Error::input)?)
+                    }
                     None => given.set(rules, variable_named(rules, name)?, text)?,
                 },
                 None => bare.push(&**word),
@@ -65,17 +79,28 @@ impl Given {
         let open: Vec<usize> = (0..rules.variables.len()).filter(is_open).collect();
         for (at, &variable) in open.iter().enumerate().take(bare.len()) {
             let declared = &rules.variables[variable];
-            let takes_list = matches!(declared.ty, Type::List(_)) || declared.ty == Type::Int && declared.global.is_none();
+            let takes_list =
+                matches!(declared.ty, Type::List(_)) || declared.ty == Type::Int && declared.global.is_none();
             if open.len() == 1 && bare.len() > 1 && takes_list {
                 let element = if declared.ty == Type::Int { &Type::Int } else { declared.ty.word(0) };
-                let items = bare.iter().map(|text| parse_value(if holds_text(element) { text } else { text.trim_end_matches(',') }, element)).collect::<Result<_, _>>();
-                given.narrowings[variable].fixed = Some(Value::List(items.map_err(|why| Error::input(why).prefixed(format!("`{}`", declared.name)))?));
+                let items = bare
+                    .iter()
+                    .map(|text| {
+                        parse_value(if holds_text(element) { text } else { text.trim_end_matches(',') }, element)
+                    })
+                    .collect::<Result<_, _>>();
+                given.narrowings[variable].fixed =
+                    Some(Value::List(items.map_err(|why| Error::input(why).prefixed(format!("`{}`", declared.name)))?));
                 return Ok(given);
             }
             given.set(rules, variable, bare[at])?;
         }
         match bare.get(open.len()) {
-            Some(extra) => Err(Error::input(format!("`{extra}` is a value too many: the game takes {}", counted(open.len(), "more value"))).help("name a value as NAME=VALUE")),
+            Some(extra) => Err(Error::input(format!(
+                "`{extra}` is a value too many: the game takes {}",
+                counted(open.len(), "more value")
+            ))
+            .help("name a value as NAME=VALUE")),
             None => Ok(given),
         }
     }
@@ -90,7 +115,8 @@ impl Given {
         if self.has(variable) {
             return Err(wrong("it is given twice".into()));
         } else if let Some(path) = text.strip_prefix('@').filter(|path| !path.is_empty()) {
-            let text: String = files::read_text(Some(path.as_ref()), 1 << 30)?.chars().filter_map(crate::syntax::plain).collect();
+            let text: String =
+                files::read_text(Some(path.as_ref()), 1 << 30)?.chars().filter_map(crate::syntax::plain).collect();
             self.narrowings[variable].fixed = Some(value(text.trim(), declared).map_err(wrong)?);
         } else if text.contains("..") && !holds_text(&declared.ty) {
             self.narrowings[variable].range = Some(range(text).map_err(wrong)?);
@@ -107,7 +133,8 @@ impl Given {
     /// The values, for a command that takes no ranges.
     pub fn values(&self, rules: &Rules) -> Result<Case> {
         match self.narrowings.iter().position(|narrowing| narrowing.range.is_some() || narrowing.len.is_some()) {
-            Some(at) => Err(Error::input(format!("`{}` needs one value here, not a range", rules.variables[at].name)).help("`zug table` takes ranges")),
+            Some(at) => Err(Error::input(format!("`{}` needs one value here, not a range", rules.variables[at].name))
+                .help("`zug table` takes ranges")),
             None => Ok(self.fixed()),
         }
     }

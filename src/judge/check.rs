@@ -81,15 +81,36 @@ impl Failure {
     /// The case in which the output first goes wrong.
     pub fn culprit(&self) -> usize {
         let mut actual = words(&self.run.output);
-        self.cases.iter().position(|solved| !words(&solved.expected).all(|word| actual.next() == Some(word))).unwrap_or(self.cases.len() - 1)
+        self.cases
+            .iter()
+            .position(|solved| !words(&solved.expected).all(|word| actual.next() == Some(word)))
+            .unwrap_or(self.cases.len() - 1)
     }
 }
 
 impl Checker {
-    pub fn new(program: &Arc<Program>, settings: &Settings, narrowings: Vec<Narrowing>, candidate: Candidate, generator: Option<Candidate>, seed: u64) -> Self {
+    pub fn new(
+        program: &Arc<Program>,
+        settings: &Settings,
+        narrowings: Vec<Narrowing>,
+        candidate: Candidate,
+        generator: Option<Candidate>,
+        seed: u64,
+    ) -> Self {
         let sampler = Sampler { narrowings, ..Sampler::of_input(program, &settings.budget) };
         let (runner, (odometer, seen, rare, report)) = (Runner::new(program, settings), Default::default());
-        Self { runner, sampler, candidate, generator, rng: fastrand::Rng::with_seed(seed), odometer, seen, rare, reach: 6.0, report }
+        Self {
+            runner,
+            sampler,
+            candidate,
+            generator,
+            rng: fastrand::Rng::with_seed(seed),
+            odometer,
+            seen,
+            rare,
+            reach: 6.0,
+            report,
+        }
     }
 
     fn input(&self, cases: &[Solved]) -> String {
@@ -110,7 +131,11 @@ impl Checker {
         let is_same = |read: &Case| read.iter().zip(&case).all(|(read, own)| read.is_none() || read == own);
         matches!(&read_back[..], [only] if is_same(&only.values)).then_some(())?;
         let answer = budget.within(CASE_WORK, || self.runner.answer(&case).map(|answer| answer.0));
-        Some(answer.and_then(|expected| expected.ok_or_else(|| Error::limit("it is too large to search"))).map(|expected| Solved { case, expected }))
+        Some(
+            answer
+                .and_then(|expected| expected.ok_or_else(|| Error::limit("it is too large to search")))
+                .map(|expected| Solved { case, expected }),
+        )
     }
 
     /// As `solve`, for a case that has not been tried, and with skipped ones counted.
@@ -172,12 +197,23 @@ impl Checker {
         let drawn = if in_order || most > 1 { most } else { 6 };
         while batch.len() < drawn && start.elapsed() < time && !(in_order && self.odometer.exhausted) {
             let ordered = in_order.then(|| self.sampler.next_in_order(&mut self.odometer)).flatten();
-            batch.extend(if in_order { ordered.and_then(|case| self.solve_new(case)?.ok()) } else { self.random_case() });
+            batch.extend(if in_order {
+                ordered.and_then(|case| self.solve_new(case)?.ok())
+            } else {
+                self.random_case()
+            });
         }
         if !in_order {
-            let frequency = |solved: &Solved| self.report.answers.get(&brief(solved.expected.trim())).copied().unwrap_or(0);
+            let frequency =
+                |solved: &Solved| self.report.answers.get(&brief(solved.expected.trim())).copied().unwrap_or(0);
             batch.sort_by_key(frequency);
-            self.rare.extend(batch.iter().filter(|solved| frequency(solved) * 4 < self.report.cases).take(1 + most / 8).map(|solved| solved.case.clone()));
+            self.rare.extend(
+                batch
+                    .iter()
+                    .filter(|solved| frequency(solved) * 4 < self.report.cases)
+                    .take(1 + most / 8)
+                    .map(|solved| solved.case.clone()),
+            );
             self.rare.drain(..self.rare.len().saturating_sub(256));
             batch.drain(most.min(batch.len())..).for_each(|spare| _ = self.seen.remove(&spare.case));
         }
@@ -202,7 +238,10 @@ impl Checker {
         // While shrinking, a hang is taken to be one sooner; the result is confirmed with the full patience.
         let (patience, original) = (if hung { PATIENCE / 10 } else { PATIENCE }, failure.cases.clone());
         let culprit = failure.culprit();
-        for cases in [&original[culprit..=culprit], &original[..=culprit]].into_iter().filter(|cases| cases.len() < original.len()) {
+        for cases in [&original[culprit..=culprit], &original[..=culprit]]
+            .into_iter()
+            .filter(|cases| cases.len() < original.len())
+        {
             if let Some(smaller) = self.attempt(cases, patience)? {
                 failure = smaller;
                 break;
@@ -212,7 +251,9 @@ impl Checker {
         while failure.cases.len() > 1 && start.elapsed() < SHRINKING {
             let (cases, mut found) = (failure.cases.clone(), false);
             for at in (0..cases.len()).step_by(run).rev().filter(|_| run < cases.len() && start.elapsed() < SHRINKING) {
-                if let Some(smaller) = self.attempt(&[&cases[..at], &cases[cases.len().min(at + run)..]].concat(), patience)? {
+                if let Some(smaller) =
+                    self.attempt(&[&cases[..at], &cases[cases.len().min(at + run)..]].concat(), patience)?
+                {
                     (failure, found) = (smaller, true);
                     break;
                 }
@@ -227,8 +268,13 @@ impl Checker {
             for at in 0..failure.cases.len().min(4) {
                 for case in shrink::smaller(&failure.cases[at].case) {
                     let mut cases = failure.cases.clone();
-                    let is_allowed = self.is_within_ranges(&case) && (cases.len() == 1 || self.head(&case) == self.head(&cases[at].case));
-                    if start.elapsed() < SHRINKING && is_allowed && tried.insert((at, case.clone())) && let Some(Ok(solved)) = self.solve(case) {
+                    let is_allowed = self.is_within_ranges(&case)
+                        && (cases.len() == 1 || self.head(&case) == self.head(&cases[at].case));
+                    if start.elapsed() < SHRINKING
+                        && is_allowed
+                        && tried.insert((at, case.clone()))
+                        && let Some(Ok(solved)) = self.solve(case)
+                    {
                         cases[at] = solved;
                         if let Some(smaller) = self.attempt(&cases, patience)? {
                             failure = smaller;
@@ -248,20 +294,32 @@ impl Checker {
 
     fn is_within_ranges(&self, case: &Case) -> bool {
         fn within(value: &Value, range: crate::interval::Interval) -> bool {
-            value.number().is_none_or(|number| range.contains(number)) && value.items().iter().all(|item| within(item, range))
+            value.number().is_none_or(|number| range.contains(number))
+                && value.items().iter().all(|item| within(item, range))
         }
         let fits = |value: &Value, narrowing: &Narrowing| {
-            narrowing.fixed.as_ref().is_none_or(|fixed| fixed == value) && narrowing.range.is_none_or(|range| within(value, range)) && narrowing.len.is_none_or(|len| len.contains(value.len() as i64))
+            narrowing.fixed.as_ref().is_none_or(|fixed| fixed == value)
+                && narrowing.range.is_none_or(|range| within(value, range))
+                && narrowing.len.is_none_or(|len| len.contains(value.len() as i64))
         };
-        case.iter().zip(&self.sampler.narrowings).all(|(value, narrowing)| value.as_ref().is_none_or(|value| fits(value, narrowing)))
+        case.iter()
+            .zip(&self.sampler.narrowings)
+            .all(|(value, narrowing)| value.as_ref().is_none_or(|value| fits(value, narrowing)))
     }
 
     /// What the cases of one run must agree on.
     fn head(&self, case: &Case) -> String {
         let layout = &self.sampler.program.rules.layout;
-        let fields = layout.head.iter().flat_map(|line| if let Line::Fields(fields) = line { &fields[..] } else { &[] });
-        let lens = fields.filter_map(|field| if let crate::rules::Field::Len(variable) = field { case[*variable].as_ref().map(Value::len) } else { None });
-        format!("{:?} {:?}", layout.head.iter().flat_map(Line::variables).map(|variable| &case[variable]).collect::<Vec<_>>(), lens.collect::<Vec<_>>())
+        let fields =
+            layout.head.iter().flat_map(|line| if let Line::Fields(fields) = line { &fields[..] } else { &[] });
+        let lens = fields.filter_map(|field| {
+            if let crate::rules::Field::Len(variable) = field { case[*variable].as_ref().map(Value::len) } else { None }
+        });
+        format!(
+            "{:?} {:?}",
+            layout.head.iter().flat_map(Line::variables).map(|variable| &case[variable]).collect::<Vec<_>>(),
+            lens.collect::<Vec<_>>()
+        )
     }
 
     pub fn check(&mut self, time: Duration, seed: u64) -> Result<Report> {
@@ -272,10 +330,16 @@ impl Checker {
         for round in 0u64.. {
             let (began, in_order) = (Instant::now(), self.generator.is_none() && (round < 3 || spent[0] <= spent[1]));
             let left = time.saturating_sub(start.elapsed());
-            if left.is_zero() && (self.report.cases > 0 || start.elapsed() > time + PATIENCE / 2) || self.odometer.exhausted {
+            if left.is_zero() && (self.report.cases > 0 || start.elapsed() > time + PATIENCE / 2)
+                || self.odometer.exhausted
+            {
                 break;
             }
-            let batch = if self.generator.is_some() { self.generated(seed.wrapping_add(round))? } else { self.batch(in_order, most, (time / 20).min(Duration::from_millis(200))) };
+            let batch = if self.generator.is_some() {
+                self.generated(seed.wrapping_add(round))?
+            } else {
+                self.batch(in_order, most, (time / 20).min(Duration::from_millis(200)))
+            };
             let mut runs: Vec<Vec<Solved>> = Vec::new();
             for solved in batch {
                 match runs.iter().position(|run| packs && self.head(&run[0].case) == self.head(&solved.case)) {

@@ -68,8 +68,10 @@ pub struct Finished {
 /// Runs `command` on `input`. Neither a full pipe nor a child that outlives it can make this wait past `patience`.
 pub fn run(command: &[std::ffi::OsString], input: &str, patience: Duration, most_output: usize) -> Result<Finished> {
     let cannot = |error| Error::input(format!("cannot run `{}`: {error}", command[0].to_string_lossy()));
-    let (mut group, start) = (Group::spawn(Command::new(&command[0]).args(&command[1..])).map_err(cannot)?, Instant::now());
-    let (stdin, stdout, stderr, input) = (group.0.stdin.take(), group.0.stdout.take(), group.0.stderr.take(), input.to_string());
+    let (mut group, start) =
+        (Group::spawn(Command::new(&command[0]).args(&command[1..])).map_err(cannot)?, Instant::now());
+    let (stdin, stdout, stderr, input) =
+        (group.0.stdin.take(), group.0.stdout.take(), group.0.stderr.take(), input.to_string());
     std::thread::spawn(move || stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));
     let ((send_output, outputs), (send_errors, errors)) = (mpsc::channel(), mpsc::channel());
     std::thread::spawn(move || {
@@ -98,9 +100,11 @@ pub fn run(command: &[std::ffi::OsString], input: &str, patience: Duration, most
         }
     };
     drop(group);
-    let last = |receiver: mpsc::Receiver<Vec<u8>>| receiver.recv_timeout(Duration::from_millis(500)).unwrap_or_default();
+    let last =
+        |receiver: mpsc::Receiver<Vec<u8>>| receiver.recv_timeout(Duration::from_millis(500)).unwrap_or_default();
     let [output, errors] = [output.unwrap_or_else(|| last(outputs)), last(errors)];
     let ending = if output.len() > most_output { Ending::Flooded } else { ending };
-    let [output, errors] = [output, errors].map(|bytes| crate::syntax::decode(bytes.clone()).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into()));
+    let [output, errors] = [output, errors]
+        .map(|bytes| crate::syntax::decode(bytes.clone()).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into()));
     Ok(Finished { ending, output, errors })
 }

@@ -24,7 +24,8 @@ struct Cursor<'t> {
 
 impl<'t> Cursor<'t> {
     fn skip(&mut self, across_lines: bool) {
-        let blank = self.rest.bytes().take_while(|&byte| byte.is_ascii_whitespace() && (across_lines || byte != b'\n')).count();
+        let blank =
+            self.rest.bytes().take_while(|&byte| byte.is_ascii_whitespace() && (across_lines || byte != b'\n')).count();
         let breaks = self.rest[..blank].bytes().filter(|&byte| byte == b'\n').count();
         *self = Self { rest: &self.rest[blank..], line: self.line + breaks, started: self.started && breaks == 0 };
     }
@@ -79,7 +80,9 @@ impl Reader<'_> {
             Domain::Text { .. } => Ok(word.into()),
             Domain::Bool => parse_value(word, &domain.ty()),
             _ => word.parse().map(Value::Int).map_err(|error| match error.kind() {
-                std::num::IntErrorKind::PosOverflow | std::num::IntErrorKind::NegOverflow => format!("{} does not fit in 64 bits", brief(word)),
+                std::num::IntErrorKind::PosOverflow | std::num::IntErrorKind::NegOverflow => {
+                    format!("{} does not fit in 64 bits", brief(word))
+                }
                 _ => format!("`{}` is not a whole number", brief(word)),
             }),
         }
@@ -134,9 +137,14 @@ impl Reader<'_> {
             None if !globals.is_empty() && !variable.ty.on_heap() => Domain::Int { low: None, high: None },
             None => {
                 if let Some(&later) = rules.params_behind(globals.clone()).iter().find(|param| is_unread(param)) {
-                    return Err(self.error(&variable.name, format!("its type needs `{}`, which the layout reads later", rules.variables[later].name)));
+                    return Err(self.error(
+                        &variable.name,
+                        format!("its type needs `{}`, which the layout reads later", rules.variables[later].name),
+                    ));
                 }
-                let known: Case = (0..self.values.len()).map(|at| self.values[at].clone().filter(|_| rules.params_behind(globals.clone()).contains(&at))).collect();
+                let known: Case = (0..self.values.len())
+                    .map(|at| self.values[at].clone().filter(|_| rules.params_behind(globals.clone()).contains(&at)))
+                    .collect();
                 let domain = Setup::with(self.program, self.budget, &known).and_then(|mut setup| setup.domain(index));
                 domain.map_err(|error| error.prefixed(place(self.cursor.line, self.case)))?
             }
@@ -153,20 +161,30 @@ impl Reader<'_> {
                 for (at, field) in fields.iter().enumerate() {
                     match *field {
                         Field::Cases => self.count = self.count("cases")?,
-                        Field::Len(variable) => self.lens[variable] = Some(self.count(&format!("len({})", name(variable)))?),
+                        Field::Len(variable) => {
+                            self.lens[variable] = Some(self.count(&format!("len({})", name(variable)))?)
+                        }
                         Field::Value(variable) => {
                             let domain = self.domain(variable)?;
-                            self.values[variable] = Some(self.value(name(variable), &domain, self.lens[variable], at == 0)?);
+                            self.values[variable] =
+                                Some(self.value(name(variable), &domain, self.lens[variable], at == 0)?);
                             self.lines[variable] = self.cursor.line;
                         }
                     }
                 }
             }
             Line::Each(variables) => {
-                let domains: Vec<Domain> = variables.iter().map(|&variable| self.domain(variable)).collect::<Result<_>>()?;
-                let lens: Vec<i64> = variables.iter().zip(&domains).flat_map(|(&variable, domain)| self.lens[variable].into_iter().chain(domain.len().copied())).collect();
+                let domains: Vec<Domain> =
+                    variables.iter().map(|&variable| self.domain(variable)).collect::<Result<_>>()?;
+                let lens: Vec<i64> = variables
+                    .iter()
+                    .zip(&domains)
+                    .flat_map(|(&variable, domain)| self.lens[variable].into_iter().chain(domain.len().copied()))
+                    .collect();
                 let len = lens.first().filter(|&first| lens.iter().all(|len| len == first));
-                let len = *len.ok_or_else(|| self.error(name(variables[0]), "the lists of `each` need one length, from a type or from `len()`"))?;
+                let len = *len.ok_or_else(|| {
+                    self.error(name(variables[0]), "the lists of `each` need one length, from a type or from `len()`")
+                })?;
                 let mut columns = vec![Vec::new(); variables.len()];
                 for at in (0..len).flat_map(|_| 0..variables.len()) {
                     if let Domain::List { element, .. } = &domains[at] {
@@ -189,9 +207,23 @@ pub fn place(line: usize, case: usize) -> String {
 
 pub fn read(program: &Arc<Program>, text: &str, budget: &Budget) -> Result<Vec<ReadCase>> {
     let (layout, count) = (&program.rules.layout, program.rules.variables.len());
-    let text: std::borrow::Cow<str> = if text.is_ascii() && !text.contains('\u{1a}') { text.into() } else { text.chars().filter_map(plain).collect() };
+    let text: std::borrow::Cow<str> = if text.is_ascii() && !text.contains('\u{1a}') {
+        text.into()
+    } else {
+        text.chars().filter_map(plain).collect()
+    };
     let cursor = Cursor { rest: &text, line: 1, started: false };
-    let mut reader = Reader { program, budget, cursor, values: vec![None; count], lines: vec![1; count], lens: vec![None; count], count: 1, case: 0, fixed_domains: vec![None; count] };
+    let mut reader = Reader {
+        program,
+        budget,
+        cursor,
+        values: vec![None; count],
+        lines: vec![1; count],
+        lens: vec![None; count],
+        count: 1,
+        case: 0,
+        fixed_domains: vec![None; count],
+    };
     layout.head.iter().try_for_each(|line| reader.line(line))?;
     let (head, mut cases, mut claim) = (reader.values.clone(), Vec::new(), budget.claim());
     let shared: usize = head.iter().flatten().map(Value::len).sum();
@@ -200,7 +232,9 @@ pub fn read(program: &Arc<Program>, text: &str, budget: &Budget) -> Result<Vec<R
         match &layout.cases {
             Cases::Until(_) if ahead.is_done() => break,
             // What follows the closing words is not part of the input.
-            Cases::Until(words) if !words.is_empty() && words.iter().all(|word| ahead.word() == Some(word)) => return Ok(cases),
+            Cases::Until(words) if !words.is_empty() && words.iter().all(|word| ahead.word() == Some(word)) => {
+                return Ok(cases);
+            }
             Cases::One | Cases::Counted if cases.len() as i64 == reader.count => break,
             _ => {}
         }
@@ -217,8 +251,16 @@ pub fn read(program: &Arc<Program>, text: &str, budget: &Budget) -> Result<Vec<R
     match reader.cursor.word() {
         None => Ok(cases),
         Some(extra) => {
-            let last = layout.lines().flat_map(Line::variables).last().map_or("cases", |variable| &program.rules.variables[variable].name);
-            Err(Error::input(format!("{}: `{}` is left over after the last field, `{last}`", place(reader.cursor.line, cases.len()), brief(extra))))
+            let last = layout
+                .lines()
+                .flat_map(Line::variables)
+                .last()
+                .map_or("cases", |variable| &program.rules.variables[variable].name);
+            Err(Error::input(format!(
+                "{}: `{}` is left over after the last field, `{last}`",
+                place(reader.cursor.line, cases.len()),
+                brief(extra)
+            )))
         }
     }
 }

@@ -37,7 +37,12 @@ impl Host for Answerer {
                 let (rules, mut count, mut chosen) = (solver.instance.rules.clone(), 0i64, Vec::new());
                 solver.winning_moves(position, false, &mut |_, played| {
                     count += 1;
-                    chosen.extend(played.named_choices(&rules).filter(|choice| matches!(query, Query::WinningChoices(name) if **name == *choice.0)).map(|choice| choice.1.clone()));
+                    chosen.extend(
+                        played
+                            .named_choices(&rules)
+                            .filter(|choice| matches!(query, Query::WinningChoices(name) if **name == *choice.0))
+                            .map(|choice| choice.1.clone()),
+                    );
                     ControlFlow::Continue(())
                 })?;
                 if *query == Query::WinningMoves { count.into() } else { Value::List(chosen) }
@@ -66,34 +71,62 @@ pub struct Runner {
 
 impl Runner {
     pub fn new(program: &Arc<Program>, settings: &Settings) -> Self {
-        let (game_params, laws_used) = (program.rules.params_behind(program.rules.game_globals()), vec![Certainty::Exact; program.rules.laws.len()]);
-        Self { program: program.clone(), settings: settings.clone(), game_params, answerers: HashMap::new(), last: None, laws_used }
+        let (game_params, laws_used) = (
+            program.rules.params_behind(program.rules.game_globals()),
+            vec![Certainty::Exact; program.rules.laws.len()],
+        );
+        Self {
+            program: program.clone(),
+            settings: settings.clone(),
+            game_params,
+            answerers: HashMap::new(),
+            last: None,
+            laws_used,
+        }
     }
 
     /// The machine for a case and its state, if the case is within the types and keeps the input's guarantees.
     pub fn admit(&mut self, case: &Case) -> Result<(&mut Machine, Vec<Option<Value>>)> {
         let (rules, budget) = (&self.program.rules, &self.settings.budget);
         let is_param = |variable: usize| rules.variables[variable].global.is_some();
-        let kept = self.last.take().filter(|last| (0..case.len()).all(|variable| !is_param(variable) || last.0[variable] == case[variable]));
+        let kept = self
+            .last
+            .take()
+            .filter(|last| (0..case.len()).all(|variable| !is_param(variable) || last.0[variable] == case[variable]));
         let fresh = || {
-            let params: Case = (0..case.len()).map(|variable| case[variable].clone().filter(|_| is_param(variable))).collect();
+            let params: Case =
+                (0..case.len()).map(|variable| case[variable].clone().filter(|_| is_param(variable))).collect();
             let mut setup = Setup::with(&self.program, budget, &params)?;
-            let starts = rules.state.iter().map(|&variable| if rules.layout.reads(variable) { Ok(None) } else { setup.default(variable) }).collect::<Result<_>>()?;
+            let starts = rules
+                .state
+                .iter()
+                .map(|&variable| if rules.layout.reads(variable) { Ok(None) } else { setup.default(variable) })
+                .collect::<Result<_>>()?;
             let instance = setup.finish(&[&rules.layout.requires[..], &[rules.layout.output]].concat())?;
             Ok::<_, Error>((params, Machine::new(&instance, budget)?, starts))
         };
         let (_, machine, starts) = self.last.insert(kept.map_or_else(fresh, Ok)?);
-        let mut state: Vec<Option<Value>> = rules.state.iter().zip(&*starts).map(|(&variable, start)| case[variable].as_ref().or(start.as_ref()).cloned()).collect();
-        for ((value, domain), variable) in state.iter_mut().zip(&machine.instance.domains).zip(rules.state_variables()) {
+        let mut state: Vec<Option<Value>> = rules
+            .state
+            .iter()
+            .zip(&*starts)
+            .map(|(&variable, start)| case[variable].as_ref().or(start.as_ref()).cloned())
+            .collect();
+        for ((value, domain), variable) in state.iter_mut().zip(&machine.instance.domains).zip(rules.state_variables())
+        {
             let admitted = match value {
-                Some(Value::List(parts)) if !variable.ty.on_heap() => parts.iter_mut().try_for_each(|part| part.admit(domain)),
+                Some(Value::List(parts)) if !variable.ty.on_heap() => {
+                    parts.iter_mut().try_for_each(|part| part.admit(domain))
+                }
                 _ => value.iter_mut().try_for_each(|value| value.admit(domain)),
             };
             admitted.map_err(|why| Error::input(why).prefixed(format!("`{}`", variable.name)))?;
         }
         for &require in &rules.layout.requires {
             if machine.call_on_case(require, &state)? == 0 {
-                return Err(Error::input("the input breaks a guarantee").at(&rules.source, rules.functions[require].span));
+                return Err(
+                    Error::input("the input breaks a guarantee").at(&rules.source, rules.functions[require].span)
+                );
             }
         }
         Ok((machine, state))
@@ -104,14 +137,20 @@ impl Runner {
         let (machine, state) = self.admit(case)?;
         let (instance, budget) = (machine.instance.clone(), self.settings.budget.clone());
         let key: Case = self.game_params.iter().map(|&variable| case[variable].clone()).collect();
-        if !self.answerers.contains_key(&key) && (self.answerers.len() >= 1024 || budget.memory_used() > budget.memory_left() / 8) {
+        if !self.answerers.contains_key(&key)
+            && (self.answerers.len() >= 1024 || budget.memory_used() > budget.memory_left() / 8)
+        {
             self.answerers.clear();
         }
         let answerer = match self.answerers.entry(key) {
             std::collections::hash_map::Entry::Occupied(known) => known.get().clone(),
-            std::collections::hash_map::Entry::Vacant(new) => {
-                new.insert(Arc::new(Mutex::new(Answerer { solver: Solver::new(&instance, &self.settings)?, position: Position::default(), first: None }))).clone()
-            }
+            std::collections::hash_map::Entry::Vacant(new) => new
+                .insert(Arc::new(Mutex::new(Answerer {
+                    solver: Solver::new(&instance, &self.settings)?,
+                    position: Position::default(),
+                    first: None,
+                })))
+                .clone(),
         };
         locked(&answerer).first = None;
         let printed = self.last.as_mut().map_or(Ok(String::new()), |last| last.1.output(&state, answerer.clone()));

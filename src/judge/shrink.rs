@@ -13,7 +13,9 @@ pub fn weight(case: &Case) -> (usize, u128) {
 fn without(value: &Value, dropped: impl Fn(usize) -> bool) -> Value {
     match value {
         Value::Text(text) => Value::Text(text.chars().enumerate().filter(|c| !dropped(c.0)).map(|c| c.1).collect()),
-        Value::List(items) => Value::List(items.iter().enumerate().filter(|item| !dropped(item.0)).map(|item| item.1.clone()).collect()),
+        Value::List(items) => {
+            Value::List(items.iter().enumerate().filter(|item| !dropped(item.0)).map(|item| item.1.clone()).collect())
+        }
         number => number.clone(),
     }
 }
@@ -31,38 +33,68 @@ fn simpler(value: &Value) -> Vec<Value> {
     let shorter = (0..value.len().min(60)).map(|at| without(value, move |other| other == at));
     match value {
         &Value::Int(n) => {
-            let steps = std::iter::successors(Some(n), |step| (step.unsigned_abs() > 1).then_some(step / 2)).chain((2..=12).map(|step| step * n.signum()));
+            let steps = std::iter::successors(Some(n), |step| (step.unsigned_abs() > 1).then_some(step / 2))
+                .chain((2..=12).map(|step| step * n.signum()));
             steps.map(|step| Value::Int(n - step)).chain([Value::Int(1), Value::Int(n.saturating_neg())]).collect()
         }
         Value::Bool(_) => vec![false.into()],
         Value::Text(text) => {
             let least = text.chars().min().unwrap_or('a');
-            let lowered = |at: usize| Value::Text(text.chars().enumerate().map(|(other, c)| if other == at { least } else { c }).collect());
+            let lowered = |at: usize| {
+                Value::Text(text.chars().enumerate().map(|(other, c)| if other == at { least } else { c }).collect())
+            };
             shorter.chain((0..value.len().min(60)).map(lowered)).collect()
         }
         Value::List(items) => {
             let with = |at: usize, item: Value| Value::List([&items[..at], &[item], &items[at + 1..]].concat());
-            shorter.chain(items.iter().take(60).enumerate().flat_map(|(at, item)| simpler(item).into_iter().map(move |item| with(at, item)))).collect()
+            shorter
+                .chain(
+                    items
+                        .iter()
+                        .take(60)
+                        .enumerate()
+                        .flat_map(|(at, item)| simpler(item).into_iter().map(move |item| with(at, item))),
+                )
+                .collect()
         }
     }
 }
 
 pub fn smaller(case: &Case) -> Vec<Case> {
-    let all = |change: &dyn Fn(usize, &Value) -> Value| case.iter().enumerate().map(|(at, value)| value.as_ref().map(|value| change(at, value))).collect::<Case>();
+    let all = |change: &dyn Fn(usize, &Value) -> Value| {
+        case.iter().enumerate().map(|(at, value)| value.as_ref().map(|value| change(at, value))).collect::<Case>()
+    };
     let mut found = vec![all(&|_, value| mapped(value, &|n| n - n / 2))];
     for (at, value) in case.iter().enumerate().filter_map(|(at, value)| Some((at, value.as_ref()?))) {
         // Lists of one length lose the same places, and a number that gives that length follows.
         let len = value.len();
         let halves = [(0, len / 2), (len / 2, len)].into_iter().chain((0..len.min(60)).map(|place| (place, place + 1)));
         for ((from, to), mirrored) in halves.filter(|_| len > 0).flat_map(|span| [(span, false), (span, true)]) {
-            let dropped = |place: usize| (from..to).contains(&place) || mirrored && (from..to).contains(&(len - 1 - place));
+            let dropped =
+                |place: usize| (from..to).contains(&place) || mirrored && (from..to).contains(&(len - 1 - place));
             let lost = (0..len).filter(|&place| dropped(place)).count() as i64;
             for offset in [0, 1] {
-                found.push(all(&|_, other| if other.number() == Some(len as i64 + offset) { Value::Int(len as i64 + offset - lost) } else if other.len() == len { without(other, dropped) } else { other.clone() }));
+                found.push(all(&|_, other| {
+                    if other.number() == Some(len as i64 + offset) {
+                        Value::Int(len as i64 + offset - lost)
+                    } else if other.len() == len {
+                        without(other, dropped)
+                    } else {
+                        other.clone()
+                    }
+                }));
             }
         }
-        found.extend(simpler(value).into_iter().map(|simple| all(&|other, own| if other == at { simple.clone() } else { own.clone() })));
-        found.extend((0..at).map(|partner| all(&|other, own| if other == at || other == partner { mapped(own, &|n| n - n.signum()) } else { own.clone() })));
+        found.extend(
+            simpler(value)
+                .into_iter()
+                .map(|simple| all(&|other, own| if other == at { simple.clone() } else { own.clone() })),
+        );
+        found.extend((0..at).map(|partner| {
+            all(&|other, own| {
+                if other == at || other == partner { mapped(own, &|n| n - n.signum()) } else { own.clone() }
+            })
+        }));
     }
     found.extend([1, 4, 16].map(|step| all(&|_, value| mapped(value, &|n| if n > step { n - step } else { n }))));
     found.retain(|smaller| weight(smaller) < weight(case));

@@ -6,7 +6,9 @@ use crate::rules::{Cases, Field, Layout, Line};
 
 fn text(value: &Value, is_rows: bool) -> String {
     match value {
-        Value::List(items) => items.iter().map(|item| text(item, false)).collect::<Vec<_>>().join(if is_rows { "\n" } else { " " }),
+        Value::List(items) => {
+            items.iter().map(|item| text(item, false)).collect::<Vec<_>>().join(if is_rows { "\n" } else { " " })
+        }
         Value::Text(text) => text.clone(),
         number => number.number().unwrap_or(0).to_string(),
     }
@@ -19,14 +21,22 @@ fn lines(lines: &[Line], case: &Case, count: usize, has_len: &dyn Fn(usize) -> b
         match line {
             Line::Each(variables) => {
                 for at in 0..value(variables[0]).len() {
-                    *out += &(variables.iter().map(|&variable| text(&value(variable).items()[at], false)).collect::<Vec<_>>().join(" ") + "\n");
+                    *out += &(variables
+                        .iter()
+                        .map(|&variable| text(&value(variable).items()[at], false))
+                        .collect::<Vec<_>>()
+                        .join(" ")
+                        + "\n");
                 }
             }
             Line::Fields(fields) => {
                 let field = |field: &Field| match *field {
                     Field::Cases => count.to_string(),
                     Field::Len(variable) => value(variable).len().to_string(),
-                    Field::Value(variable) => text(value(variable), has_len(variable) && value(variable).items().iter().any(|item| item.number().is_none())),
+                    Field::Value(variable) => text(
+                        value(variable),
+                        has_len(variable) && value(variable).items().iter().any(|item| item.number().is_none()),
+                    ),
                 };
                 *out += &(fields.iter().map(field).collect::<Vec<_>>().join(" ") + "\n");
             }
@@ -40,7 +50,9 @@ pub fn write(rules: &crate::rules::Rules, cases: &[&Case]) -> String {
     let has_len = |variable: usize| layout.reads_len(variable) || rules.variables[variable].domain.len().is_some();
     cases.first().into_iter().for_each(|first| lines(&layout.head, first, cases.len(), &has_len, &mut out));
     cases.iter().for_each(|case| lines(&layout.body, case, cases.len(), &has_len, &mut out));
-    if let Cases::Until(words) = &layout.cases && !words.is_empty() {
+    if let Cases::Until(words) = &layout.cases
+        && !words.is_empty()
+    {
         out += &(words.join(" ") + "\n");
     }
     out

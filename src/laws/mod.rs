@@ -26,7 +26,10 @@ pub struct Standing {
 impl Standing {
     /// `remembered` is what a cache holds for these rules, which may be anything.
     pub fn new(program: &Arc<Program>, remembered: &str, budget: &Budget) -> Self {
-        Self { proofs: proofs::read(&program.rules, remembered), tester: Mutex::new(Tester::new(program, &budget.fork())) }
+        Self {
+            proofs: proofs::read(&program.rules, remembered),
+            tester: Mutex::new(Tester::new(program, &budget.fork())),
+        }
     }
 
     /// On how many positions a law has been held against search.
@@ -47,6 +50,9 @@ impl Trust for Standing {
             return Err(refutation.error(law));
         }
         let certainty = if tester.agreements[law] > 0 { Certainty::Tested } else { Certainty::Claimed };
-        Ok((certainty, if certainty == Certainty::Tested && !tester.met_cycle { Progress::Certain } else { Progress::Unknown }))
+        Ok((
+            certainty,
+            if certainty == Certainty::Tested && !tester.met_cycle { Progress::Certain } else { Progress::Unknown },
+        ))
     }
 }

@@ -30,7 +30,11 @@ pub struct Proof {
 
 /// `params` are by variable.
 pub fn fixed(params: &[Option<Value>]) -> Vec<String> {
-    params.iter().enumerate().filter_map(|(at, value)| Some(format!("{at}={}", hash(value.as_ref()?.to_string())))).collect()
+    params
+        .iter()
+        .enumerate()
+        .filter_map(|(at, value)| Some(format!("{at}={}", hash(value.as_ref()?.to_string()))))
+        .collect()
 }
 
 fn seal(rules_hash: &str, claim: &str) -> String {
@@ -39,7 +43,10 @@ fn seal(rules_hash: &str, claim: &str) -> String {
 
 impl Proof {
     pub fn covers(&self, instance: &Instance) -> bool {
-        self.fixed.is_empty() || { let given = fixed(&instance.params); self.fixed.iter().all(|param| given.contains(param)) }
+        self.fixed.is_empty() || {
+            let given = fixed(&instance.params);
+            self.fixed.iter().all(|param| given.contains(param))
+        }
     }
 
     #[cfg(feature = "cli")]
@@ -63,7 +70,9 @@ pub fn read(rules: &Rules, remembered: &str) -> Vec<Proof> {
         let law = words.next()?.parse().ok()?;
         let progress = match words.next()? {
             "ends" => Progress::Certain,
-            weights => weights.split(',').map(str::parse).collect::<Result<_, _>>().map_or(Progress::Unknown, Progress::Rank),
+            weights => {
+                weights.split(',').map(str::parse).collect::<Result<_, _>>().map_or(Progress::Unknown, Progress::Rank)
+            }
         };
         Some(Proof { law, progress, fixed: words.map(String::from).collect() })
     };

@@ -24,13 +24,18 @@ pub struct Refutation {
 }
 
 pub fn show(kind: LawKind, value: i64) -> String {
-    if kind == LawKind::Outcome { ["LOSE", "DRAW", "WIN"][(value.signum() + 1) as usize].into() } else { value.to_string() }
+    if kind == LawKind::Outcome {
+        ["LOSE", "DRAW", "WIN"][(value.signum() + 1) as usize].into()
+    } else {
+        value.to_string()
+    }
 }
 
 impl Refutation {
     pub fn error(&self, law: usize) -> Error {
         let (rules, position) = (&self.instance.rules, self.instance.describe_with_params(&self.position));
-        let error = Error::new(ErrorKind::FalseLaw, format!("this law is false at {position}")).at(&rules.source, rules.laws[law].span);
+        let error = Error::new(ErrorKind::FalseLaw, format!("this law is false at {position}"))
+            .at(&rules.source, rules.laws[law].span);
         error.note(&self.why).help("correct the law, or search without it: `--no-laws`")
     }
 }
@@ -56,7 +61,16 @@ pub fn usable<T>(result: Result<T>) -> Result<Option<T>> {
 impl Tester {
     pub fn new(program: &Arc<Program>, budget: &Budget) -> Self {
         let (laws, fixed) = (program.rules.laws.len(), vec![None; program.rules.variables.len()]);
-        Self { program: program.clone(), budget: budget.clone(), fixed, agreements: vec![0; laws], refutations: vec![None; laws], met_cycle: false, small_done: false, given_work: 0 }
+        Self {
+            program: program.clone(),
+            budget: budget.clone(),
+            fixed,
+            agreements: vec![0; laws],
+            refutations: vec![None; laws],
+            met_cycle: false,
+            small_done: false,
+            given_work: 0,
+        }
     }
 
     pub fn test_small(&mut self) -> Result<()> {
@@ -92,11 +106,16 @@ impl Tester {
             let before = budget.spent();
             let in_order = !odometer.exhausted && 2 * spent_in_order <= before - start;
             let grown = 4 + (reach as f64).powf((before - start) as f64 / (work / 2) as f64) as u64;
-            let mut draw = || Ok(if in_order { sampler.next_in_order(&mut odometer) } else { sampler.random(&mut rng, grown) });
+            let mut draw =
+                || Ok(if in_order { sampler.next_in_order(&mut odometer) } else { sampler.random(&mut rng, grown) });
             if let Some(mut case) = usable(budget.within(POSITION_WORK, &mut draw))?.flatten().flatten() {
                 // Partial laws often speak only of start positions.
                 round += 1;
-                rules.state.iter().filter(|&&variable| !in_order && round % 2 == 0 && rules.variables[variable].default.is_some()).for_each(|&variable| case[variable] = None);
+                rules
+                    .state
+                    .iter()
+                    .filter(|&&variable| !in_order && round % 2 == 0 && rules.variables[variable].default.is_some())
+                    .for_each(|&variable| case[variable] = None);
                 usable(budget.within(POSITION_WORK, || self.search(&case, round % 2, &mut solvers)))?;
             }
             budget.spend(600 + 20 * fixed.iter().flatten().map(|value| value.len() as u64).sum::<u64>())?;
@@ -109,18 +128,29 @@ impl Tester {
         let rules = &self.program.rules;
         let mut setup = Setup::with(&self.program, &self.budget, case)?;
         let state = setup.state(case)?;
-        let params: Case = case.iter().zip(&rules.variables).map(|(value, variable)| value.clone().filter(|_| variable.global.is_some())).collect();
+        let params: Case = case
+            .iter()
+            .zip(&rules.variables)
+            .map(|(value, variable)| value.clone().filter(|_| variable.global.is_some()))
+            .collect();
         let (solver, roots) = match solvers.entry(params) {
             std::collections::btree_map::Entry::Occupied(known) => known.into_mut(),
-            std::collections::btree_map::Entry::Vacant(new) => {
-                new.insert((Solver::new(&setup.finish(&[])?, &Settings { method: Method::Search, ..Settings::lawless(&self.budget) })?, Vec::new()))
-            }
+            std::collections::btree_map::Entry::Vacant(new) => new.insert((
+                Solver::new(
+                    &setup.finish(&[])?,
+                    &Settings { method: Method::Search, ..Settings::lawless(&self.budget) },
+                )?,
+                Vec::new(),
+            )),
         };
         for part in solver.instance.position(state, turn)?.parts() {
             if solver.machine.exists(part)? {
                 let goal = solver.outcome_goal();
                 // Plies need every move looked at, which shows any cycle; the outcome alone may be had where that fails.
-                if goal != Goal::Outcome || rules.splits || self.budget.within(POSITION_WORK / 2, || solver.value(part, Goal::Plies))?.is_none() {
+                if goal != Goal::Outcome
+                    || rules.splits
+                    || self.budget.within(POSITION_WORK / 2, || solver.value(part, Goal::Plies))?.is_none()
+                {
                     solver.value(part, goal)?;
                 }
                 roots.extend((rules.splits && rules.misere).then(|| part.to_vec()));
@@ -139,9 +169,19 @@ impl Tester {
     fn compare(&mut self, mut solver: Solver, roots: Vec<Vec<i64>>) -> Result<()> {
         self.met_cycle |= solver.met_cycle();
         for (index, law) in self.program.rules.clone().laws.iter().enumerate() {
-            let goals = if law.kind == LawKind::Outcome { vec![Goal::Plies, solver.outcome_goal()] } else { vec![Goal::of_law(law.kind)] };
-            let as_law = |goal: Goal, value: i64| Some(if law.kind == LawKind::Outcome { goal.outcome(value) } else { value });
-            let mut solved: BTreeMap<Vec<i64>, Option<i64>> = goals.iter().flat_map(|&goal| solver.searched_positions(goal).map(move |(position, value)| (position, as_law(goal, value)))).collect();
+            let goals = if law.kind == LawKind::Outcome {
+                vec![Goal::Plies, solver.outcome_goal()]
+            } else {
+                vec![Goal::of_law(law.kind)]
+            };
+            let as_law =
+                |goal: Goal, value: i64| Some(if law.kind == LawKind::Outcome { goal.outcome(value) } else { value });
+            let mut solved: BTreeMap<Vec<i64>, Option<i64>> = goals
+                .iter()
+                .flat_map(|&goal| {
+                    solver.searched_positions(goal).map(move |(position, value)| (position, as_law(goal, value)))
+                })
+                .collect();
             for root in &roots {
                 solved.insert(root.clone(), usable(solver.value(root, Goal::of_law(law.kind)))?);
             }
@@ -151,19 +191,29 @@ impl Tester {
                 if self.refutations[index].is_some() || is_decided(&mut solver.machine, &position)? {
                     continue;
                 }
-                let why = match (self.budget.within(POSITION_WORK, || claim(&mut solver.machine, index, &position)).map(Option::flatten), truth) {
+                let why = match (
+                    self.budget
+                        .within(POSITION_WORK, || claim(&mut solver.machine, index, &position))
+                        .map(Option::flatten),
+                    truth,
+                ) {
                     (Ok(None), _) => continue,
                     (Ok(claimed), _) if claimed == truth => None,
-                    (Ok(Some(claimed)), Some(truth)) => Some(format!("the law says {}, but search says {}", show(law.kind, claimed), show(law.kind, truth))),
+                    (Ok(Some(claimed)), Some(truth)) => Some(format!(
+                        "the law says {}, but search says {}",
+                        show(law.kind, claimed),
+                        show(law.kind, truth)
+                    )),
                     (Ok(_), None) => Some("play can reach a cycle from there, so there is no Grundy value".into()),
                     (Err(error), _) if error.kind() == ErrorKind::Limit || error.cause() == Cause::Overflow => {
- usable::<()>(Err(error))?;
- continue;
- }
+                        usable::<()>(Err(error))?;
+                        continue;
+                    }
                     (Err(error), _) => Some(format!("the law stops with an error: {}", error.message())),
                 };
                 self.agreements[index] += u64::from(why.is_none());
-                self.refutations[index] = why.map(|why| Refutation { instance: solver.instance.clone(), position, why });
+                self.refutations[index] =
+                    why.map(|why| Refutation { instance: solver.instance.clone(), position, why });
             }
         }
         Ok(())

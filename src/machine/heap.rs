@@ -19,7 +19,8 @@ pub struct Heap {
 
 pub fn within_limit(len: i64) -> Result<usize> {
     if len > MAX_LIST {
-        let error = Error::limit(format!("a list of {} elements is over the limit of {}", commas(len), commas(MAX_LIST)));
+        let error =
+            Error::limit(format!("a list of {} elements is over the limit of {}", commas(len), commas(MAX_LIST)));
         return Err(error.help("a range can be walked without being made a list"));
     }
     Ok(len.max(0) as usize)
@@ -190,7 +191,9 @@ impl Heap {
         match ty {
             Type::Bool => Value::Bool(word != 0),
             Type::Text => Value::Text(pool::text(&self.words, word)),
-            _ if ty.on_heap() => Value::List(self.get(word).iter().enumerate().map(|(at, &w)| self.value(w, ty.word(at))).collect()),
+            _ if ty.on_heap() => {
+                Value::List(self.get(word).iter().enumerate().map(|(at, &w)| self.value(w, ty.word(at))).collect())
+            }
             _ => Value::Int(word),
         }
     }

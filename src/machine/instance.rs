@@ -22,13 +22,20 @@ impl Setup {
     pub fn new(program: &Arc<Program>, budget: &Budget) -> Result<Self> {
         let rules = &program.rules;
         let runtime = Runtime::new(rules.clone(), &rules.pool, vec![0; rules.globals.len()], budget)?;
-        Ok(Self { program: program.clone(), runtime, params: vec![None; rules.variables.len()], known: vec![false; rules.globals.len()] })
+        Ok(Self {
+            program: program.clone(),
+            runtime,
+            params: vec![None; rules.variables.len()],
+            known: vec![false; rules.globals.len()],
+        })
     }
 
     /// With the params among `values`, which are by variable.
     pub fn with(program: &Arc<Program>, budget: &Budget, values: &[Option<Value>]) -> Result<Self> {
         let mut setup = Self::new(program, budget)?;
-        for (variable, value) in values.iter().enumerate().filter(|(at, _)| program.rules.variables[*at].global.is_some()) {
+        for (variable, value) in
+            values.iter().enumerate().filter(|(at, _)| program.rules.variables[*at].global.is_some())
+        {
             value.iter().try_for_each(|value| setup.set(variable, value.clone()))?;
         }
         Ok(setup)
@@ -54,7 +61,11 @@ impl Setup {
             is_long |= matches!(item, Child::Stmt(Stmt::Loop(_)) | Child::Expr(Expr { node: Node::Call(..), .. }));
         });
         self.runtime.depth = 0;
-        if is_long { program.run(&mut self.runtime, function, &[]) } else { Interpreter::new(&program.rules, &mut self.runtime).run(function, &[]) }
+        if is_long {
+            program.run(&mut self.runtime, function, &[])
+        } else {
+            Interpreter::new(&program.rules, &mut self.runtime).run(function, &[])
+        }
     }
 
     fn compute_all(&mut self, globals: &[usize]) -> Result<()> {
@@ -70,7 +81,9 @@ impl Setup {
             Origin::Computed(function) => self.runtime.globals[global] = self.run(function)?,
             Origin::Index(function) => {
                 self.compute_all(&rules.functions[function].globals)?;
-                self.runtime.globals[global] = self.run(function).or_else(|error| if error.kind() == ErrorKind::Rules { Ok(0) } else { Err(error) })?;
+                self.runtime.globals[global] = self
+                    .run(function)
+                    .or_else(|error| if error.kind() == ErrorKind::Rules { Ok(0) } else { Err(error) })?;
             }
             Origin::Param(variable) => {
                 let default = self.default(variable)?.ok_or_else(|| missing(&rules, variable))?;
@@ -93,16 +106,28 @@ impl Setup {
     }
 
     fn bound(&mut self, bound: &Option<Expr>) -> Result<Option<i64>> {
-        bound.as_ref().map(|bound| if let Node::Global(global) = bound.node { self.compute(global) } else { Ok(bound.as_const().unwrap_or(0)) }).transpose()
+        bound
+            .as_ref()
+            .map(|bound| {
+                if let Node::Global(global) = bound.node {
+                    self.compute(global)
+                } else {
+                    Ok(bound.as_const().unwrap_or(0))
+                }
+            })
+            .transpose()
     }
 
     fn resolve(&mut self, domain: &Domain<Expr, Expr>) -> Result<Domain> {
         Ok(match domain {
             Domain::Int { low, high } => Domain::Int { low: self.bound(low)?, high: self.bound(high)? },
             Domain::Bool => Domain::Bool,
-            Domain::List { element, len, bag } => Domain::List { element: self.resolve(element)?.into(), len: self.bound(len)?, bag: *bag },
+            Domain::List { element, len, bag } => {
+                Domain::List { element: self.resolve(element)?.into(), len: self.bound(len)?, bag: *bag }
+            }
             Domain::Text { alphabet, len } => {
-                let alphabet = self.bound(alphabet)?.map(|text| pool::text(&self.runtime.heap.words, text).chars().collect());
+                let alphabet =
+                    self.bound(alphabet)?.map(|text| pool::text(&self.runtime.heap.words, text).chars().collect());
                 Domain::Text { alphabet, len: self.bound(len)? }
             }
         })
@@ -111,14 +136,20 @@ impl Setup {
     /// For each state variable, the value in `values`, which are by variable, or else its start value.
     pub fn state(&mut self, values: &[Option<Value>]) -> Result<Vec<Option<Value>>> {
         let rules = self.program.rules.clone();
-        rules.state.iter().map(|&variable| values[variable].clone().map_or_else(|| self.default(variable), |value| Ok(Some(value)))).collect()
+        rules
+            .state
+            .iter()
+            .map(|&variable| values[variable].clone().map_or_else(|| self.default(variable), |value| Ok(Some(value))))
+            .collect()
     }
 
     /// Whether every param that `function` reads has a value or a default.
     fn can_run(&self, function: FunctionId) -> bool {
         let rules = &self.program.rules;
         let params = rules.params_behind(rules.functions[function].globals.iter().copied());
-        params.into_iter().all(|variable| self.params[variable].is_some() || rules.variables[variable].default.is_some())
+        params
+            .into_iter()
+            .all(|variable| self.params[variable].is_some() || rules.variables[variable].default.is_some())
     }
 
     /// An instance that can run the game, and `functions` too.
@@ -155,7 +186,11 @@ fn missing(rules: &Rules, variable: usize) -> Error {
 
 /// `values` are by variable.
 fn name_values(rules: &Rules, values: &[Option<Value>]) -> String {
-    let named = rules.variables.iter().zip(values).filter_map(|(variable, value)| Some(format!("{}={}", variable.name, brief(&value.as_ref()?.to_string()))));
+    let named = rules
+        .variables
+        .iter()
+        .zip(values)
+        .filter_map(|(variable, value)| Some(format!("{}={}", variable.name, brief(&value.as_ref()?.to_string()))));
     named.collect::<Vec<_>>().join(" ")
 }
 
@@ -180,13 +215,21 @@ impl Instance {
     #[cfg(feature = "native")]
     #[inline]
     pub(super) fn specialised(&self) -> Option<&super::native::Code> {
-        let compile = || self.program.native.as_ref().and_then(|_| super::native::compile(&self.rules, self.rules.entries.expand, Some(self)));
+        let compile = || {
+            self.program
+                .native
+                .as_ref()
+                .and_then(|_| super::native::compile(&self.rules, self.rules.entries.expand, Some(self)))
+        };
         self.specialised.get_or_init(compile).as_ref()
     }
 
     /// The position with a value for each state variable. Its `require` lines are not looked at.
     pub fn position(&self, state: Vec<Option<Value>>, turn: i64) -> Result<Position> {
-        let state = state.into_iter().zip(&self.rules.state).map(|(value, &variable)| value.ok_or_else(|| missing(&self.rules, variable)));
+        let state = state
+            .into_iter()
+            .zip(&self.rules.state)
+            .map(|(value, &variable)| value.ok_or_else(|| missing(&self.rules, variable)));
         let mut position = Position::default();
         self.fill(&mut state.collect::<Result<Vec<_>>>()?, turn, &mut position)?;
         Ok(position)
@@ -200,7 +243,11 @@ impl Instance {
                 Value::List(parts) if variable.ty == Type::Int => {
                     let (len, first) = *sum.get_or_insert((parts.len(), &variable.name));
                     if len != parts.len() {
-                        return Err(Error::input(format!("in a sum `{first}` and `{}` pair up, but have {len} and {} values", variable.name, parts.len())));
+                        return Err(Error::input(format!(
+                            "in a sum `{first}` and `{}` pair up, but have {len} and {} values",
+                            variable.name,
+                            parts.len()
+                        )));
                     }
                     parts.iter_mut().try_for_each(|part| part.admit(domain))
                 }
@@ -249,7 +296,8 @@ impl Instance {
     /// The params that the game reads.
     pub fn describe_params(&self) -> String {
         let read = self.rules.params_behind(self.rules.game_globals());
-        let values: Vec<_> = self.params.iter().enumerate().map(|(at, value)| value.clone().filter(|_| read.contains(&at))).collect();
+        let values: Vec<_> =
+            self.params.iter().enumerate().map(|(at, value)| value.clone().filter(|_| read.contains(&at))).collect();
         name_values(&self.rules, &values)
     }
 

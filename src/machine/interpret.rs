@@ -212,7 +212,9 @@ impl<'a> Interpreter<'a> {
             (at, to) = (self.expr(&counter.from, frame)?, self.expr(&counter.to, frame)?);
             match (&self.listing, to.saturating_sub(at)) {
                 _ if !counter.is_choice => {}
-                (Some(Listing { window: Some(window), .. }), span) if span / 2 > *window => skip = Some((at + window, to - window)),
+                (Some(Listing { window: Some(window), .. }), span) if span / 2 > *window => {
+                    skip = Some((at + window, to - window))
+                }
                 (None, MAX_CHOICES..) => return Err(self.runtime.too_many_choices(counter.to.span).into()),
                 _ => {}
             }
@@ -230,7 +232,9 @@ impl<'a> Interpreter<'a> {
             repeat.counter.iter().for_each(|counter| self.stack[frame.base + counter.local] = at);
             match self.block(&repeat.body, frame) {
                 Err(Exit::Break) => break,
-                Ok(()) | Err(Exit::Continue) if at < to => at = skip.filter(|skip| skip.0 == at).map_or(at + 1, |skip| skip.1),
+                Ok(()) | Err(Exit::Continue) if at < to => {
+                    at = skip.filter(|skip| skip.0 == at).map_or(at + 1, |skip| skip.1)
+                }
                 Ok(()) | Err(Exit::Continue) => break,
                 Err(other) => return Err(other),
             }

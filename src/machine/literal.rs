@@ -25,12 +25,15 @@ pub fn parse_integer(text: &str) -> Result<i64, String> {
 
 /// `None` where it is no whole number, and `Some(None)` where it is too large.
 fn power(text: &str) -> Option<Option<i128>> {
-    let digits = |text: &str| (!text.is_empty() && text.bytes().all(|c| c.is_ascii_digit())).then(|| text.parse::<i128>().ok());
+    let digits =
+        |text: &str| (!text.is_empty() && text.bytes().all(|c| c.is_ascii_digit())).then(|| text.parse::<i128>().ok());
     let raise = |base: Option<i128>, exponent: Option<i128>| base?.checked_pow(exponent?.try_into().ok()?);
     if let Some((base, exponent)) = text.split_once('^') {
         return Some(raise(digits(base)?, digits(exponent)?));
     }
-    if let Some((base, rest)) = [(16, "0x"), (2, "0b")].iter().find_map(|(base, prefix)| Some((base, text.strip_prefix(prefix)?))) {
+    if let Some((base, rest)) =
+        [(16, "0x"), (2, "0b")].iter().find_map(|(base, prefix)| Some((base, text.strip_prefix(prefix)?)))
+    {
         return i128::from_str_radix(rest, *base).ok().map(Some);
     }
     let Some((mantissa, exponent)) = text.split_once('e') else { return digits(text) };
@@ -81,18 +84,35 @@ pub fn parse_value(text: &str, ty: &Type) -> Result<Value, String> {
             // `[1,2]` for a list of lists is its one row.
             let is_row = matches!(ty.word(0), Type::List(_)) && !inside.is_empty() && !inside.starts_with(['[', '(']);
             let lines = is_row && inside.contains('\n');
-            let mut items = if is_row { inside.lines().filter(|line| !line.trim().is_empty()).collect() } else { pieces(inside, |c| c == ',') };
+            let mut items = if is_row {
+                inside.lines().filter(|line| !line.trim().is_empty()).collect()
+            } else {
+                pieces(inside, |c| c == ',')
+            };
             if items.last() == Some(&"") {
                 items.pop();
             }
-            if !lines && !is_row && (*ty.word(0) != Type::Text || inside.contains('\n')) && !matches!(ty, Type::Tuple(_)) {
-                let words = |item| pieces(item, char::is_whitespace).into_iter().filter(move |word| !word.is_empty() || item.is_empty());
+            if !lines
+                && !is_row
+                && (*ty.word(0) != Type::Text || inside.contains('\n'))
+                && !matches!(ty, Type::Tuple(_))
+            {
+                let words = |item| {
+                    pieces(item, char::is_whitespace)
+                        .into_iter()
+                        .filter(move |word| !word.is_empty() || item.is_empty())
+                };
                 items = items.into_iter().flat_map(words).collect();
             }
             if matches!(ty, Type::Tuple(fields) if fields.len() != items.len()) {
                 return Err(format!("`{}` is not of the type `{ty}`", brief(text)));
             }
-            items.iter().enumerate().map(|(at, item)| parse_value(item, ty.word(at))).collect::<Result<_, _>>().map(Value::List)
+            items
+                .iter()
+                .enumerate()
+                .map(|(at, item)| parse_value(item, ty.word(at)))
+                .collect::<Result<_, _>>()
+                .map(Value::List)
         }
         _ => parse_integer(trimmed).map(Value::Int),
     }

@@ -89,7 +89,13 @@ pub struct Machine {
 impl Machine {
     pub fn new(instance: &Arc<Instance>, budget: &Budget) -> Result<Self> {
         let runtime = Runtime::new(instance.rules.clone(), &instance.heap, instance.globals.clone(), budget)?;
-        Ok(Self { instance: instance.clone(), runtime, arguments: Vec::new(), is_scalar: instance.rules.is_scalar(), expansions: 0 })
+        Ok(Self {
+            instance: instance.clone(),
+            runtime,
+            arguments: Vec::new(),
+            is_scalar: instance.rules.is_scalar(),
+            expansions: 0,
+        })
     }
 
     /// Says that many positions are to come.
@@ -112,7 +118,9 @@ impl Machine {
     #[cold]
     fn at_position(&self, error: crate::Error, position: &[i64]) -> crate::Error {
         match error.cause() {
-            Cause::Other | Cause::Overflow => error.note(format!("at {}", self.instance.describe_with_params(position))),
+            Cause::Other | Cause::Overflow => {
+                error.note(format!("at {}", self.instance.describe_with_params(position)))
+            }
             _ => error,
         }
     }
@@ -138,7 +146,8 @@ impl Machine {
 
     /// Whether the `require` lines hold. The types are not looked at.
     pub fn exists(&mut self, position: &[i64]) -> Result<bool> {
-        Ok(self.instance.rules.requires.is_empty() || self.call(self.instance.rules.entries.exists, position, &[])? != 0)
+        Ok(self.instance.rules.requires.is_empty()
+            || self.call(self.instance.rules.entries.exists, position, &[])? != 0)
     }
 
     /// An error that names the `require` line which excludes `position`, if one does.
@@ -147,7 +156,8 @@ impl Machine {
             let require = self.instance.rules.requires[index];
             if self.call(require, position, &[])? == 0 {
                 let rules = &self.instance.rules;
-                let error = crate::Error::input(format!("the position {} does not exist", self.instance.describe(position)));
+                let error =
+                    crate::Error::input(format!("the position {} does not exist", self.instance.describe(position)));
                 return Err(error.at(&rules.source, rules.functions[require].span));
             }
         }
@@ -155,12 +165,16 @@ impl Machine {
     }
 
     /// The end of the game at `position`, or else `None`, with the moves in [`Self::successors`].
-    #[inline]
+    #[inline(always)]
     pub fn expand(&mut self, position: &[i64]) -> Result<Option<End>> {
         self.expansions += 1;
         #[cfg(feature = "native")]
-        if self.expansions > SPECIALISE_AFTER && self.instance.specialised().is_some() {
-            if self.is_scalar { self.runtime.reset() } else { self.load(position)? }
+        if self.expansions > SPECIALISE_AFTER {
+            if self.is_scalar {
+                self.runtime.reset()
+            } else {
+                self.load(position)?
+            }
             if let Some(code) = self.instance.specialised() {
                 let number = code.run(&mut self.runtime, if self.is_scalar { position } else { &self.arguments });
                 return Ok(self.end(number.map_err(|error| self.at_position(error, position))?));
@@ -188,7 +202,8 @@ impl Machine {
     /// The first `most` moves by name that `steps` suffice to find, or the end of the game. Of a long range of
     /// choices, only `window` values at each end are tried.
     pub fn options(&mut self, position: &[i64], most: usize, steps: u64, window: Option<i64>) -> Result<Options> {
-        let (mut listing, expand) = (Listing { most, window, ..Listing::default() }, self.instance.rules.entries.expand);
+        let (mut listing, expand) =
+            (Listing { most, window, ..Listing::default() }, self.instance.rules.entries.expand);
         let finished = self.runtime.budget.clone().within(steps, || self.list(expand, position, &[], &mut listing))?;
         let end = match finished.filter(|_| !listing.cut_short) {
             Some(number) => self.end(number),

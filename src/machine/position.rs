@@ -11,6 +11,7 @@ pub struct Position {
 }
 
 impl Position {
+    #[cfg(test)]
     pub fn of_part(part: &[i64], turn: i64) -> Self {
         Self { words: part.to_vec(), ends: vec![part.len()], turn }
     }
@@ -42,7 +43,8 @@ impl Position {
     /// The position after `played` in the part at `index`.
     pub fn after(&self, index: usize, played: &super::Move) -> Position {
         let mut next = Position { turn: self.turn ^ i64::from(!played.again), ..Position::default() };
-        let parts = self.parts().take(index).chain(played.parts.iter().map(Vec::as_slice)).chain(self.parts().skip(index + 1));
+        let parts =
+            self.parts().take(index).chain(played.parts.iter().map(Vec::as_slice)).chain(self.parts().skip(index + 1));
         parts.for_each(|part| next.push(|words| words.extend(part)));
         next
     }

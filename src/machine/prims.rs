@@ -67,7 +67,9 @@ fn stride(len: i64, from: i64, to: i64, step: i64) -> Result<impl Iterator<Item 
         return Err(Error::rules("the step of a slice is 0"));
     }
     let (low, high) = if step > 0 { (0, len) } else { (-1, len - 1) };
-    let bound = |given: i64, omitted: i64| if given == OMITTED { omitted } else { (given + if given < 0 { len } else { 0 }).clamp(low, high) };
+    let bound = |given: i64, omitted: i64| {
+        if given == OMITTED { omitted } else { (given + if given < 0 { len } else { 0 }).clamp(low, high) }
+    };
     let (from, to) = if step > 0 { (bound(from, low), bound(to, high)) } else { (bound(from, high), bound(to, low)) };
     let indices = std::iter::successors(Some(from), move |at| at.checked_add(step));
     Ok(indices.take_while(move |&at| if step > 0 { at < to } else { at > to }).map(|at| at as usize))
@@ -86,7 +88,9 @@ impl Runtime {
             Prim::Pow if b < 0 => return Err(Error::rules(format!("{a} ** {b} is not a whole number"))),
             Prim::Pow => a.checked_pow(b.min(64 + b % 2) as u32).ok_or_else(|| overflow(format!("{a} ** {b}")))?,
             Prim::PowMod => pow_mod(a, b, c)?,
-            Prim::Gcd => a.unsigned_abs().gcd(&b.unsigned_abs()).try_into().map_err(|_| overflow(format!("gcd({a}, {b})")))?,
+            Prim::Gcd => {
+                a.unsigned_abs().gcd(&b.unsigned_abs()).try_into().map_err(|_| overflow(format!("gcd({a}, {b})")))?
+            }
             Prim::Isqrt => natural("isqrt", a)?.isqrt(),
             Prim::Popcount => natural("popcount", a)?.count_ones().into(),
             Prim::BitLength => 64 - i64::from(natural("bit_length", a)?.leading_zeros()),
@@ -95,36 +99,58 @@ impl Runtime {
                 self.burn(20 + (a.max(0).isqrt().isqrt() as usize) * 4)?;
                 self.heap.add(&divisors(a)?)?
             }
-            Prim::Digits => heap.add(&natural("digits", a)?.to_string().bytes().map(|digit| i64::from(digit - b'0')).collect::<Vec<_>>())?,
+            Prim::Digits => heap.add(
+                &natural("digits", a)?.to_string().bytes().map(|digit| i64::from(digit - b'0')).collect::<Vec<_>>(),
+            )?,
             Prim::List => heap.add(words)?,
             Prim::Copy { deep } => heap.copy(a, ty, *deep)?,
             Prim::Compare => heap.compare(a, b, &arguments[0].ty) as i64,
             Prim::Find | Prim::Count => {
                 let (heap, ty) = (&*heap, &arguments[1].ty);
-                let mut equal = heap.get(a).iter().map(|&word| word == b || ty.on_heap() && heap.compare(word, b, ty).is_eq());
-                if *prim == Prim::Count { equal.filter(|&equal| equal).count() as i64 } else { equal.position(|equal| equal).map_or(-1, |at| at as i64) }
+                let mut equal =
+                    heap.get(a).iter().map(|&word| word == b || ty.on_heap() && heap.compare(word, b, ty).is_eq());
+                if *prim == Prim::Count {
+                    equal.filter(|&equal| equal).count() as i64
+                } else {
+                    equal.position(|equal| equal).map_or(-1, |at| at as i64)
+                }
             }
             Prim::Char if (0..pool::SHARED_CHARACTERS).contains(&a) => pool::character(a),
             Prim::Char if u32::try_from(a).is_ok_and(|code| char::from_u32(code).is_some()) => heap.add(&[a])?,
             Prim::Char => return Err(Error::rules("this is not the code of a character")),
             Prim::Ord if heap.len(a) == 1 => heap.get(a)[0],
-            Prim::Ord => return Err(Error::rules(format!("expected one character, found {}", self.quoted(a, &Type::Text)))),
+            Prim::Ord => {
+                return Err(Error::rules(format!("expected one character, found {}", self.quoted(a, &Type::Text))));
+            }
             Prim::CheckText => match heap.get(a).iter().all(|code| heap.get(b).contains(code)) {
                 true => 0,
                 false => {
                     let [text, alphabet] = [a, b].map(|text| self.quoted(text, &Type::Text));
-                    return Err(Error::rules(format!("a move leaves {text}, which has a character outside {alphabet}")));
+                    return Err(Error::rules(format!(
+                        "a move leaves {text}, which has a character outside {alphabet}"
+                    )));
                 }
             },
             Prim::Fail(message) => {
                 let mut values = arguments.iter().zip(words).map(|(argument, &word)| self.quoted(word, &argument.ty));
-                return Err(Error::rules(message.split("{}").flat_map(|piece| [piece.into(), values.next().unwrap_or_default()]).collect::<String>()));
+                return Err(Error::rules(
+                    message
+                        .split("{}")
+                        .flat_map(|piece| [piece.into(), values.next().unwrap_or_default()])
+                        .collect::<String>(),
+                ));
             }
             Prim::Stuck => (self.moves.len == 0).into(),
             Prim::Group => self.group(a, arguments[0].ty.word(0))?,
             Prim::Matches => self.matches(a, c, &arguments[2].ty, words[3])?,
             Prim::Ask(query) => self.ask(query, arguments, words)?,
-            Prim::FindText | Prim::CountText | Prim::Replace | Prim::Join | Prim::Format | Prim::ParseInt | Prim::Write => self.text_prim(prim, arguments, words)?,
+            Prim::FindText
+            | Prim::CountText
+            | Prim::Replace
+            | Prim::Join
+            | Prim::Format
+            | Prim::ParseInt
+            | Prim::Write => self.text_prim(prim, arguments, words)?,
             _ => self.list_prim(prim, &arguments[0].ty, [a, b, c], words)?,
         })
     }
@@ -146,7 +172,11 @@ impl Runtime {
         match prim {
             Prim::Progression => {
                 let list = self.new_list(c)?;
-                self.heap.get_mut(list).iter_mut().zip(0i64..).for_each(|(word, at)| *word = a.wrapping_add(at.wrapping_mul(b)));
+                self.heap
+                    .get_mut(list)
+                    .iter_mut()
+                    .zip(0i64..)
+                    .for_each(|(word, at)| *word = a.wrapping_add(at.wrapping_mul(b)));
                 Ok(list)
             }
             Prim::Concat => {
@@ -177,7 +207,11 @@ impl Runtime {
                     Prim::Subset => picked.extend((0..len).filter(|&at| b >> at & 1 == 1).map(|at| heap.get(a)[at])),
                     _ => {
                         picked.extend(heap.get(a));
-                        if element.on_heap() { picked.sort_by(|&x, &y| heap.compare(x, y, element)) } else { picked.sort_unstable() }
+                        if element.on_heap() {
+                            picked.sort_by(|&x, &y| heap.compare(x, y, element))
+                        } else {
+                            picked.sort_unstable()
+                        }
                     }
                 }
                 if *prim != Prim::Distinct {
@@ -190,8 +224,13 @@ impl Runtime {
                 self.burn(within_limit(a)?)?;
                 let mut rows = claim.filled(Vec::new(), within_limit(a)?)?;
                 for &edge in self.heap.get(b) {
-                    let (&[u, v], true) = (self.heap.get(edge), self.heap.get(edge).iter().all(|end| (0..a).contains(end))) else {
-                        return Err(Error::rules(format!("{} is not a pair of nodes below {a}", self.quoted(edge, &Type::list(Type::Int)))));
+                    let (&[u, v], true) =
+                        (self.heap.get(edge), self.heap.get(edge).iter().all(|end| (0..a).contains(end)))
+                    else {
+                        return Err(Error::rules(format!(
+                            "{} is not a pair of nodes below {a}",
+                            self.quoted(edge, &Type::list(Type::Int))
+                        )));
                     };
                     rows[u as usize].push(v);
                     rows[v as usize].extend((c == 0 && u != v).then_some(u));
@@ -217,8 +256,11 @@ impl Runtime {
             }
             Prim::CountText => return Ok(text(0).matches(&text(1)).count() as i64),
             Prim::ParseInt => {
-                let parsed = (2..=36).contains(&words[1]).then(|| i64::from_str_radix(text(0).trim(), words[1] as u32).ok());
-                return parsed.flatten().ok_or_else(|| Error::rules(format!("{:?} is not a 64-bit number in base {}", brief(&text(0)), words[1])));
+                let parsed =
+                    (2..=36).contains(&words[1]).then(|| i64::from_str_radix(text(0).trim(), words[1] as u32).ok());
+                return parsed.flatten().ok_or_else(|| {
+                    Error::rules(format!("{:?} is not a 64-bit number in base {}", brief(&text(0)), words[1]))
+                });
             }
             Prim::Write => {
                 self.printed += &text(0);
@@ -230,7 +272,8 @@ impl Runtime {
             }
             Prim::Join => {
                 let (separator, parts) = (self.heap.len(words[0]), self.heap.get(words[1]).to_vec());
-                let len = parts.iter().map(|&part| self.heap.len(part) + separator).sum::<usize>().saturating_sub(separator);
+                let len =
+                    parts.iter().map(|&part| self.heap.len(part) + separator).sum::<usize>().saturating_sub(separator);
                 let (joined, mut at) = (self.new_list(len as i64)?, 0);
                 for piece in parts.into_iter().flat_map(|part| [words[0], part]).skip(1) {
                     self.heap.copy_words(piece, 0..self.heap.len(piece), joined, at);
@@ -312,7 +355,11 @@ impl Runtime {
         self.asked.clear();
         self.asked.extend(state.iter().zip(arguments).map(|(&word, argument)| self.heap.value(word, &argument.ty)));
         let host = self.host.as_ref().and_then(|host| host.lock().ok());
-        let answer = host.ok_or_else(|| Error::rules("the solver cannot be called here"))?.ask(query, &mut self.asked, turn[0])?;
+        let answer = host.ok_or_else(|| Error::rules("the solver cannot be called here"))?.ask(
+            query,
+            &mut self.asked,
+            turn[0],
+        )?;
         self.heap.store(&answer)
     }
 }

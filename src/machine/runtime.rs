@@ -1,8 +1,8 @@
 //! What both machines run on: the heap, the buffer of moves, and the operations that are not compiled.
 
+use super::Value;
 use super::heap::{Heap, within_limit};
 use super::successors::Buffer;
-use super::Value;
 use crate::error::{Cause, Error, Result, commas};
 use crate::limits::{Budget, Claim, MAX_CHOICES, MAX_LIST, MAX_RECURSION};
 use crate::rules::ir::{Change, Edit, Emit, Expr, Node, Op, Query};
@@ -116,7 +116,11 @@ impl Runtime {
             return Ok(index as usize);
         }
         let error = Error::rules(format!("index {index} is out of range for a length of {len}"));
-        Err(if index < 0 { error.help("an index counts from the end only where it is written with a leading minus") } else { error })
+        Err(if index < 0 {
+            error.help("an index counts from the end only where it is written with a leading minus")
+        } else {
+            error
+        })
     }
 
     /// `operands` are the list in the local, the path and the arguments. Returns what the local is to hold.

@@ -82,7 +82,11 @@ impl Source<'_> {
     fn number(&mut self, range: Interval, is_len: bool) -> Option<i64> {
         let origin = (!range.is_empty()).then(|| 0.clamp(range.low, range.high))?;
         let (rank, both) = (i128::from(self.pick(range.len(), is_len)), (origin - range.low).min(range.high - origin));
-        let offset = if rank <= 2 * both { (rank + 1) / 2 * (rank % 2 * 2 - 1) } else { (rank - both) * if range.high - origin > both { 1 } else { -1 } };
+        let offset = if rank <= 2 * both {
+            (rank + 1) / 2 * (rank % 2 * 2 - 1)
+        } else {
+            (rank - both) * if range.high - origin > both { 1 } else { -1 }
+        };
         (origin + offset).try_into().ok()
     }
 }
@@ -103,7 +107,10 @@ fn reshape(items: &mut [Value], element: &Domain, narrowing: &Narrowing, rng: &m
         (_, 1) => (0..items.len() / 2).for_each(|at| items[items.len() - 1 - at] = items[at].clone()),
         (Domain::Int { .. }, style @ 2..=7) => {
             // Distinct and ascending; perhaps from the least value, perhaps without gaps, perhaps shuffled.
-            let (gap, mut next) = (if style < 5 { 1 } else { rng.i64(1..=8) }, simplest + i64::from(style == 4) + if style == 7 { rng.i64(0..4) } else { 0 });
+            let (gap, mut next) = (
+                if style < 5 { 1 } else { rng.i64(1..=8) },
+                simplest + i64::from(style == 4) + if style == 7 { rng.i64(0..4) } else { 0 },
+            );
             for item in items.iter_mut() {
                 (*item, next) = (Value::Int(next), next.saturating_add(rng.i64(1..=gap)));
             }
@@ -111,7 +118,9 @@ fn reshape(items: &mut [Value], element: &Domain, narrowing: &Narrowing, rng: &m
                 rng.shuffle(items);
             }
         }
-        (Domain::Int { .. }, 8) => (0..).zip(items.iter_mut()).for_each(|(at, item)| *item = Value::Int(simplest.saturating_add(rng.i64(0..=at)))),
+        (Domain::Int { .. }, 8) => (0..)
+            .zip(items.iter_mut())
+            .for_each(|(at, item)| *item = Value::Int(simplest.saturating_add(rng.i64(0..=at)))),
         (Domain::Int { .. }, 9) if len > 0 => items[rng.usize(..len as usize)] = Value::Int(simplest),
         (Domain::List { element: node, len: Some(2), .. }, 2..=8) if matches!(**node, Domain::Int { .. }) => {
             let first = int_range(node, narrowing).low.clamp(0, 1 << 40) as i64;
@@ -128,15 +137,23 @@ fn reshape(items: &mut [Value], element: &Domain, narrowing: &Narrowing, rng: &m
                 *item = edge.into();
             }
         }
-        (Domain::List { element: node, len: row, .. }, 2..=9) if matches!(**node, Domain::Int { .. } | Domain::Bool) && row.is_none_or(|row| row == len) => {
+        (Domain::List { element: node, len: row, .. }, 2..=9)
+            if matches!(**node, Domain::Int { .. } | Domain::Bool) && row.is_none_or(|row| row == len) =>
+        {
             let (mut joined, density) = (vec![vec![false; items.len()]; items.len()], rng.u8(..100));
             for (u, tree) in (1..items.len()).map(|u| (u, rng.usize(..u))).collect::<Vec<_>>() {
-                (0..u).filter(|&v| v == tree || rng.u8(..) < density).for_each(|v| (joined[u][v], joined[v][u]) = (true, true));
+                (0..u)
+                    .filter(|&v| v == tree || rng.u8(..) < density)
+                    .for_each(|v| (joined[u][v], joined[v][u]) = (true, true));
             }
             let first = int_range(node, narrowing).low.clamp(0, 1) as i64;
             for (item, row_of) in items.iter_mut().zip(joined) {
                 let neighbours = (first..).zip(&row_of).filter(|pair| *pair.1).map(|pair| pair.0);
-                *item = if row.is_some() { row_of.iter().map(|&bit| i64::from(bit)).collect::<Vec<_>>().into() } else { neighbours.collect::<Vec<_>>().into() };
+                *item = if row.is_some() {
+                    row_of.iter().map(|&bit| i64::from(bit)).collect::<Vec<_>>().into()
+                } else {
+                    neighbours.collect::<Vec<_>>().into()
+                };
             }
         }
         _ => {}
@@ -146,7 +163,15 @@ fn reshape(items: &mut [Value], element: &Domain, narrowing: &Narrowing, rng: &m
 impl Sampler {
     pub fn new(program: &Arc<Program>, budget: &Budget, variables: Vec<usize>) -> Self {
         let narrowings = vec![Narrowing::default(); program.rules.variables.len()];
-        Self { program: program.clone(), budget: budget.clone(), variables, sums: Vec::new(), parallel: Vec::new(), narrowings, empty_text: true }
+        Self {
+            program: program.clone(),
+            budget: budget.clone(),
+            variables,
+            sums: Vec::new(),
+            parallel: Vec::new(),
+            narrowings,
+            empty_text: true,
+        }
     }
 
     /// For the cases of the game's input.
@@ -158,7 +183,13 @@ impl Sampler {
     }
 
     /// `len` is for the outermost list only.
-    fn value(&self, domain: &Domain, narrowing: &Narrowing, len: Option<Interval>, source: &mut Source) -> Option<Value> {
+    fn value(
+        &self,
+        domain: &Domain,
+        narrowing: &Narrowing,
+        len: Option<Interval>,
+        source: &mut Source,
+    ) -> Option<Value> {
         let mut length = |least: i128| {
             let own = domain.len().map_or(Interval::new(least, MAX_LEN), |&len| Interval::point(len));
             source.number(len.map_or(own, |len| own.meet(len)).at_most(MAX_LEN), true)
@@ -167,16 +198,20 @@ impl Sampler {
             Domain::Int { .. } => Value::Int(source.number(int_range(domain, narrowing), false)?),
             Domain::Bool => Value::Bool(source.pick(2, false) == 1),
             Domain::List { element, .. } => {
-                let mut items: Vec<Value> = (0..length(0)?).map(|_| self.value(element, narrowing, None, source)).collect::<Option<_>>()?;
+                let mut items: Vec<Value> =
+                    (0..length(0)?).map(|_| self.value(element, narrowing, None, source)).collect::<Option<_>>()?;
                 if let Source::Random(rng, ..) = source {
                     reshape(&mut items, element, narrowing, rng);
                 }
                 Value::List(items)
             }
             Domain::Text { alphabet, .. } => {
-                let (len, letters) = (length((!self.empty_text).into())?, alphabet.clone().unwrap_or_else(|| ('a'..='z').collect()));
+                let (len, letters) =
+                    (length((!self.empty_text).into())?, alphabet.clone().unwrap_or_else(|| ('a'..='z').collect()));
                 (len > 0 || self.empty_text).then_some(())?;
-                let mut text: Vec<char> = (0..len).map(|_| letters.get(source.pick(letters.len().max(1) as u128, false) as usize).copied()).collect::<Option<_>>()?;
+                let mut text: Vec<char> = (0..len)
+                    .map(|_| letters.get(source.pick(letters.len().max(1) as u128, false) as usize).copied())
+                    .collect::<Option<_>>()?;
                 match if let Source::Random(rng, ..) = source { rng.u8(..8) } else { 7 } {
                     0 | 1 => (0..text.len() / 2).for_each(|at| text[len as usize - 1 - at] = text[at]),
                     2 => text.sort_unstable(),
@@ -194,10 +229,16 @@ impl Sampler {
 
     /// `None` where the picks lead to no value of some type.
     pub fn draw(&self, source: &mut Source) -> Option<Case> {
-        let (mut setup, mut case): (_, Case) = (Setup::new(&self.program, &self.budget).ok()?, vec![None; self.narrowings.len()]);
+        let (mut setup, mut case): (_, Case) =
+            (Setup::new(&self.program, &self.budget).ok()?, vec![None; self.narrowings.len()]);
         for &variable in &self.variables {
             let (domain, narrowing) = (self.domain(&mut setup, variable)?, &self.narrowings[variable]);
-            let partner = self.parallel.iter().filter(|group| group.contains(&variable)).flatten().find_map(|&other| case[other].as_ref());
+            let partner = self
+                .parallel
+                .iter()
+                .filter(|group| group.contains(&variable))
+                .flatten()
+                .find_map(|&other| case[other].as_ref());
             let len = partner.map(|partner| Interval::point(partner.len() as i64)).or(narrowing.len);
             let value = narrowing.fixed.clone().or_else(|| self.value(&domain, narrowing, len, source))?;
             value.clone().admit(&domain).ok()?;
@@ -217,7 +258,9 @@ impl Sampler {
             odometer.picks.pop();
         }
         // Only the last pick can use up what is left of the size, so it jumps there.
-        let is_last = odometer.picks.len() == odometer.at && self.program.rules.variables.iter().all(|variable| !variable.ty.on_heap()) && self.sums.is_empty();
+        let is_last = odometer.picks.len() == odometer.at
+            && self.program.rules.variables.iter().all(|variable| !variable.ty.on_heap())
+            && self.sums.is_empty();
         match odometer.picks.last_mut() {
             Some(pick) => pick.0 = if is_last && odometer.at == self.variables.len() { pick.1 } else { pick.0 + 1 },
             None => (odometer.exhausted, odometer.size) = (!std::mem::take(&mut odometer.held_back), odometer.size + 1),

@@ -104,7 +104,9 @@ impl Value {
             return Err(format!("{} has length {}, not {len}", show(self), self.len()));
         }
         match (domain, self.number(), &mut *self) {
-            (Domain::Int { low, high }, Some(n), _) if low.is_none_or(|low| n >= low) && high.is_none_or(|high| n <= high) => {
+            (Domain::Int { low, high }, Some(n), _)
+                if low.is_none_or(|low| n >= low) && high.is_none_or(|high| n <= high) =>
+            {
                 *self = Value::Int(n);
             }
             (Domain::Bool, Some(n @ 0..=1), _) => *self = Value::Bool(n == 1),

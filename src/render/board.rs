@@ -14,19 +14,29 @@ fn sticks(count: i64) -> String {
 
 /// The width of a board of `len` cells: that of a param which divides it with another, or a square's.
 fn board_width(instance: &Instance, len: usize) -> Option<usize> {
-    let numbers: Vec<usize> = instance.params.iter().flatten().filter_map(|value| usize::try_from(value.number()?).ok()).collect();
-    let by_params = numbers.iter().enumerate().find_map(|(at, &rows)| numbers[at + 1..].iter().copied().find(|&columns| rows.checked_mul(columns) == Some(len)));
+    let numbers: Vec<usize> =
+        instance.params.iter().flatten().filter_map(|value| usize::try_from(value.number()?).ok()).collect();
+    let by_params = numbers.iter().enumerate().find_map(|(at, &rows)| {
+        numbers[at + 1..].iter().copied().find(|&columns| rows.checked_mul(columns) == Some(len))
+    });
     by_params.or(Some(len.isqrt()).filter(|side| side * side == len)).filter(|&width| width > 1 && len <= 2500)
 }
 
 fn cells(value: &Value) -> Vec<String> {
-    let cell = |item: &Value| if let Value::Bool(set) = item { if *set { "#" } else { "." }.into() } else { item.bare() };
-    if let Value::Text(text) = value { text.chars().map(String::from).collect() } else { value.items().iter().map(cell).collect() }
+    let cell =
+        |item: &Value| if let Value::Bool(set) = item { if *set { "#" } else { "." }.into() } else { item.bare() };
+    if let Value::Text(text) = value {
+        text.chars().map(String::from).collect()
+    } else {
+        value.items().iter().map(cell).collect()
+    }
 }
 
 fn grid(rows: Vec<Vec<String>>) -> Vec<String> {
     let width = rows.iter().flatten().map(|cell| cell.chars().count()).max().unwrap_or(1);
-    rows.iter().map(|row| format!("    {}", row.iter().map(|cell| format!("{cell:>width$}")).collect::<Vec<_>>().join(" "))).collect()
+    rows.iter()
+        .map(|row| format!("    {}", row.iter().map(|cell| format!("{cell:>width$}")).collect::<Vec<_>>().join(" ")))
+        .collect()
 }
 
 fn variable(instance: &Instance, name: &str, value: &Value, domain: &Domain) -> Vec<String> {
@@ -34,11 +44,29 @@ fn variable(instance: &Instance, name: &str, value: &Value, domain: &Domain) -> 
     let title = vec![format!("  {name}")];
     match (value, domain) {
         (Value::Int(count), _) if is_heap(domain) => vec![format!("  {name} = {count:<3} {}", bold(&sticks(*count)))],
-        (Value::List(items), Domain::List { element, .. }) if (1..=30).contains(&items.len()) && is_heap(element) => {
-            [title, (0..).zip(items).map(|(at, item)| format!("    {} {:>3} {}", dim(&format!("{at:>2}:")), item.to_string(), bold(&sticks(item.number().unwrap_or(0))))).collect()].concat()
+        (Value::List(items), Domain::List { element, .. }) if (1..=30).contains(&items.len()) && is_heap(element) => [
+            title,
+            (0..)
+                .zip(items)
+                .map(|(at, item)| {
+                    format!(
+                        "    {} {:>3} {}",
+                        dim(&format!("{at:>2}:")),
+                        item.to_string(),
+                        bold(&sticks(item.number().unwrap_or(0)))
+                    )
+                })
+                .collect(),
+        ]
+        .concat(),
+        (Value::List(items), _)
+            if (1..=50).contains(&items.len()) && items.iter().all(|item| item.number().is_none()) =>
+        {
+            [title, grid(items.iter().map(cells).collect())].concat()
         }
-        (Value::List(items), _) if (1..=50).contains(&items.len()) && items.iter().all(|item| item.number().is_none()) => [title, grid(items.iter().map(cells).collect())].concat(),
-        _ if let Some(width) = domain.len().and_then(|_| board_width(instance, value.len())) => [title, grid(cells(value).chunks(width).map(<[String]>::to_vec).collect())].concat(),
+        _ if let Some(width) = domain.len().and_then(|_| board_width(instance, value.len())) => {
+            [title, grid(cells(value).chunks(width).map(<[String]>::to_vec).collect())].concat()
+        }
         _ => vec![format!("  {name} = {}", brief(&value.to_string()))],
     }
 }
@@ -47,7 +75,8 @@ pub fn show(instance: &Instance, position: &Position) -> String {
     let mut lines = Vec::new();
     for (index, part) in position.parts().enumerate().take(30) {
         let named = instance.rules.state_variables().zip(instance.values(part)).zip(&instance.domains);
-        let own: Vec<String> = named.flat_map(|((declared, value), domain)| variable(instance, &declared.name, &value, domain)).collect();
+        let own: Vec<String> =
+            named.flat_map(|((declared, value), domain)| variable(instance, &declared.name, &value, domain)).collect();
         match (position.single(), &own[..]) {
             (Some(_), _) => lines.extend(own),
             (None, [only]) => lines.push(format!("  {}{only}", dim(&format!("part {index}:")))),
@@ -61,6 +90,8 @@ pub fn show(instance: &Instance, position: &Position) -> String {
 /// Entries side by side, as far as 80 columns allow.
 pub fn columns(entries: Vec<String>) -> String {
     let width = entries.iter().map(|entry| entry.chars().count()).max().unwrap_or(0) + 2;
-    let line = |entries: &[String]| entries.iter().map(|entry| format!("{entry:<width$}")).collect::<String>().trim_end().to_string();
+    let line = |entries: &[String]| {
+        entries.iter().map(|entry| format!("{entry:<width$}")).collect::<String>().trim_end().to_string()
+    };
     entries.chunks((80 / width).max(1)).map(|entries| format!("\n{}", line(entries))).collect()
 }

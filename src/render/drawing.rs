@@ -22,12 +22,17 @@ pub fn hex(colour: Colour) -> String {
 }
 
 pub fn mix(from: Colour, to: Colour, share: f64) -> Colour {
-    [0, 1, 2].map(|at| (f64::from(from[at]) + (f64::from(to[at]) - f64::from(from[at])) * share.clamp(0.0, 1.0)).round() as u8)
+    [0, 1, 2].map(|at| {
+        (f64::from(from[at]) + (f64::from(to[at]) - f64::from(from[at])) * share.clamp(0.0, 1.0)).round() as u8
+    })
 }
 
 /// Text that stays text inside XML.
 pub fn escaped(text: &str) -> String {
-    let text: String = text.chars().map(|c| if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') { '\u{fffd}' } else { c }).collect();
+    let text: String = text
+        .chars()
+        .map(|c| if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') { '\u{fffd}' } else { c })
+        .collect();
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;").replace('\'', "&#39;")
 }
 
@@ -75,13 +80,29 @@ impl Drawing {
 
     pub fn svg(&self) -> String {
         let (width, height) = (self.width, self.height);
-        let mut svg = format!(r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="monospace" font-size="12">"#);
+        let mut svg = format!(
+            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="monospace" font-size="12">"#
+        );
         _ = writeln!(svg, "\n<rect width=\"100%\" height=\"100%\" fill=\"white\"/>");
         for run in self.shapes.chunk_by(|a, b| matches!((a, b), (Shape::Box(_, a), Shape::Box(_, b)) if a == b)) {
-            let outline = |shape: &Shape| if let Shape::Box([x, y, w, h], _) = shape { format!("M{x} {y}h{w}v{h}h-{w}z") } else { String::new() };
+            let outline = |shape: &Shape| {
+                if let Shape::Box([x, y, w, h], _) = shape { format!("M{x} {y}h{w}v{h}h-{w}z") } else { String::new() }
+            };
             _ = match &run[0] {
-                Shape::Box(_, colour) => writeln!(svg, r#"<path fill="{}" shape-rendering="crispEdges" d="{}"/>"#, hex(*colour), run.iter().map(outline).collect::<String>()),
-                Shape::Text(x, y, text, colour) => writeln!(svg, r#"<text x="{}" y="{}" text-anchor="middle" fill="{}">{}</text>"#, x + text_width(text) / 2, y + 4, hex(*colour), escaped(text)),
+                Shape::Box(_, colour) => writeln!(
+                    svg,
+                    r#"<path fill="{}" shape-rendering="crispEdges" d="{}"/>"#,
+                    hex(*colour),
+                    run.iter().map(outline).collect::<String>()
+                ),
+                Shape::Text(x, y, text, colour) => writeln!(
+                    svg,
+                    r#"<text x="{}" y="{}" text-anchor="middle" fill="{}">{}</text>"#,
+                    x + text_width(text) / 2,
+                    y + 4,
+                    hex(*colour),
+                    escaped(text)
+                ),
                 Shape::Markup(markup) => writeln!(svg, "{markup}"),
             };
         }
@@ -98,11 +119,17 @@ impl Drawing {
         };
         for shape in &self.shapes {
             match shape {
-                &Shape::Box([x, y, w, h], colour) => (y..y + h).for_each(|y| (x..x + w).for_each(|x| blend(x, y, colour, u8::MAX))),
+                &Shape::Box([x, y, w, h], colour) => {
+                    (y..y + h).for_each(|y| (x..x + w).for_each(|x| blend(x, y, colour, u8::MAX)))
+                }
                 Shape::Text(x, y, text, colour) => {
                     let glyph = |c: char| get_raster(c, FontWeight::Regular, RasterHeight::Size16);
                     for (at, glyph) in (0..).zip(text.chars().filter_map(|c| glyph(c).or_else(|| glyph('?')))) {
-                        (0..).zip(glyph.rows()).for_each(|(row, covers)| (0..).zip(covers).for_each(|(column, &cover)| blend(x + at * LETTER + column, y - 8 + row, *colour, cover)));
+                        (0..).zip(glyph.rows()).for_each(|(row, covers)| {
+                            (0..).zip(covers).for_each(|(column, &cover)| {
+                                blend(x + at * LETTER + column, y - 8 + row, *colour, cover)
+                            })
+                        });
                     }
                 }
                 Shape::Markup(_) => {}

@@ -48,11 +48,20 @@ impl Graph {
         if whole.nodes.iter().all(|node| !node.cut) {
             return Ok(whole);
         }
-        let strategy = (outcome != 0).then(|| Self::explore(solver, start, most, Some(start.turn ^ i64::from(outcome < 0)))).transpose()?;
+        let strategy = (outcome != 0)
+            .then(|| Self::explore(solver, start, most, Some(start.turn ^ i64::from(outcome < 0))))
+            .transpose()?;
         let reason = format!("the graph has more than {most} positions, or too many moves");
         Ok(match strategy.filter(|strategy| strategy.nodes.iter().all(|node| !node.cut)) {
-            Some(strategy) => Self { cut: Some(format!("{reason}, so only the winning strategy is shown")), ..strategy },
-            None => Self { cut: Some(format!("{reason}, so only the part nearest the start is shown; a dashed position has more moves")), ..whole },
+            Some(strategy) => {
+                Self { cut: Some(format!("{reason}, so only the winning strategy is shown")), ..strategy }
+            }
+            None => Self {
+                cut: Some(format!(
+                    "{reason}, so only the part nearest the start is shown; a dashed position has more moves"
+                )),
+                ..whole
+            },
         })
     }
 
@@ -60,11 +69,22 @@ impl Graph {
     fn explore(solver: &mut Solver, start: &Position, most: usize, only_best: Option<i64>) -> Result<Self> {
         let (instance, basis) = (solver.instance.clone(), solver.analyse(start)?.basis);
         let rules = &instance.rules;
-        let key = |position: &Position| (position.parts().map(<[i64]>::to_vec).collect::<Vec<_>>(), if rules.impartial && only_best.is_none() { 0 } else { position.turn });
-        let (mut graph, mut positions, mut ids) = (Self { nodes: Vec::new(), edges: Vec::new(), cut: None }, vec![start.clone()], HashMap::from([(key(start), 0)]));
+        let key = |position: &Position| {
+            (
+                position.parts().map(<[i64]>::to_vec).collect::<Vec<_>>(),
+                if rules.impartial && only_best.is_none() { 0 } else { position.turn },
+            )
+        };
+        let (mut graph, mut positions, mut ids) = (
+            Self { nodes: Vec::new(), edges: Vec::new(), cut: None },
+            vec![start.clone()],
+            HashMap::from([(key(start), 0)]),
+        );
         while let Some(position) = positions.get(graph.nodes.len()).cloned() {
             let (from, mut cut, mut moves) = (graph.nodes.len(), false, Vec::<(usize, Move)>::new());
-            if only_best == Some(position.turn) && let Best::Move(part, played) = solver.best_move(&position, basis)? {
+            if only_best == Some(position.turn)
+                && let Best::Move(part, played) = solver.best_move(&position, basis)?
+            {
                 moves.push((part, played));
             } else {
                 for (index, part) in position.parts().enumerate().take(MAX_BRANCHES) {
@@ -75,34 +95,73 @@ impl Graph {
             }
             for (part, played) in moves {
                 let next = position.after(part, &played);
-                let Some(to) = ids.get(&key(&next)).copied().or((positions.len() < most).then_some(positions.len())).filter(|_| graph.edges.len() < 8 * most) else {
+                let Some(to) = ids
+                    .get(&key(&next))
+                    .copied()
+                    .or((positions.len() < most).then_some(positions.len()))
+                    .filter(|_| graph.edges.len() < 8 * most)
+                else {
                     cut = true;
                     continue;
                 };
-                let outcome = solver.with_laws(basis.laws, |solver| solver.offer_in(&position, part, &played, basis.goal))?.signum();
+                let outcome = solver
+                    .with_laws(basis.laws, |solver| solver.offer_in(&position, part, &played, basis.goal))?
+                    .signum();
                 graph.edges.push(Edge { from, to, label: words::label(rules, &position, part, &played), outcome });
                 if ids.insert(key(&next), to).is_none() {
                     positions.push(next);
                 }
             }
             let value = solver.with_laws(basis.laws, |solver| solver.position_value(&position, basis.goal))?;
-            let mover = if rules.impartial { String::new() } else { format!("{} to move: ", rules.players[position.turn as usize]) };
-            let worth = if basis.goal == Goal::Plies && Goal::plies(value) == Some(0) { words::outcome(value).into() } else { words::worth(value, basis.goal) };
-            graph.nodes.push(Node { lines: vec![brief(&words::parts(&instance, position.parts())), mover + &worth], outcome: value.signum(), cut });
+            let mover = if rules.impartial {
+                String::new()
+            } else {
+                format!("{} to move: ", rules.players[position.turn as usize])
+            };
+            let worth = if basis.goal == Goal::Plies && Goal::plies(value) == Some(0) {
+                words::outcome(value).into()
+            } else {
+                words::worth(value, basis.goal)
+            };
+            graph.nodes.push(Node {
+                lines: vec![brief(&words::parts(&instance, position.parts())), mover + &worth],
+                outcome: value.signum(),
+                cut,
+            });
         }
         Ok(graph)
     }
 
     pub fn dot(&self) -> String {
-        let mut lines = vec!["digraph game {".into(), "  node [shape=box, style=\"rounded,filled\", fontname=monospace];".into(), "  edge [fontname=monospace, fontsize=10];".to_string()];
+        let mut lines = vec![
+            "digraph game {".into(),
+            "  node [shape=box, style=\"rounded,filled\", fontname=monospace];".into(),
+            "  edge [fontname=monospace, fontsize=10];".to_string(),
+        ];
         lines.extend(self.cut.iter().map(|cut| format!("  label=\"{}\";", dot_text(cut))));
         for (id, node) in self.nodes.iter().enumerate() {
-            let ((fill, line), dashed) = (colours(node.outcome), if node.cut { ", style=\"rounded,filled,dashed\"" } else { "" });
-            lines.push(format!("  p{id} [label=\"{}\", fillcolor=\"{}\", color=\"{}\"{dashed}];", dot_text(&node.lines.join("\n")), hex(fill), hex(line)));
+            let ((fill, line), dashed) =
+                (colours(node.outcome), if node.cut { ", style=\"rounded,filled,dashed\"" } else { "" });
+            lines.push(format!(
+                "  p{id} [label=\"{}\", fillcolor=\"{}\", color=\"{}\"{dashed}];",
+                dot_text(&node.lines.join("\n")),
+                hex(fill),
+                hex(line)
+            ));
         }
         for edge in &self.edges {
-            let style = [format!("color=\"{}\"", hex(DRAW)), "style=dashed".into(), format!("color=\"{}\", penwidth=2.5", hex(WIN))];
-            lines.push(format!("  p{} -> p{} [label=\"{}\", {}];", edge.from, edge.to, dot_text(&edge.label), style[(edge.outcome + 1) as usize]));
+            let style = [
+                format!("color=\"{}\"", hex(DRAW)),
+                "style=dashed".into(),
+                format!("color=\"{}\", penwidth=2.5", hex(WIN)),
+            ];
+            lines.push(format!(
+                "  p{} -> p{} [label=\"{}\", {}];",
+                edge.from,
+                edge.to,
+                dot_text(&edge.label),
+                style[(edge.outcome + 1) as usize]
+            ));
         }
         lines.join("\n") + "\n}\n"
     }
@@ -111,7 +170,11 @@ impl Graph {
     fn rows(&self) -> Vec<usize> {
         fn finish(graph: &Graph, node: usize, seen: &mut [bool], order: &mut Vec<usize>) {
             if !std::mem::replace(&mut seen[node], true) {
-                graph.edges.iter().filter(|edge| edge.from == node).for_each(|edge| finish(graph, edge.to, seen, order));
+                graph
+                    .edges
+                    .iter()
+                    .filter(|edge| edge.from == node)
+                    .for_each(|edge| finish(graph, edge.to, seen, order));
                 order.push(node);
             }
         }
@@ -120,17 +183,26 @@ impl Graph {
         let rank = |node: usize| order.iter().position(|&other| other == node);
         if self.edges.iter().any(|edge| rank(edge.to) >= rank(edge.from)) {
             // With cycles the longest way round says little, so it is the shortest; the edges are in that order.
-            self.edges.iter().for_each(|edge| rows[edge.to] = if edge.to != 0 && rows[edge.to] == 0 { rows[edge.from] + 1 } else { rows[edge.to] });
+            self.edges.iter().for_each(|edge| {
+                rows[edge.to] = if edge.to != 0 && rows[edge.to] == 0 { rows[edge.from] + 1 } else { rows[edge.to] }
+            });
             return rows;
         }
-        order.iter().rev().flat_map(|&node| self.edges.iter().filter(move |edge| edge.from == node)).for_each(|edge| rows[edge.to] = rows[edge.to].max(rows[edge.from] + 1));
+        order
+            .iter()
+            .rev()
+            .flat_map(|&node| self.edges.iter().filter(move |edge| edge.from == node))
+            .for_each(|edge| rows[edge.to] = rows[edge.to].max(rows[edge.from] + 1));
         rows
     }
 
     /// Rows from the start down. A move to the next row is straight, and any other bends round the side.
     pub fn drawing(&self) -> Drawing {
         let (rows, mut drawing) = (self.rows(), Drawing::default());
-        let half = self.nodes.iter().flat_map(|node| &node.lines).map(|line| text_width(line)).max().unwrap_or(0) as f64 * 0.52 + 10.0;
+        let half = self.nodes.iter().flat_map(|node| &node.lines).map(|line| text_width(line)).max().unwrap_or(0)
+            as f64
+            * 0.52
+            + 10.0;
         let mut layers = vec![Vec::new(); rows.iter().max().map_or(0, |last| last + 1)];
         rows.iter().enumerate().for_each(|(node, &row)| layers[row].push(node));
         let (widest, step) = (layers.iter().map(Vec::len).max().unwrap_or(1) as f64, 2.0 * half + 24.0);
@@ -138,12 +210,18 @@ impl Graph {
         let mut centres = vec![(0.0, 0.0); self.nodes.len()];
         for (row, layer) in layers.iter_mut().enumerate() {
             let pull = |node: usize| {
-                let parents: Vec<f64> = self.edges.iter().filter(|edge| edge.to == node && rows[edge.from] < row).map(|edge| centres[edge.from].0).collect();
+                let parents: Vec<f64> = self
+                    .edges
+                    .iter()
+                    .filter(|edge| edge.to == node && rows[edge.from] < row)
+                    .map(|edge| centres[edge.from].0)
+                    .collect();
                 (parents.iter().sum::<f64>() / parents.len().max(1) as f64) as i64
             };
             layer.sort_by_cached_key(|&node| pull(node));
             for (at, &node) in layer.iter().enumerate() {
-                centres[node] = (side + half + step * (at as f64 + (widest - layer.len() as f64) / 2.0), 84.0 + drop * row as f64);
+                centres[node] =
+                    (side + half + step * (at as f64 + (widest - layer.len() as f64) / 2.0), 84.0 + drop * row as f64);
             }
         }
         let heads = [DRAW, INK, WIN].map(|colour| format!(r##"<marker id="to{0}" viewBox="0 0 10 10" refX="9" refY="5" markerUnits="userSpaceOnUse" markerWidth="10" markerHeight="10" orient="auto"><path d="M0 0L10 5L0 10z" fill="#{0}"/></marker>"##, &hex(colour)[1..]));
@@ -151,20 +229,50 @@ impl Graph {
         let mut labels = Vec::new();
         for outcome in [-1, 0, 1] {
             for edge in self.edges.iter().filter(|edge| edge.outcome == outcome) {
-                let ((x0, y0), (x1, y1), jump) = (centres[edge.from], centres[edge.to], rows[edge.to] as i64 - rows[edge.from] as i64);
+                let ((x0, y0), (x1, y1), jump) =
+                    (centres[edge.from], centres[edge.to], rows[edge.to] as i64 - rows[edge.from] as i64);
                 let (path, middle) = if jump == 1 || jump > 1 && (x1 - x0).abs() > step * 0.9 {
-                    (format!("M{x0:.0} {:.0}L{x1:.0} {:.0}", y0 + 20.0, y1 - 20.0), (x0 + (x1 - x0) * 0.55, y0 + (y1 - y0) * 0.5))
+                    (
+                        format!("M{x0:.0} {:.0}L{x1:.0} {:.0}", y0 + 20.0, y1 - 20.0),
+                        (x0 + (x1 - x0) * 0.55, y0 + (y1 - y0) * 0.5),
+                    )
                 } else if jump == 0 && edge.from != edge.to {
                     let bend = if x1 > x0 { -1.0 } else { 1.0 };
-                    (format!("M{x0:.0} {0:.0}Q{1:.0} {2:.0} {x1:.0} {0:.0}", y0 + 20.0 * bend, (x0 + x1) / 2.0, y0 + 70.0 * bend), ((x0 + x1) / 2.0, y0 + 45.0 * bend))
+                    (
+                        format!(
+                            "M{x0:.0} {0:.0}Q{1:.0} {2:.0} {x1:.0} {0:.0}",
+                            y0 + 20.0 * bend,
+                            (x0 + x1) / 2.0,
+                            y0 + 70.0 * bend
+                        ),
+                        ((x0 + x1) / 2.0, y0 + 45.0 * bend),
+                    )
                 } else {
                     let way = if jump > 0 && jump % 2 == 0 { 1.0 } else { -1.0 };
-                    let (out, a, b) = (way * (30.0 + 28.0 * (jump.abs() as f64).min(4.0)), x0 + way * half, x1 + way * half);
-                    (format!("M{a:.0} {:.0}C{:.0} {:.0} {:.0} {:.0} {b:.0} {:.0}", y0 + 6.0, a + out, y0 + 20.0, b + out, y1 - 20.0, y1 - 6.0), ((a + b) / 2.0 + out * 0.75, (y0 + y1) / 2.0))
+                    let (out, a, b) =
+                        (way * (30.0 + 28.0 * (jump.abs() as f64).min(4.0)), x0 + way * half, x1 + way * half);
+                    (
+                        format!(
+                            "M{a:.0} {:.0}C{:.0} {:.0} {:.0} {:.0} {b:.0} {:.0}",
+                            y0 + 6.0,
+                            a + out,
+                            y0 + 20.0,
+                            b + out,
+                            y1 - 20.0,
+                            y1 - 6.0
+                        ),
+                        ((a + b) / 2.0 + out * 0.75, (y0 + y1) / 2.0),
+                    )
                 };
-                let (colour, style) = [(DRAW, r#"stroke-width="1""#), (INK, r#"stroke-dasharray="5 4""#), (WIN, r#"stroke-width="2.5""#)][(outcome + 1) as usize];
+                let (colour, style) =
+                    [(DRAW, r#"stroke-width="1""#), (INK, r#"stroke-dasharray="5 4""#), (WIN, r#"stroke-width="2.5""#)]
+                        [(outcome + 1) as usize];
                 drawing.markup(format!(r#"<path d="{path}" fill="none" stroke="{0}" {style} marker-end="url(#to{1})"><title>{2}</title></path>"#, hex(colour), &hex(colour)[1..], super::drawing::escaped(&edge.label)));
-                labels.extend((self.edges.len() <= 12 || outcome == 1 && self.edges.len() <= 80).then_some((middle, &edge.label, colour)));
+                labels.extend((self.edges.len() <= 12 || outcome == 1 && self.edges.len() <= 80).then_some((
+                    middle,
+                    &edge.label,
+                    colour,
+                )));
             }
         }
         for ((x, y), label, colour) in labels {
@@ -172,7 +280,8 @@ impl Graph {
             drawing.text(x as i64, y as i64, 1, label, if colour == WIN { WIN } else { INK });
         }
         for (node, &(x, y)) in self.nodes.iter().zip(&centres) {
-            let ((fill, line), dashes) = (colours(node.outcome), if node.cut { r#" stroke-dasharray="4 3""# } else { "" });
+            let ((fill, line), dashes) =
+                (colours(node.outcome), if node.cut { r#" stroke-dasharray="4 3""# } else { "" });
             drawing.markup(format!(r#"<rect x="{:.0}" y="{:.0}" width="{:.0}" height="40" rx="8" fill="{}" stroke="{}" stroke-width="1.5"{dashes}/>"#, x - half, y - 20.0, 2.0 * half, hex(fill), hex(line)));
             (0..).zip(&node.lines).for_each(|(at, text)| drawing.text(x as i64, y as i64 - 8 + 16 * at, 1, text, INK));
             drawing.reach((x + half + side) as i64, y as i64 + 44);

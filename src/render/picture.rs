@@ -52,9 +52,26 @@ impl Palette {
         let most = self.most;
         let entries: Vec<(Vec<i64>, String)> = match self.goal {
             Goal::Outcome => vec![(vec![-1], "lose".into()), (vec![0], "draw".into()), (vec![1], "win".into())],
-            Goal::Grundy => vec![(vec![0], "0 (lose)".into()), (vec![], String::new()), (vec![1, most / 2 + 1, most], format!("1 to {most}"))],
-            Goal::Score => vec![(vec![-most, -most / 2 - 1, -1], format!("-{most} to -1")), (vec![0], "0".into()), (vec![1, most / 2 + 1, most], format!("1 to {most}"))],
-            Goal::Plies => [-1, 0, 1].map(|outcome| ([0, most / 2, most].map(|plies| Goal::with_plies(outcome, plies)).into(), [format!("lose in 0 to {most}"), "draw".into(), format!("win in 0 to {most}")][(outcome + 1) as usize].clone())).into(),
+            Goal::Grundy => vec![
+                (vec![0], "0 (lose)".into()),
+                (vec![], String::new()),
+                (vec![1, most / 2 + 1, most], format!("1 to {most}")),
+            ],
+            Goal::Score => vec![
+                (vec![-most, -most / 2 - 1, -1], format!("-{most} to -1")),
+                (vec![0], "0".into()),
+                (vec![1, most / 2 + 1, most], format!("1 to {most}")),
+            ],
+            Goal::Plies => [-1, 0, 1]
+                .map(|outcome| {
+                    (
+                        [0, most / 2, most].map(|plies| Goal::with_plies(outcome, plies)).into(),
+                        [format!("lose in 0 to {most}"), "draw".into(), format!("win in 0 to {most}")]
+                            [(outcome + 1) as usize]
+                            .clone(),
+                    )
+                })
+                .into(),
         };
         for ((values, label), _) in entries.into_iter().zip(self.counts).filter(|entry| entry.1 > 0) {
             for value in values {
@@ -69,7 +86,10 @@ impl Palette {
 
 /// Round values of an axis that lie at least `gap` cells apart, as offsets.
 fn ticks(axis: &Axis, gap: f64) -> impl Iterator<Item = usize> {
-    let step = (0..18).flat_map(|power| [1, 2, 5].map(|digit| digit * 10i64.pow(power))).find(|&step| step as f64 >= gap).unwrap_or(i64::MAX);
+    let step = (0..18)
+        .flat_map(|power| [1, 2, 5].map(|digit| digit * 10i64.pow(power)))
+        .find(|&step| step as f64 >= gap)
+        .unwrap_or(i64::MAX);
     ((step - axis.low.rem_euclid(step)) as usize % step as usize..axis.len).step_by(step as usize)
 }
 
@@ -92,21 +112,49 @@ fn frame(drawing: &mut Drawing, [x, y, width, height]: [i64; 4], across: &Axis, 
 }
 
 fn margin(up: &Axis) -> i64 {
-    24 + [up.name.clone(), up.low.to_string(), up.at(up.len - 1).to_string()].iter().map(|label| text_width(label)).max().unwrap_or(0)
+    24 + [up.name.clone(), up.low.to_string(), up.at(up.len - 1).to_string()]
+        .iter()
+        .map(|label| text_width(label))
+        .max()
+        .unwrap_or(0)
 }
 
 /// Draws `cells`, a row of `across` for each of `up`, in about `side` pixels. Returns its width and height.
-fn heat_map(drawing: &mut Drawing, [x, y]: [i64; 2], cells: &[i64], [up, across]: [&Axis; 2], side: usize, palette: &Palette) -> [i64; 2] {
+fn heat_map(
+    drawing: &mut Drawing,
+    [x, y]: [i64; 2],
+    cells: &[i64],
+    [up, across]: [&Axis; 2],
+    side: usize,
+    palette: &Palette,
+) -> [i64; 2] {
     let fit = |len: usize| if len * 2 <= side { (1, (side / len).min(28)) } else { (len.div_ceil(side / 2), 2) };
     let square = fit(up.len.max(across.len));
-    let [(rows, tall), (columns, wide)] = [up.len, across.len].map(|len| if len / square.0 * square.1 >= side / 8 || square.0 == 1 && square.1 > 8 { square } else { fit(len) });
-    let (width, height, gap) = ((across.len.div_ceil(columns) * wide) as i64, (up.len.div_ceil(rows) * tall) as i64, i64::from(wide.min(tall) >= 10));
+    let [(rows, tall), (columns, wide)] = [up.len, across.len].map(|len| {
+        if len / square.0 * square.1 >= side / 8 || square.0 == 1 && square.1 > 8 { square } else { fit(len) }
+    });
+    let (width, height, gap) = (
+        (across.len.div_ceil(columns) * wide) as i64,
+        (up.len.div_ceil(rows) * tall) as i64,
+        i64::from(wide.min(tall) >= 10),
+    );
     for (at, band) in cells.chunks(rows * across.len).enumerate() {
-        let pixel = |column: usize| band.chunks(across.len).flat_map(|row| &row[column..across.len.min(column + columns)]).min_by_key(|&&value| palette.rarity(value)).copied();
-        let colours: Vec<Colour> = (0..across.len).step_by(columns).map(|column| palette.colour(pixel(column).unwrap_or(Sheet::EMPTY))).collect();
+        let pixel = |column: usize| {
+            band.chunks(across.len)
+                .flat_map(|row| &row[column..across.len.min(column + columns)])
+                .min_by_key(|&&value| palette.rarity(value))
+                .copied()
+        };
+        let colours: Vec<Colour> = (0..across.len)
+            .step_by(columns)
+            .map(|column| palette.colour(pixel(column).unwrap_or(Sheet::EMPTY)))
+            .collect();
         let mut left = x;
         for run in colours.chunk_by(|a, b| a == b && gap == 0) {
-            drawing.fill([left, y + height - ((at + 1) * tall) as i64, (run.len() * wide) as i64 - gap, tall as i64 - gap], run[0]);
+            drawing.fill(
+                [left, y + height - ((at + 1) * tall) as i64, (run.len() * wide) as i64 - gap, tall as i64 - gap],
+                run[0],
+            );
             left += (run.len() * wide) as i64;
         }
     }
@@ -117,17 +165,30 @@ fn heat_map(drawing: &mut Drawing, [x, y]: [i64; 2], cells: &[i64], [up, across]
 fn scatter(drawing: &mut Drawing, sheet: &Sheet, palette: &Palette) {
     let level = |value: i64| if sheet.goal == Goal::Plies { Goal::plies(value).unwrap_or(0) } else { value };
     let points = || sheet.cells.iter().enumerate().filter(|point| *point.1 != Sheet::EMPTY);
-    let [low, high] = [points().map(|point| level(*point.1)).min(), points().map(|point| level(*point.1)).max()].map(|end| end.unwrap_or(0));
-    let (across, up) = (&sheet.axes[0], Axis { name: sheet.goal.name().into(), low, len: (high.abs_diff(low) as usize).saturating_add(1) });
+    let [low, high] = [points().map(|point| level(*point.1)).min(), points().map(|point| level(*point.1)).max()]
+        .map(|end| end.unwrap_or(0));
+    let (across, up) = (
+        &sheet.axes[0],
+        Axis { name: sheet.goal.name().into(), low, len: (high.abs_diff(low) as usize).saturating_add(1) },
+    );
     let (x, y, width, height) = (margin(&up), TOP + 16, 960, 480);
-    let (scale, dot) = ([width as f64 / across.len as f64, height as f64 / up.len as f64], if across.len > 5000 { 2 } else { 3 });
-    let place = |(at, &value): (usize, &i64)| ([LOSS, DRAW, WIN][(sheet.goal.outcome(value) + 1) as usize], ((at as f64 + 0.5) * scale[0]) as i64, ((level(value).abs_diff(low) as f64 + 0.5) * scale[1]) as i64);
+    let (scale, dot) =
+        ([width as f64 / across.len as f64, height as f64 / up.len as f64], if across.len > 5000 { 2 } else { 3 });
+    let place = |(at, &value): (usize, &i64)| {
+        (
+            [LOSS, DRAW, WIN][(sheet.goal.outcome(value) + 1) as usize],
+            ((at as f64 + 0.5) * scale[0]) as i64,
+            ((level(value).abs_diff(low) as f64 + 0.5) * scale[1]) as i64,
+        )
+    };
     for (colour, right, rise) in points().map(place).collect::<std::collections::BTreeSet<_>>() {
         let dot = if colour == LOSS && palette.counts[0] * 20 < across.len { 3 } else { dot };
         drawing.fill([x + right - dot / 2, y + height - rise - dot / 2 - 1, dot, dot], colour);
     }
     frame(drawing, [x, y, width, height], across, &up, scale);
-    for (at, (colour, label)) in (0..).zip([(WIN, "win"), (LOSS, "lose"), (DRAW, "draw")]).take(if palette.counts[1] > 0 { 3 } else { 2 }) {
+    for (at, (colour, label)) in
+        (0..).zip([(WIN, "win"), (LOSS, "lose"), (DRAW, "draw")]).take(if palette.counts[1] > 0 { 3 } else { 2 })
+    {
         drawing.fill([16 + 70 * at, 39, 8, 8], colour);
         drawing.text(30 + 70 * at, 43, 0, label, INK);
     }
@@ -137,25 +198,55 @@ pub fn draw(sheet: &Sheet) -> Drawing {
     let (mut drawing, palette) = (Drawing::default(), Palette::new(sheet));
     drawing.text(16, 20, 0, &format!("{}: {}, for the player to move", sheet.title, sheet.goal.name()), INK);
     match &sheet.axes[..] {
-        [only] if only.len > 120 && sheet.goal != Goal::Outcome => return (scatter(&mut drawing, sheet, &palette), drawing).1,
+        [only] if only.len > 120 && sheet.goal != Goal::Outcome => {
+            return (scatter(&mut drawing, sheet, &palette), drawing).1;
+        }
         [only] if only.len > 60 => {
             let period = observed(&sheet.cells).map_or(10, |repeat| repeat.period).min(only.len);
             let len = period * only.len.isqrt().div_ceil(period);
-            let (across, up) = (Axis { name: format!("{} = {} + {len} * row + column", only.name, only.low), low: 0, len }, Axis { name: "row".into(), low: 0, len: only.len.div_ceil(len) });
-            let cells: Vec<i64> = sheet.cells.iter().copied().chain(std::iter::repeat(Sheet::EMPTY)).take(len * up.len).collect();
+            let (across, up) = (
+                Axis { name: format!("{} = {} + {len} * row + column", only.name, only.low), low: 0, len },
+                Axis { name: "row".into(), low: 0, len: only.len.div_ceil(len) },
+            );
+            let cells: Vec<i64> =
+                sheet.cells.iter().copied().chain(std::iter::repeat(Sheet::EMPTY)).take(len * up.len).collect();
             heat_map(&mut drawing, [margin(&up), TOP + 16], &cells, [&up, &across], SIDE, &palette);
         }
-        [only] => _ = heat_map(&mut drawing, [24, TOP], &sheet.cells, [&Axis { name: String::new(), low: 0, len: 1 }, only], SIDE + 240, &palette),
+        [only] => {
+            _ = heat_map(
+                &mut drawing,
+                [24, TOP],
+                &sheet.cells,
+                [&Axis { name: String::new(), low: 0, len: 1 }, only],
+                SIDE + 240,
+                &palette,
+            )
+        }
         [up, across] => _ = heat_map(&mut drawing, [margin(up), TOP + 16], &sheet.cells, [up, across], SIDE, &palette),
         [panels, up, across, ..] => {
             let (abreast, mut size) = (panels.len.min(144).isqrt().max(panels.len.min(3)), [0, 0]);
             for (at, cells) in sheet.cells.chunks(up.len * across.len).enumerate().take(144) {
-                let corner = [margin(up) + (at % abreast) as i64 * (size[0] + margin(up) + 16), TOP + 16 + (at / abreast) as i64 * (size[1] + 72)];
+                let corner = [
+                    margin(up) + (at % abreast) as i64 * (size[0] + margin(up) + 16),
+                    TOP + 16 + (at / abreast) as i64 * (size[1] + 72),
+                ];
                 size = heat_map(&mut drawing, corner, cells, [up, across], (900 / abreast).clamp(120, 360), &palette);
-                drawing.text(corner[0] + size[0] / 2, corner[1] - 12, 1, &format!("{}={}", panels.name, panels.at(at)), INK);
+                drawing.text(
+                    corner[0] + size[0] / 2,
+                    corner[1] - 12,
+                    1,
+                    &format!("{}={}", panels.name, panels.at(at)),
+                    INK,
+                );
             }
             if panels.len > 144 {
-                drawing.text(16, drawing.height, 0, &format!("Only the first 144 values of {} are shown.", panels.name), INK);
+                drawing.text(
+                    16,
+                    drawing.height,
+                    0,
+                    &format!("Only the first 144 values of {} are shown.", panels.name),
+                    INK,
+                );
             }
         }
         [] => {}

@@ -39,7 +39,9 @@ impl Sheet {
         match self.goal {
             _ if value == Self::EMPTY => "·".into(),
             Goal::Outcome => letter().into(),
-            Goal::Plies => format!("{}{}", letter(), Goal::plies(value).map_or(String::new(), |plies| plies.to_string())),
+            Goal::Plies => {
+                format!("{}{}", letter(), Goal::plies(value).map_or(String::new(), |plies| plies.to_string()))
+            }
             _ => value.to_string(),
         }
     }
@@ -60,15 +62,29 @@ impl Sheet {
         let room = (WIDTH / (width + 1)).max(1);
         let repeat = observed(&self.cells).filter(|repeat| axis.len > 30 && (2..=2 * room).contains(&repeat.period));
         let plain = if axis.len <= room { axis.len } else { (room / 10 * 10).max(1) };
-        let (start, period) = repeat.map_or((axis.len, 1), |repeat| (repeat.start, repeat.period * (axis.len / 16).min(room / 2).div_ceil(repeat.period).max(1)));
+        let (start, period) = repeat.map_or((axis.len, 1), |repeat| {
+            (repeat.start, repeat.period * (axis.len / 16).min(room / 2).div_ceil(repeat.period).max(1))
+        });
         let (mut lines, mut at) = (Vec::new(), 0);
         while at < axis.len {
             let end = if at < start { (at + plain).min(start) } else { (at + period).min(axis.len) };
-            let label = format!("{}={:<pad$}", axis.name, format!("{}..{}", axis.at(at), axis.at(end - 1)), pad = if end - at == axis.len { 0 } else { 2 * axis.width() + 2 });
+            let label = format!(
+                "{}={:<pad$}",
+                axis.name,
+                format!("{}..{}", axis.at(at), axis.at(end - 1)),
+                pad = if end - at == axis.len { 0 } else { 2 * axis.width() + 2 }
+            );
             lines.push(format!("{}  {}", dim(&label), self.row(&self.cells[at..end], width)));
             at = end;
         }
-        lines.extend(repeat.map(|repeat| dim(&format!("as far as shown, this repeats every {} from {}={}", repeat.period, axis.name, axis.at(repeat.start)))));
+        lines.extend(repeat.map(|repeat| {
+            dim(&format!(
+                "as far as shown, this repeats every {} from {}={}",
+                repeat.period,
+                axis.name,
+                axis.at(repeat.start)
+            ))
+        }));
         lines
     }
 
@@ -77,23 +93,52 @@ impl Sheet {
         let margin = rows.width().max(corner.chars().count());
         // Where labels are wider than cells, only every fifth or tenth column has one.
         let every = [1, 5, 10, 20].into_iter().find(|every| every * (width + 1) > columns.width()).unwrap_or(20);
-        let label = |at: usize| if every == 1 { format!("{:>width$} ", columns.at(at)) } else { format!("{:<1$}", format!("{:>width$}", columns.at(at)), every * (width + 1)) };
-        let header = dim(format!("{corner:>margin$}  {}", (0..columns.len).step_by(every).map(label).collect::<String>()).trim_end());
-        let row = |(at, cells): (usize, &[i64])| format!("{}  {}", dim(&format!("{:>margin$}", rows.at(at))), self.row(cells, width));
+        let label = |at: usize| {
+            if every == 1 {
+                format!("{:>width$} ", columns.at(at))
+            } else {
+                format!("{:<1$}", format!("{:>width$}", columns.at(at)), every * (width + 1))
+            }
+        };
+        let header =
+            dim(format!("{corner:>margin$}  {}", (0..columns.len).step_by(every).map(label).collect::<String>())
+                .trim_end());
+        let row = |(at, cells): (usize, &[i64])| {
+            format!("{}  {}", dim(&format!("{:>margin$}", rows.at(at))), self.row(cells, width))
+        };
         [header].into_iter().chain(cells.chunks(columns.len).enumerate().map(row)).collect()
     }
 
     pub fn text(&self) -> String {
         let width = self.cells.iter().map(|&value| self.symbol(value).chars().count()).max().unwrap_or(1);
-        let roomy = |columns: &Axis| if columns.len * (columns.width() + 1) <= WIDTH { width.max(columns.width()) } else { width };
+        let roomy = |columns: &Axis| {
+            if columns.len * (columns.width() + 1) <= WIDTH { width.max(columns.width()) } else { width }
+        };
         let lines = match &self.axes[..] {
             [panels, rows, columns] => {
-                let panel = |(at, cells): (usize, &[i64])| [vec![bold(&format!("{}={}", panels.name, panels.at(at)))], self.grid(cells, rows, columns, roomy(columns))].concat();
-                let grids: Vec<Vec<String>> = self.cells.chunks(rows.len * columns.len).enumerate().map(panel).collect();
+                let panel = |(at, cells): (usize, &[i64])| {
+                    [
+                        vec![bold(&format!("{}={}", panels.name, panels.at(at)))],
+                        self.grid(cells, rows, columns, roomy(columns)),
+                    ]
+                    .concat()
+                };
+                let grids: Vec<Vec<String>> =
+                    self.cells.chunks(rows.len * columns.len).enumerate().map(panel).collect();
                 let visible = |line: &str| anstream::adapter::strip_str(line).to_string().chars().count();
                 let wide = grids.iter().flatten().map(|line| visible(line)).max().unwrap_or(0) + 4;
-                let beside = |grids: &[Vec<String>], at: usize| grids.iter().map(|grid| grid[at].clone() + &" ".repeat(wide - visible(&grid[at]))).collect::<String>().trim_end().to_string();
-                grids.chunks((WIDTH / wide).max(1)).flat_map(|grids| (0..grids[0].len()).map(|at| beside(grids, at)).chain([String::new()])).collect()
+                let beside = |grids: &[Vec<String>], at: usize| {
+                    grids
+                        .iter()
+                        .map(|grid| grid[at].clone() + &" ".repeat(wide - visible(&grid[at])))
+                        .collect::<String>()
+                        .trim_end()
+                        .to_string()
+                };
+                grids
+                    .chunks((WIDTH / wide).max(1))
+                    .flat_map(|grids| (0..grids[0].len()).map(|at| beside(grids, at)).chain([String::new()]))
+                    .collect()
             }
             [rows, columns] => self.grid(&self.cells, rows, columns, roomy(columns)),
             axes => self.strip(&axes[0], width),

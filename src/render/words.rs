@@ -26,7 +26,11 @@ pub fn worth(value: i64, goal: Goal) -> String {
 /// The state of each part, or of the first few.
 pub fn parts<'p>(instance: &Instance, parts: impl ExactSizeIterator<Item = &'p [i64]>) -> String {
     let count = parts.len();
-    let shown: Vec<String> = parts.take(12).map(|part| instance.describe_state(part)).map(|state| if count == 1 { state } else { format!("({state})") }).collect();
+    let shown: Vec<String> = parts
+        .take(12)
+        .map(|part| instance.describe_state(part))
+        .map(|state| if count == 1 { state } else { format!("({state})") })
+        .collect();
     match count {
         0 => "nothing".into(),
         1..=12 => shown.join(" + "),
@@ -36,8 +40,17 @@ pub fn parts<'p>(instance: &Instance, parts: impl ExactSizeIterator<Item = &'p [
 
 /// The position as it was read.
 pub fn heading(instance: &Instance, position: &Position) -> String {
-    let sum = if position.single().is_some() { String::new() } else { format!("a sum of {}: ", counted(position.parts().len(), "part")) };
-    let text = format!("{} {sum}{}, {} to move", instance.describe_params(), parts(instance, position.parts()), instance.rules.players[position.turn as usize]);
+    let sum = if position.single().is_some() {
+        String::new()
+    } else {
+        format!("a sum of {}: ", counted(position.parts().len(), "part"))
+    };
+    let text = format!(
+        "{} {sum}{}, {} to move",
+        instance.describe_params(),
+        parts(instance, position.parts()),
+        instance.rules.players[position.turn as usize]
+    );
     text.trim_start().into()
 }
 
@@ -48,14 +61,22 @@ pub fn label(rules: &Rules, position: &Position, part: usize, played: &Move) -> 
 /// A move and what it leaves of its part.
 pub fn played(instance: &Instance, position: &Position, part: usize, played: &Move) -> String {
     let gain = if played.gain == 0 { String::new() } else { format!(", gaining {}", played.gain) };
-    format!("{} → {}{gain}", label(&instance.rules, position, part, played), parts(instance, played.parts.iter().map(Vec::as_slice)))
+    format!(
+        "{} → {}{gain}",
+        label(&instance.rules, position, part, played),
+        parts(instance, played.parts.iter().map(Vec::as_slice))
+    )
 }
 
 /// Why the game is over, with `turn` to move.
 pub fn ending(rules: &Rules, end: Option<End>, turn: i64) -> String {
     let mover = &rules.players[turn as usize];
     match end.and_then(|end| rules.endings[end.ending].span) {
-        Some(span) => format!("{mover} is to move, and `{}` holds (line {})", brief(rules.source.quote(span)), rules.source.line(span)),
+        Some(span) => format!(
+            "{mover} is to move, and `{}` holds (line {})",
+            brief(rules.source.quote(span)),
+            rules.source.line(span)
+        ),
         None => format!("{mover} has no move"),
     }
 }
@@ -72,13 +93,15 @@ pub struct Line {
 impl Line {
     /// To the end of the game, a repeat, or `most` moves.
     pub fn follow(solver: &mut Solver, start: &Position, analysis: &Analysis, most: usize) -> Result<Self> {
-        let (mut line, mut best) = (Self { moves: Vec::new(), last: start.clone(), over: None, repeats: false }, analysis.best.clone());
+        let (mut line, mut best) =
+            (Self { moves: Vec::new(), last: start.clone(), over: None, repeats: false }, analysis.best.clone());
         let (mut seen, mut claim) = (HashSet::new(), solver.budget.claim());
         while line.moves.len() < most {
             if let Best::Over(end) = best {
                 line.over = Some(end);
             }
-            line.repeats = analysis.outcome == 0 && !seen.insert((line.last.turn, line.last.parts().flatten().copied().collect::<Vec<_>>()));
+            line.repeats = analysis.outcome == 0
+                && !seen.insert((line.last.turn, line.last.parts().flatten().copied().collect::<Vec<_>>()));
             let (Best::Move(part, played), false) = (best, line.repeats) else { break };
             claim.add(256 + 16 * line.last.part(part).len())?;
             solver.budget.spend(4 * line.last.parts().len() as u64)?;
@@ -92,7 +115,8 @@ impl Line {
     /// How it ends, unless it was cut short.
     pub fn end(&self, rules: &Rules) -> Option<String> {
         let after = counted(self.moves.len(), "move");
-        let repeats = self.repeats.then(|| format!("comes back to an earlier position after {after}, and goes on for ever"));
+        let repeats =
+            self.repeats.then(|| format!("comes back to an earlier position after {after}, and goes on for ever"));
         repeats.or(self.over.map(|end| format!("ends after {after}: {}", ending(rules, end, self.last.turn))))
     }
 
@@ -100,7 +124,11 @@ impl Line {
     pub fn listing(&self, instance: &Instance, start: &Position) -> String {
         let (mut position, mut lines) = (start.clone(), Vec::new());
         for (number, (part, own)) in (1..).zip(&self.moves) {
-            lines.push(format!("{number:>4}. {}: {}", instance.rules.players[position.turn as usize], played(instance, &position, *part, own)));
+            lines.push(format!(
+                "{number:>4}. {}: {}",
+                instance.rules.players[position.turn as usize],
+                played(instance, &position, *part, own)
+            ));
             position = position.after(*part, own);
         }
         lines.push(self.end(&instance.rules).map_or("  …".into(), |end| format!("  It {end}.")));

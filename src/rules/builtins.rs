@@ -3,7 +3,7 @@
 use super::Type;
 use super::checker::{Checked, Checker, advise, error};
 use super::expressions::{is_starred, mismatch, ord, power, truth, tuple};
-use super::ir::{Expr, Op, Prim, Stmt};
+use super::ir::{Expr, Op, Prim};
 use crate::error::Diagnostic;
 use crate::syntax::Span;
 use crate::syntax::tree::{self, Arguments, ExprKind, Name};
@@ -70,7 +70,8 @@ impl Checker<'_> {
         };
         only_named(given, function, keywords)?;
         let ints = || Type::list(Type::Int);
-        let mut of_number = |prim: Prim, argument: &tree::Expr, ty: Type| Ok(Expr::prim(prim, [self.number(argument)?], ty));
+        let mut of_number =
+            |prim: Prim, argument: &tree::Expr, ty: Type| Ok(Expr::prim(prim, [self.number(argument)?], ty));
         match (function, &given.plain[..]) {
             ("abs", [n]) => of_number(Prim::Abs, n, Type::Int),
             ("isqrt", [n]) => of_number(Prim::Isqrt, n, Type::Int),
@@ -83,14 +84,18 @@ impl Checker<'_> {
             ("ord", [text]) => Ok(ord(self.of_type(text, &Type::Text)?)),
             ("bool", [value]) => self.condition(value),
             ("str", [value]) => Ok(Expr::prim(Prim::Format, [self.value(value)?], Type::Text)),
-            ("int", [text, base]) => Ok(Expr::prim(Prim::ParseInt, [self.of_type(text, &Type::Text)?, self.number(base)?], Type::Int)),
+            ("int", [text, base]) => {
+                Ok(Expr::prim(Prim::ParseInt, [self.of_type(text, &Type::Text)?, self.number(base)?], Type::Int))
+            }
             ("int", [argument]) => match self.value(argument)? {
                 value if value.ty == Type::Text => Ok(Expr::prim(Prim::ParseInt, [value, 10.into()], Type::Int)),
                 value if value.ty.is_number() => Ok(value.op(Op::Add, 0)),
                 value => mismatch(argument.span, "a number or text", &value.ty),
             },
             ("pow", [base, exponent]) => Ok(power(self.number(base)?, self.number(exponent)?)),
-            ("pow", [a, b, c]) => Ok(Expr::prim(Prim::PowMod, [self.number(a)?, self.number(b)?, self.number(c)?], Type::Int)),
+            ("pow", [a, b, c]) => {
+                Ok(Expr::prim(Prim::PowMod, [self.number(a)?, self.number(b)?, self.number(c)?], Type::Int))
+            }
             ("divmod", [a, b]) => {
                 let [a, b] = [self.number(a)?, self.number(b)?].map(|operand| self.bind(operand));
                 Ok(tuple(vec![a.clone().op(Op::Div, b.clone()), a.op(Op::Mod, b)]))
@@ -105,14 +110,19 @@ impl Checker<'_> {
             ("list" | "tuple", [items]) => self.as_list(items),
             ("zip", [tree::Expr { kind: ExprKind::Star(rows), .. }]) => match self.as_list(rows)? {
                 rows if rows.ty == Type::list(Type::Text) => {
-                    let rows = self.map_list(rows, |checker, row| checker.map_list(row, |_, character| Ok(character)))?;
+                    let rows =
+                        self.map_list(rows, |checker, row| checker.map_list(row, |_, character| Ok(character)))?;
                     Ok(Expr::prim(Prim::Transpose, [rows.clone()], rows.ty))
                 }
-                rows if matches!(rows.ty.word(0), Type::List(_) | Type::Never) => Ok(Expr::prim(Prim::Transpose, [rows.clone()], rows.ty)),
+                rows if matches!(rows.ty.word(0), Type::List(_) | Type::Never) => {
+                    Ok(Expr::prim(Prim::Transpose, [rows.clone()], rows.ty))
+                }
                 other => mismatch(rows.span, "a list of lists", &other.ty),
             },
             ("enumerate", _) => self.gather(call),
-            ("zip", [_, ..]) | ("reversed" | "subsets", [_]) if self.builtin_call(call, function).is_some() => self.gather(call),
+            ("zip", [_, ..]) | ("reversed" | "subsets", [_]) if self.builtin_call(call, function).is_some() => {
+                self.gather(call)
+            }
             ("sorted", [items]) => {
                 let list = self.as_list(items)?;
                 self.sorted(list, named(given, "reverse"))
@@ -130,9 +140,15 @@ impl Checker<'_> {
                 self.fold(items, start, |total, item| total.op(Op::Add, item))
             }
             ("xor", [_, ..]) => self.fold(&spread(given, call.span), 0.into(), |total, item| total.op(Op::Xor, item)),
-            ("gcd", [_, ..]) => self.fold(&spread(given, call.span), 0.into(), |a, b| Expr::prim(Prim::Gcd, [a, b], Type::Int)),
-            ("min" | "max", [_, ..]) => self.extreme(if function == "min" { Op::Min } else { Op::Max }, given, call.span),
-            _ => advise(call.span, format!("`{function}` is given the wrong arguments"), format!("call it as `{usage}`")),
+            ("gcd", [_, ..]) => {
+                self.fold(&spread(given, call.span), 0.into(), |a, b| Expr::prim(Prim::Gcd, [a, b], Type::Int))
+            }
+            ("min" | "max", [_, ..]) => {
+                self.extreme(if function == "min" { Op::Min } else { Op::Max }, given, call.span)
+            }
+            _ => {
+                advise(call.span, format!("`{function}` is given the wrong arguments"), format!("call it as `{usage}`"))
+            }
         }
     }
 
@@ -140,8 +156,12 @@ impl Checker<'_> {
         let unknown = Diagnostic::at(name.span, format!("unknown function `{}`", name.text));
         let known = SIGNATURES.iter().map(|signature| signature.0).chain(self.helpers.keys().copied());
         Err(Some(match &*name.text {
-            "set" | "frozenset" => unknown.hint("there are no sets: use a list or a `bag`; `distinct(xs)` tests for repeats"),
-            "dict" | "Counter" | "defaultdict" => unknown.hint("there are no dicts: index a list, or use `xs.count(x)`"),
+            "set" | "frozenset" => {
+                unknown.hint("there are no sets: use a list or a `bag`; `distinct(xs)` tests for repeats")
+            }
+            "dict" | "Counter" | "defaultdict" => {
+                unknown.hint("there are no dicts: index a list, or use `xs.count(x)`")
+            }
             "float" | "sqrt" | "round" => unknown.hint("there are no floats: use `//` and `isqrt`"),
             "map" | "filter" => unknown.hint("write a comprehension: `[f(x) for x in xs if ...]`"),
             "input" => unknown.hint("the input is read by the `input:` block"),
@@ -183,14 +203,19 @@ impl Checker<'_> {
             Some(ty) if !ty.on_heap() && ty != Type::Player => Ok(best.op(op, item).typed(ty)),
             _ => {
                 let [best, item] = [best, item].map(|value| self.bind(value));
-                let wins = self.compare(if op == Op::Min { Op::Lt } else { Op::Gt }, item.clone(), best.clone(), span)?;
+                let wins =
+                    self.compare(if op == Op::Min { Op::Lt } else { Op::Gt }, item.clone(), best.clone(), span)?;
                 Ok(wins.select(item, best))
             }
         }
     }
 
     fn extreme(&mut self, op: Op, given: &Arguments, span: Span) -> Checked<Expr> {
-        if given.plain.len() > 1 && !given.plain.iter().any(is_starred) && given.named.is_empty() && given.plain.len() < 64 {
+        if given.plain.len() > 1
+            && !given.plain.iter().any(is_starred)
+            && given.named.is_empty()
+            && given.plain.len() < 64
+        {
             let mut values = self.values(&given.plain)?.into_iter();
             let first = values.next().ok_or(None)?;
             return values.try_fold(first, |best, item| self.better(op, best, item, span));

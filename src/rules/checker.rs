@@ -140,7 +140,8 @@ impl Checker<'_> {
         self.depth += 1;
         loop {
             let state = vec![None; self.state_names.len() + 1];
-            self.frame = Frame { context, inferred, state, blocks: vec![0], assigned: Some(HashSet::new()), ..Frame::default() };
+            self.frame =
+                Frame { context, inferred, state, blocks: vec![0], assigned: Some(HashSet::new()), ..Frame::default() };
             self.passes += 1;
             let checked = if self.passes > MAX_PASSES || self.depth > 300 {
                 advise(span, "the types of this do not settle", "let each helper be called with few kinds of arguments")
@@ -226,7 +227,7 @@ impl Checker<'_> {
     }
 
     pub fn set(&mut self, local: LocalId, value: Expr) {
-        self.frame.assigned.iter_mut().for_each(|assigned| drop(assigned.insert(local)));
+        self.frame.assigned.iter_mut().for_each(|assigned| _ = assigned.insert(local));
         self.emit(Stmt::Assign(local, value));
     }
 
@@ -300,7 +301,7 @@ impl Checker<'_> {
     /// Makes `name` mean `local`, which has a value, and hides whatever it meant.
     pub fn shadow(&mut self, name: &str, local: LocalId) {
         let binding = Binding { local, block: self.frame.blocks[self.frame.blocks.len() - 1], generation: 0 };
-        self.frame.assigned.iter_mut().for_each(|assigned| drop(assigned.insert(local)));
+        self.frame.assigned.iter_mut().for_each(|assigned| _ = assigned.insert(local));
         self.frame.names.insert(name.into(), binding);
     }
 
@@ -326,13 +327,17 @@ impl Checker<'_> {
     }
 
     pub fn bounded(&self, ty: &Type, span: Span) -> Checked<()> {
-        if ty.size() <= MAX_TYPE_SIZE { Ok(()) } else { error(span, "the type of this is nested too deeply, or holds itself") }
+        if ty.size() <= MAX_TYPE_SIZE {
+            Ok(())
+        } else {
+            error(span, "the type of this is nested too deeply, or holds itself")
+        }
     }
 
     pub fn read(&mut self, binding: &Binding, span: Span) -> Checked<Expr> {
         let local = binding.local;
         self.frame.unread.remove(&local);
-        self.frame.loops.iter_mut().for_each(|open| drop(open.reads.insert(local)));
+        self.frame.loops.iter_mut().for_each(|open| _ = open.reads.insert(local));
         if self.frame.assigned.as_ref().is_some_and(|assigned| !assigned.contains(&local)) {
             let name = self.frame.locals[local].name.clone();
             if binding.generation > 0 {
@@ -356,7 +361,11 @@ impl Checker<'_> {
             return Err(None);
         }
         let is_outer = self.declared.contains_key(name);
-        if !is_outer && !self.frame.names.contains_key(name) && !self.frame.loops.is_empty() && self.frame.assigns.contains(name) {
+        if !is_outer
+            && !self.frame.names.contains_key(name)
+            && !self.frame.loops.is_empty()
+            && self.frame.assigns.contains(name)
+        {
             // An earlier round of the loop may have assigned it.
             self.declare(name, 0, &Type::Never);
         }
@@ -392,7 +401,9 @@ impl Checker<'_> {
                 Ok(self.local(stuck).typed(Type::Bool))
             }
             ("stuck", None) => error(span, "`stuck` can be read only in an ending"),
-            _ if self.helpers.contains_key(name) => advise(span, format!("`{name}` is a helper"), format!("call it: `{name}(...)`")),
+            _ if self.helpers.contains_key(name) => {
+                advise(span, format!("`{name}` is a helper"), format!("call it: `{name}(...)`"))
+            }
             _ => {
                 let names = self.frame.names.keys().chain(&self.players).map(String::as_str);
                 let names = names.chain(self.declared.keys().copied());

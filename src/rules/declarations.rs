@@ -4,7 +4,9 @@ use super::checker::{Checked, Checker, Context, Frame, advise, error};
 use super::expressions::mismatch;
 use super::ir::{self, Child, Expr, FunctionId, Node, Op, Prim, STUCK_UNKNOWN, Stmt};
 use super::moves::{choice_names, find};
-use super::{Domain, Ending, Entries, Global, LOSE, Law, LawKind, Move, Origin, Rules, Type, Variable, WIN, finish, pool};
+use super::{
+    Domain, Ending, Entries, Global, LOSE, Law, LawKind, Move, Origin, Rules, Type, Variable, WIN, finish, pool,
+};
 use crate::error::Diagnostic;
 use crate::syntax::tree::{self, Declaration, DeclarationKind as Kind, StmtKind, Verdict};
 use crate::syntax::{Source, Span};
@@ -44,11 +46,13 @@ pub fn check(source: &Arc<Source>, file: &[Declaration]) -> Result<Rules, Vec<Di
         .or(scoring.map(|span| (span, "the game is scored")));
     let other_ending = endings.iter().find(|ending| !matches!(ending.0.0, Verdict::Mover(LOSE)));
     let no_grundy = obstacle.or(other_ending.map(|ending| (ending.1, "this ending is not `lose`")));
-    let misere = obstacle.is_none() && matches!(endings[..], [((Verdict::Mover(WIN), only), _)] if only.name() == Some("stuck"));
+    let misere =
+        obstacle.is_none() && matches!(endings[..], [((Verdict::Mover(WIN), only), _)] if only.name() == Some("stuck"));
     if let Some((span, why)) = no_grundy.filter(|_| split.is_some() && !misere) {
         checker.frame.findings.errors.push(super::no_grundy(span, "the sums that `split` makes", why));
     }
-    let laws = declared!(file, Kind::Law(law) => law).map(|(law, span)| checker.law(law, span, no_grundy, scoring.is_some()));
+    let laws =
+        declared!(file, Kind::Law(law) => law).map(|(law, span)| checker.law(law, span, no_grundy, scoring.is_some()));
     let laws: Vec<Checked<Law>> = laws.collect();
     let laws: Vec<Law> = laws.into_iter().filter_map(|law| checker.report(law)).collect();
     let output = file.iter().find(|line| matches!(line.kind, Kind::Output(_) | Kind::OutputWords(_)));
@@ -66,17 +70,38 @@ pub fn check(source: &Arc<Source>, file: &[Declaration]) -> Result<Rules, Vec<Di
     }
     finish::find_globals(&mut checker.functions);
     let Checker { players, variables, state, globals, functions, pool, .. } = checker;
-    let proved = file.iter().filter(|line| !matches!(line.kind, Kind::Input(_) | Kind::Output(_) | Kind::OutputWords(_)));
-    let ending = |&((verdict, _), span): &((&Verdict, _), Span)| Ending { span: Some(span), outcome: if let Verdict::Mover(outcome) = verdict { Some(*outcome) } else { None } };
+    let proved =
+        file.iter().filter(|line| !matches!(line.kind, Kind::Input(_) | Kind::Output(_) | Kind::OutputWords(_)));
+    let ending = |&((verdict, _), span): &((&Verdict, _), Span)| Ending {
+        span: Some(span),
+        outcome: if let Verdict::Mover(outcome) = verdict { Some(*outcome) } else { None },
+    };
     Ok(Rules {
         source: source.clone(),
-        endings: endings.iter().map(ending).chain([Ending { span: None, outcome: scoring.is_none().then_some(LOSE) }]).collect(),
+        endings: endings
+            .iter()
+            .map(ending)
+            .chain([Ending { span: None, outcome: scoring.is_none().then_some(LOSE) }])
+            .collect(),
         scored: scoring.is_some(),
         impartial: partisan.is_none(),
         splits: split.is_some(),
         canonical: proved.map(|line| &*line.canonical).collect(),
-        players, variables, state, globals, functions, pool, param_requires, requires, moves, laws, entries, layout,
-        no_grundy, misere, warnings,
+        players,
+        variables,
+        state,
+        globals,
+        functions,
+        pool,
+        param_requires,
+        requires,
+        moves,
+        laws,
+        entries,
+        layout,
+        no_grundy,
+        misere,
+        warnings,
     })
 }
 
@@ -96,10 +121,16 @@ impl<'a> Checker<'a> {
     fn new(file: &'a [Declaration]) -> Self {
         let players = declared!(file, Kind::Players(names) => names).next();
         let mut checker = Checker {
-            players: players.map_or(["First", "Second"].map(String::from), |names| names.0.clone().map(|name| name.text)),
-            helpers: declared!(file, Kind::Helper(helper) => helper).map(|(helper, _)| (&*helper.name.text, helper)).collect(),
+            players: players
+                .map_or(["First", "Second"].map(String::from), |names| names.0.clone().map(|name| name.text)),
+            helpers: declared!(file, Kind::Helper(helper) => helper)
+                .map(|(helper, _)| (&*helper.name.text, helper))
+                .collect(),
             declared: HashMap::new(),
-            state_names: declared!(file, Kind::State(state) => &state.names).flat_map(|line| line.0).map(|name| &*name.text).collect(),
+            state_names: declared!(file, Kind::State(state) => &state.names)
+                .flat_map(|line| line.0)
+                .map(|name| &*name.text)
+                .collect(),
             variables: Vec::new(),
             state: Vec::new(),
             globals: Vec::new(),
@@ -177,7 +208,9 @@ impl<'a> Checker<'a> {
         let target = |name: &tree::Name| tree::Expr { kind: tree::ExprKind::Name(name.text.clone()), span: name.span };
         let targets = tree::Expr { kind: tree::ExprKind::Tuple(names.iter().map(target).collect()), span: value.span };
         names.iter().try_for_each(|name| {
-            let part = |checker: &mut Self| checker.bind_names(&targets, whole.clone()).and_then(|()| checker.value(&target(name)));
+            let part = |checker: &mut Self| {
+                checker.bind_names(&targets, whole.clone()).and_then(|()| checker.value(&target(name)))
+            };
             self.computed(&name.text, value.span, part).map(drop)
         })
     }
@@ -197,10 +230,16 @@ impl<'a> Checker<'a> {
 
     fn domain(&mut self, ty: &tree::Type) -> Checked<Domain<Expr, Expr>> {
         Ok(match ty {
-            tree::Type::Int(low, high) => Domain::Int { low: self.bound(low, Type::Int)?, high: self.bound(high, Type::Int)? },
+            tree::Type::Int(low, high) => {
+                Domain::Int { low: self.bound(low, Type::Int)?, high: self.bound(high, Type::Int)? }
+            }
             tree::Type::Bool => Domain::Bool,
-            tree::Type::List { element, len, bag } => Domain::List { element: self.domain(element)?.into(), len: self.bound(len, Type::Int)?, bag: *bag },
-            tree::Type::Text { alphabet, len } => Domain::Text { alphabet: self.bound(alphabet, Type::Text)?, len: self.bound(len, Type::Int)? },
+            tree::Type::List { element, len, bag } => {
+                Domain::List { element: self.domain(element)?.into(), len: self.bound(len, Type::Int)?, bag: *bag }
+            }
+            tree::Type::Text { alphabet, len } => {
+                Domain::Text { alphabet: self.bound(alphabet, Type::Text)?, len: self.bound(len, Type::Int)? }
+            }
         })
     }
 
@@ -220,10 +259,19 @@ impl<'a> Checker<'a> {
         for name in &declared.names {
             let (index, global) = (self.variables.len(), is_param.then_some(self.globals.len()));
             match global {
-                Some(_) => self.globals.push(Global { name: name.text.clone(), ty: ty.clone(), origin: Origin::Param(index) }),
+                Some(_) => {
+                    self.globals.push(Global { name: name.text.clone(), ty: ty.clone(), origin: Origin::Param(index) })
+                }
                 None => self.state.push(index),
             }
-            self.variables.push(Variable { name: name.text.clone(), span: name.span, ty: ty.clone(), domain: domain.clone(), global, default });
+            self.variables.push(Variable {
+                name: name.text.clone(),
+                span: name.span,
+                ty: ty.clone(),
+                domain: domain.clone(),
+                global,
+                default,
+            });
         }
         Ok(())
     }
@@ -256,16 +304,21 @@ impl<'a> Checker<'a> {
             let types = types.into_inner();
             let attempt = self.function(&name.text, name.span, Context::Move, |checker| {
                 checker.take_position();
-                if types.len() == choice_names(family).len() { checker.attempt_move(index, family, &types, requires) } else { Err(None) }
+                if types.len() == choice_names(family).len() {
+                    checker.attempt_move(index, family, &types, requires)
+                } else {
+                    Err(None)
+                }
             });
             let choices: Vec<(String, Type)> = choice_names(family).into_iter().map(String::from).zip(types).collect();
             self.choice_types.extend(choices.clone());
-            let by = family.by.as_ref().map(|by| i64::from(by.text == self.players[1]));
-            moves.push(Move { name: name.text.clone(), by, choices, attempt });
+            moves.push(Move { name: name.text.clone(), choices, attempt });
         }
         let all = self.function("moves", families[0].name.span, Context::Value, |checker| {
             checker.take_position();
-            lists.iter().for_each(|&list| checker.emit(Stmt::Eval(Expr::new(Node::Call(list, checker.position()), Type::Int))));
+            lists
+                .iter()
+                .for_each(|&list| checker.emit(Stmt::Eval(Expr::new(Node::Call(list, checker.position()), Type::Int))));
             Ok(())
         });
         (moves, all)
@@ -280,8 +333,12 @@ impl<'a> Checker<'a> {
         };
         let value = self.scoped(|checker| match verdict {
             Verdict::Score(value, None) => checker.number(value),
-            Verdict::Score(value, Some(player)) => checker.number(value).and_then(|value| for_player(checker, player, value)),
-            _ if scored => advise(condition.span, "a scored game has no `win`, `lose` or `draw` endings", "write `score N if ...`"),
+            Verdict::Score(value, Some(player)) => {
+                checker.number(value).and_then(|value| for_player(checker, player, value))
+            }
+            _ if scored => {
+                advise(condition.span, "a scored game has no `win`, `lose` or `draw` endings", "write `score N if ...`")
+            }
             Verdict::Mover(outcome) => Ok((*outcome).into()),
             Verdict::Wins(player) => for_player(checker, player, WIN.into()),
         })?;
@@ -304,7 +361,11 @@ impl<'a> Checker<'a> {
                     checker.frame.findings.warnings.push(warning.hint("put it last"));
                 }
             }
-            let default = if scored { Verdict::Score(tree::Expr { kind: tree::ExprKind::Int(0), span }, None) } else { Verdict::Mover(LOSE) };
+            let default = if scored {
+                Verdict::Score(tree::Expr { kind: tree::ExprKind::Int(0), span }, None)
+            } else {
+                Verdict::Mover(LOSE)
+            };
             let stuck = tree::Expr { kind: tree::ExprKind::Name("stuck".into()), span };
             checker.ending(endings.len() as i64 + 1, &default, &stuck, scored)?;
             checker.emit(Stmt::Return(0.into()));
@@ -320,8 +381,13 @@ impl<'a> Checker<'a> {
             // With moves left and no ending but bare `stuck` ones, there is nothing to look at again.
             let stuck = Expr::prim(Prim::Stuck, [], Type::Bool);
             let last_free = endings.iter().rposition(|ending| ending.0.1.name() != Some("stuck"));
-            let again = endings[..last_free.map_or(0, |last| last + 1)].iter().any(|ending| ending.0.1.mentions(|name| name == "stuck"));
-            let again = again || endings.iter().any(|ending| matches!(ending.0.0, Verdict::Score(value, _) if value.mentions(|name| name == "stuck")));
+            let again = endings[..last_free.map_or(0, |last| last + 1)]
+                .iter()
+                .any(|ending| ending.0.1.mentions(|name| name == "stuck"));
+            let again = again
+                || endings.iter().any(
+                    |ending| matches!(ending.0.0, Verdict::Score(value, _) if value.mentions(|name| name == "stuck")),
+                );
             Ok(if again { end(stuck) } else { stuck.select(end(1.into()), 0.into()) })
         });
         let exists = self.value_function(span, |checker| {
@@ -335,9 +401,19 @@ impl<'a> Checker<'a> {
     fn law(&mut self, law: &tree::Law, span: Span, no_grundy: Option<(Span, &str)>, scored: bool) -> Checked<Law> {
         let kinds = [LawKind::Outcome, LawKind::Grundy, LawKind::Score];
         let kind = match (kinds.into_iter().find(|kind| kind.name() == law.value.text), no_grundy) {
-            (None, _) => return advise(law.value.span, "a law gives an outcome, a Grundy value or a score", "write `law outcome`, `law grundy` or `law score`"),
-            (Some(LawKind::Grundy), Some((span, why))) => return Err(Some(super::no_grundy(span, "a Grundy law", why))),
-            (Some(LawKind::Score), _) if !scored => return error(law.value.span, "the game has no `gain` and no `score` ending"),
+            (None, _) => {
+                return advise(
+                    law.value.span,
+                    "a law gives an outcome, a Grundy value or a score",
+                    "write `law outcome`, `law grundy` or `law score`",
+                );
+            }
+            (Some(LawKind::Grundy), Some((span, why))) => {
+                return Err(Some(super::no_grundy(span, "a Grundy law", why)));
+            }
+            (Some(LawKind::Score), _) if !scored => {
+                return error(law.value.span, "the game has no `gain` and no `score` ending");
+            }
             (Some(kind), _) => kind,
         };
         let by = law.by.as_ref().map(|by| self.player(by)).transpose()?;
@@ -371,7 +447,11 @@ impl<'a> Checker<'a> {
 
     /// The errors and the warnings of the file itself, of its constants, and of all that `roots` call.
     fn findings_of(&mut self, mut roots: Vec<FunctionId>) -> (Vec<Diagnostic>, Vec<Diagnostic>) {
-        roots.extend(self.globals.iter().filter_map(|global| if let Origin::Computed(f) = global.origin { Some(f) } else { None }));
+        roots.extend(
+            self.globals
+                .iter()
+                .filter_map(|global| if let Origin::Computed(f) = global.origin { Some(f) } else { None }),
+        );
         let (mut errors, mut warnings) = (std::mem::take(&mut self.frame.findings.errors), Vec::new());
         for function in ir::reachable(&self.functions, roots) {
             errors.append(&mut self.findings[function].errors);

@@ -19,7 +19,9 @@ pub fn mismatch<T>(span: Span, wanted: &str, found: &Type) -> Checked<T> {
 /// The code of a text that is known to be one character.
 pub fn code_of(text: &Expr) -> Option<Expr> {
     match &text.node {
-        Node::Prim(Prim::Char, code) if matches!(code[0].node, Node::Const(_) | Node::At(_) | Node::Local(_)) => Some(code[0].clone()),
+        Node::Prim(Prim::Char, code) if matches!(code[0].node, Node::Const(_) | Node::At(_) | Node::Local(_)) => {
+            Some(code[0].clone())
+        }
         Node::If(parts) => Some(parts[0].clone().select(code_of(&parts[1])?, code_of(&parts[2])?)),
         Node::Block(body, value) => Some(Expr::new(Node::Block(body.clone(), code_of(value)?.into()), Type::Int)),
         _ => None,
@@ -108,7 +110,8 @@ impl Checker<'_> {
                 self.comparisons(first, rest, span)
             }
             ExprKind::IfElse(parts) => {
-                let (condition, then, otherwise) = (self.condition(&parts[0])?, self.lazy(&parts[1])?, self.lazy(&parts[2])?);
+                let (condition, then, otherwise) =
+                    (self.condition(&parts[0])?, self.lazy(&parts[1])?, self.lazy(&parts[2])?);
                 let Some(ty) = then.ty.join(&otherwise.ty) else {
                     return error(span, format!("one branch gives `{}` and the other `{}`", then.ty, otherwise.ty));
                 };
@@ -141,7 +144,11 @@ impl Checker<'_> {
                 _ => tuple(self.values(run)?),
             };
             if let Type::Tuple(_) = piece.ty {
-                return advise(span, format!("the elements of a list have one type, not {}", piece.ty), "use a tuple: `(a, b)`");
+                return advise(
+                    span,
+                    format!("the elements of a list have one type, not {}", piece.ty),
+                    "use a tuple: `(a, b)`",
+                );
             }
             whole = Some(match whole {
                 Some(before) => self.arithmetic("+", before, piece, span)?,
@@ -175,7 +182,9 @@ impl Checker<'_> {
                 None => power(left, right),
             }),
             ("+", Some(ty)) if is_sequence(&left) => Ok(Expr::prim(Prim::Concat, [left, right], ty)),
-            ("*", _) if is_sequence(&left) && right.ty.is_number() => Ok(Expr::prim(Prim::Repeat, [left.clone(), right], left.ty)),
+            ("*", _) if is_sequence(&left) && right.ty.is_number() => {
+                Ok(Expr::prim(Prim::Repeat, [left.clone(), right], left.ty))
+            }
             ("*", _) if is_sequence(&right) && left.ty.is_number() => self.arithmetic("*", right, left, span),
             _ if left.ty == Type::Player || left.ty == Type::Outcome => mismatch(span, "a number", &left.ty),
             _ => error(span, format!("`{operator}` does not apply to `{}` and `{}`", left.ty, right.ty)),
@@ -248,7 +257,11 @@ impl Checker<'_> {
         let beyond = Expr::fail("index {} is out of range for a length of {}", [value.clone(), len.clone()]);
         let from_end = len.op(Op::Add, value.clone());
         let from_end = from_end.clone().op(Op::Lt, 0).select(beyond, from_end);
-        Ok(if value.as_const().is_some_and(|value| value < 0) { from_end } else { value.clone().op(Op::Lt, 0).select(from_end, value) })
+        Ok(if value.as_const().is_some_and(|value| value < 0) {
+            from_end
+        } else {
+            value.clone().op(Op::Lt, 0).select(from_end, value)
+        })
     }
 
     fn index(&mut self, list: Expr, index: &tree::Expr, span: Span) -> Checked<Expr> {
@@ -316,7 +329,8 @@ impl Checker<'_> {
                 Ok(Expr::prim(Prim::Slice, [list, from, to], ty))
             }
             (Type::List(_) | Type::Text, Some(step)) => {
-                let mut bound = |bound: &Option<tree::Expr>| bound.as_ref().map_or(Ok(OMITTED.into()), |b| self.signed_bound(b));
+                let mut bound =
+                    |bound: &Option<tree::Expr>| bound.as_ref().map_or(Ok(OMITTED.into()), |b| self.signed_bound(b));
                 let (from, to) = (bound(&bounds[0])?, bound(&bounds[1])?);
                 let step = self.number(step)?;
                 Ok(match [&from, &to, &step].map(Expr::as_const) {

@@ -49,7 +49,9 @@ fn copy(value: &mut Expr, how: Changed) {
 fn is_fresh(value: &Expr) -> bool {
     use Prim::*;
     match &value.node {
-        Node::Prim(prim, _) => matches!(prim, List | Progression | Concat | Repeat | Slice | Sorted | Reversed | Copy { .. }),
+        Node::Prim(prim, _) => {
+            matches!(prim, List | Progression | Concat | Repeat | Slice | Sorted | Reversed | Copy { .. })
+        }
         _ => false,
     }
 }
@@ -165,7 +167,8 @@ pub fn find_globals(functions: &mut [Function]) {
     let mut changed = true;
     while std::mem::take(&mut changed) {
         for (caller, callees) in callees.iter().enumerate().rev() {
-            let mut globals: Vec<usize> = callees.iter().chain([&caller]).flat_map(|&f| functions[f].globals.clone()).collect();
+            let mut globals: Vec<usize> =
+                callees.iter().chain([&caller]).flat_map(|&f| functions[f].globals.clone()).collect();
             globals.sort_unstable();
             globals.dedup();
             changed |= globals != functions[caller].globals;

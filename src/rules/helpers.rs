@@ -16,17 +16,23 @@ impl Checker<'_> {
     /// The state variables, and `turn`, that `roots` or the helpers they call may read.
     pub fn state_read_by(&self, roots: &[&tree::Expr], helper: Option<&str>) -> BTreeSet<usize> {
         let (mut read, mut called) = (BTreeSet::new(), Vec::from_iter(helper));
-        let mut visit = |expr: &tree::Expr, hidden: &[(tree::Name, Option<tree::Expr>)], called: &mut Vec<_>| match &expr.kind {
-            ExprKind::Name(name) if hidden.iter().all(|argument| argument.0.text != *name) => read.extend(self.state_index(name)),
-            ExprKind::Call(name, _) if !called.contains(&&*name.text) => {
-                called.extend(self.helpers.get_key_value(&*name.text).map(|entry| *entry.0));
-            }
-            _ => {}
-        };
+        let mut visit =
+            |expr: &tree::Expr, hidden: &[(tree::Name, Option<tree::Expr>)], called: &mut Vec<_>| match &expr.kind {
+                ExprKind::Name(name) if hidden.iter().all(|argument| argument.0.text != *name) => {
+                    read.extend(self.state_index(name))
+                }
+                ExprKind::Call(name, _) if !called.contains(&&*name.text) => {
+                    called.extend(self.helpers.get_key_value(&*name.text).map(|entry| *entry.0));
+                }
+                _ => {}
+            };
         roots.iter().for_each(|root| root.walk(&mut |expr| visit(expr, &[], &mut called)));
         let mut done = 0;
         while let Some(helper) = called.get(done).map(|name| self.helpers[name]) {
-            helper.body.iter().for_each(|stmt| stmt.walk_exprs(&mut |expr| visit(expr, &helper.arguments, &mut called)));
+            helper
+                .body
+                .iter()
+                .for_each(|stmt| stmt.walk_exprs(&mut |expr| visit(expr, &helper.arguments, &mut called)));
             done += 1;
         }
         read
@@ -40,7 +46,8 @@ impl Checker<'_> {
         }
         let open = &helper.arguments[given.plain.len()..];
         if let Some((unknown, _)) = given.named.iter().find(|named| open.iter().all(|own| own.0.text != named.0.text)) {
-            let error = Diagnostic::at(unknown.span, format!("`{name}` has no argument `{}` left to give", unknown.text));
+            let error =
+                Diagnostic::at(unknown.span, format!("`{name}` has no argument `{}` left to give", unknown.text));
             return Err(Some(error.suggest(&unknown.text, open.iter().map(|own| &*own.0.text))));
         }
         let mut arguments = given.plain.iter().map(|argument| self.lazy(argument)).collect::<Checked<Vec<_>>>()?;
@@ -85,7 +92,8 @@ impl Checker<'_> {
         self.instances.insert(key.clone(), self.functions.len());
         self.function(&helper.name.text, helper.name.span, Context::Helper, |checker| {
             let names = helper.arguments.iter().map(|argument| &*argument.0.text);
-            let arguments: Vec<_> = names.zip(&key.1).map(|(name, ty)| (name, checker.argument(name, ty.clone()))).collect();
+            let arguments: Vec<_> =
+                names.zip(&key.1).map(|(name, ty)| (name, checker.argument(name, ty.clone()))).collect();
             for (index, ty) in &key.2 {
                 let name = checker.state_names.get(*index).copied().unwrap_or("turn");
                 checker.frame.state[*index] = Some(checker.argument(name, ty.clone()));

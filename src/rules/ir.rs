@@ -84,8 +84,24 @@ pub enum Op {
 const SYMBOLS: [(Op, &str); 18] = {
     use Op::*;
     [
-        (Add, "+"), (Sub, "-"), (Mul, "*"), (Div, "//"), (Mod, "%"), (Shl, "<<"), (Shr, ">>"), (And, "&"), (Or, "|"),
-        (Xor, "^"), (Min, "min"), (Max, "max"), (Eq, "=="), (Ne, "!="), (Lt, "<"), (Le, "<="), (Gt, ">"), (Ge, ">="),
+        (Add, "+"),
+        (Sub, "-"),
+        (Mul, "*"),
+        (Div, "//"),
+        (Mod, "%"),
+        (Shl, "<<"),
+        (Shr, ">>"),
+        (And, "&"),
+        (Or, "|"),
+        (Xor, "^"),
+        (Min, "min"),
+        (Max, "max"),
+        (Eq, "=="),
+        (Ne, "!="),
+        (Lt, "<"),
+        (Le, "<="),
+        (Gt, ">"),
+        (Ge, ">="),
     ]
 };
 
@@ -180,7 +196,9 @@ pub enum Prim {
     ParseInt,
     /// (text, alphabet): an error if a character is not in it.
     CheckText,
-    Copy { deep: bool },
+    Copy {
+        deep: bool,
+    },
     /// (keys): a hash table from each key to its indices.
     Group,
     /// (group, keys, key, count): the indices below `count` that may have this key.

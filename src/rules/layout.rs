@@ -51,7 +51,9 @@ impl Line {
     pub fn variables(&self) -> Vec<usize> {
         match self {
             Line::Each(variables) => variables.clone(),
-            Line::Fields(fields) => fields.iter().filter_map(|f| if let Field::Value(v) = f { Some(*v) } else { None }).collect(),
+            Line::Fields(fields) => {
+                fields.iter().filter_map(|f| if let Field::Value(v) = f { Some(*v) } else { None }).collect()
+            }
         }
     }
 }
@@ -73,7 +75,8 @@ impl Layout {
 impl Checker<'_> {
     fn field(&self, name: &tree::Name) -> Checked<usize> {
         let unknown = Diagnostic::at(name.span, format!("`{}` is not a param or a state variable", name.text));
-        let unknown = unknown.suggest(&name.text, self.variables.iter().map(|variable| &*variable.name).chain(["cases"]));
+        let unknown =
+            unknown.suggest(&name.text, self.variables.iter().map(|variable| &*variable.name).chain(["cases"]));
         self.variables.iter().position(|variable| variable.name == name.text).ok_or(Some(unknown))
     }
 
@@ -98,7 +101,11 @@ impl Checker<'_> {
             }
             if is_len && !variable.ty.on_heap() || each && !matches!(variable.domain, Domain::List { .. }) {
                 if variable.ty != Type::Int || variable.global.is_some() {
-                    return advise(name.span, format!("`{}` is not a list", name.text), "only an integer state variable can be read as a sum");
+                    return advise(
+                        name.span,
+                        format!("`{}` is not a list", name.text),
+                        "only an integer state variable can be read as a sum",
+                    );
                 }
                 layout.sums.push(index);
             }
@@ -109,7 +116,12 @@ impl Checker<'_> {
         counted.map_or(Ok(()), |span| repeat(layout, Cases::Counted, span))
     }
 
-    pub fn layout(&mut self, input: Option<(&[InputLine], Span)>, output: Option<&tree::Declaration>, scored: bool) -> Layout {
+    pub fn layout(
+        &mut self,
+        input: Option<(&[InputLine], Span)>,
+        output: Option<&tree::Declaration>,
+        scored: bool,
+    ) -> Layout {
         let mut layout = Layout { is_default: input.is_none(), ..Layout::default() };
         let (lines, span) = input.unwrap_or_default();
         for line in lines {
@@ -122,15 +134,26 @@ impl Checker<'_> {
             layout.cases = Cases::Until(Vec::new());
         }
         let broken = !self.frame.findings.errors.is_empty();
-        if let Some(lone) = (0..self.variables.len()).find(|&index| layout.reads_len(index) && !layout.reads(index) && !broken) {
-            self.report::<()>(error(span, format!("the length of `{0}` is read, but `{0}` never is", self.variables[lone].name)));
+        if let Some(lone) =
+            (0..self.variables.len()).find(|&index| layout.reads_len(index) && !layout.reads(index) && !broken)
+        {
+            self.report::<()>(error(
+                span,
+                format!("the length of `{0}` is read, but `{0}` never is", self.variables[lone].name),
+            ));
         }
         if layout.cases != Cases::One && layout.body.is_empty() && !broken {
             self.report::<()>(advise(span, "a case has no lines", "put its fields below the line with `cases`"));
         }
         let type_of = |&index: &usize| match self.variables[index].default {
             _ if layout.sums.contains(&index) => Some(Type::list(Type::Int)),
-            Some(start) if !layout.reads(index) && self.variables[index].ty == Type::Int && self.globals[start].ty.on_heap() => Some(Type::list(Type::Int)),
+            Some(start)
+                if !layout.reads(index)
+                    && self.variables[index].ty == Type::Int
+                    && self.globals[start].ty.on_heap() =>
+            {
+                Some(Type::list(Type::Int))
+            }
             start => (start.is_some() || layout.reads(index) || broken).then(|| self.variables[index].ty.clone()),
         };
         let types: Vec<Option<Type>> = self.state.iter().map(type_of).collect();

@@ -40,7 +40,11 @@ impl Checker<'_> {
                 place.path.push(self.snapshot(index));
                 Ok(Place { span: expr.span, ..place })
             }
-            _ => advise(expr.span, "this is a copy, so changing it has no effect", "change a variable, or an element of one"),
+            _ => advise(
+                expr.span,
+                "this is a copy, so changing it has no effect",
+                "change a variable, or an element of one",
+            ),
         }
     }
 
@@ -52,7 +56,13 @@ impl Checker<'_> {
     pub fn change(&mut self, place: &Place, edit: Edit, arguments: Vec<Expr>, holds: Type) -> Checked<()> {
         let ty = place.path.iter().fold(holds, |ty, _| Type::list(ty));
         self.make_room(&place.name, place.local, &ty, place.span)?;
-        self.emit(Stmt::Change(Change { local: place.local, path: place.path.clone(), edit, arguments, span: place.span }));
+        self.emit(Stmt::Change(Change {
+            local: place.local,
+            path: place.path.clone(),
+            edit,
+            arguments,
+            span: place.span,
+        }));
         Ok(())
     }
 
@@ -91,7 +101,12 @@ impl Checker<'_> {
     }
 
     /// A call of a method that changes its list. Only `pop` gives a value.
-    pub fn changing_method(&mut self, receiver: &tree::Expr, method: &Name, given: &Arguments) -> Checked<Option<Expr>> {
+    pub fn changing_method(
+        &mut self,
+        receiver: &tree::Expr,
+        method: &Name,
+        given: &Arguments,
+    ) -> Checked<Option<Expr>> {
         only_named(given, &method.text, if method.text == "sort" { &["reverse"] } else { &[] })?;
         let place = self.place(receiver)?;
         let list = self.contents(&place);
@@ -111,8 +126,14 @@ impl Checker<'_> {
                 self.splice(&place, [len.clone(), len], items)?;
             }
             ("insert", [index, element]) => {
-                let (index, element) = (self.slice_bound(&list, index)?, self.value(element)?);
-                self.splice(&place, [index.clone(), index], if ty == Type::Text { element } else { tuple(vec![element]) })?;
+                // The element may be popped from this very list, so it goes first.
+                let element = self.value(element).map(|element| self.snapshot(element))?;
+                let index = self.slice_bound(&list, index)?;
+                self.splice(
+                    &place,
+                    [index.clone(), index],
+                    if ty == Type::Text { element } else { tuple(vec![element]) },
+                )?;
             }
             ("remove", [element]) => {
                 let element = self.value(element)?;
@@ -121,7 +142,10 @@ impl Checker<'_> {
                 self.change(&place, Edit::Delete, vec![index], ty)?;
             }
             ("pop", [] | [_]) => {
-                let last = len.clone().op(Op::Eq, 0).select(Expr::fail("`pop` from an empty list", []), len.clone().op(Op::Sub, 1));
+                let last = len
+                    .clone()
+                    .op(Op::Eq, 0)
+                    .select(Expr::fail("`pop` from an empty list", []), len.clone().op(Op::Sub, 1));
                 let index = given.plain.first().map_or(Ok(last), |index| self.position_in(len, index))?;
                 let index = self.snapshot(index);
                 let element = self.snapshot(list.element(index.clone()));
@@ -153,11 +177,17 @@ impl Checker<'_> {
             self.lazy(receiver)?;
             return self.changing_method(receiver, method, given)?.ok_or(None);
         } else if CHANGING_METHODS.contains(&name) {
-            return advise(span, format!("`{name}` changes its list and gives no value"), "call it on a line of its own");
+            return advise(
+                span,
+                format!("`{name}` changes its list and gives no value"),
+                "call it on a line of its own",
+            );
         } else if !READING_METHODS.contains(&name) {
             let unknown = Diagnostic::at(method.span, format!("unknown method `{name}`"));
             return Err(Some(match name {
-                _ if receiver.name() == Some("math") => unknown.hint(format!("there are no modules: write `{name}(...)`")),
+                _ if receiver.name() == Some("math") => {
+                    unknown.hint(format!("there are no modules: write `{name}(...)`"))
+                }
                 "bit_length" | "bit_count" => unknown.hint("call `bit_length(n)` or `popcount(n)`"),
                 "add" | "push" => unknown.hint("write `append`"),
                 _ => unknown.suggest(name, READING_METHODS.into_iter().chain(CHANGING_METHODS)),
@@ -176,15 +206,26 @@ impl Checker<'_> {
                     "startswith" => [0.into(), wanted.op(Op::Min, len)],
                     _ => [len.clone().op(Op::Sub, wanted).op(Op::Max, 0), len],
                 };
-                self.compare(Op::Eq, Expr::prim(Prim::Slice, [[whole].as_slice(), &bounds].concat(), Type::Text), part, span)
+                self.compare(
+                    Op::Eq,
+                    Expr::prim(Prim::Slice, [[whole].as_slice(), &bounds].concat(), Type::Text),
+                    part,
+                    span,
+                )
             }
             ("join", [items]) => match self.as_list(items)? {
-                list if list.ty.join(&Type::list(Type::Text)).is_some() => Ok(Expr::prim(Prim::Join, [receiver, list], Type::Text)),
-                list => advise(items.span, format!("`join` needs text, not `{}`", list.ty), "write `str(x) for x in ...`"),
+                list if list.ty.join(&Type::list(Type::Text)).is_some() => {
+                    Ok(Expr::prim(Prim::Join, [receiver, list], Type::Text))
+                }
+                list => {
+                    advise(items.span, format!("`join` needs text, not `{}`", list.ty), "write `str(x) for x in ...`")
+                }
             },
             ("copy", []) => Ok(receiver),
             ("index", [wanted]) => self.value(wanted).and_then(|wanted| self.index_of(receiver, wanted)),
-            ("count" | "find", [wanted]) => self.value(wanted).and_then(|wanted| self.search(receiver, wanted, name == "count")),
+            ("count" | "find", [wanted]) => {
+                self.value(wanted).and_then(|wanted| self.search(receiver, wanted, name == "count"))
+            }
             _ => error(method.span, format!("`{name}` is given the wrong number of arguments")),
         }
     }

@@ -110,7 +110,6 @@ pub enum Origin {
 
 pub struct Move {
     pub name: String,
-    pub by: Option<i64>,
     pub choices: Vec<(String, Type)>,
     /// Of a position and then the choices. Emits that one move if it is legal.
     pub attempt: FunctionId,

@@ -42,7 +42,11 @@ impl Checker<'_> {
         let names = choice_names(family);
         for (at, name) in names.iter().enumerate() {
             if names[..at].contains(name) || self.state_index(name).is_some() {
-                return advise(family.name.span, format!("the choice `{name}` has a name that is taken"), "give it one of its own");
+                return advise(
+                    family.name.span,
+                    format!("the choice `{name}` has a name that is taken"),
+                    "give it one of its own",
+                );
             }
         }
         let mut types = Vec::new();
@@ -56,7 +60,13 @@ impl Checker<'_> {
     }
 
     /// Emits the one move whose choices are the further arguments, if it is legal.
-    pub fn attempt_move(&mut self, index: usize, family: &tree::Move, types: &[Type], requires: &[FunctionId]) -> Checked<()> {
+    pub fn attempt_move(
+        &mut self,
+        index: usize,
+        family: &tree::Move,
+        types: &[Type],
+        requires: &[FunctionId],
+    ) -> Checked<()> {
         let names = choice_names(family);
         let given: Vec<LocalId> = names.iter().zip(types).map(|(name, ty)| self.argument(name, ty.clone())).collect();
         self.in_family(family, |checker| {
@@ -111,20 +121,29 @@ impl Checker<'_> {
 
     fn guard(&mut self, family: &tree::Move, after_choices: bool) -> Checked<()> {
         let names = choice_names(family);
-        if let Some(guard) = family.guard.as_ref().filter(|guard| guard.mentions(|name| names.contains(&name)) == after_choices) {
+        if let Some(guard) =
+            family.guard.as_ref().filter(|guard| guard.mentions(|name| names.contains(&name)) == after_choices)
+        {
             let holds = self.condition(guard)?;
             self.emit(Stmt::Require(Expr { span: guard.span, ..holds }));
         }
         Ok(())
     }
 
-    fn choose(&mut self, family: &tree::Move, depth: usize, body: &mut dyn FnMut(&mut Self) -> Checked<()>) -> Checked<()> {
+    fn choose(
+        &mut self,
+        family: &tree::Move,
+        depth: usize,
+        body: &mut dyn FnMut(&mut Self) -> Checked<()>,
+    ) -> Checked<()> {
         let Some((target, source)) = family.choices.get(depth) else { return body(self) };
         let mut sequence = match self.indexed_choice(family, depth) {
             Some(sequence) => sequence,
             None => self.sequence(source)?,
         };
-        if let Some(most) = self.most_that_fits(family, depth).filter(|_| sequence.to.as_const().is_none_or(|to| to > 64)) {
+        if let Some(most) =
+            self.most_that_fits(family, depth).filter(|_| sequence.to.as_const().is_none_or(|to| to > 64))
+        {
             sequence.to = sequence.to.op(Op::Min, most);
         }
         sequence.to.span = source.span;
@@ -160,8 +179,12 @@ impl Checker<'_> {
             let value = self.local(self.frame.state[index]?);
             // The differences cannot overflow where the type starts at 0 or above.
             match (&self.variables[*self.state.get(index)?].domain, operator) {
-                (Domain::Int { low: Some(low), .. }, "-") if low.as_const()? >= 0 => Some(value.op(Op::Sub, low.clone())),
-                (Domain::Int { low: Some(low), high: Some(high) }, "+") if low.as_const()? >= 0 => Some(high.clone().op(Op::Sub, value)),
+                (Domain::Int { low: Some(low), .. }, "-") if low.as_const()? >= 0 => {
+                    Some(value.op(Op::Sub, low.clone()))
+                }
+                (Domain::Int { low: Some(low), high: Some(high) }, "+") if low.as_const()? >= 0 => {
+                    Some(high.clone().op(Op::Sub, value))
+                }
                 _ => None,
             }
         })
@@ -177,7 +200,8 @@ impl Checker<'_> {
         let (key, wanted) = if is_own(left) { (&**left, right) } else { (right, &**left) };
         let name = source.name().filter(|name| !all.contains(name))?;
         let list = self.globals.iter().position(|global| global.name == name && matches!(global.ty, Type::List(_)))?;
-        let constant_key = self.state_read_by(&[key], None).is_empty() && !key.mentions(|name| all.contains(&name) && !own.contains(&name));
+        let constant_key = self.state_read_by(&[key], None).is_empty()
+            && !key.mentions(|name| all.contains(&name) && !own.contains(&name));
         if depth + 1 != family.choices.len() || !is_own(key) || is_own(wanted) || !constant_key {
             return None;
         }
@@ -190,7 +214,11 @@ impl Checker<'_> {
             }
             Some(global)
         };
-        let keys = index(self, &|checker| checker.map_list(list.clone(), |checker, item| checker.bind_names(target, item).and_then(|()| checker.value(key))))?;
+        let keys = index(self, &|checker| {
+            checker.map_list(list.clone(), |checker, item| {
+                checker.bind_names(target, item).and_then(|()| checker.value(key))
+            })
+        })?;
         let group = index(self, &|_| Ok(Expr::prim(Prim::Group, [keys.clone()], Type::list(Type::Int))))?;
         let wanted = self.value(wanted).ok().filter(|wanted| wanted.ty == *keys.ty.word(0))?;
         let matches = Expr::prim(Prim::Matches, [group, keys, wanted, list.clone().len()], Type::list(Type::Int));
@@ -231,7 +259,8 @@ impl Checker<'_> {
             let has = |wanted: fn(&StmtKind) -> bool| find(&family.body, wanted).is_some();
             let again = has(|kind| matches!(kind, StmtKind::Again)).then(|| checker.temporary(Expr::truth(false)));
             let gain = has(|kind| matches!(kind, StmtKind::Gain(_))).then(|| checker.temporary(0.into()));
-            let current = MoveFrame { family: index, choices, again, gain, requires: requires.to_vec(), loose_bools: false };
+            let current =
+                MoveFrame { family: index, choices, again, gain, requires: requires.to_vec(), loose_bools: false };
             checker.frame.current_move = Some(current);
             // Copies are put off, so that a move which a `require` refuses first costs none.
             for stmt in family.body.chunks(1) {
@@ -244,14 +273,20 @@ impl Checker<'_> {
         let changes_state = self.frame.state != self.frame.start;
         let says_so = matches!(family.body[..], [tree::Stmt { kind: StmtKind::Pass, .. }]);
         if !changes_state && !says_so && find(&family.body, |kind| matches!(kind, StmtKind::Split(_))).is_none() {
-            let warning = Diagnostic::at(family.name.span, format!("`{}` can never change the state", family.name.text));
-            self.frame.findings.warnings.push(warning.hint("assign to a state variable; a move that passes is just `pass`"));
+            let warning =
+                Diagnostic::at(family.name.span, format!("`{}` can never change the state", family.name.text));
+            self.frame
+                .findings
+                .warnings
+                .push(warning.hint("assign to a state variable; a move that passes is just `pass`"));
         }
         Ok(())
     }
 
     pub fn move_statement(&mut self, stmt: &tree::Stmt) -> Checked<()> {
-        let Some(current) = self.frame.current_move.clone() else { return error(stmt.span, "only a move can have this statement") };
+        let Some(current) = self.frame.current_move.clone() else {
+            return error(stmt.span, "only a move can have this statement");
+        };
         match &stmt.kind {
             StmtKind::Require(condition) => {
                 let holds = self.condition(condition)?;
@@ -274,16 +309,21 @@ impl Checker<'_> {
     fn emit_move(&mut self, current: &MoveFrame, next: Vec<Expr>, split: bool) {
         let again = current.again.map_or(Expr::truth(false), |again| self.local(again));
         let gain = current.gain.map_or(0.into(), |gain| self.local(gain));
-        self.emit(Stmt::Emit(Emit { family: current.family, choices: current.choices.clone(), again, gain, next, split }.into()));
+        self.emit(Stmt::Emit(
+            Emit { family: current.family, choices: current.choices.clone(), again, gain, next, split }.into(),
+        ));
     }
 
     fn end_move(&mut self) -> Checked<()> {
         let current = self.frame.current_move.clone().ok_or(None)?;
-        let changed: Vec<bool> = self.frame.state.iter().zip(&self.frame.start).map(|(now, start)| now != start).collect();
+        let changed: Vec<bool> =
+            self.frame.state.iter().zip(&self.frame.start).map(|(now, start)| now != start).collect();
         let mut next = self.position();
         next.pop();
         let passed = self.turn().op(Op::Xor, 1);
-        let turn = current.again.map_or(passed.clone(), |again| self.local(again).select(self.turn(), passed.typed(Type::Player)));
+        let turn = current
+            .again
+            .map_or(passed.clone(), |again| self.local(again).select(self.turn(), passed.typed(Type::Player)));
         next.push(self.bind(turn.typed(Type::Player)));
         let next = self.admit(next, &changed, &current)?;
         self.emit_move(&current, next, false);
@@ -310,14 +350,21 @@ impl Checker<'_> {
 
     fn with_sorted_bags(&mut self, value: Expr, domain: &Domain<Expr, Expr>) -> Checked<Expr> {
         let Domain::List { element, bag, .. } = domain else { return Ok(value) };
-        let list = if element.has_bag() { self.map_list(value, |checker, item| checker.with_sorted_bags(item, element))? } else { value };
+        let list = if element.has_bag() {
+            self.map_list(value, |checker, item| checker.with_sorted_bags(item, element))?
+        } else {
+            value
+        };
         Ok(if *bag { Expr::prim(Prim::Sorted, [list], domain.ty()) } else { list })
     }
 
     /// Whether the numbers in the plain `value` are in range. A wrong length or character is an error instead.
     fn fits(&mut self, value: Expr, domain: &Domain<Expr, Expr>, name: &str, loose_bools: bool) -> Checked<Expr> {
         if let Some(len) = domain.len() {
-            let wrong = Expr::fail(&format!("a move leaves {{}} in `{name}`, where the length must be {{}}"), [value.clone(), len.clone()]);
+            let wrong = Expr::fail(
+                &format!("a move leaves {{}} in `{name}`, where the length must be {{}}"),
+                [value.clone(), len.clone()],
+            );
             self.emit(Stmt::when(value.clone().len().op(Op::Ne, len.clone()), Stmt::Eval(wrong)));
         }
         let mut fits = Expr::truth(true);
@@ -328,10 +375,15 @@ impl Checker<'_> {
                 }
             }
             Domain::Bool if loose_bools => {
-                let wrong = Expr::fail(&format!("a move leaves {{}} in `{name}`, which holds booleans"), [value.clone().typed(Type::Int)]);
+                let wrong = Expr::fail(
+                    &format!("a move leaves {{}} in `{name}`, which holds booleans"),
+                    [value.clone().typed(Type::Int)],
+                );
                 self.emit(Stmt::when(value.clone().op(Op::Lt, 0).or(value.op(Op::Gt, 1)), Stmt::Eval(wrong)));
             }
-            Domain::Text { alphabet: Some(alphabet), .. } => self.emit(Stmt::Eval(Expr::prim(Prim::CheckText, [value, alphabet.clone()], Type::Int))),
+            Domain::Text { alphabet: Some(alphabet), .. } => {
+                self.emit(Stmt::Eval(Expr::prim(Prim::CheckText, [value, alphabet.clone()], Type::Int)))
+            }
             Domain::List { element, .. } => {
                 let (mut checks, all) = self.collect(|checker| {
                     let (all, mut needed) = (checker.temporary(Expr::truth(true)), false);
@@ -371,7 +423,8 @@ impl Checker<'_> {
         let types: Vec<Type> = self.state.iter().map(|&variable| self.variables[variable].ty.clone()).collect();
         let mut position = Vec::new();
         let field = tree::Expr { kind: ExprKind::Name(String::new()), span };
-        let target = if types.len() == 1 { field } else { tree::Expr { kind: ExprKind::Tuple(vec![field; types.len()]), span } };
+        let target =
+            if types.len() == 1 { field } else { tree::Expr { kind: ExprKind::Tuple(vec![field; types.len()]), span } };
         self.unpack(&target, part, &mut |checker, _, value| Ok(position.push(checker.snapshot(value))))?;
         for (value, ty) in position.iter_mut().zip(&types) {
             if value.ty.join(ty).is_none() {
@@ -380,8 +433,13 @@ impl Checker<'_> {
             value.ty = ty.clone();
         }
         position.push(Expr::constant(0, Type::Player));
-        let mut position = self.admit(position, &vec![true; types.len()], &MoveFrame { loose_bools: true, ..current.clone() })?;
+        let mut position =
+            self.admit(position, &vec![true; types.len()], &MoveFrame { loose_bools: true, ..current.clone() })?;
         position.pop();
-        Ok(if types.len() == 1 { position.remove(0) } else { Expr::prim(Prim::List, position, Type::Tuple(types.into())) })
+        Ok(if types.len() == 1 {
+            position.remove(0)
+        } else {
+            Expr::prim(Prim::List, position, Type::Tuple(types.into()))
+        })
     }
 }

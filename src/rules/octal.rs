@@ -18,14 +18,17 @@ pub fn rules(code: &str) -> Result<String> {
         let hint = "a code is 0 or 4, a point, and digits from 0 to 7, not all 0: Kayles is 0.77";
         return Err(Error::input(format!("`{code}` is not an octal code")).help(hint));
     }
-    let mut text = format!("# The octal game {code}: take counters from one heap, and perhaps break the rest in two.\nstate n: 0..\n");
+    let mut text = format!(
+        "# The octal game {code}: take counters from one heap, and perhaps break the rest in two.\nstate n: 0..\n"
+    );
     for (k, digit) in digits.bytes().map(|digit| digit - b'0').enumerate() {
         let guard = ["", &format!(" if n == {k}"), &format!(" if n > {k}"), ""][usize::from(digit & 3)].to_string();
         if digit & 3 != 0 {
             _ = write!(text, "\nmove take_{k}{guard}:\n    n -= {k}\n");
         }
         if digit & 4 != 0 {
-            let (rest, half) = if k == 0 { ("n".into(), "n".into()) } else { (format!("n - {k}"), format!("(n - {k})")) };
+            let (rest, half) =
+                if k == 0 { ("n".into(), "n".into()) } else { (format!("n - {k}"), format!("(n - {k})")) };
             _ = write!(text, "\nmove break_{k}(left in 1..{half} // 2):\n    split left, {rest} - left\n");
         }
     }

@@ -33,5 +33,8 @@ pub fn words(heap: &[i64], address: i64) -> &[i64] {
 }
 
 pub fn text(heap: &[i64], address: i64) -> String {
-    words(heap, address).iter().map(|&code| char::from_u32(code as u32).unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+    words(heap, address)
+        .iter()
+        .map(|&code| char::from_u32(code as u32).unwrap_or(char::REPLACEMENT_CHARACTER))
+        .collect()
 }

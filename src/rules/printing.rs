@@ -31,7 +31,9 @@ impl Checker<'_> {
         if given.plain.iter().any(is_starred) {
             let words = self.build_list(|checker, words| {
                 given.plain.iter().try_for_each(|argument| match &argument.kind {
-                    ExprKind::Star(items) => checker.each(items, &mut |checker, item| Ok((checker.push(words, format([item])), None).1)),
+                    ExprKind::Star(items) => {
+                        checker.each(items, &mut |checker, item| Ok((checker.push(words, format([item])), None).1))
+                    }
                     _ => checker.value(argument).map(|value| checker.push(words, format([value]))),
                 })
             })?;
@@ -46,7 +48,10 @@ impl Checker<'_> {
 
     /// `None` if `name` is not one of the solver's functions.
     pub fn solver_call(&mut self, name: &Name, given: &Arguments, span: Span) -> Option<Checked<Expr>> {
-        let choice = given.plain.first().and_then(|first| if let ExprKind::Text(text) = &first.kind { Some(text) } else { None });
+        let choice = given
+            .plain
+            .first()
+            .and_then(|first| if let ExprKind::Text(text) = &first.kind { Some(text) } else { None });
         let (query, ty) = match &*name.text {
             "print" => return Some(error(span, "`print` gives no value")),
             "outcome" => (Query::Outcome, Type::Outcome),
@@ -61,20 +66,38 @@ impl Checker<'_> {
         Some(self.checked_solver_call(name, query, ty, given, span))
     }
 
-    fn checked_solver_call(&mut self, name: &Name, query: Query, mut ty: Type, given: &Arguments, span: Span) -> Checked<Expr> {
+    fn checked_solver_call(
+        &mut self,
+        name: &Name,
+        query: Query,
+        mut ty: Type,
+        given: &Arguments,
+        span: Span,
+    ) -> Checked<Expr> {
         if self.frame.context != Context::Output {
             return error(name.span, format!("`{}()` calls the solver, which only `output:` may do", name.text));
         }
         let keywords: Vec<&str> = self.state_names.iter().copied().chain(["turn"]).collect();
         only_named(given, &name.text, &keywords)?;
         if let Query::WinningChoices(choice) = &query {
-            let mut types = self.choice_types.iter().filter(|known| *known.0 == **choice).map(|known| Some(known.1.clone()));
+            let mut types =
+                self.choice_types.iter().filter(|known| *known.0 == **choice).map(|known| Some(known.1.clone()));
             match types.next().and_then(|first| types.fold(first, |a, b| a?.join(&b?))) {
                 Some(element) if given.plain.len() == 1 => ty = Type::list(element),
-                _ => return advise(span, "this needs the name of a choice, of one type in all moves", "write `winning_choices(\"k\")`"),
+                _ => {
+                    return advise(
+                        span,
+                        "this needs the name of a choice, of one type in all moves",
+                        "write `winning_choices(\"k\")`",
+                    );
+                }
             }
         } else if let Some(extra) = given.plain.first() {
-            return advise(extra.span, "a solver call names what it replaces", format!("write `{}({}=...)`", name.text, keywords[0]));
+            return advise(
+                extra.span,
+                "a solver call names what it replaces",
+                format!("write `{}({}=...)`", name.text, keywords[0]),
+            );
         }
         self.ask(query, ty, given, span)
     }
@@ -95,7 +118,8 @@ impl Checker<'_> {
                 }
                 (None, Some(start)) => self.local(start),
                 (None, None) => {
-                    let hint = format!("read it in `input:`, give it a start value, or name it in the call: `{name}=...`");
+                    let hint =
+                        format!("read it in `input:`, give it a start value, or name it in the call: `{name}=...`");
                     return advise(span, format!("`{name}` has no value to solve for"), hint);
                 }
             });

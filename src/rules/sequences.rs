@@ -24,7 +24,9 @@ impl Sequence {
     }
 
     fn of_progression([first, step, count]: [Expr; 3]) -> Self {
-        Self::new(0.into(), count.op(Op::Sub, 1), move |index| first.clone().op(Op::Add, index.op(Op::Mul, step.clone())))
+        Self::new(0.into(), count.op(Op::Sub, 1), move |index| {
+            first.clone().op(Op::Add, index.op(Op::Mul, step.clone()))
+        })
     }
 }
 
@@ -39,7 +41,9 @@ fn pick(items: &[Expr], index: &Expr) -> Expr {
         return tuple((0..rows[0].len()).map(column).collect());
     }
     let earlier = items.iter().enumerate().rev().skip(1);
-    earlier.fold(items[items.len() - 1].clone(), |later, (at, item)| index.clone().op(Op::Eq, at as i64).select(item.clone(), later))
+    earlier.fold(items[items.len() - 1].clone(), |later, (at, item)| {
+        index.clone().op(Op::Eq, at as i64).select(item.clone(), later)
+    })
 }
 
 fn is_constant(value: &Expr) -> bool {
@@ -72,7 +76,8 @@ impl<'a> Checker<'a> {
             let low = self.bind(low);
             [low.clone(), 1.into(), high.op(Op::Sub, low).op(Op::Add, 1).op(Op::Max, 0)]
         } else if let Some([start, stop, step]) = self.builtin_call(expr, "range") {
-            let [start, stop, step] = [self.number(start)?, self.number(stop)?, self.number(step)?].map(|part| self.bind(part));
+            let [start, stop, step] =
+                [self.number(start)?, self.number(stop)?, self.number(step)?].map(|part| self.bind(part));
             // The ceiling of (stop - start) / step.
             let count = Expr::from(0).op(Op::Sub, start.clone().op(Op::Sub, stop).op(Op::Div, step.clone()));
             [start, step, count.op(Op::Max, 0)]
@@ -128,7 +133,8 @@ impl<'a> Checker<'a> {
             let list = self.as_list(inner)?;
             let list = self.snapshot(list);
             let too_many = Expr::fail("{} elements have too many subsets", [list.clone().len()]);
-            let count = list.clone().len().op(Op::Gt, 62).select(too_many, Expr::from(1).op(Op::Shl, list.clone().len()));
+            let count =
+                list.clone().len().op(Op::Gt, 62).select(too_many, Expr::from(1).op(Op::Shl, list.clone().len()));
             let subset = move |bits| Expr::prim(Prim::Subset, [list.clone(), bits], list.ty.clone());
             return Ok(Sequence::new(0.into(), count.op(Op::Sub, 1), subset));
         }
@@ -141,7 +147,9 @@ impl<'a> Checker<'a> {
                     _ => return error(expr.span, "`enumerate` takes a list, and perhaps a start"),
                 };
                 let (Sequence { to, item, .. }, start) = (self.rebased(inner), self.snapshot(start));
-                Ok(Sequence::new(0.into(), to, move |index| tuple(vec![start.clone().op(Op::Add, index.clone()), item(index)])))
+                Ok(Sequence::new(0.into(), to, move |index| {
+                    tuple(vec![start.clone().op(Op::Add, index.clone()), item(index)])
+                }))
             }
             ExprKind::Slice(list, bounds) if bounds[2].is_none() => {
                 let value = self.value(list)?;
@@ -167,7 +175,9 @@ impl<'a> Checker<'a> {
                 Ok(Sequence::new(0.into(), (items.len() as i64 - 1).into(), move |index| pick(&items, &index)))
             }
             (Type::List(_) | Type::Text | Type::Never, _) => Ok(Sequence::of_list(self.snapshot(value))),
-            (other, _) if other.is_number() => super::checker::advise(span, "a number cannot be walked", "write a range: `0..n - 1`"),
+            (other, _) if other.is_number() => {
+                super::checker::advise(span, "a number cannot be walked", "write a range: `0..n - 1`")
+            }
             (other, _) => mismatch(span, "a list, a range or text", other),
         }
     }
@@ -219,7 +229,12 @@ impl<'a> Checker<'a> {
         Ok(done)
     }
 
-    fn clauses(&mut self, clauses: &[Clause], element: &tree::Expr, consume: Consumer<'_, 'a>) -> Checked<Option<LocalId>> {
+    fn clauses(
+        &mut self,
+        clauses: &[Clause],
+        element: &tree::Expr,
+        consume: Consumer<'_, 'a>,
+    ) -> Checked<Option<LocalId>> {
         match clauses.first() {
             None => {
                 let value = self.value(element)?;
@@ -256,7 +271,13 @@ impl<'a> Checker<'a> {
     pub fn push(&mut self, list: LocalId, item: Expr) {
         self.frame.locals[list].ty = Type::list(item.ty.clone());
         let span = item.span;
-        self.emit(Stmt::Change(Change { local: list, path: Vec::new(), edit: Edit::Append, arguments: vec![item], span }));
+        self.emit(Stmt::Change(Change {
+            local: list,
+            path: Vec::new(),
+            edit: Edit::Append,
+            arguments: vec![item],
+            span,
+        }));
     }
 
     /// The list that `fill` pushes to.
@@ -293,7 +314,8 @@ impl<'a> Checker<'a> {
 
     pub fn contains(&mut self, wanted: Expr, among: &tree::Expr) -> Checked<Expr> {
         let span = among.span;
-        let require_number = |wanted: &Expr| if wanted.ty.is_number() { Ok(()) } else { mismatch(wanted.span, "a number", &wanted.ty) };
+        let require_number =
+            |wanted: &Expr| if wanted.ty.is_number() { Ok(()) } else { mismatch(wanted.span, "a number", &wanted.ty) };
         if let Some([low, high]) = self.unit_range(among)? {
             require_number(&wanted)?;
             let [wanted, low, high] = [wanted, low, high].map(|part| self.bind(part));
@@ -326,7 +348,9 @@ impl<'a> Checker<'a> {
         match (&among.ty, code_of(&wanted)) {
             (Type::Never, _) => Ok(among),
             (Type::Text, Some(code)) => Ok(Expr::prim(of_words, [among, code], Type::Int)),
-            (Type::Text, None) if wanted.ty.join(&Type::Text).is_some() => Ok(Expr::prim(of_text, [among, wanted], Type::Int)),
+            (Type::Text, None) if wanted.ty.join(&Type::Text).is_some() => {
+                Ok(Expr::prim(of_text, [among, wanted], Type::Int))
+            }
             (Type::Text, None) => mismatch(wanted.span, "`str`", &wanted.ty),
             (Type::List(element), _) => match element.join(&wanted.ty) {
                 Some(ty) => Ok(Expr::prim(of_words, [among, wanted.typed(ty)], Type::Int)),

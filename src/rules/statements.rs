@@ -26,7 +26,8 @@ impl<'a> Checker<'a> {
                     self.frame.out.append(&mut lowered);
                 }
                 None => {
-                    let unknown = |name: &&str| !self.frame.names.contains_key(*name) && !self.declared.contains_key(name);
+                    let unknown =
+                        |name: &&str| !self.frame.names.contains_key(*name) && !self.declared.contains_key(name);
                     let lost: Vec<String> = stmt.changes().into_iter().filter(unknown).map(String::from).collect();
                     self.frame.poisoned.extend(lost);
                     self.frame.unread.clear();
@@ -55,8 +56,12 @@ impl<'a> Checker<'a> {
                 let value = self.lazy(value)?;
                 let value = if targets.len() > 1 { self.snapshot(value) } else { value };
                 for target in targets {
-                    self.unpack(target, value.clone(), &mut |checker, target, value| checker.store(target, value, false))?;
-                    if !matches!(target.kind, ExprKind::Tuple(_) | ExprKind::List(_)) || self.frame.context == Context::Move {
+                    self.unpack(target, value.clone(), &mut |checker, target, value| {
+                        checker.store(target, value, false)
+                    })?;
+                    if !matches!(target.kind, ExprKind::Tuple(_) | ExprKind::List(_))
+                        || self.frame.context == Context::Move
+                    {
                         self.note_change(target);
                     }
                 }
@@ -86,7 +91,8 @@ impl<'a> Checker<'a> {
                 let sequence = self.sequence(source)?;
                 self.repeat(otherwise, false, |checker| {
                     checker.walk(sequence, false, |checker, item| {
-                        checker.unpack(target, item, &mut |checker, target, value| checker.store(target, value, true))?;
+                        checker
+                            .unpack(target, item, &mut |checker, target, value| checker.store(target, value, true))?;
                         checker.statements(body);
                         Ok(())
                     })
@@ -105,7 +111,10 @@ impl<'a> Checker<'a> {
                 let Some(open) = self.frame.loops.last_mut() else { return error(span, "this is not inside a loop") };
                 let breaks = matches!(stmt.kind, StmtKind::Break);
                 open.broken |= breaks;
-                open.finished.filter(|_| breaks).into_iter().for_each(|finished| self.set(finished, Expr::truth(false)));
+                open.finished
+                    .filter(|_| breaks)
+                    .into_iter()
+                    .for_each(|finished| self.set(finished, Expr::truth(false)));
                 self.emit(if breaks { Stmt::Break } else { Stmt::Continue });
                 self.frame.assigned = None;
             }
@@ -114,12 +123,19 @@ impl<'a> Checker<'a> {
                 self.frame.assigned = None;
                 returned?;
             }
-            StmtKind::Require(_) | StmtKind::Again | StmtKind::Gain(_) | StmtKind::Split(_) => self.move_statement(stmt)?,
+            StmtKind::Require(_) | StmtKind::Again | StmtKind::Gain(_) | StmtKind::Split(_) => {
+                self.move_statement(stmt)?
+            }
         }
         Ok(())
     }
 
-    fn repeat(&mut self, otherwise: &[tree::Stmt], endless: bool, lower: impl FnOnce(&mut Self) -> Checked<()>) -> Checked<()> {
+    fn repeat(
+        &mut self,
+        otherwise: &[tree::Stmt],
+        endless: bool,
+        lower: impl FnOnce(&mut Self) -> Checked<()>,
+    ) -> Checked<()> {
         let finished = (!otherwise.is_empty()).then(|| self.temporary(Expr::truth(true)));
         let before = self.frame.assigned.clone();
         self.frame.loops.push(LoopFrame { finished, ..LoopFrame::default() });
@@ -137,7 +153,9 @@ impl<'a> Checker<'a> {
 
     fn return_statement(&mut self, value: Option<&tree::Expr>, span: Span) -> Checked<()> {
         let value = match (self.frame.context, value) {
-            (Context::Move, _) => return advise(span, "a move cannot `return`", "refuse the move with `require CONDITION`"),
+            (Context::Move, _) => {
+                return advise(span, "a move cannot `return`", "refuse the move with `require CONDITION`");
+            }
             (Context::Output, None) => 0.into(),
             (Context::Output, Some(_)) => return advise(span, "`output:` returns nothing", "`print` the value"),
             (_, None) => return error(span, "this `return` needs a value"),
@@ -146,7 +164,13 @@ impl<'a> Checker<'a> {
         let known = self.frame.inferred.result.clone().unwrap_or(Type::Never);
         let ty = match known.join(&value.ty) {
             Some(ty) => ty,
-            None if known == Type::Outcome => return advise(span, format!("expected an outcome, found `{}`", value.ty), "return `WIN`, `LOSE` or `DRAW`"),
+            None if known == Type::Outcome => {
+                return advise(
+                    span,
+                    format!("expected an outcome, found `{}`", value.ty),
+                    "return `WIN`, `LOSE` or `DRAW`",
+                );
+            }
             None => return mismatch(span, &format!("`{known}`"), &value.ty),
         };
         // A range that was returned earlier must now be built.
@@ -160,7 +184,9 @@ impl<'a> Checker<'a> {
     fn expression_statement(&mut self, expr: &tree::Expr) -> Checked<()> {
         match &expr.kind {
             ExprKind::Text(_) => Ok(()),
-            ExprKind::Call(name, given) if name.text == "print" && !self.helpers.contains_key("print") => self.print(given, expr.span),
+            ExprKind::Call(name, given) if name.text == "print" && !self.helpers.contains_key("print") => {
+                self.print(given, expr.span)
+            }
             ExprKind::Method(receiver, method, given) if CHANGING_METHODS.contains(&&*method.text) => {
                 self.changing_method(receiver, method, given)?;
                 self.note_change(receiver);
@@ -184,7 +210,8 @@ impl<'a> Checker<'a> {
         let unpacked = matches!(target.kind, ExprKind::Tuple(_) | ExprKind::List(_));
         for name in target.targets() {
             // Part of an unpacking is often left unused on purpose, so there only a likely misspelling counts.
-            let suspect = !unpacked || name.len() > 2 && crate::error::did_you_mean(name, self.state_names.clone()).is_some();
+            let suspect =
+                !unpacked || name.len() > 2 && crate::error::did_you_mean(name, self.state_names.clone()).is_some();
             if let Some(binding) = self.frame.names.get(name).filter(|_| suspect) {
                 self.frame.unread.insert(binding.local, target.span);
             }
@@ -193,7 +220,9 @@ impl<'a> Checker<'a> {
 
     /// Splits `value` over a target such as `a, (b, c), *rest`.
     pub fn unpack(&mut self, target: &tree::Expr, value: Expr, store: Store<'_, 'a>) -> Checked<()> {
-        let (ExprKind::Tuple(targets) | ExprKind::List(targets)) = &target.kind else { return store(self, target, value) };
+        let (ExprKind::Tuple(targets) | ExprKind::List(targets)) = &target.kind else {
+            return store(self, target, value);
+        };
         if let Node::Block(body, inner) = value.node {
             self.frame.out.extend(body);
             return self.unpack(target, *inner, store);
@@ -203,13 +232,18 @@ impl<'a> Checker<'a> {
         let star = targets.iter().position(is_starred).map(|star| star as i64);
         let known = match (&value.ty, value.as_prim(&Prim::List)) {
             (_, Some(items)) if star.is_none() => Some(items.to_vec()),
-            (Type::Tuple(fields), _) if star.is_none() => Some((0..fields.len() as i64).map(|at| value.clone().at(at)).collect()),
+            (Type::Tuple(fields), _) if star.is_none() => {
+                Some((0..fields.len() as i64).map(|at| value.clone().at(at)).collect())
+            }
             (Type::List(_) | Type::Text | Type::Never, _) => None,
             (other, _) => return mismatch(target.span, "a list to unpack", other),
         };
         if let Some(items) = known {
             if items.len() != targets.len() {
-                return error(target.span, format!("{} cannot take {}", counted(wanted, "name"), counted(items.len(), "value")));
+                return error(
+                    target.span,
+                    format!("{} cannot take {}", counted(wanted, "name"), counted(items.len(), "value")),
+                );
             }
             return targets.iter().zip(items).try_for_each(|(target, item)| self.unpack(target, item, store));
         }
@@ -222,10 +256,13 @@ impl<'a> Checker<'a> {
             let from_end = len.clone().op(Op::Sub, wanted - at);
             match &target.kind {
                 ExprKind::Star(rest) if Some(at) == star => {
-                    let slice = Expr::prim(Prim::Slice, [value.clone(), at.into(), from_end.op(Op::Add, 1)], value.ty.clone());
+                    let slice =
+                        Expr::prim(Prim::Slice, [value.clone(), at.into(), from_end.op(Op::Add, 1)], value.ty.clone());
                     self.unpack(rest, slice, store)?;
                 }
-                _ if star.is_some_and(|star| at > star) => self.unpack(target, value.clone().element(from_end), store)?,
+                _ if star.is_some_and(|star| at > star) => {
+                    self.unpack(target, value.clone().element(from_end), store)?
+                }
                 _ => self.unpack(target, value.clone().element(at), store)?,
             }
         }
@@ -268,8 +305,16 @@ impl<'a> Checker<'a> {
             (Some(binding), ..) => Ok(binding.local),
             _ if name == "turn" => advise(span, "`turn` cannot be changed", "write `again` to move once more"),
             (_, Some(local), Context::Move | Context::Law | Context::Output) => Ok(local),
-            (_, Some(_), _) => advise(span, format!("a helper cannot change `{name}`"), "return the new value, and assign it in the move"),
-            _ => advise(span, format!("`{name}` is fixed for the whole game"), "declare it as `state`, or copy it to another name"),
+            (_, Some(_), _) => advise(
+                span,
+                format!("a helper cannot change `{name}`"),
+                "return the new value, and assign it in the move",
+            ),
+            _ => advise(
+                span,
+                format!("`{name}` is fixed for the whole game"),
+                "declare it as `state`, or copy it to another name",
+            ),
         }
     }
 
@@ -299,7 +344,8 @@ impl<'a> Checker<'a> {
             None if self.is_fixed(name) => self.changeable(name, span)?,
             None if self.declared.contains_key(name) => {
                 let is_state = self.state_index(name).and_then(|index| self.frame.state[index]).is_some();
-                let hides = context != Context::Move && (in_for || !self.frame.outer_reads.contains(name) && (context == Context::Helper || !is_state));
+                let hides = context != Context::Move
+                    && (in_for || !self.frame.outer_reads.contains(name) && (context == Context::Helper || !is_state));
                 if in_for && !hides {
                     return advise(span, format!("`{name}` is already declared"), "give the loop a name of its own");
                 }

@@ -69,17 +69,23 @@ impl Region {
     pub fn excludes(&self, terms: &mut Terms, condition: Term, splits: usize) -> bool {
         let Some(region) = self.under(terms, condition) else { return true };
         let conjuncts = terms.conjuncts(condition);
-        let alternatives = conjuncts.iter().enumerate().filter(|_| splits > 0).filter_map(|(at, &conjunct)| match terms.kind(conjunct) {
-            Kind::Not(inner) if matches!(terms.kind(*inner), Kind::All(_)) => Some((at, terms.conjuncts(*inner))),
-            _ => None,
-        });
+        let alternatives =
+            conjuncts.iter().enumerate().filter(|_| splits > 0).filter_map(|(at, &conjunct)| {
+                match terms.kind(conjunct) {
+                    Kind::Not(inner) if matches!(terms.kind(*inner), Kind::All(_)) => {
+                        Some((at, terms.conjuncts(*inner)))
+                    }
+                    _ => None,
+                }
+            });
         alternatives.rev().take(3).collect::<Vec<_>>().into_iter().any(|(at, denials)| {
-            denials.len() <= 4 && denials.into_iter().all(|denial| {
-                let mut case = conjuncts.clone();
-                case[at] = terms.not(denial);
-                let case = terms.all(case);
-                region.excludes(terms, case, splits - 1)
-            })
+            denials.len() <= 4
+                && denials.into_iter().all(|denial| {
+                    let mut case = conjuncts.clone();
+                    case[at] = terms.not(denial);
+                    let case = terms.all(case);
+                    region.excludes(terms, case, splits - 1)
+                })
         })
     }
 }
@@ -94,7 +100,11 @@ impl Model {
         let (region, mut live) = (Region::new(&self.state, ranges), Vec::new());
         for (turn, step) in self.steps.iter().enumerate() {
             let Some(region) = region.under(&mut self.terms, step.looks_at_moves) else { continue };
-            live.extend(step.families.iter().filter_map(|family| Some((turn, family.clone(), region.for_move(&mut self.terms, family)?))));
+            live.extend(
+                step.families
+                    .iter()
+                    .filter_map(|family| Some((turn, family.clone(), region.for_move(&mut self.terms, family)?))),
+            );
         }
         live
     }
@@ -113,7 +123,8 @@ impl Model {
                 let next = region.range(&self.terms, next).meet(types[at]);
                 // A variable that a move cannot raise gains no new highest value from it.
                 let low = if delta.low >= 0 { spread[at].low } else { next.low };
-                spread[at] = spread[at].join(Interval { low, high: if delta.high <= 0 { spread[at].high } else { next.high } });
+                spread[at] =
+                    spread[at].join(Interval { low, high: if delta.high <= 0 { spread[at].high } else { next.high } });
             }
         }
         spread
@@ -128,7 +139,10 @@ impl Model {
                 break;
             }
             for ((range, grown), ty) in ranges.iter_mut().zip(grown).zip(&types) {
-                *range = Interval { low: if grown.low < range.low { ty.low } else { range.low }, high: if grown.high > range.high { ty.high } else { range.high } };
+                *range = Interval {
+                    low: if grown.low < range.low { ty.low } else { range.low },
+                    high: if grown.high > range.high { ty.high } else { range.high },
+                };
             }
         }
         for _ in 0..2 {
@@ -146,14 +160,21 @@ impl Model {
             region.range(&self.terms, total).high <= 0
         });
         ranges.iter_mut().for_each(|range| *range = range.at_most(range.low + slack));
-        if never_grows && is_finite(&ranges) && slack < 1 << 62 { Ok((ranges, false)) } else { Err("no box is known to hold all play".into()) }
+        if never_grows && is_finite(&ranges) && slack < 1 << 62 {
+            Ok((ranges, false))
+        } else {
+            Err("no box is known to hold all play".into())
+        }
     }
 
     /// Refuses unless the rules surely run without an error within `ranges`.
     pub fn require_no_fault(&mut self, ranges: &[Interval]) -> Result<(), Declined> {
         let region = Region::new(&self.state, ranges);
         let mut faults = self.steps.iter().flat_map(|step| &step.faults);
-        faults.all(|fault| region.excludes(&mut self.terms, fault.0, 2)).then_some(()).ok_or("the rules might stop with an error".into())
+        faults
+            .all(|fault| region.excludes(&mut self.terms, fault.0, 2))
+            .then_some(())
+            .ok_or("the rules might stop with an error".into())
     }
 
     /// Refuses unless `roots` and the rules' own arithmetic fit in 64 bits within `ranges`.
@@ -162,7 +183,11 @@ impl Model {
         for choice in self.families().flat_map(|family| &family.open) {
             let (low, high) = (region.range(&self.terms, choice.from).low, region.range(&self.terms, choice.to).high);
             let own = self.terms.range(choice.variable);
-            if !region.restrict(&self.terms, choice.variable, Interval::new(low.min(own.high), high.max(low).max(own.low))) {
+            if !region.restrict(
+                &self.terms,
+                choice.variable,
+                Interval::new(low.min(own.high), high.max(low).max(own.low)),
+            ) {
                 return Err("a choice has no value".into());
             }
         }
@@ -177,7 +202,8 @@ impl Model {
         for (at, sign) in (0..types.len()).flat_map(|at| [(at, 1), (at, -1)]) {
             measures.push((0..types.len()).map(|other| if other == at { sign } else { 0 }).collect());
         }
-        measures.retain(|weights| types.iter().zip(weights).all(|(ty, &weight)| ty.scaled(weight).low > Interval::ALL.low));
+        measures
+            .retain(|weights| types.iter().zip(weights).all(|(ty, &weight)| ty.scaled(weight).low > Interval::ALL.low));
         let mut changes: Vec<Vec<i128>> = Vec::new();
         for (_, family, region) in self.live_families(&types) {
             for deltas in self.deltas(&family).chunks(types.len()) {
@@ -188,7 +214,9 @@ impl Model {
                 changes.push(measures.iter().map(most).collect());
             }
         }
-        while let Some(falling) = (0..measures.len()).find(|&at| changes.iter().all(|most| most[at] <= 0) && changes.iter().any(|most| most[at] < 0)) {
+        while let Some(falling) = (0..measures.len())
+            .find(|&at| changes.iter().all(|most| most[at] <= 0) && changes.iter().any(|most| most[at] < 0))
+        {
             changes.retain(|most| most[falling] == 0);
         }
         changes.is_empty()
@@ -204,10 +232,11 @@ impl Model {
         let mut conjuncts = self.terms.conjuncts(family.guard);
         conjuncts.retain(|&conjunct| {
             let Kind::NonNegative(sum) = *self.terms.kind(conjunct) else { return true };
-            region.range(&self.terms, sum).low < 0 && margins.iter().all(|&margin| {
-                let excess = self.terms.op(Op::Sub, sum, margin);
-                region.range(&self.terms, excess).low < 0
-            })
+            region.range(&self.terms, sum).low < 0
+                && margins.iter().all(|&margin| {
+                    let excess = self.terms.op(Op::Sub, sum, margin);
+                    region.range(&self.terms, excess).low < 0
+                })
         });
         conjuncts
     }

@@ -17,7 +17,9 @@ impl Symbolic {
     pub fn claim(&mut self, law: usize, state: &[Sym], turn: usize) -> Run<Valued> {
         let rules = self.rules.clone();
         let law = &rules.laws[law];
-        let Some(turn) = law.turn_at(turn as i64, rules.impartial) else { return Ok(Valued { known: Term::FALSE, value: Term::FALSE }) };
+        let Some(turn) = law.turn_at(turn as i64, rules.impartial) else {
+            return Ok(Valued { known: Term::FALSE, value: Term::FALSE });
+        };
         let position = self.position(state, turn as usize);
         let guard = law.guard.map_or(Ok(Term::TRUE), |guard| self.run(guard, position.clone(), Term::TRUE))?;
         let known = self.terms.truth(guard);
@@ -54,18 +56,30 @@ impl Symbolic {
             if own.gives(kind) {
                 let claim = self.claim(law, state, turn)?;
                 let claimed = self.converted(claim.value, own, kind);
-                (known, value) = (self.terms.or(claim.known, known), if known == Term::FALSE { claimed } else { self.terms.select(claim.known, claimed, value) });
+                (known, value) = (
+                    self.terms.or(claim.known, known),
+                    if known == Term::FALSE { claimed } else { self.terms.select(claim.known, claimed, value) },
+                );
             }
         }
         // Each law and each ending answers for its own faults, at the position itself.
         self.faults.truncate(start);
         let ended = self.ending_value(endings.value, kind);
         let settled = self.terms.op(Op::Eq, endings.value, endings.stuck_value);
-        Ok(Valued { known: self.terms.select(endings.over, settled, known), value: self.terms.select(endings.over, ended, value) })
+        Ok(Valued {
+            known: self.terms.select(endings.over, settled, known),
+            value: self.terms.select(endings.over, ended, value),
+        })
     }
 
     /// What a move is worth to the player who makes it, given how to value a position.
-    pub fn offer(&mut self, family: &Family, kind: LawKind, turn: usize, value_of: &mut dyn FnMut(&mut Self, LawKind, &[Sym], usize) -> Run<Valued>) -> Run<Valued> {
+    pub fn offer(
+        &mut self,
+        family: &Family,
+        kind: LawKind,
+        turn: usize,
+        value_of: &mut dyn FnMut(&mut Self, LawKind, &[Sym], usize) -> Run<Valued>,
+    ) -> Run<Valued> {
         let next_turn = if family.again || self.rules.impartial { turn } else { 1 - turn };
         let needed = match kind {
             _ if self.rules.scored => LawKind::Score,

@@ -88,8 +88,14 @@ impl Motion {
         let (terms, k) = (&mut model.terms, self.family.open.last()?.variable);
         let direction: Vec<i128> = self.deltas.iter().map(|&delta| terms.coefficient(delta, k)).collect();
         let is_pure = self.deltas.iter().zip(&direction).all(|(&delta, &times)| delta == terms.sum(0, [(k, times)]));
-        let longest = direction.iter().zip(ranges).filter(|pair| *pair.0 != 0).map(|(times, range)| (range.high - range.low) / times.abs()).min()?;
-        let (on_k, others): (Vec<Term>, Vec<Term>) = self.conditions.iter().partition(|&&condition| terms.mentions(condition, &[k]));
+        let longest = direction
+            .iter()
+            .zip(ranges)
+            .filter(|pair| *pair.0 != 0)
+            .map(|(times, range)| (range.high - range.low) / times.abs())
+            .min()?;
+        let (on_k, others): (Vec<Term>, Vec<Term>) =
+            self.conditions.iter().partition(|&&condition| terms.mentions(condition, &[k]));
         let own = terms.range(k);
         if !is_pure || own.low < 0 || own.high < longest || terms.mentions(self.family.gain, &[k]) {
             return None;
@@ -100,16 +106,24 @@ impl Motion {
             for part in terms.below(&[condition], |term| matches!(terms.kind(term), Kind::Binary(Op::Mod, ..))) {
                 match *terms.kind(part) {
                     Kind::Binary(Op::Mod, of, modulus) if terms.linear(of).1.iter().all(|part| part.0 == k) => {
-                        stride = num_integer::lcm(stride, terms.as_const(modulus).filter(|modulus| (1..=64).contains(modulus))?.into());
+                        stride = num_integer::lcm(
+                            stride,
+                            terms.as_const(modulus).filter(|modulus| (1..=64).contains(modulus))?.into(),
+                        );
                     }
-                    Kind::NonNegative(sum) if part == condition && terms.linear(sum).1 == [(k, 1)] => low = low.max(-terms.linear(sum).0),
-                    Kind::Variable(_) if !matches!(*terms.kind(condition), Kind::NonNegative(sum) if terms.linear(sum).1 == [(k, 1)]) => return None,
+                    Kind::NonNegative(sum) if part == condition && terms.linear(sum).1 == [(k, 1)] => {
+                        low = low.max(-terms.linear(sum).0)
+                    }
+                    Kind::Variable(_) if !matches!(*terms.kind(condition), Kind::NonNegative(sum) if terms.linear(sum).1 == [(k, 1)]) => {
+                        return None;
+                    }
                     _ => {}
                 }
             }
         }
         let allowed = terms.all(on_k);
-        let mut firsts = (low..low + stride.min(4096)).filter(|&at| Region::new(&[k], &[Interval::point(at)]).range(terms, allowed).high == 1);
+        let mut firsts = (low..low + stride.min(4096))
+            .filter(|&at| Region::new(&[k], &[Interval::point(at)]).range(terms, allowed).high == 1);
         let first = firsts.next().filter(|_| firsts.next().is_none() && stride <= 4096)?;
         self.ray = Some(direction.iter().map(|times| i64::try_from(times * stride).ok()).collect::<Option<_>>()?);
         self.deltas = direction.iter().map(|times| terms.constant(times * first)).collect();
@@ -131,17 +145,25 @@ fn can_be_inner(model: &mut Model, motions: &[Motion], inner: &[usize]) -> bool 
 }
 
 fn weighted(changes: &[Interval], weights: &[i64]) -> Interval {
-    changes.iter().zip(weights).fold(Interval::point(0), |sum, (change, &weight)| sum.apply(Op::Add, change.scaled(weight.into())))
+    changes
+        .iter()
+        .zip(weights)
+        .fold(Interval::point(0), |sum, (change, &weight)| sum.apply(Op::Add, change.scaled(weight.into())))
 }
 
 /// Weights for all variables, 0 for the inner ones, and the motions that may stay in their block.
 fn find_weights(changes: &Changes, ranges: &[Interval], inner: &[usize]) -> Option<(Vec<i64>, Vec<usize>)> {
     let outer: Vec<usize> = (0..ranges.len()).filter(|at| !inner.contains(at)).collect();
-    let (staying, leaving): (Vec<usize>, Vec<usize>) = (0..changes.len()).partition(|&m| outer.iter().all(|&at| changes[m][at].as_point() == Some(0)));
+    let (staying, leaving): (Vec<usize>, Vec<usize>) =
+        (0..changes.len()).partition(|&m| outer.iter().all(|&at| changes[m][at].as_point() == Some(0)));
     // Small weights make wide levels, whose blocks can be solved side by side.
     let small = (0..3usize.pow(outer.len().min(6) as u32)).map(|code| {
         let mut weights = vec![0; ranges.len()];
-        outer.iter().take(6).enumerate().for_each(|(digit, &at)| weights[at] = (code / 3usize.pow(digit as u32) % 3) as i64 - 1);
+        outer
+            .iter()
+            .take(6)
+            .enumerate()
+            .for_each(|(digit, &at)| weights[at] = (code / 3usize.pow(digit as u32) % 3) as i64 - 1);
         weights
     });
     let falling = small.filter(|weights| leaving.iter().all(|&m| weighted(&changes[m], weights).high < 0));
@@ -167,7 +189,11 @@ impl Grid {
             return Err("a move splits the position".into());
         }
         let (ranges, closed) = model.reach(wanted)?;
-        if ranges.iter().try_fold(1u128, |cells, range| cells.checked_mul(range.len())).is_none_or(|cells| cells > 1 << 44 || cells == 0) {
+        if ranges
+            .iter()
+            .try_fold(1u128, |cells, range| cells.checked_mul(range.len()))
+            .is_none_or(|cells| cells > 1 << 44 || cells == 0)
+        {
             return Err("the box is too large".into());
         }
         model.require_no_fault(&ranges)?;
@@ -176,7 +202,9 @@ impl Grid {
             let (conditions, deltas) = (model.own_conditions(&family, &ranges), model.deltas(&family));
             motions.push(Motion { turn, family, region, conditions, deltas, ray: None });
         }
-        let measure = |motion: &Motion, model: &Model| motion.deltas.iter().map(|&delta| motion.region.range(&model.terms, delta)).collect();
+        let measure = |motion: &Motion, model: &Model| {
+            motion.deltas.iter().map(|&delta| motion.region.range(&model.terms, delta)).collect()
+        };
         let changes: Changes = motions.iter().map(|motion| measure(motion, &model)).collect();
         let mut widest: Vec<usize> = (0..ranges.len()).rev().collect();
         widest.sort_by_key(|&at| std::cmp::Reverse(ranges[at].len()));
@@ -184,7 +212,9 @@ impl Grid {
         let size = |variables: &[usize]| variables.iter().map(|&at| ranges[at].len()).product::<u128>();
         let ordered = |inner: &[usize]| {
             let (weights, staying) = find_weights(&changes, &ranges, inner)?;
-            let sign = [1, -1].into_iter().find(|&sign| staying.iter().all(|&m| changes[m][inner[0]].scaled(sign).high <= 0))?;
+            let sign = [1, -1]
+                .into_iter()
+                .find(|&sign| staying.iter().all(|&m| changes[m][inner[0]].scaled(sign).high <= 0))?;
             (inner.len() == 1 || staying.is_empty()).then_some((weights, sign as i64))
         };
         let first_ordered = widest.iter().copied().find(|&at| allow_order && ordered(&[at]).is_some());
@@ -192,7 +222,11 @@ impl Grid {
         let lanes = if first_ordered.is_some() { lanes } else { 256 };
         for &at in &widest {
             let grown = [&inner[..], &[at]].concat();
-            if !inner.contains(&at) && size(&inner) < lanes && size(&grown) <= 64 * lanes && (first_ordered.is_none() || ordered(&grown).is_some()) {
+            if !inner.contains(&at)
+                && size(&inner) < lanes
+                && size(&grown) <= 64 * lanes
+                && (first_ordered.is_none() || ordered(&grown).is_some())
+            {
                 inner = grown;
             }
         }
@@ -204,7 +238,13 @@ impl Grid {
         let axes = |variables: &[usize], sign: i64| {
             let axis = |(rank, &variable): (usize, &usize)| {
                 let origin = if sign > 0 { ranges[variable].low } else { ranges[variable].high } as i64;
-                Axis { variable, origin, sign, len: ranges[variable].len() as usize, stride: size(&variables[..rank]) as usize }
+                Axis {
+                    variable,
+                    origin,
+                    sign,
+                    len: ranges[variable].len() as usize,
+                    stride: size(&variables[..rank]) as usize,
+                }
             };
             variables.iter().enumerate().map(axis).collect::<Vec<_>>()
         };
@@ -214,9 +254,13 @@ impl Grid {
             for motion in &mut motions {
                 motion.find_ray(&mut model, &ranges);
                 let ray: Vec<Interval> = motion.ray.iter().flatten().map(|&step| Interval::point(step)).collect();
-                window = window.max(-weighted(&measure(motion, &model), &weights).low).max(-weighted(&ray, &weights).low);
+                window =
+                    window.max(-weighted(&measure(motion, &model), &weights).low).max(-weighted(&ray, &weights).low);
             }
-            Order { weights: outer.iter().map(|axis| weights[axis.variable]).collect(), window: window.min(1 << 60) as i64 }
+            Order {
+                weights: outer.iter().map(|axis| weights[axis.variable]).collect(),
+                window: window.min(1 << 60) as i64,
+            }
         });
         let arrows = motions.into_iter().map(|motion| arrow(&mut model, motion, &inner)).collect();
         let grid = Self { model, ranges, closed, inner, outer, arrows, order };
@@ -225,8 +269,18 @@ impl Grid {
     }
 
     fn roots(&self) -> Vec<Term> {
-        let steps = self.model.steps.iter().flat_map(|step| [step.exists, step.endings.over, step.endings.value, step.endings.stuck_value]);
-        steps.chain(self.arrows.iter().flat_map(|arrow| [&[arrow.block_guard, arrow.lane_guard, arrow.gain], &arrow.next[..]].concat())).collect()
+        let steps = self
+            .model
+            .steps
+            .iter()
+            .flat_map(|step| [step.exists, step.endings.over, step.endings.value, step.endings.stuck_value]);
+        steps
+            .chain(
+                self.arrows
+                    .iter()
+                    .flat_map(|arrow| [&[arrow.block_guard, arrow.lane_guard, arrow.gain], &arrow.next[..]].concat()),
+            )
+            .collect()
     }
 
     pub fn turns(&self) -> usize {
@@ -256,13 +310,24 @@ impl Grid {
 
 fn arrow(model: &mut Model, motion: Motion, inner: &[Axis]) -> Arrow {
     let lanes: Vec<Term> = inner.iter().map(|axis| model.state[axis.variable]).collect();
-    let (of_lanes, of_block): (Vec<Term>, Vec<Term>) = motion.conditions.iter().partition(|&&condition| model.terms.mentions(condition, &lanes));
-    let next = motion.deltas.iter().zip(&model.state).map(|(&delta, old)| if lanes.contains(old) { delta } else { model.terms.add(delta, *old) }).collect();
+    let (of_lanes, of_block): (Vec<Term>, Vec<Term>) =
+        motion.conditions.iter().partition(|&&condition| model.terms.mentions(condition, &lanes));
+    let next = motion
+        .deltas
+        .iter()
+        .zip(&model.state)
+        .map(|(&delta, old)| if lanes.contains(old) { delta } else { model.terms.add(delta, *old) })
+        .collect();
     Arrow {
         turn: motion.turn,
         next_turn: model.next_turn(motion.turn, &motion.family),
         again: motion.family.again,
-        choices: motion.family.variables().into_iter().map(|choice| (choice, motion.region.range(&model.terms, choice))).collect(),
+        choices: motion
+            .family
+            .variables()
+            .into_iter()
+            .map(|choice| (choice, motion.region.range(&model.terms, choice)))
+            .collect(),
         block_guard: model.terms.all(of_block),
         lane_guard: model.terms.all(of_lanes),
         next,

@@ -35,7 +35,10 @@ impl Line {
 
     /// Its slope and offset less those of `other`, over a common divisor.
     fn less(self, other: Line) -> (i128, i128) {
-        (self.slope * other.divisor - other.slope * self.divisor, self.offset * other.divisor - other.offset * self.divisor)
+        (
+            self.slope * other.divisor - other.slope * self.divisor,
+            self.offset * other.divisor - other.offset * self.divisor,
+        )
     }
 }
 
@@ -95,7 +98,9 @@ const IRREGULAR: &str = "a move is not a plain take or split";
 impl Reader<'_> {
     /// The value that `term` has for all large heaps, if it has one.
     fn eventually(&mut self, term: Term) -> Option<i64> {
-        let value = |from: i128| Region::new(&[self.n], &[self.terms.range(self.n).at_least(from)]).range(self.terms, term).as_point();
+        let value = |from: i128| {
+            Region::new(&[self.n], &[self.terms.range(self.n).at_least(from)]).range(self.terms, term).as_point()
+        };
         let (mut low, mut high) = (self.from, self.terms.range(self.n).high.min(1 << 62).max(self.from));
         let settled = value(high)?;
         while low < high {
@@ -118,21 +123,35 @@ impl Reader<'_> {
         }
         let conjuncts = terms.conjuncts(condition);
         let branch = terms.below(&parts, |_| false).into_iter().find_map(|term| match *terms.kind(term) {
-            Kind::Binary(op @ (Op::Min | Op::Max), a, b) => Some((term, terms.op(if op == Op::Max { Op::Ge } else { Op::Le }, a, b), a, b)),
+            Kind::Binary(op @ (Op::Min | Op::Max), a, b) => {
+                Some((term, terms.op(if op == Op::Max { Op::Ge } else { Op::Le }, a, b), a, b))
+            }
             Kind::Select(condition, a, b) => Some((term, condition, a, b)),
             _ => None,
         });
         if let Some((term, holds, a, b)) = branch {
             for (holds, value) in [(holds, a), (terms.not(holds), b)] {
                 let rest = self.terms.substitute(condition, &[(term, value)]);
-                let (condition, parts) = (self.terms.and(rest, holds), parts.iter().map(|&part| self.terms.substitute(part, &[(term, value)])).collect());
+                let (condition, parts) = (
+                    self.terms.and(rest, holds),
+                    parts.iter().map(|&part| self.terms.substitute(part, &[(term, value)])).collect(),
+                );
                 self.cases(family, condition, parts)?;
             }
             return Ok(());
         }
-        let is_linear = |terms: &Terms, term: Term| terms.below(&[term], |_| false).iter().all(|&part| !matches!(terms.kind(part), Kind::Binary(..) | Kind::Apply(..) | Kind::Select(..)));
+        let is_linear = |terms: &Terms, term: Term| {
+            terms
+                .below(&[term], |_| false)
+                .iter()
+                .all(|&part| !matches!(terms.kind(part), Kind::Binary(..) | Kind::Apply(..) | Kind::Select(..)))
+        };
         for (at, &conjunct) in conjuncts.iter().enumerate() {
-            let (&Kind::Not(inner), true) = (terms.kind(conjunct), terms.mentions(conjunct, &choices) && is_linear(terms, conjunct)) else { continue };
+            let (&Kind::Not(inner), true) =
+                (terms.kind(conjunct), terms.mentions(conjunct, &choices) && is_linear(terms, conjunct))
+            else {
+                continue;
+            };
             let alternatives = match *terms.kind(inner) {
                 Kind::Zero(sum) => vec![terms.op_const(Op::Gt, sum, 0), terms.op_const(Op::Lt, sum, 0)],
                 _ => terms.conjuncts(inner).into_iter().map(|part| terms.not(part)).collect(),
@@ -147,7 +166,8 @@ impl Reader<'_> {
 
     fn piece(&mut self, family: &Family, conjuncts: Vec<Term>, parts: Vec<Term>) -> Result<(), Declined> {
         let (n, choices) = (self.n, family.variables());
-        let (on_choice, on_heap): (Vec<Term>, Vec<Term>) = conjuncts.iter().partition(|&&conjunct| self.terms.mentions(conjunct, &choices));
+        let (on_choice, on_heap): (Vec<Term>, Vec<Term>) =
+            conjuncts.iter().partition(|&&conjunct| self.terms.mentions(conjunct, &choices));
         let mut open = Vec::new();
         for conjunct in on_heap {
             match self.eventually(conjunct) {
@@ -157,8 +177,13 @@ impl Reader<'_> {
             }
         }
         let guard = (!open.is_empty()).then(|| self.terms.all(open)).map(|guard| Tape::new(self.terms, &[n], &[guard]));
-        let (fixed, moving): (Vec<Term>, Vec<Term>) = parts.iter().partition(|&&part| self.terms.as_const(part).is_some());
-        let piece = Piece { form: Form::Clear, extras: fixed.iter().filter_map(|&part| self.terms.as_const(part)).collect(), guards: [guard, None, None] };
+        let (fixed, moving): (Vec<Term>, Vec<Term>) =
+            parts.iter().partition(|&&part| self.terms.as_const(part).is_some());
+        let piece = Piece {
+            form: Form::Clear,
+            extras: fixed.iter().filter_map(|&part| self.terms.as_const(part)).collect(),
+            guards: [guard, None, None],
+        };
         let total = self.terms.sum(0, moving.iter().map(|&part| (part, -1)).chain([(n, 1)]));
         let take = self.terms.as_const(total);
         match (&choices[..], &moving[..], take) {
@@ -168,14 +193,27 @@ impl Reader<'_> {
             (&[k], [_], _) | (&[k], [_, _], Some(0..)) => {
                 if self.linear_piece(k, &on_choice, &moving, take, &piece).is_none() {
                     let choice = family.open[0];
-                    let (by_size, by_choice): (Vec<Term>, Vec<Term>) = on_choice.iter().partition(|&&conjunct| self.terms.mentions(conjunct, &[n]));
-                    let fits = self.terms.inside(moving[0], self.terms.range(n).at_least(Interval::ALL.low).join(Interval::new(self.terms.range(n).low, Interval::ALL.high)));
+                    let (by_size, by_choice): (Vec<Term>, Vec<Term>) =
+                        on_choice.iter().partition(|&&conjunct| self.terms.mentions(conjunct, &[n]));
+                    let fits = self.terms.inside(
+                        moving[0],
+                        self.terms
+                            .range(n)
+                            .at_least(Interval::ALL.low)
+                            .join(Interval::new(self.terms.range(n).low, Interval::ALL.high)),
+                    );
                     let margin = self.terms.sum(-self.terms.range(n).low, [(moving[0], 1)]);
                     let follows = |this: &mut Self, conjunct: Term| match *this.terms.kind(conjunct) {
-                        Kind::NonNegative(sum) => conjunct == fits || { let excess = this.terms.sub(sum, margin); this.terms.range(excess).low >= 0 },
+                        Kind::NonNegative(sum) => {
+                            conjunct == fits || {
+                                let excess = this.terms.sub(sum, margin);
+                                this.terms.range(excess).low >= 0
+                            }
+                        }
                         _ => false,
                     };
-                    let is_plain = moving.len() == 1 && !self.terms.mentions(total, &[n]) && self.terms.range(total).low > 0;
+                    let is_plain =
+                        moving.len() == 1 && !self.terms.mentions(total, &[n]) && self.terms.range(total).low > 0;
                     if !is_plain || !by_size.into_iter().all(|conjunct| follows(self, conjunct)) {
                         return Err(IRREGULAR.into());
                     }
@@ -183,7 +221,11 @@ impl Reader<'_> {
                     let amounts = Tape::new(self.terms, &[k], &[total, allowed]);
                     let form = match self.terms.range(k) {
                         all if all.len() <= MAX_TAKES as u128 && amounts.fits(&[all]) => {
-                            let amounts: Vec<i64> = (all.low..=all.high).map(|k| amounts.at(&[k as i64])).filter(|at| at[1] == 1).map(|at| at[0]).collect();
+                            let amounts: Vec<i64> = (all.low..=all.high)
+                                .map(|k| amounts.at(&[k as i64]))
+                                .filter(|at| at[1] == 1)
+                                .map(|at| at[0])
+                                .collect();
                             Form::Take(amounts)
                         }
                         _ => Form::TakeAny(amounts, Tape::new(self.terms, &[n], &[choice.from, choice.to])),
@@ -197,7 +239,14 @@ impl Reader<'_> {
     }
 
     /// The piece in terms of `x`, its first moving part, if that is the choice or its mirror image plus a line in `n`.
-    fn linear_piece(&mut self, k: Term, conditions: &[Term], moving: &[Term], take: Option<i64>, piece: &Piece) -> Option<()> {
+    fn linear_piece(
+        &mut self,
+        k: Term,
+        conditions: &[Term],
+        moving: &[Term],
+        take: Option<i64>,
+        piece: &Piece,
+    ) -> Option<()> {
         let (terms, n) = (&mut *self.terms, self.n);
         let first_part = moving.first().copied().unwrap_or(k);
         let (sign, x) = (terms.coefficient(first_part, k), terms.variable(Interval::ALL));
@@ -219,28 +268,38 @@ impl Reader<'_> {
                 // Read the other way round, `x` stands for the second part.
                 let other = terms.sum(-i128::from(take.unwrap_or(0)), [(n, 1), (x, -1)]);
                 let mirrored = terms.substitute(conjunct, &[(x, other)]);
-                let side = [conjunct, mirrored].iter().take(moving.len()).position(|&guard| !terms.mentions(guard, &[n]))?;
+                let side =
+                    [conjunct, mirrored].iter().take(moving.len()).position(|&guard| !terms.mentions(guard, &[n]))?;
                 guards[side].push([conjunct, mirrored][side]);
                 continue;
             }
             for sum in sums {
-                let (offset, slope, times) = (terms.linear(sum).0, terms.coefficient(sum, n), terms.coefficient(sum, x));
+                let (offset, slope, times) =
+                    (terms.linear(sum).0, terms.coefficient(sum, n), terms.coefficient(sum, x));
                 (times != 0 && slope.abs().max(times.abs()) < 1 << 16).then_some(())?;
-                let line = Line { slope: -slope * times.signum(), offset: -offset * times.signum(), divisor: times.abs() };
+                let line =
+                    Line { slope: -slope * times.signum(), offset: -offset * times.signum(), divisor: times.abs() };
                 if times > 0 { &mut lows } else { &mut highs }.push(line);
             }
         }
         let later = |a: &&Line, b: &&Line| a.less(**b).cmp(&(0, 0));
         let (low, high) = (*lows.iter().max_by(later)?, *highs.iter().min_by(later)?);
         let crossings = lows.iter().chain(&highs).flat_map(|line| [line.less(low), line.less(high)]);
-        let mut from = crossings.filter(|&(slope, _)| slope != 0).map(|(slope, offset)| -offset / slope + 2).fold(self.from, i128::max);
+        let mut from = crossings
+            .filter(|&(slope, _)| slope != 0)
+            .map(|(slope, offset)| -offset / slope + 2)
+            .fold(self.from, i128::max);
         let mut piece = piece.clone();
         for (side, guards) in guards.into_iter().enumerate().filter(|side| !side.1.is_empty()) {
             let guard = terms.all(guards);
             piece.guards[1 + side] = Some(Tape::new(terms, &[x], &[guard]));
         }
         let (first, last, plain) = (low.ceil(0), high.floor(0), piece.guards[1..].iter().all(Option::is_none));
-        let with = |form: Form, extra: Option<i64>| Piece { form, extras: piece.extras.iter().copied().chain(extra).collect(), ..piece.clone() };
+        let with = |form: Form, extra: Option<i64>| Piece {
+            form,
+            extras: piece.extras.iter().copied().chain(extra).collect(),
+            ..piece.clone()
+        };
         let few = i128::from(last) - i128::from(first) < MAX_PIECES as i128 && plain;
         let pieces = match (low.halves(), high.halves(), take.filter(|_| moving.len() == 2)) {
             _ if low.less(high) > (0, 0) => Vec::new(),
@@ -249,17 +308,28 @@ impl Reader<'_> {
             (Some(0), Some(0), None) if few => (first..=last).map(|x| with(Form::Clear, Some(x))).collect(),
             (Some(2), Some(2), None) if last < 0 && i128::from(first) > -MAX_TAKES => {
                 // Near the bottom a long take is cut off by the type, which a take knows by itself.
-                let by_type = lows.iter().all(|&line| line == low || line == Line { slope: 0, offset: terms.range(n).low, divisor: 1 } || line.slope != 0);
-                if by_type && highs.iter().all(|line| line.less(high).0 == 0) && lows.iter().all(|line| line.slope == 0 || line.less(low).0 == 0) {
+                let by_type = lows.iter().all(|&line| {
+                    line == low || line == Line { slope: 0, offset: terms.range(n).low, divisor: 1 } || line.slope != 0
+                });
+                if by_type
+                    && highs.iter().all(|line| line.less(high).0 == 0)
+                    && lows.iter().all(|line| line.slope == 0 || line.less(low).0 == 0)
+                {
                     from = self.from;
                 }
                 vec![with(Form::Take((-last..=-first).collect()), None)]
             }
             (Some(0), Some(2), None) if last < 0 => vec![with(Form::Ray { least: first, take: -last }, None)],
             (.., None) => return None,
-            (Some(0), Some(0), Some(take)) if few && take + first > 0 => (first..=last).map(|x| with(Form::Take(vec![take + x]), Some(x))).collect(),
-            (Some(2), Some(2), Some(take)) if few && last < 0 => (first..=last).map(|x| with(Form::Take(vec![-x]), Some(-take - x))).collect(),
-            (Some(0..=1), Some(1..=2), Some(take)) if (low.slope != 0 || take + first > 0) && (high.halves() == Some(1) || last < 0) => {
+            (Some(0), Some(0), Some(take)) if few && take + first > 0 => {
+                (first..=last).map(|x| with(Form::Take(vec![take + x]), Some(x))).collect()
+            }
+            (Some(2), Some(2), Some(take)) if few && last < 0 => {
+                (first..=last).map(|x| with(Form::Take(vec![-x]), Some(-take - x))).collect()
+            }
+            (Some(0..=1), Some(1..=2), Some(take))
+                if (low.slope != 0 || take + first > 0) && (high.halves() == Some(1) || last < 0) =>
+            {
                 from = from.max(4 * (i128::from(take) + i128::from(first.abs()) + i128::from(last.abs()) + 1));
                 vec![with(Form::Split { take, low, high }, None)]
             }
@@ -283,7 +353,8 @@ impl HeapForm {
         let mut reader = Reader { terms: &mut model.terms, n, from: ty.low, pieces: Vec::new(), cases: 0 };
         let mut pieces = Vec::new();
         for step in &model.steps {
-            let [exists, over, stuck] = [step.exists, step.endings.over, step.endings.stuck_value].map(|term| reader.eventually(term));
+            let [exists, over, stuck] =
+                [step.exists, step.endings.over, step.endings.stuck_value].map(|term| reader.eventually(term));
             if (exists, over) != (Some(1), Some(0)) || stuck.is_none() {
                 return Err("the endings or the `require` lines depend on the heap".into());
             }

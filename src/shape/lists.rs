@@ -110,7 +110,9 @@ impl Symbolic {
             self.step(8 * end, span)?;
             for at in (0..end).rev() {
                 (list[at], list[at + 1]) = match (list[at].clone(), list[at + 1].clone()) {
-                    (Sym::Word(a), Sym::Word(b)) => (Sym::Word(self.terms.op(Op::Min, a, b)), Sym::Word(self.terms.op(Op::Max, a, b))),
+                    (Sym::Word(a), Sym::Word(b)) => {
+                        (Sym::Word(self.terms.op(Op::Min, a, b)), Sym::Word(self.terms.op(Op::Max, a, b)))
+                    }
                     (a, b) => {
                         let (swap, _) = self.order(&b, &a, span)?;
                         (self.merge(swap, b.clone(), a.clone()), self.merge(swap, a, b))
@@ -148,7 +150,11 @@ impl Symbolic {
                 self.fault(Term::TRUE, span);
                 return Ok(Sym::Unset);
             }
-            Prim::Matches => return Ok(Sym::list((0..self.fixed(&values[3], span)?).map(|at| Sym::Word(self.terms.constant(at))).collect())),
+            Prim::Matches => {
+                return Ok(Sym::list(
+                    (0..self.fixed(&values[3], span)?).map(|at| Sym::Word(self.terms.constant(at))).collect(),
+                ));
+            }
             Prim::Stuck | Prim::Write | Prim::Ask(_) | Prim::Group => return unsupported(span, "a call of the solver"),
             _ => {}
         }
@@ -164,7 +170,9 @@ impl Symbolic {
                 let negated = self.terms.neg(n);
                 let result = match values.get(1).map(|exponent| self.fixed(exponent, span)) {
                     None => self.terms.op(Op::Max, n, negated),
-                    Some(Ok(exponent @ 0..=8)) => (0..exponent).fold(Term::TRUE, |power, _| self.terms.op(Op::Mul, power, n)),
+                    Some(Ok(exponent @ 0..=8)) => {
+                        (0..exponent).fold(Term::TRUE, |power, _| self.terms.op(Op::Mul, power, n))
+                    }
                     Some(_) => return unsupported(span, "a power whose exponent is not a small constant"),
                 };
                 self.results.push(result);
@@ -174,13 +182,20 @@ impl Symbolic {
             Prim::Progression => {
                 let (step, count) = (self.word(values[1].clone(), span)?, self.fixed(&values[2], span)?);
                 self.step(count as usize, span)?;
-                return Ok(Sym::list((0..count).map(|at| Sym::Word(self.terms.sum(0, [(n, 1), (step, at.into())]))).collect()));
+                return Ok(Sym::list(
+                    (0..count).map(|at| Sym::Word(self.terms.sum(0, [(n, 1), (step, at.into())]))).collect(),
+                ));
             }
             Prim::IsPrime => Function::IsPrime,
             Prim::Isqrt => Function::Isqrt,
             Prim::Popcount => Function::Popcount,
             Prim::BitLength => Function::BitLength,
-            _ => return unsupported(span, &format!("`{}` of a value that is not constant", self.rules.source.quote(span))),
+            _ => {
+                return unsupported(
+                    span,
+                    &format!("`{}` of a value that is not constant", self.rules.source.quote(span)),
+                );
+            }
         };
         let negative = if function == Function::IsPrime { Term::FALSE } else { self.terms.op_const(Op::Lt, n, 0) };
         self.fault(negative, span);
@@ -190,7 +205,9 @@ impl Symbolic {
     fn list_prim(&mut self, prim: &Prim, values: Vec<Sym>, span: Span) -> Run<Sym> {
         let list = items(values[0].clone(), span)?.to_vec();
         self.step(list.len(), span)?;
-        let equal_to = |this: &mut Self, list: &[Sym], wanted: &Sym| list.iter().map(|item| Ok(this.order(item, wanted, span)?.1)).collect::<Run<Vec<Term>>>();
+        let equal_to = |this: &mut Self, list: &[Sym], wanted: &Sym| {
+            list.iter().map(|item| Ok(this.order(item, wanted, span)?.1)).collect::<Run<Vec<Term>>>()
+        };
         Ok(match prim {
             Prim::Concat => Sym::list([list, items(values[1].clone(), span)?.to_vec()].concat()),
             Prim::Repeat => {
@@ -222,7 +239,8 @@ impl Symbolic {
                 }))
             }
             Prim::Distinct => {
-                let repeats = (0..list.len()).map(|at| equal_to(self, &list[..at], &list[at])).collect::<Run<Vec<_>>>()?;
+                let repeats =
+                    (0..list.len()).map(|at| equal_to(self, &list[..at], &list[at])).collect::<Run<Vec<_>>>()?;
                 let repeated = self.terms.any(repeats.concat());
                 Sym::Word(self.terms.not(repeated))
             }
@@ -236,7 +254,12 @@ impl Symbolic {
                 }
                 Sym::Word(Term::FALSE)
             }
-            _ => return unsupported(span, &format!("`{}` of a value that is not constant", self.rules.source.quote(span))),
+            _ => {
+                return unsupported(
+                    span,
+                    &format!("`{}` of a value that is not constant", self.rules.source.quote(span)),
+                );
+            }
         })
     }
 }

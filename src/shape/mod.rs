@@ -2,9 +2,9 @@
 //! are read as shifts, rays and splits, or handed to the prover.
 
 pub mod bounds;
+mod claims;
 pub mod grid;
 pub mod heap;
-mod claims;
 mod lists;
 mod step;
 mod symbolic;

@@ -5,8 +5,8 @@ use super::{Declined, Family, Sym, Symbolic, Term, Terms};
 use crate::interval::Interval;
 use crate::limits::Budget;
 use crate::machine::Instance;
-use crate::rules::ir::{Op, STUCK_UNKNOWN};
 use crate::rules::Domain;
+use crate::rules::ir::{Op, STUCK_UNKNOWN};
 use crate::syntax::Span;
 
 /// What the endings say of a position.
@@ -60,7 +60,11 @@ impl Symbolic {
     /// The faults since there were `start`, which now count only where `condition` holds.
     pub fn faults_since(&mut self, start: usize, condition: Term) -> Vec<(Term, Span)> {
         let faults = self.faults.split_off(start);
-        faults.into_iter().map(|(fault, span)| (self.terms.and(condition, fault), span)).filter(|fault| fault.0 != Term::FALSE).collect()
+        faults
+            .into_iter()
+            .map(|(fault, span)| (self.terms.and(condition, fault), span))
+            .filter(|fault| fault.0 != Term::FALSE)
+            .collect()
     }
 
     pub fn rules_at(&mut self, state: &[Sym], turn: usize) -> Run<Step> {
@@ -95,8 +99,11 @@ impl Model {
         let mut symbolic = Symbolic::of_instance(instance, budget).map_err(|error| Declined(error.message().into()))?;
         let state = symbolic.scalar_state(instance).ok_or("the state is not all numbers")?;
         let words: Vec<Sym> = state.iter().map(|&variable| Sym::Word(variable)).collect();
-        let steps = (0..if instance.rules.impartial { 1 } else { 2 }).map(|turn| symbolic.rules_at(&words, turn)).collect::<Run<_>>();
-        let steps = steps.map_err(|why| Declined(format!("line {} has {}", instance.rules.source.line(why.span), why.what)))?;
+        let steps = (0..if instance.rules.impartial { 1 } else { 2 })
+            .map(|turn| symbolic.rules_at(&words, turn))
+            .collect::<Run<_>>();
+        let steps =
+            steps.map_err(|why| Declined(format!("line {} has {}", instance.rules.source.line(why.span), why.what)))?;
         Ok(Self { terms: symbolic.terms, state, steps, results: symbolic.results })
     }
 

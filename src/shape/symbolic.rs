@@ -123,8 +123,18 @@ impl Sym {
         match (self, ty) {
             (Sym::Word(term), Type::Bool) => Some(Value::Bool(word(*term)? != 0)),
             (Sym::Word(term), _) => word(*term).map(Value::Int),
-            (Sym::List(_), Type::Text) => self.leaves().into_iter().map(|code| char::from_u32(word(code)?.try_into().ok()?)).collect::<Option<_>>().map(Value::Text),
-            (Sym::List(items), _) => items.iter().enumerate().map(|(at, item)| item.value(ty.word(at), word)).collect::<Option<_>>().map(Value::List),
+            (Sym::List(_), Type::Text) => self
+                .leaves()
+                .into_iter()
+                .map(|code| char::from_u32(word(code)?.try_into().ok()?))
+                .collect::<Option<_>>()
+                .map(Value::Text),
+            (Sym::List(items), _) => items
+                .iter()
+                .enumerate()
+                .map(|(at, item)| item.value(ty.word(at), word))
+                .collect::<Option<_>>()
+                .map(Value::List),
             _ => None,
         }
     }
@@ -137,7 +147,10 @@ impl Symbolic {
     }
 
     pub fn of_instance(instance: &Instance, budget: &Budget) -> crate::error::Result<Self> {
-        Ok(Self::on(Runtime::new(instance.rules.clone(), &instance.heap, instance.globals.clone(), budget)?, instance.known.clone()))
+        Ok(Self::on(
+            Runtime::new(instance.rules.clone(), &instance.heap, instance.globals.clone(), budget)?,
+            instance.known.clone(),
+        ))
     }
 
     fn on(runtime: Runtime, known: Vec<bool>) -> Self {
@@ -176,7 +189,13 @@ impl Symbolic {
         }
         let words = pool::words(&self.runtime.heap.words, word).to_vec();
         self.step(words.len(), span)?;
-        Ok(Sym::list(words.into_iter().enumerate().map(|(at, word)| self.of_word(word, ty.word(at), span)).collect::<Run<_>>()?))
+        Ok(Sym::list(
+            words
+                .into_iter()
+                .enumerate()
+                .map(|(at, word)| self.of_word(word, ty.word(at), span))
+                .collect::<Run<_>>()?,
+        ))
     }
 
     pub(super) fn step(&mut self, steps: usize, span: Span) -> Run<()> {
@@ -209,7 +228,8 @@ impl Symbolic {
         }
         arguments.resize(function.locals.len(), Sym::Unset);
         // A flag that says whether a local has a value is read before it is set.
-        let flags = arguments.iter_mut().zip(&function.locals).skip(function.arity).filter(|pair| pair.1.ty == Type::Bool);
+        let flags =
+            arguments.iter_mut().zip(&function.locals).skip(function.arity).filter(|pair| pair.1.ty == Type::Bool);
         flags.for_each(|(flag, _)| *flag = Sym::Word(Term::FALSE));
         let callee = Path { locals: arguments, ..self.path };
         let (caller, exits) = (std::mem::replace(&mut self.path, callee), std::mem::take(&mut self.exits));
@@ -239,7 +259,12 @@ impl Symbolic {
                 self.path.live = live;
                 value
             }
-            Origin::Param(_) => return unsupported(span, &format!("`{}`, a list or text without a fixed length", rules.globals[global].name)),
+            Origin::Param(_) => {
+                return unsupported(
+                    span,
+                    &format!("`{}`, a list or text without a fixed length", rules.globals[global].name),
+                );
+            }
         };
         Ok(self.globals[global].insert(value).clone())
     }
@@ -251,7 +276,9 @@ impl Symbolic {
             (Sym::Unset, only) | (only, Sym::Unset) => only,
             (Sym::Word(a), Sym::Word(b)) => Sym::Word(self.terms.select(condition, a, b)),
             (Sym::List(a), Sym::List(b)) if Arc::ptr_eq(&a, &b) => Sym::List(a),
-            (Sym::List(a), Sym::List(b)) if a.len() == b.len() => Sym::list(a.iter().zip(b.iter()).map(|(a, b)| self.merge(condition, a.clone(), b.clone())).collect()),
+            (Sym::List(a), Sym::List(b)) if a.len() == b.len() => {
+                Sym::list(a.iter().zip(b.iter()).map(|(a, b)| self.merge(condition, a.clone(), b.clone())).collect())
+            }
             _ => Sym::Ragged,
         }
     }
@@ -267,18 +294,24 @@ impl Symbolic {
         let (shared, only_theirs): (Vec<Term>, Vec<Term>) = theirs.iter().partition(|part| mine.contains(part));
         let only_mine = self.terms.all(mine.into_iter().filter(|part| !shared.contains(part)));
         let only_theirs = self.terms.all(only_theirs);
-        let either = if self.terms.not(only_mine) == only_theirs { Term::TRUE } else { self.terms.or(only_mine, only_theirs) };
+        let either =
+            if self.terms.not(only_mine) == only_theirs { Term::TRUE } else { self.terms.or(only_mine, only_theirs) };
         self.path.live = self.terms.all(shared.into_iter().chain([either]));
         self.path.guard = self.path.guard.filter(|_| self.path.guard == other.guard);
         let locals = std::mem::take(&mut self.path.locals);
-        self.path.locals = other.locals.into_iter().zip(locals).map(|(theirs, mine)| self.merge(only_theirs, theirs, mine)).collect();
+        self.path.locals =
+            other.locals.into_iter().zip(locals).map(|(theirs, mine)| self.merge(only_theirs, theirs, mine)).collect();
     }
 
     /// Goes on only where `condition` holds, and returns the path on which it fails.
     fn fork(&mut self, condition: Term) -> Path {
         let live = if condition == Term::TRUE { Term::FALSE } else { self.terms.and_not(self.path.live, condition) };
         self.path.live = self.terms.and(self.path.live, condition);
-        if live == Term::FALSE { Path { live, guard: None, locals: Vec::new() } } else { Path { live, ..self.path.clone() } }
+        if live == Term::FALSE {
+            Path { live, guard: None, locals: Vec::new() }
+        } else {
+            Path { live, ..self.path.clone() }
+        }
     }
 
     pub(super) fn fault(&mut self, condition: Term, span: Span) {
@@ -350,7 +383,9 @@ impl Symbolic {
                 let values = self.exprs(arguments)?;
                 if self.path.live == Term::FALSE { Ok(Sym::Unset) } else { self.prim(expr, prim, arguments, values) }
             }
-            Node::Call(function, arguments) => self.exprs(arguments).and_then(|arguments| self.call(*function, arguments)),
+            Node::Call(function, arguments) => {
+                self.exprs(arguments).and_then(|arguments| self.call(*function, arguments))
+            }
             Node::Block(body, value) => self.block(body).and_then(|()| self.expr(value)),
         }
     }
@@ -371,7 +406,8 @@ impl Symbolic {
             Stmt::Change(change) => {
                 let (path, arguments) = (self.exprs(&change.path)?, self.exprs(&change.arguments)?);
                 if self.path.live != Term::FALSE {
-                    self.path.locals[change.local] = self.edit(self.path.locals[change.local].clone(), &path, change, &arguments)?;
+                    self.path.locals[change.local] =
+                        self.edit(self.path.locals[change.local].clone(), &path, change, &arguments)?;
                 }
             }
             Stmt::Eval(expr) => _ = self.expr(expr)?,
@@ -386,7 +422,8 @@ impl Symbolic {
             Stmt::Loop(repeat) => self.repeat(repeat)?,
             Stmt::Break | Stmt::Continue => {
                 let leaving = self.fork(Term::FALSE);
-                if matches!(stmt, Stmt::Break) { &mut self.exits.breaks } else { &mut self.exits.continues }.push(leaving);
+                if matches!(stmt, Stmt::Break) { &mut self.exits.breaks } else { &mut self.exits.continues }
+                    .push(leaving);
             }
             Stmt::Return(value) => {
                 let value = self.expr(value)?;
@@ -413,22 +450,38 @@ impl Symbolic {
 
     fn emit(&mut self, emit: &Emit) -> Run<()> {
         let span = emit.next[0].span;
-        let (again, gain, choices) = (self.condition(&emit.again)?, self.number(&emit.gain)?, self.exprs(&emit.choices)?);
+        let (again, gain, choices) =
+            (self.condition(&emit.again)?, self.number(&emit.gain)?, self.exprs(&emit.choices)?);
         let mut next = self.exprs(&emit.next)?;
         let mut parts = Vec::new();
         if emit.split {
             for part in super::lists::items(next.remove(0), span)?.iter().cloned() {
-                parts.push(if self.rules.state.len() == 1 { vec![part] } else { super::lists::items(part, span)?.to_vec() });
+                parts.push(if self.rules.state.len() == 1 {
+                    vec![part]
+                } else {
+                    super::lists::items(part, span)?.to_vec()
+                });
             }
         } else {
             next.pop();
             parts.push(next);
         }
         for (again, condition) in [(false, self.terms.not(again)), (true, again)] {
-            let [legal, guard] = [self.path.live, self.path.guard.unwrap_or(self.path.live)].map(|live| self.terms.and(live, condition));
+            let [legal, guard] =
+                [self.path.live, self.path.guard.unwrap_or(self.path.live)].map(|live| self.terms.and(live, condition));
             if legal != Term::FALSE {
                 let (open, choices, parts) = (self.open.clone(), choices.clone(), parts.clone());
-                self.families.push(Family { index: emit.family, open, choices, legal, guard, again, gain, parts, split: emit.split });
+                self.families.push(Family {
+                    index: emit.family,
+                    open,
+                    choices,
+                    legal,
+                    guard,
+                    again,
+                    gain,
+                    parts,
+                    split: emit.split,
+                });
             }
         }
         self.path.live = Term::FALSE;
@@ -444,7 +497,13 @@ impl Symbolic {
             let most = match counter.is_choice {
                 true if self.keep_order && !self.open.is_empty() => 1,
                 true => self.unroll.max(1),
-                false => if is_fixed { MAX_STEPS as u128 } else { 64 },
+                false => {
+                    if is_fixed {
+                        MAX_STEPS as u128
+                    } else {
+                        64
+                    }
+                }
             };
             let indices: Vec<Term> = match values.len() <= most {
                 true => (values.low..=values.high).map(|at| self.terms.constant(at)).collect(),
@@ -453,7 +512,8 @@ impl Symbolic {
             };
             for index in indices {
                 let inside = [self.terms.op(Op::Ge, index, from), self.terms.op(Op::Le, index, to)];
-                let (inside, before, open) = (self.terms.all(inside), counter.is_choice.then(|| self.path.clone()), self.open.len());
+                let (inside, before, open) =
+                    (self.terms.all(inside), counter.is_choice.then(|| self.path.clone()), self.open.len());
                 let skipped = self.fork(inside);
                 self.assign(counter.local, Sym::Word(index));
                 self.open.extend((values.len() > most).then_some(Choice { variable: index, from, to }));
@@ -465,7 +525,8 @@ impl Symbolic {
                 }
             }
         } else {
-            let span = if let Some(Stmt::If(condition, ..)) = repeat.body.first() { condition.span } else { Span::default() };
+            let span =
+                if let Some(Stmt::If(condition, ..)) = repeat.body.first() { condition.span } else { Span::default() };
             while self.path.live != Term::FALSE {
                 if self.exits.breaks.iter().filter(|path| path.live != Term::FALSE).count() > 32 {
                     return unsupported(span, "a `while` loop whose length is not constant");

@@ -19,10 +19,18 @@ pub struct Tape {
 fn evaluate(step: &Kind, of: impl Fn(Term) -> i64) -> i64 {
     match step {
         Kind::Variable(_) | Kind::Exists(..) => 0,
-        Kind::Sum(constant, parts) => parts.iter().fold(*constant as i64, |sum, &(part, times)| sum.wrapping_add(of(part).wrapping_mul(times as i64))),
+        Kind::Sum(constant, parts) => parts
+            .iter()
+            .fold(*constant as i64, |sum, &(part, times)| sum.wrapping_add(of(part).wrapping_mul(times as i64))),
         Kind::Binary(op, a, b) => op.apply(of(*a), of(*b)).unwrap_or(0),
         Kind::Apply(function, a) => function.apply(of(*a)),
-        Kind::Select(condition, a, b) => if of(*condition) != 0 { of(*a) } else { of(*b) },
+        Kind::Select(condition, a, b) => {
+            if of(*condition) != 0 {
+                of(*a)
+            } else {
+                of(*b)
+            }
+        }
         Kind::NonNegative(a) => (of(*a) >= 0).into(),
         Kind::Zero(a) | Kind::Not(a) => (of(*a) == 0).into(),
         Kind::All(parts) => parts.iter().fold(1, |all, &part| all & of(part)),
@@ -40,7 +48,9 @@ impl Tape {
         };
         let step = |&term: &Term| match terms.kind(term) {
             Kind::Variable(id) => Kind::Variable(*id),
-            Kind::Sum(constant, parts) => Kind::Sum(*constant, parts.iter().map(|(part, times)| (slot(part), *times)).collect()),
+            Kind::Sum(constant, parts) => {
+                Kind::Sum(*constant, parts.iter().map(|(part, times)| (slot(part), *times)).collect())
+            }
             Kind::Binary(op, a, b) => Kind::Binary(*op, slot(a), slot(b)),
             Kind::Apply(function, a) => Kind::Apply(function.clone(), slot(a)),
             Kind::Select(condition, a, b) => Kind::Select(slot(condition), slot(a), slot(b)),
@@ -109,15 +119,27 @@ impl Tape {
                 Kind::Sum(constant, parts) => {
                     out.fill(*constant as i64);
                     for (part, times) in parts {
-                        out.iter_mut().zip(column(part)).for_each(|(sum, value)| *sum = sum.wrapping_add(value.wrapping_mul(*times as i64)));
+                        out.iter_mut()
+                            .zip(column(part))
+                            .for_each(|(sum, value)| *sum = sum.wrapping_add(value.wrapping_mul(*times as i64)));
                     }
                 }
-                Kind::NonNegative(a) => out.iter_mut().zip(column(a)).for_each(|(out, &value)| *out = (value >= 0).into()),
-                Kind::Zero(a) | Kind::Not(a) => out.iter_mut().zip(column(a)).for_each(|(out, &value)| *out = (value == 0).into()),
-                Kind::Binary(Op::Mod, a, b) => {
-                    out.iter_mut().zip(column(a)).zip(column(b)).for_each(|((out, &a), &b)| *out = Op::Mod.apply(a, b).unwrap_or(0));
+                Kind::NonNegative(a) => {
+                    out.iter_mut().zip(column(a)).for_each(|(out, &value)| *out = (value >= 0).into())
                 }
-                _ => out.iter_mut().enumerate().for_each(|(lane, out)| *out = evaluate(step, |slot| done[slot.index() * width + lane])),
+                Kind::Zero(a) | Kind::Not(a) => {
+                    out.iter_mut().zip(column(a)).for_each(|(out, &value)| *out = (value == 0).into())
+                }
+                Kind::Binary(Op::Mod, a, b) => {
+                    out.iter_mut()
+                        .zip(column(a))
+                        .zip(column(b))
+                        .for_each(|((out, &a), &b)| *out = Op::Mod.apply(a, b).unwrap_or(0));
+                }
+                _ => out
+                    .iter_mut()
+                    .enumerate()
+                    .for_each(|(lane, out)| *out = evaluate(step, |slot| done[slot.index() * width + lane])),
             }
         }
         &slots[self.roots[0] * width..][..width]

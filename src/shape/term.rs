@@ -96,11 +96,15 @@ impl Kind {
     pub fn range(&self, of: impl Fn(Term) -> Interval) -> Interval {
         match self {
             Kind::Variable(_) => Interval::ALL,
-            Kind::Sum(constant, parts) => parts.iter().fold(Interval::point(*constant), |sum, &(part, times)| sum.apply(Op::Add, of(part).scaled(times))),
+            Kind::Sum(constant, parts) => parts
+                .iter()
+                .fold(Interval::point(*constant), |sum, &(part, times)| sum.apply(Op::Add, of(part).scaled(times))),
             Kind::Binary(Op::Mul, a, b) if a == b => of(*a).abs().apply(Op::Mul, of(*a).abs()),
             Kind::Binary(op, a, b) => of(*a).apply(*op, of(*b)),
             Kind::Apply(function, a) => function.range(of(*a)),
-            Kind::Select(condition, a, b) => of(*condition).as_point().map_or(of(*a).join(of(*b)), |holds| of(if holds == 1 { *a } else { *b })),
+            Kind::Select(condition, a, b) => {
+                of(*condition).as_point().map_or(of(*a).join(of(*b)), |holds| of(if holds == 1 { *a } else { *b }))
+            }
             Kind::NonNegative(a) => of(*a).apply(Op::Ge, Interval::point(0)),
             Kind::Zero(a) | Kind::Not(a) => of(*a).apply(Op::Eq, Interval::point(0)),
             Kind::All(parts) => parts.iter().fold(Interval::point(1), |all, &part| all.apply(Op::Min, of(part))),
@@ -135,7 +139,13 @@ impl Term {
 
 impl Default for Terms {
     fn default() -> Self {
-        let mut terms = Self { kinds: Vec::new(), ranges: Vec::new(), known: HashMap::new(), inequalities: HashMap::new(), overflowed: false };
+        let mut terms = Self {
+            kinds: Vec::new(),
+            ranges: Vec::new(),
+            known: HashMap::new(),
+            inequalities: HashMap::new(),
+            overflowed: false,
+        };
         terms.constant(0);
         terms.constant(1);
         terms
@@ -169,7 +179,8 @@ impl Terms {
     }
 
     fn make(&mut self, kind: Kind) -> Term {
-        let range = self.known.get(&kind).map_or_else(|| kind.range(|term| self.range(term)), |&known| self.range(known));
+        let range =
+            self.known.get(&kind).map_or_else(|| kind.range(|term| self.range(term)), |&known| self.range(known));
         match range.as_point() {
             Some(value) => self.intern(Kind::Sum(value.into(), Vec::new()), range),
             None => self.intern(kind, range),
@@ -200,7 +211,10 @@ impl Terms {
     pub fn sum(&mut self, mut constant: i128, parts: impl IntoIterator<Item = (Term, i128)>) -> Term {
         let mut flat = std::collections::BTreeMap::<Term, i128>::new();
         let mut add = |total: &mut i128, a: i128, b: i128| {
-            let exact = a.checked_mul(b).and_then(|product| total.checked_add(product)).filter(|sum| sum.unsigned_abs() < 1 << 90);
+            let exact = a
+                .checked_mul(b)
+                .and_then(|product| total.checked_add(product))
+                .filter(|sum| sum.unsigned_abs() < 1 << 90);
             self.overflowed |= exact.is_none();
             *total = exact.unwrap_or(0);
         };
@@ -255,7 +269,8 @@ impl Terms {
             (Op::Mod, _, Some(y @ 1..)) if self.range(a).within(Interval::new(0, y - 1)) => a,
             (Op::Mod, _, Some(y @ 1..)) => {
                 let (constant, parts) = self.linear(a);
-                let reduced = self.sum(constant.rem_euclid(y), parts.into_iter().map(|(part, times)| (part, times % y)));
+                let reduced =
+                    self.sum(constant.rem_euclid(y), parts.into_iter().map(|(part, times)| (part, times % y)));
                 self.make(Kind::Binary(op, reduced, b))
             }
             (Op::Ge | Op::Gt, ..) => {
@@ -273,8 +288,20 @@ impl Terms {
                 self.not(equal)
             }
             (Op::Min | Op::Max, ..) => match self.sub(a, b) {
-                difference if self.range(difference).low >= 0 => if op == Op::Max { a } else { b },
-                difference if self.range(difference).high <= 0 => if op == Op::Max { b } else { a },
+                difference if self.range(difference).low >= 0 => {
+                    if op == Op::Max {
+                        a
+                    } else {
+                        b
+                    }
+                }
+                difference if self.range(difference).high <= 0 => {
+                    if op == Op::Max {
+                        b
+                    } else {
+                        a
+                    }
+                }
                 _ => self.make(Kind::Binary(op, a.min(b), a.max(b))),
             },
             (Op::Mul | Op::And | Op::Or | Op::Xor, None, None) => self.make(Kind::Binary(op, a.min(b), a.max(b))),
@@ -292,12 +319,15 @@ impl Terms {
             return known;
         }
         let mut curved = self.linear(a).1.into_iter().filter(|part| !matches!(self.kind(part.0), Kind::Variable(_)));
-        let lone = curved.next().filter(|_| curved.next().is_none() && !self.range(a).apply(Op::Ge, Interval::point(0)).as_point().is_some());
+        let lone = curved.next().filter(|_| {
+            curved.next().is_none() && !self.range(a).apply(Op::Ge, Interval::point(0)).as_point().is_some()
+        });
         let expanded = lone.and_then(|(part, times)| {
             let rest = self.sum(0, [(a, 1), (part, -times)]);
             let difference = match (self.kind(part).clone(), times) {
                 (Kind::Binary(op @ (Op::Min | Op::Max), x, y), _) => {
-                    let [x, y] = [x, y].map(|side| self.sum(0, [(rest, 1), (side, times)])).map(|side| self.non_negative(side));
+                    let [x, y] =
+                        [x, y].map(|side| self.sum(0, [(rest, 1), (side, times)])).map(|side| self.non_negative(side));
                     return Some(if (op == Op::Min) == (times > 0) { self.and(x, y) } else { self.or(x, y) });
                 }
                 (Kind::Binary(Op::Div, x, y), 1 | -1) => {
@@ -321,7 +351,7 @@ impl Terms {
     pub fn zero(&mut self, a: Term) -> Term {
         let (constant, parts) = self.linear(a);
         match (constant, &parts[..]) {
-            (_, [(_, ..0), ..]) => {
+            (_, [(_, times), ..]) if *times < 0 => {
                 let negated = self.neg(a);
                 self.zero(negated)
             }
@@ -458,7 +488,9 @@ impl Terms {
             let of = |term: Term| new.get(&term).copied().unwrap_or(term);
             let made = match kind {
                 Kind::Variable(_) => old,
-                Kind::Sum(constant, parts) => self.sum(constant, parts.into_iter().map(|(part, times)| (of(part), times))),
+                Kind::Sum(constant, parts) => {
+                    self.sum(constant, parts.into_iter().map(|(part, times)| (of(part), times)))
+                }
                 Kind::Binary(op, a, b) => self.op(op, of(a), of(b)),
                 Kind::Apply(function, a) => self.apply(function, of(a)),
                 Kind::Select(condition, a, b) => self.select(of(condition), of(a), of(b)),

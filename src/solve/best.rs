@@ -1,9 +1,9 @@
 //! The whole answer for a position: its values and its best move.
 
+use super::Solver;
 use super::goal::{Certainty, Goal};
 use super::one_heap::HUGE;
 use super::oracle::Progress;
-use super::Solver;
 use crate::error::{Cause, ErrorKind, Result};
 use crate::interval::Interval;
 use crate::machine::{End, Move, Position};
@@ -78,9 +78,17 @@ impl Solver {
 
     fn analyse_by(&mut self, position: &Position, laws: bool) -> Result<Analysis> {
         let (rules, part) = (self.instance.rules.clone(), position.single());
-        let is_periodic = part.is_some_and(|part| self.is_huge_heap(part)) && self.heap_form().is_ok_and(|form| form.certificate().is_ok());
+        let is_periodic = part.is_some_and(|part| self.is_huge_heap(part))
+            && self.heap_form().is_ok_and(|form| form.certificate().is_ok());
         let goal = match part {
-            Some(part) if rules.scored && (!laws || self.oracle.value(&mut self.machine, part, Goal::Score)?.is_some() || self.oracle.value(&mut self.machine, part, Goal::Outcome)?.is_none()) => Goal::Score,
+            Some(part)
+                if rules.scored
+                    && (!laws
+                        || self.oracle.value(&mut self.machine, part, Goal::Score)?.is_some()
+                        || self.oracle.value(&mut self.machine, part, Goal::Outcome)?.is_none()) =>
+            {
+                Goal::Score
+            }
             Some(_) if !laws && !rules.splits && !is_periodic => Goal::Plies,
             _ => Goal::Outcome,
         };
@@ -89,11 +97,15 @@ impl Solver {
         let grundy = match part {
             _ if rules.no_grundy.is_some() => None,
             Some(part) if laws => by_law(self, part)?,
-            _ => self.position_value(position, Goal::Grundy).map(Some).or_else(|error| if error.cause() == Cause::Cycle { Ok(None) } else { Err(error) })?,
+            _ => self
+                .position_value(position, Goal::Grundy)
+                .map(Some)
+                .or_else(|error| if error.cause() == Cause::Cycle { Ok(None) } else { Err(error) })?,
         };
         let basis = Basis { goal, laws };
         let best = self.best_move(position, basis)?;
-        let (plies, score) = (Goal::plies(value).filter(|_| goal == Goal::Plies), (goal == Goal::Score).then_some(value));
+        let (plies, score) =
+            (Goal::plies(value).filter(|_| goal == Goal::Plies), (goal == Goal::Score).then_some(value));
         Ok(Analysis { outcome: value.signum(), plies, grundy, score, best, basis, certainty: self.certainty() })
     }
 
@@ -101,9 +113,17 @@ impl Solver {
         self.with_laws(basis.laws, |solver| {
             let value = solver.position_value(position, basis.goal)?;
             let budget = solver.budget.clone();
-            let found = if basis.laws { budget.within(MOVE_SEARCH, || solver.find_best(position, basis.goal, value)) } else { solver.find_best(position, basis.goal, value).map(Some) };
+            let found = if basis.laws {
+                budget.within(MOVE_SEARCH, || solver.find_best(position, basis.goal, value))
+            } else {
+                solver.find_best(position, basis.goal, value).map(Some)
+            };
             match found {
-                Err(error) if error.kind() == ErrorKind::Limit && !matches!(error.cause(), Cause::Stopped | Cause::Work) => Ok(Best::Unknown(TOO_MANY_MOVES)),
+                Err(error)
+                    if error.kind() == ErrorKind::Limit && !matches!(error.cause(), Cause::Stopped | Cause::Work) =>
+                {
+                    Ok(Best::Unknown(TOO_MANY_MOVES))
+                }
                 other => Ok(other?.unwrap_or(Best::Unknown(TOO_MANY_MOVES))),
             }
         })
@@ -117,7 +137,13 @@ impl Solver {
                 return Ok(Best::Move(index, first));
             }
         }
-        Ok(Best::Over(position.single().map(|part| self.machine.options(part, 1, u64::MAX, None)).transpose()?.and_then(|options| options.end)))
+        Ok(Best::Over(
+            position
+                .single()
+                .map(|part| self.machine.options(part, 1, u64::MAX, None))
+                .transpose()?
+                .and_then(|options| options.end),
+        ))
     }
 
     fn find_best(&mut self, position: &Position, goal: Goal, value: i64) -> Result<Best> {
@@ -125,13 +151,21 @@ impl Solver {
         let mut best = None;
         match position.single() {
             _ if goal == Goal::Outcome && value == LOSE => return self.first_move(position),
-            _ if rules.misere && (rules.splits || position.single().is_none()) => best = self.best_in_misere_sum(position, value)?,
+            _ if rules.misere && (rules.splits || position.single().is_none()) => {
+                best = self.best_in_misere_sum(position, value)?
+            }
             Some(part) if goal != Goal::Outcome || value != WIN => {
                 let window = self.known.heap.window().filter(|_| goal == Goal::Outcome);
-                _ = self.moves_worth(part, goal, Interval::point(value), window, &mut |played| (best = Some((0, played)), ControlFlow::Break(())).1)?;
+                _ = self.moves_worth(part, goal, Interval::point(value), window, &mut |played| {
+                    (best = Some((0, played)), ControlFlow::Break(())).1
+                })?;
             }
-            Some(part) if !rules.scored && !rules.splits && self.progress() != Progress::Certain => return self.progressing_move(position, part),
-            _ => self.winning_moves(position, true, &mut |index, played| (best = Some((index, played)), ControlFlow::Break(())).1)?,
+            Some(part) if !rules.scored && !rules.splits && self.progress() != Progress::Certain => {
+                return self.progressing_move(position, part);
+            }
+            _ => self.winning_moves(position, true, &mut |index, played| {
+                (best = Some((index, played)), ControlFlow::Break(())).1
+            })?,
         }
         match best {
             Some((index, played)) => Ok(Best::Move(index, played)),
@@ -143,7 +177,8 @@ impl Solver {
     fn over_or_false(&mut self, position: &Position) -> Result<Best> {
         let first = self.first_move(position)?;
         let Best::Move(index, _) = first else { return Ok(first) };
-        let error = crate::Error::new(ErrorKind::FalseLaw, "a law is false: no move has the value that it gives the position");
+        let error =
+            crate::Error::new(ErrorKind::FalseLaw, "a law is false: no move has the value that it gives the position");
         Err(error.note(format!("at {}", self.instance.describe_with_params(position.part(index)))))
     }
 
@@ -151,11 +186,17 @@ impl Solver {
     fn best_in_misere_sum(&mut self, position: &Position, outcome: i64) -> Result<Option<(usize, Move)>> {
         let is_finite = self.model().is_ok_and(|model| (*model).clone().always_ends());
         let plies = if is_finite { outcome } else { self.misere_value(position.parts(), Goal::Plies)? };
-        let (goal, wanted) = if !is_finite && self.misere.as_ref().is_some_and(|misere| misere.1[1].cyclic) { (Goal::Plies, plies) } else { (Goal::Outcome, outcome) };
+        let (goal, wanted) = if !is_finite && self.misere.as_ref().is_some_and(|misere| misere.1[1].cyclic) {
+            (Goal::Plies, plies)
+        } else {
+            (Goal::Outcome, outcome)
+        };
         let mut best = None;
         for (index, part) in position.parts().enumerate() {
             let flow = self.each_move(part, None, &mut |solver, played| {
-                let keeps = goal.seen_from_parent(solver.misere_value(position.after(index, &played).parts(), goal)?, false) == wanted;
+                let keeps = goal
+                    .seen_from_parent(solver.misere_value(position.after(index, &played).parts(), goal)?, false)
+                    == wanted;
                 best = keeps.then_some((index, played));
                 Ok(if keeps { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
             })?;
@@ -171,7 +212,11 @@ impl Solver {
         let agreed = by_laws.first().filter(|first| by_laws.iter().all(|other| other == *first)).cloned();
         match agreed {
             Some(Progress::Certain) if !self.met_cycle() => Progress::Certain,
-            _ if self.known.heap.window().is_some() || self.model().is_ok_and(|model| (*model).clone().always_ends()) => Progress::Certain,
+            _ if self.known.heap.window().is_some()
+                || self.model().is_ok_and(|model| (*model).clone().always_ends()) =>
+            {
+                Progress::Certain
+            }
             Some(rank @ Progress::Rank(_)) => rank,
             _ => Progress::Unknown,
         }
@@ -185,7 +230,9 @@ impl Solver {
             return winners.pop().map_or_else(|| self.over_or_false(position), |only| Ok(Best::Move(0, only)));
         }
         if let Progress::Rank(weights) = self.progress() {
-            let rank = |part: &[i64]| part.iter().zip(&weights).map(|(&word, &weight)| i128::from(word) * i128::from(weight)).sum::<i128>();
+            let rank = |part: &[i64]| {
+                part.iter().zip(&weights).map(|(&word, &weight)| i128::from(word) * i128::from(weight)).sum::<i128>()
+            };
             if let Some(at) = winners.iter().position(|played| rank(&played.parts[0]) < rank(part)) {
                 return Ok(Best::Move(0, winners.swap_remove(at)));
             }
@@ -203,7 +250,13 @@ impl Solver {
 
     /// Whether the winner, who is to move if `winning`, can end the game within `plies`. `bounds` has for each position
     /// the most plies known not to suffice, and the fewest known to.
-    fn ends_within(&mut self, part: &[i64], winning: bool, plies: i64, bounds: &mut HashMap<Vec<i64>, (i64, i64)>) -> Result<bool> {
+    fn ends_within(
+        &mut self,
+        part: &[i64],
+        winning: bool,
+        plies: i64,
+        bounds: &mut HashMap<Vec<i64>, (i64, i64)>,
+    ) -> Result<bool> {
         let (fails, holds) = bounds.get(part).copied().unwrap_or((-1, i64::MAX));
         if plies <= fails || plies >= holds {
             return Ok(plies >= holds);
@@ -213,7 +266,8 @@ impl Solver {
         if !result && plies > 0 {
             let flow = self.each_move(part, None, &mut |solver, played| {
                 let is_tried = !winning || solver.offer(&played, Goal::Outcome)? == WIN;
-                let ends = is_tried && solver.ends_within(&played.parts[0], winning == played.again, plies - 1, bounds)?;
+                let ends =
+                    is_tried && solver.ends_within(&played.parts[0], winning == played.again, plies - 1, bounds)?;
                 Ok(if ends == winning { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
             })?;
             result = flow.is_break() == winning;

@@ -76,8 +76,13 @@ impl Goal {
             return Ok(own);
         }
         // The lowest few numbers are kept for tables to mark positions with.
-        let total = own.checked_add(gain).filter(|total| total.unsigned_abs() < i64::MAX as u64 - 2 && value != i64::MIN);
-        total.ok_or_else(|| Error::rules(format!("the score {own} + {gain} overflows")).caused_by(Cause::Overflow).help("integers have 64 bits"))
+        let total =
+            own.checked_add(gain).filter(|total| total.unsigned_abs() < i64::MAX as u64 - 2 && value != i64::MIN);
+        total.ok_or_else(|| {
+            Error::rules(format!("the score {own} + {gain} overflows"))
+                .caused_by(Cause::Overflow)
+                .help("integers have 64 bits")
+        })
     }
 
     pub fn outcome(self, value: i64) -> i64 {

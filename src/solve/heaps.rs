@@ -15,6 +15,9 @@ use crate::shape::heap::{Form, HeapForm, Piece};
 /// The pairs that a scan compares at once.
 const STRETCH: usize = 128;
 
+/// A scan for one value costs about as much as marking this many.
+const SCAN_COST: usize = 32;
+
 /// The splits `x`, `total - x` of one heap, for `x` in `low..=high`.
 struct Splits<'a> {
     total: usize,
@@ -62,8 +65,10 @@ pub struct Heaps {
     /// For each value, `stamp` if it is an option of the present heap.
     seen: Vec<u8>,
     stamp: u8,
-    /// How many splits to mark one by one before scanning for single values.
-    marked: usize,
+    /// How many splits, and how many of those with a rare heap, are marked one by one. The rest are scanned.
+    marked: [usize; 2],
+    /// What the splits with a rare heap leave.
+    options: Vec<u16>,
     prepared: Vec<Prepared>,
     claim: Claim,
 }
@@ -77,8 +82,25 @@ impl Heaps {
         if form.low > 1 << 16 {
             return Err("the least heap is large".into());
         }
-        let (prepared, (values, forward, backward, rare)) = (form.pieces[0].iter().map(|_| Prepared::default()).collect(), Default::default());
-        Ok(Self { form, values, forward, backward, mask: None, common: 0, rare, revise_at: 256, bound: 1, seen: vec![0; 2], stamp: 0, marked: 64, prepared, claim: budget.claim() })
+        let (prepared, (values, forward, backward, rare)) =
+            (form.pieces[0].iter().map(|_| Prepared::default()).collect(), Default::default());
+        Ok(Self {
+            form,
+            values,
+            forward,
+            backward,
+            mask: None,
+            common: 0,
+            rare,
+            revise_at: 256,
+            bound: 1,
+            seen: vec![0; 1 << 16],
+            stamp: 0,
+            marked: [64; 2],
+            options: Vec::new(),
+            prepared,
+            claim: budget.claim(),
+        })
     }
 
     /// Makes room for the heaps below `len`.
@@ -89,7 +111,9 @@ impl Heaps {
             return Err(Declined::from("the heap is too large for a table").into());
         }
         let (len, pieces) = (len.max(self.backward.len() * 3 / 2), &self.form.pieces[0]);
-        self.claim.set(len * (10 + 3 * pieces.iter().filter(|piece| piece.guards[1..].iter().any(Option::is_some)).count()))?;
+        self.claim.set(
+            len * (10 + 3 * pieces.iter().filter(|piece| piece.guards[1..].iter().any(Option::is_some)).count()),
+        )?;
         self.values.reserve_exact(len - self.values.len());
         self.forward.reserve_exact(len - self.forward.len());
         self.backward = vec![0; len - self.forward.len()];
@@ -103,14 +127,21 @@ impl Heaps {
                     if choices.len() > 64 * len as u128 + (1 << 22) || !amounts.fits(&[choices]) {
                         return Err(Declined::from("a move has too many choices").into());
                     }
-                    (bounds[0].low..=bounds[1].high).map(|k| amounts.at(&[k as i64])).filter(|at| at[1] == 1 && at[0] > 0).map(|at| at[0] as usize).collect()
+                    (bounds[0].low..=bounds[1].high)
+                        .map(|k| amounts.at(&[k as i64]))
+                        .filter(|at| at[1] == 1 && at[0] > 0)
+                        .map(|at| at[0] as usize)
+                        .collect()
                 }
                 _ => Vec::new(),
             };
             prepared.amounts.sort_unstable();
             if piece.guards[1..].iter().any(Option::is_some) {
                 for (allowed, guard) in prepared.allowed.get_or_insert_default().iter_mut().zip(&piece.guards[1..]) {
-                    allowed.extend((allowed.len()..len).map(|size| guard.as_ref().is_none_or(|guard| guard.at(&[size as i64])[0] == 1)));
+                    allowed.extend(
+                        (allowed.len()..len)
+                            .map(|size| guard.as_ref().is_none_or(|guard| guard.at(&[size as i64])[0] == 1)),
+                    );
                 }
             }
         }
@@ -125,7 +156,7 @@ impl Heaps {
         self.backward[last - heap] = value as u16;
         if value as usize >= self.bound {
             self.bound = (value as usize + 1).next_power_of_two();
-            self.seen.resize(2 * self.bound, 0);
+            self.seen.resize(self.seen.len().max(2 * self.bound), 0);
         }
         if self.mask.is_some_and(|mask| (code(heap, value) & mask).count_ones() & 1 != self.common) {
             self.rare.push((heap as u32, value));
@@ -144,7 +175,10 @@ impl Heaps {
         let len = self.values.len();
         (self.revise_at, self.mask) = (len + len / 2, None);
         self.rare.clear();
-        let takes: Vec<i64> = self.form.pieces[0].iter().filter_map(|piece| if let Form::Split { take, .. } = piece.form { Some(take) } else { None }).collect();
+        let takes: Vec<i64> = self.form.pieces[0]
+            .iter()
+            .filter_map(|piece| if let Form::Split { take, .. } = piece.form { Some(take) } else { None })
+            .collect();
         if takes.is_empty() || self.bound > 1 << 15 {
             return;
         }
@@ -157,12 +191,14 @@ impl Heaps {
             }
         }
         // The mask is of use only if two common heaps cannot sum to the value of a common heap.
-        let is_useful = |mask: usize| takes.iter().all(|take| u32::from(balance[mask] < 0) != (mask as i64 & take & 1) as u32);
+        let is_useful =
+            |mask: usize| takes.iter().all(|take| u32::from(balance[mask] < 0) != (mask as i64 & take & 1) as u32);
         let best = (2..balance.len()).filter(|&mask| is_useful(mask)).max_by_key(|&mask| balance[mask].abs());
         // Marking from a rare heap costs about as much as scanning a dozen splits.
         if let Some(mask) = best.filter(|&mask| (len - balance[mask].unsigned_abs() as usize) / 2 < len / 20) {
             (self.mask, self.common) = (Some(mask as u32), u32::from(balance[mask] < 0));
-            let is_rare = |&(heap, &value): &(usize, &u32)| (code(heap, value) & mask as u32).count_ones() & 1 != self.common;
+            let is_rare =
+                |&(heap, &value): &(usize, &u32)| (code(heap, value) & mask as u32).count_ones() & 1 != self.common;
             self.rare.extend(self.values.iter().enumerate().filter(is_rare).map(|(heap, &value)| (heap as u32, value)));
         }
     }
@@ -173,9 +209,14 @@ impl Heaps {
         if position[0] < self.form.low || !machine.exists(&position)? || machine.expand(&position)?.is_some() {
             return Ok(0);
         }
-        let sum = |successor: crate::machine::Successor| successor.parts().try_fold(0, |sum, part| Some(sum ^ i64::from(*self.values.get(part[0] as usize)?)));
+        let sum = |successor: crate::machine::Successor| {
+            successor.parts().try_fold(0, |sum, part| Some(sum ^ i64::from(*self.values.get(part[0] as usize)?)))
+        };
         let options: Option<Vec<i64>> = machine.successors().map(sum).collect();
-        Ok(mex(options.ok_or_else(|| Declined::from("a move does not make the heap smaller"))?.into_iter(), &mut Vec::new()) as u32)
+        Ok(mex(
+            options.ok_or_else(|| Declined::from("a move does not make the heap smaller"))?.into_iter(),
+            &mut Vec::new(),
+        ) as u32)
     }
 
     /// Works out the heaps below `len`.
@@ -183,7 +224,9 @@ impl Heaps {
         self.reserve(len)?;
         while self.values.len() < len.min(self.form.from as usize) {
             // The heap may be one that play never reaches, so an error in it is not the user's to see.
-            let unsure = |error: crate::Error| if error.kind() == ErrorKind::Rules { error.caused_by(Cause::Declined) } else { error };
+            let unsure = |error: crate::Error| {
+                if error.kind() == ErrorKind::Rules { error.caused_by(Cause::Declined) } else { error }
+            };
             let value = self.small_heap(machine).map_err(unsure)?;
             self.push(value);
         }
@@ -197,6 +240,19 @@ impl Heaps {
         }
         Ok(())
     }
+}
+
+/// Sixteen values are read before any is marked, since some processors hold back a load until the addresses of all
+/// earlier stores are known.
+#[inline(always)]
+fn mark(values: &[u16], seen: &mut [u8], stamp: u8) {
+    let (Some(seen), (runs, rest)) = (seen.first_chunk_mut::<{ 1 << 16 }>(), values.as_chunks::<16>()) else { return };
+    for run in runs {
+        for word in bytemuck::cast::<_, [u64; 4]>(*run) {
+            (0..4).for_each(|at| seen[usize::from((word >> (16 * at)) as u16)] = stamp);
+        }
+    }
+    rest.iter().for_each(|&value| seen[usize::from(value)] = stamp);
 }
 
 /// About where `a[x] ^ b[x]` is first `wanted`, counting only an `x` that `confirm`, if given, accepts.
@@ -218,10 +274,12 @@ fn advance(heaps: &mut Heaps, count: usize) -> u64 {
     let mut cycles = 0;
     for _ in 0..count {
         if heaps.stamp == u8::MAX {
-            heaps.seen.fill(0);
+            heaps.seen[..2 * heaps.bound].fill(0);
         }
         heaps.stamp = heaps.stamp % u8::MAX + 1;
-        let Heaps { form, values, forward, backward, seen, rare, prepared, stamp, mask, marked, bound, .. } = &mut *heaps;
+        let Heaps {
+            form, values, forward, backward, seen, rare, prepared, stamp, mask, marked, bound, options, ..
+        } = &mut *heaps;
         let (n, stamp, seen) = (values.len(), *stamp, &mut seen[..]);
         let (mut splits, mut rays, mut least) = (Vec::new(), Vec::new(), 0);
         for (Piece { form: kind, extras, guards }, prepared) in form.pieces[0].iter().zip(prepared) {
@@ -234,14 +292,17 @@ fn advance(heaps: &mut Heaps, count: usize) -> u64 {
             match *kind {
                 Form::Clear => seen[extra as usize] = stamp,
                 Form::Take(_) | Form::TakeAny(..) => {
-                    let left = amounts.iter().take_while(|&&amount| amount + form.low as usize <= n).map(|amount| n - amount);
+                    let left =
+                        amounts.iter().take_while(|&&amount| amount + form.low as usize <= n).map(|amount| n - amount);
                     left.filter(|&heap| allows(heap)).for_each(|heap| seen[(values[heap] ^ extra) as usize] = stamp);
                     cycles += amounts.len().min(n);
                 }
                 Form::Ray { least: first, take } => {
                     on_ray.resize(2 * *bound, false);
                     let end = (n as i64 - take + 1).max(0) as usize;
-                    ((*next).max(first as usize)..end).filter(|&heap| allows(heap)).for_each(|heap| on_ray[(values[heap] ^ extra) as usize] = true);
+                    ((*next).max(first as usize)..end)
+                        .filter(|&heap| allows(heap))
+                        .for_each(|heap| on_ray[(values[heap] ^ extra) as usize] = true);
                     *lacking += on_ray[*lacking..].iter().take_while(|&&on| on).count();
                     (*next, least) = (end, least.max(*lacking));
                     rays.push(&on_ray[..]);
@@ -252,28 +313,68 @@ fn advance(heaps: &mut Heaps, count: usize) -> u64 {
                     if allowed.is_none() && low <= total / 2 && high > total / 2 {
                         (low, high) = (low.min(total - high), total / 2);
                     }
-                    splits.extend((low <= high).then_some(Splits { total: total as usize, low: low as usize, high: high as usize, extra, allowed: allowed.as_ref() }));
+                    splits.extend((low <= high).then_some(Splits {
+                        total: total as usize,
+                        low: low as usize,
+                        high: high as usize,
+                        extra,
+                        allowed: allowed.as_ref(),
+                    }));
                 }
             }
         }
-        let pairs = |split: &Splits| (&forward[split.low..=split.high], &backward[backward.len() - 1 - split.total + split.low..][..=split.high - split.low]);
+        let pairs = |split: &Splits| {
+            (
+                &forward[split.low..=split.high],
+                &backward[backward.len() - 1 - split.total + split.low..][..=split.high - split.low],
+            )
+        };
+        let is_narrow = *bound <= 1 << 16;
+        options.clear();
         for split in &splits {
-            for (flipped, from, to) in [(false, split.low, split.high), (true, split.total - split.high, split.total - split.low)] {
-                let rare = &rare[rare.partition_point(|rare| (rare.0 as usize) < from)..rare.partition_point(|rare| rare.0 as usize <= to)];
-                let other = &forward[..=split.total.min(n - 1)];
-                match split.allowed {
-                    None => rare.iter().for_each(|&(heap, value)| seen[(value ^ split.extra ^ u32::from(other[split.total - heap as usize])) as usize] = stamp),
-                    Some(_) => {
-                        let allowed = rare.iter().filter(|rare| split.allows(if flipped { split.total - rare.0 as usize } else { rare.0 as usize }));
-                        allowed.for_each(|&(heap, value)| seen[(value ^ split.extra ^ values[split.total - heap as usize]) as usize] = stamp);
-                    }
+            let ((a, b), extra) = (pairs(split), split.extra as u16);
+            let last = a.len().saturating_sub(marked[0]);
+            if split.allowed.is_none() && is_narrow {
+                let start = options.len();
+                options.extend(a[last..].iter().zip(&b[last..]).map(|(a, b)| a ^ b ^ extra));
+                mark(&options[start..], seen, stamp);
+                options.truncate(start);
+            } else {
+                (split.low + last..=split.high)
+                    .filter(|&x| split.allows(x))
+                    .for_each(|x| seen[(values[x] ^ values[split.total - x] ^ split.extra) as usize] = stamp);
+            }
+            for (flipped, from, to) in
+                [(false, split.low, split.high), (true, split.total - split.high, split.total - split.low)]
+            {
+                let is_all = rare.first().is_some_and(|first| first.0 as usize >= from)
+                    && rare.last().is_some_and(|last| last.0 as usize <= to);
+                let is_none = rare.last().is_none_or(|last| (last.0 as usize) < from);
+                let rare = if is_all || is_none {
+                    &rare[..if is_all { rare.len() } else { 0 }]
+                } else {
+                    &rare[rare.partition_point(|rare| (rare.0 as usize) < from)
+                        ..rare.partition_point(|rare| rare.0 as usize <= to)]
+                };
+                if split.allowed.is_none() && is_narrow {
+                    let partners = &backward[backward.len() - 1 - split.total..];
+                    options.extend(rare.iter().map(move |&(heap, value)| {
+                        value as u16 ^ extra ^ partners.get(heap as usize).copied().unwrap_or(0)
+                    }));
+                } else {
+                    let allowed = rare.iter().filter(|rare| {
+                        split.allows(if flipped { split.total - rare.0 as usize } else { rare.0 as usize })
+                    });
+                    allowed.for_each(|&(heap, value)| {
+                        seen[(value ^ split.extra ^ values[split.total - heap as usize]) as usize] = stamp
+                    });
                 }
                 cycles += rare.len();
             }
-            let last = (split.high + 1).saturating_sub(*marked).max(split.low)..=split.high;
-            last.filter(|&x| split.allows(x)).for_each(|x| seen[(values[x] ^ values[split.total - x] ^ split.extra) as usize] = stamp);
         }
-        let (mut value, mut scans) = (least, 0);
+        let (unmarked, last) = options.split_at(options.len().saturating_sub(marked[1]));
+        mark(last, seen, stamp);
+        let (mut value, mut scans) = (least, [0; 2]);
         'values: loop {
             if seen[value] == stamp || rays.iter().any(|ray| ray[value]) {
                 value += 1;
@@ -281,22 +382,38 @@ fn advance(heaps: &mut Heaps, count: usize) -> u64 {
             }
             for split in &splits {
                 let wanted = value as u32 ^ split.extra;
-                if (wanted as usize) < *bound && mask.is_none_or(|mask| (code(split.total, wanted) & mask).count_ones() & 1 == 0) {
-                    let ((a, b), is_plain) = (pairs(split), split.allowed.is_none() && *bound <= 1 << 16);
-                    let is_real = |at: usize| split.allows(split.low + at) && values[split.low + at] ^ values[split.total - split.low - at] == wanted;
+                if (wanted as usize) < *bound
+                    && mask.is_none_or(|mask| (code(split.total, wanted) & mask).count_ones() & 1 == 0)
+                {
+                    let ((a, b), is_plain) = (pairs(split), split.allowed.is_none() && is_narrow);
+                    let is_real = |at: usize| {
+                        split.allows(split.low + at)
+                            && values[split.low + at] ^ values[split.total - split.low - at] == wanted
+                    };
                     let found = scan(a, b, wanted as u16, (!is_plain).then_some(is_real));
-                    (cycles, scans) = (cycles + 20 + found.unwrap_or(a.len()) / 12, scans + 1);
+                    (cycles, scans[0]) = (cycles + 20 + found.unwrap_or(a.len()) / 12, scans[0] + 1);
                     if found.is_some() {
                         value += 1;
                         continue 'values;
                     }
                 }
             }
-            break;
+            scans[1] += 1;
+            if value >= *bound
+                || !unmarked
+                    .chunks(STRETCH)
+                    .rev()
+                    .any(|stretch| stretch.iter().fold(false, |found, &option| found | (option == value as u16)))
+            {
+                break;
+            }
+            value += 1;
         }
         // Marking pays while it finds values that would each have taken a scan.
-        *marked = if scans * 40 > *marked { *marked + 1 } else { marked.saturating_sub(1) };
-        cycles += 60 + *marked * splits.len();
+        for (marked, scans) in marked.iter_mut().zip(scans) {
+            *marked = if scans * SCAN_COST > *marked { *marked + 1 } else { marked.saturating_sub(1) };
+        }
+        cycles += 60 + marked[0] * splits.len();
         heaps.push(value as u32);
     }
     cycles as u64

@@ -33,19 +33,25 @@ pub type Visit<'v> = &'v mut dyn FnMut(usize, &[Value]) -> Result<ControlFlow<()
 impl Inverter {
     /// `None` where the rules or the laws cannot be made terms, or no choice is long.
     pub fn new(instance: &Instance, position: &[i64], goal: Goal, budget: &Budget) -> Option<Self> {
-        let (mut symbolic, kind, turn) = (Symbolic::of_instance(instance, budget).ok()?, goal.law()?, position[position.len() - 1] as usize);
+        let (mut symbolic, kind, turn) =
+            (Symbolic::of_instance(instance, budget).ok()?, goal.law()?, position[position.len() - 1] as usize);
         let variables = symbolic.scalar_state(instance);
         (symbolic.keep_order, symbolic.unroll) = (true, if variables.is_some() { 16 } else { 256 });
         let state: Vec<Sym> = match &variables {
             Some(variables) => variables.iter().map(|&variable| Sym::Word(variable)).collect(),
             None => instance.values(position).iter().map(|value| symbolic.of_value(value)).collect(),
         };
-        let (wanted, laws) = ([(); 2].map(|()| symbolic.terms.variable(Interval::ALL)), Vec::from_iter(0..instance.rules.laws.len()));
+        let (wanted, laws) =
+            ([(); 2].map(|()| symbolic.terms.variable(Interval::ALL)), Vec::from_iter(0..instance.rules.laws.len()));
         let listed = symbolic.rules_at(&state, turn).ok()?.families;
         listed.iter().any(|family| !family.open.is_empty()).then_some(())?;
         let mut families = Vec::new();
         for family in listed {
-            let offer = symbolic.offer(&family, kind, turn, &mut |symbolic, kind, state, turn| symbolic.valued(&laws, kind, state, turn)).ok()?;
+            let offer = symbolic
+                .offer(&family, kind, turn, &mut |symbolic, kind, state, turn| {
+                    symbolic.valued(&laws, kind, state, turn)
+                })
+                .ok()?;
             let terms = &mut symbolic.terms;
             let inside = [terms.op(Op::Ge, offer.value, wanted[0]), terms.op(Op::Le, offer.value, wanted[1])];
             let inside = terms.all(inside);
@@ -54,20 +60,31 @@ impl Inverter {
             let inputs = [variables.as_deref().unwrap_or_default(), &wanted, &family.variables()].concat();
             let bounds: Vec<Term> = family.open.iter().flat_map(|choice| [choice.from, choice.to]).collect();
             let choices: Vec<Term> = family.choices.iter().flat_map(Sym::leaves).collect();
-            let [test, bounds, choices] = [&[test][..], &bounds, &choices].map(|roots| Tape::new(terms, &inputs, roots));
+            let [test, bounds, choices] =
+                [&[test][..], &bounds, &choices].map(|roots| Tape::new(terms, &inputs, roots));
             families.push(Candidates { family, test, bounds, choices });
         }
         let is_whole = |sym: &Sym| !matches!(sym, Sym::Ragged | Sym::Unset);
-        let usable = !symbolic.terms.overflowed && families.iter().all(|candidates| candidates.family.choices.iter().all(is_whole));
+        let usable = !symbolic.terms.overflowed
+            && families.iter().all(|candidates| candidates.family.choices.iter().all(is_whole));
         // A move that may or may not be made `again` is two families, whose moves would come out of order.
         let in_order = families.iter().all(|candidates| !candidates.family.again);
         (usable && in_order).then_some(Self { families, is_general: variables.is_some() })
     }
 
     /// Visits, in move order, every move that may have a value in `wanted`.
-    pub fn candidates(&self, instance: &Instance, position: &[i64], wanted: Interval, budget: &Budget, visit: Visit) -> Result<ControlFlow<()>> {
-        let state = position[..if self.is_general { position.len() - 1 } else { 0 }].iter().map(|&word| Interval::point(word));
-        let mut inputs: Vec<Interval> = state.chain([Interval::point(wanted.low), Interval::point(wanted.high)]).collect();
+    pub fn candidates(
+        &self,
+        instance: &Instance,
+        position: &[i64],
+        wanted: Interval,
+        budget: &Budget,
+        visit: Visit,
+    ) -> Result<ControlFlow<()>> {
+        let state =
+            position[..if self.is_general { position.len() - 1 } else { 0 }].iter().map(|&word| Interval::point(word));
+        let mut inputs: Vec<Interval> =
+            state.chain([Interval::point(wanted.low), Interval::point(wanted.high)]).collect();
         let fixed = inputs.len();
         for candidates in &self.families {
             inputs.truncate(fixed);
@@ -82,12 +99,28 @@ impl Inverter {
 
 impl Candidates {
     /// The choices before `depth` are fixed.
-    fn choose(&self, instance: &Instance, inputs: &mut [Interval], fixed: usize, depth: usize, budget: &Budget, visit: Visit) -> Result<ControlFlow<()>> {
+    fn choose(
+        &self,
+        instance: &Instance,
+        inputs: &mut [Interval],
+        fixed: usize,
+        depth: usize,
+        budget: &Budget,
+        visit: Visit,
+    ) -> Result<ControlFlow<()>> {
         if depth == self.family.open.len() {
             let mut words = self.choices.over(inputs).into_iter();
             let types = instance.rules.moves[self.family.index].choices.iter().map(|choice| &choice.1);
-            let values: Option<Vec<Value>> = self.family.choices.iter().zip(types).map(|(choice, ty)| choice.value(ty, &mut |_| words.next()?.as_point())).collect();
-            return values.filter(|_| self.test.over(inputs)[0].high == 1).map_or(Ok(ControlFlow::Continue(())), |values| visit(self.family.index, &values));
+            let values: Option<Vec<Value>> = self
+                .family
+                .choices
+                .iter()
+                .zip(types)
+                .map(|(choice, ty)| choice.value(ty, &mut |_| words.next()?.as_point()))
+                .collect();
+            return values
+                .filter(|_| self.test.over(inputs)[0].high == 1)
+                .map_or(Ok(ControlFlow::Continue(())), |values| visit(self.family.index, &values));
         }
         let bounds = self.bounds.over(inputs);
         let mut todo = vec![Interval::new(bounds[2 * depth].low, bounds[2 * depth + 1].high).meet(Interval::WORD)];
@@ -97,7 +130,8 @@ impl Candidates {
             inputs[fixed + depth] = range;
             for later in depth + 1..self.family.open.len() {
                 let bounds = self.bounds.over(inputs);
-                inputs[fixed + later] = Interval::new(bounds[2 * later].low, bounds[2 * later + 1].high.max(bounds[2 * later].low));
+                inputs[fixed + later] =
+                    Interval::new(bounds[2 * later].low, bounds[2 * later + 1].high.max(bounds[2 * later].low));
             }
             if self.test.over(inputs)[0].high == 0 {
                 continue;

@@ -14,7 +14,7 @@ use std::sync::{Arc, Mutex};
 const SHARDS: usize = 256;
 const MAX_LAYERS: usize = 2048;
 /// Moves that are looked up together.
-const BATCH: usize = 96;
+const BATCH: usize = 256;
 /// Moves that are listed before their repeats are removed.
 const ROUND: usize = 12 << 20;
 
@@ -40,16 +40,42 @@ fn seek(table: &[Key], key: Key, mut slot: usize) -> usize {
     slot
 }
 
-/// Calls `fresh` for each key the first time that it is met.
-fn deduplicate<'k>(lists: impl Iterator<Item = &'k [Key]> + Clone, table: &mut Vec<Key>, mut fresh: impl FnMut(Key)) {
-    table.clear();
-    table.resize(lists.clone().map(<[Key]>::len).sum::<usize>() * 3 / 2 + 1, 0);
-    for &key in lists.flatten().filter(|&&key| key != 0) {
-        let slot = seek(table, key, home(scramble(key), table.len()));
-        if std::mem::replace(&mut table[slot], key) == 0 {
-            fresh(key);
+/// The slot of a key that is in `table`. Four slots are compared without a branch, which nearly always suffices.
+#[inline(always)]
+fn locate(table: &[Key], key: Key, slot: usize) -> usize {
+    let hits = table[slot..]
+        .first_chunk::<4>()
+        .map_or(0, |near| (0..4).fold(0u32, |hits, at| hits | u32::from(near[at] == key) << at));
+    if hits != 0 { slot + hits.trailing_zeros() as usize } else { seek(table, key, slot) }
+}
+
+/// Calls `visit` with each slot that holds a key. Testing the slots one by one would mispredict at every other.
+#[inline(always)]
+fn occupied(table: &[Key], mut visit: impl FnMut(usize) -> Result<()>) -> Result<()> {
+    for (at, run) in table.chunks(64).enumerate() {
+        let mut full = run.iter().rev().fold(0u64, |full, &key| full << 1 | u64::from(key != 0));
+        while full != 0 {
+            visit(64 * at + full.trailing_zeros() as usize)?;
+            full &= full - 1;
         }
     }
+    Ok(())
+}
+
+/// Each of the keys in `lists` once. There are at most `most`, and `table` is scratch space.
+fn deduplicate<'k>(lists: impl Iterator<Item = &'k [Key]>, most: usize, table: &mut Vec<Key>) -> Result<Vec<Key>> {
+    table.clear();
+    table.resize(most * if most < 1 << 15 { 4 } else { 2 } + 1, 0);
+    let (mut distinct, mut count) = (vec![0; most + 1], 0);
+    for list in lists {
+        occupied(list, |at| {
+            let slot = seek(table, list[at], home(scramble(list[at]), table.len()));
+            distinct[count] = list[at];
+            count += usize::from(std::mem::replace(&mut table[slot], list[at]) == 0);
+            Ok(())
+        })?;
+    }
+    Ok(distinct[..count].to_vec())
 }
 
 /// A hash table for each shard, side by side.
@@ -57,6 +83,8 @@ struct Layer {
     keys: Slab<Key>,
     starts: Vec<usize>,
     count: usize,
+    /// The fewest and the most ones in a packed position.
+    ones: (u32, u32),
     /// By slot: a byte for an outcome, else eight.
     values: Slab<u8>,
 }
@@ -71,11 +99,15 @@ impl Layer {
         let mut starts = vec![0];
         shards.iter().for_each(|keys| starts.push(starts[starts.len() - 1] + keys.len() * 13 / 8 + 1));
         let mut keys = Slab::zeroed(starts[SHARDS], budget)?;
-        budget.map(cut(&mut keys, &starts, 1).into_iter().zip(shards).collect(), |(table, keys)| {
+        let ones = budget.map(cut(&mut keys, &starts, 1).into_iter().zip(shards).collect(), |(table, keys)| {
             keys.iter().for_each(|&key| table[seek(table, key, home(scramble(key), table.len()))] = key);
-            Ok(())
+            Ok(keys
+                .iter()
+                .map(|key| (key - 1).count_ones())
+                .fold((u32::MAX, 0), |(low, high), ones| (low.min(ones), high.max(ones))))
         })?;
-        Ok(Self { keys, starts, count: shards.iter().map(Vec::len).sum(), values: Slab::zeroed(0, budget)? })
+        let ones = ones.into_iter().fold((u32::MAX, 0), |all, own| (all.0.min(own.0), all.1.max(own.1)));
+        Ok(Self { keys, starts, ones, count: shards.iter().map(Vec::len).sum(), values: Slab::zeroed(0, budget)? })
     }
 
     #[inline(always)]
@@ -85,7 +117,9 @@ impl Layer {
 
     fn find(&self, key: Key) -> Option<usize> {
         let (shard, table) = (shard_of(scramble(key)), self.shard(shard_of(scramble(key))));
-        Some(seek(table, key, home(scramble(key), table.len()))).filter(|&slot| table[slot] == key).map(|slot| self.starts[shard] + slot)
+        Some(seek(table, key, home(scramble(key), table.len())))
+            .filter(|&slot| table[slot] == key)
+            .map(|slot| self.starts[shard] + slot)
     }
 }
 
@@ -110,6 +144,15 @@ struct Worker {
     table: Vec<Key>,
 }
 
+/// A move, and where to look for the position that it leads to.
+struct Lookup {
+    key: Key,
+    shard: usize,
+    home: usize,
+    again: bool,
+    gain: i64,
+}
+
 struct Run<'a> {
     budget: &'a Budget,
     packing: Packing,
@@ -122,7 +165,13 @@ struct Run<'a> {
 impl Run<'_> {
     fn with_worker<T>(&self, work: impl FnOnce(&mut Worker) -> Result<T>) -> Result<T> {
         let idle = self.workers.lock().ok().and_then(|mut workers| workers.pop());
-        let fresh = || Ok::<_, crate::Error>(Worker { machine: Machine::new(self.instance, self.budget)?, found: vec![Vec::new(); SHARDS], table: Vec::new() });
+        let fresh = || {
+            Ok::<_, crate::Error>(Worker {
+                machine: Machine::new(self.instance, self.budget)?,
+                found: vec![Vec::new(); SHARDS],
+                table: Vec::new(),
+            })
+        };
         let mut worker = idle.map_or_else(fresh, Ok)?;
         worker.machine.expect_many();
         let result = work(&mut worker);
@@ -134,10 +183,16 @@ impl Run<'_> {
 
     #[inline(always)]
     fn key(&self, position: &[i64]) -> Result<Key> {
-        self.packing.pack(position).map(|key| key + 1).ok_or_else(|| {
-            self.misfit.lock().into_iter().for_each(|mut misfit| *misfit = Some(position.to_vec()));
-            Declined::from("the positions do not fit in a word").into()
-        })
+        match self.packing.pack(position) {
+            Some(key) => Ok(key + 1),
+            None => Err(self.misfit(position)),
+        }
+    }
+
+    #[cold]
+    fn misfit(&self, position: &[i64]) -> crate::Error {
+        self.misfit.lock().into_iter().for_each(|mut misfit| *misfit = Some(position.to_vec()));
+        Declined::from("the positions do not fit in a word").into()
     }
 
     fn expand_shard(&self, keys: &[Key], worker: &mut Worker) -> Result<usize> {
@@ -160,18 +215,31 @@ impl Run<'_> {
         let (mut next, mut claim, mut listed) = (vec![Vec::new(); SHARDS], self.budget.claim(), 0);
         let group = (4 * self.budget.threads()).max(16);
         for (at, group_of_shards) in shards.chunks(group).enumerate() {
-            let moves = self.budget.map(group_of_shards.iter().collect(), |keys| self.with_worker(|worker| self.expand_shard(keys, worker)))?;
+            let moves = self.budget.map(group_of_shards.iter().collect(), |keys| {
+                self.with_worker(|worker| self.expand_shard(keys, worker))
+            })?;
             listed += moves.iter().sum::<usize>();
             let distinct: usize = next.iter().map(Vec::len).sum();
             claim.set(12 * (listed + distinct))?;
             if listed > ROUND.max(distinct) || (at + 1) * group >= SHARDS {
-                let mut found: Vec<Vec<Vec<Key>>> = self.workers.lock().map_or(Vec::new(), |mut all| all.iter_mut().map(|w| std::mem::take(&mut w.found)).collect());
+                let mut found: Vec<Vec<Vec<Key>>> = self
+                    .workers
+                    .lock()
+                    .map_or(Vec::new(), |mut all| all.iter_mut().map(|w| std::mem::take(&mut w.found)).collect());
                 next = self.budget.map(next.into_iter().enumerate().collect(), |(shard, old)| {
-                    let (lists, mut distinct) = (found.iter().map(|found| &found[shard][..]).chain([&old[..]]), Vec::with_capacity(old.len()));
-                    self.with_worker(|worker| Ok(deduplicate(lists, &mut worker.table, |key| distinct.push(key)))).map(|()| distinct)
+                    let lists = found.iter().map(|found| &found[shard][..]).chain([&old[..]]);
+                    self.with_worker(|worker| {
+                        deduplicate(lists.clone(), lists.map(<[Key]>::len).sum(), &mut worker.table)
+                    })
                 })?;
                 found.iter_mut().flatten().for_each(Vec::clear);
-                for worker in self.workers.lock().iter_mut().flat_map(|workers| workers.iter_mut()).filter(|worker| worker.found.is_empty()) {
+                for worker in self
+                    .workers
+                    .lock()
+                    .iter_mut()
+                    .flat_map(|workers| workers.iter_mut())
+                    .filter(|worker| worker.found.is_empty())
+                {
                     worker.found = found.pop().unwrap_or_else(|| vec![Vec::new(); SHARDS]);
                 }
                 listed = 0;
@@ -181,9 +249,18 @@ impl Run<'_> {
     }
 
     fn require_distinct(&self, layers: &[Layer]) -> Result<()> {
+        // Layers whose keys have different numbers of ones cannot share a position, which settles most games.
+        let mut ones: Vec<(u32, u32)> = layers.iter().map(|layer| layer.ones).collect();
+        ones.sort_unstable();
+        if ones.windows(2).all(|pair| pair[0].1 < pair[1].0) {
+            return Ok(());
+        }
         let distinct = self.budget.map((0..SHARDS).collect(), |shard| {
-            let mut count = 0;
-            self.with_worker(|worker| Ok(deduplicate(layers.iter().map(|layer| layer.shard(shard)), &mut worker.table, |_| count += 1))).map(|()| count)
+            let tables = layers.iter().map(|layer| layer.shard(shard));
+            self.with_worker(|worker| {
+                deduplicate(tables.clone(), tables.map(|table| table.len() * 2 / 3 + 1).sum(), &mut worker.table)
+            })
+            .map(|keys| keys.len())
         })?;
         let is_graded = distinct.iter().sum::<usize>() == layers.iter().map(|layer| layer.count).sum::<usize>();
         if is_graded { Ok(()) } else { Err(Declined::from("a position comes at more than one depth").into()) }
@@ -212,59 +289,85 @@ impl Run<'_> {
         Ok(layers)
     }
 
-    fn solve_shard(&self, keys: &[Key], values: &mut [u8], below: Option<&Layer>, goal: Goal, machine: &mut Machine) -> Result<Counts> {
-        let (table, known, starts) = below.map_or((&[][..], &[][..], &[][..]), |below| (&below.keys[..], &below.values[..], &below.starts[..]));
+    fn solve_shard(
+        &self,
+        keys: &[Key],
+        values: &mut [u8],
+        below: Option<&Layer>,
+        goal: Goal,
+        machine: &mut Machine,
+    ) -> Result<Counts> {
+        let (table, known, starts) =
+            below.map_or((&[][..], &[][..], &[][..]), |below| (&below.keys[..], &below.values[..], &below.starts[..]));
         let (mut counts, mut position, mut seen, mut offers) = (Counts::default(), Vec::new(), Vec::new(), Vec::new());
         let mut write = |slot: usize, value: i64| {
             counts.tally(goal.outcome(value));
-            if goal == Goal::Outcome { values[slot] = value as u8 } else { values.as_chunks_mut().0[slot] = value.to_ne_bytes() }
-        };
-        let (mut parents, mut moves) = (Vec::new(), Vec::new());
-        for (slot, &key) in keys.iter().enumerate() {
-            if key != 0 {
-                self.packing.unpack(key - 1, &mut position);
-                match machine.expand(&position)? {
-                    Some(end) => write(slot, goal.ended(end.value)),
-                    None => {
-                        for successor in machine.successors() {
-                            let key = self.key(successor.words)?;
-                            let (hash, shard) = (scramble(key), shard_of(scramble(key)));
-                            let home = home(hash, starts[shard + 1] - starts[shard]);
-                            prefetch(table, starts[shard] + home);
-                            prefetch(known, (starts[shard] + home) * if goal == Goal::Outcome { 1 } else { 8 });
-                            moves.push((key, shard as u32, home as u32, successor.again, successor.gain));
-                        }
-                        parents.push((slot, moves.len()));
-                    }
-                }
+            if goal == Goal::Outcome {
+                values[slot] = value as u8
+            } else {
+                values.as_chunks_mut().0[slot] = value.to_ne_bytes()
             }
-            if moves.len() >= BATCH || slot + 1 == keys.len() {
+        };
+        let (mut parents, mut moves) = (Vec::<(usize, usize)>::new(), Vec::<Lookup>::new());
+        let mut settle =
+            |parents: &mut Vec<(usize, usize)>, moves: &mut Vec<Lookup>, write: &mut dyn FnMut(usize, i64)| {
+                // One tight loop for each stage keeps many fetches in flight.
+                moves.iter().for_each(|lookup| prefetch(table, starts[lookup.shard] + lookup.home));
+                moves.iter().for_each(|lookup| {
+                    prefetch(known, (starts[lookup.shard] + lookup.home) * if goal == Goal::Outcome { 1 } else { 8 })
+                });
+                offers.clear();
+                for &Lookup { key, shard, home, again, gain } in &*moves {
+                    let slot = starts[shard] + locate(&table[starts[shard]..starts[shard + 1]], key, home);
+                    offers.push(goal.offer(read(known, slot, goal), again, gain)?);
+                }
                 let mut start = 0;
                 for (slot, end) in parents.drain(..) {
-                    let mut best = i64::MIN;
-                    offers.clear();
-                    for &(key, shard, home, again, gain) in &moves[std::mem::replace(&mut start, end)..end] {
-                        let (first, last) = (starts[shard as usize], starts[shard as usize + 1]);
-                        let offer = goal.offer(read(known, first + seek(&table[first..last], key, home as usize), goal), again, gain)?;
-                        if goal == Goal::Grundy { offers.push(offer) } else { best = best.max(offer) }
-                    }
-                    write(slot, if goal == Goal::Grundy { mex(offers.iter().copied(), &mut seen) } else { best });
+                    let own = offers[std::mem::replace(&mut start, end)..end].iter().copied();
+                    write(slot, if goal == Goal::Grundy { mex(own, &mut seen) } else { own.fold(i64::MIN, i64::max) });
                 }
                 moves.clear();
+                Ok(())
+            };
+        occupied(keys, |slot| {
+            self.packing.unpack(keys[slot] - 1, &mut position);
+            if let Some(end) = machine.expand(&position)? {
+                write(slot, goal.ended(end.value));
+                return Ok(());
             }
-        }
+            for successor in machine.successors() {
+                let key = self.key(successor.words)?;
+                let shard = shard_of(scramble(key));
+                moves.push(Lookup {
+                    key,
+                    shard,
+                    home: home(scramble(key), starts[shard + 1] - starts[shard]),
+                    again: successor.again,
+                    gain: successor.gain,
+                });
+            }
+            parents.push((slot, moves.len()));
+            if moves.len() >= BATCH { settle(&mut parents, &mut moves, &mut write) } else { Ok(()) }
+        })?;
+        settle(&mut parents, &mut moves, &mut write)?;
         self.budget.spend(8 * keys.len() as u64).map(|()| counts)
     }
 
     fn backward(&self, mut layers: Vec<Layer>, goal: Goal, counting: bool) -> Result<Layers> {
         let (width, mut counts) = (if goal == Goal::Outcome { 1 } else { 8 }, Counts::default());
-        let keep = !counting && layers.iter().map(|layer| layer.keys.len() * width).sum::<usize>() < self.budget.memory_left() / 2;
+        let keep = !counting
+            && layers.iter().map(|layer| layer.keys.len() * width).sum::<usize>() < self.budget.memory_left() / 2;
         for depth in (0..layers.len()).rev() {
             let (layer, below) = (&layers[depth], layers.get(depth + 1));
             let mut values = Slab::zeroed(layer.keys.len() * width, self.budget)?;
-            let solved = self.budget.map(cut(&mut values, &layer.starts, width).into_iter().enumerate().collect(), |(shard, values)| {
-                self.with_worker(|worker| self.solve_shard(layer.shard(shard), values, below, goal, &mut worker.machine))
-            })?;
+            let solved = self.budget.map(
+                cut(&mut values, &layer.starts, width).into_iter().enumerate().collect(),
+                |(shard, values)| {
+                    self.with_worker(|worker| {
+                        self.solve_shard(layer.shard(shard), values, below, goal, &mut worker.machine)
+                    })
+                },
+            )?;
             solved.into_iter().for_each(|solved| counts += solved);
             layers[depth].values = values;
             layers.truncate(if keep { usize::MAX } else { (depth + 1).max(4) });
@@ -275,10 +378,18 @@ impl Run<'_> {
 
 impl Layers {
     /// Solves all that `root` reaches. `packing` is a first guess. Only with `counting` are the counts right.
-    pub fn solve(instance: &Arc<Instance>, root: &[i64], goal: Goal, packing: &Packing, counting: bool, budget: &Budget) -> Result<Self> {
+    pub fn solve(
+        instance: &Arc<Instance>,
+        root: &[i64],
+        goal: Goal,
+        packing: &Packing,
+        counting: bool,
+        budget: &Budget,
+    ) -> Result<Self> {
         let mut packing = packing.clone();
         loop {
-            let run = Run { budget, packing: packing.roomy(), workers: Mutex::default(), instance, misfit: Mutex::default() };
+            let run =
+                Run { budget, packing: packing.roomy(), workers: Mutex::default(), instance, misfit: Mutex::default() };
             let layers = run.forward(root, counting);
             let misfit = run.misfit.lock().ok().and_then(|mut misfit| misfit.take());
             match misfit.and_then(|position| packing.widened(&position)) {

@@ -32,7 +32,11 @@ impl MisereSums {
         let mut words = Vec::new();
         self.parts.position(part, &mut words);
         let over = self.machine.expand(&words)?.is_some();
-        let leaves = self.machine.successors().filter(|_| !over).map(|successor| successor.parts().map(|part| self.parts.intern(part)).collect());
+        let leaves = self
+            .machine
+            .successors()
+            .filter(|_| !over)
+            .map(|successor| successor.parts().map(|part| self.parts.intern(part)).collect());
         let moves: Arc<[Vec<Id>]> = leaves.collect::<Result<_>>()?;
         self.claim.add(64 + 48 * moves.len())?;
         self.moves.resize(self.parts.len(), None);

@@ -23,7 +23,6 @@ pub mod table;
 pub use best::{Analysis, Basis, Best};
 pub use goal::{Certainty, Counts, Goal};
 pub use one_heap::Checkpoint;
-pub use store::Store;
 
 use crate::error::{Cause, Error, Result};
 use crate::limits::Budget;
@@ -78,7 +77,9 @@ impl Known {
     #[inline]
     fn value(&self, position: &[i64], goal: Goal) -> Option<i64> {
         let swept = self.swept[goal as usize].as_ref().and_then(|swept| swept.value(position));
-        swept.or_else(|| self.heap.value(position, goal)).or_else(|| self.layers[goal as usize].as_ref()?.value(position))
+        swept
+            .or_else(|| self.heap.value(position, goal))
+            .or_else(|| self.layers[goal as usize].as_ref()?.value(position))
     }
 }
 
@@ -171,13 +172,16 @@ impl Solver {
 
     /// Whether a cycle has been met, or a method has run that allows for them.
     pub fn met_cycle(&self) -> bool {
-        self.searches.iter().flatten().any(|search| search.cyclic) || self.known.swept.iter().flatten().any(sweep::Swept::is_cyclic)
+        self.searches.iter().flatten().any(|search| search.cyclic)
+            || self.known.swept.iter().flatten().any(sweep::Swept::is_cyclic)
     }
 
     /// The positions that search has solved for `goal`, with their values.
     pub fn searched_positions(&self, goal: Goal) -> impl Iterator<Item = (Vec<i64>, i64)> {
         let store = self.searches[goal as usize].iter().map(|search| &search.store);
-        let solved = store.flat_map(|store| (0..store.len() as u32).map(move |id| (store, id))).filter(|(store, id)| store.value(*id) != store::UNSOLVED);
+        let solved = store
+            .flat_map(|store| (0..store.len() as u32).map(move |id| (store, id)))
+            .filter(|(store, id)| store.value(*id) != store::UNSOLVED);
         solved.map(|(store, id)| {
             let mut words = Vec::new();
             store.position(id, &mut words);
@@ -191,8 +195,12 @@ impl Solver {
         match goal {
             Goal::Grundy => rules.require_grundy("a Grundy value"),
             Goal::Plies if rules.scored => Err(Error::rules("a scored game has no plies")),
-            Goal::Plies if rules.splits => Err(Error::rules("a game with `split` is played as a sum, which has no plies")),
-            Goal::Score if !rules.scored => Err(Error::rules("the game has no score: no `gain`, and no `score` ending")),
+            Goal::Plies if rules.splits => {
+                Err(Error::rules("a game with `split` is played as a sum, which has no plies"))
+            }
+            Goal::Score if !rules.scored => {
+                Err(Error::rules("the game has no score: no `gain`, and no `score` ending"))
+            }
             _ => Ok(()),
         }
     }
@@ -200,7 +208,13 @@ impl Solver {
     /// The goal that search works with where outcomes are wanted.
     pub fn outcome_goal(&self) -> Goal {
         let rules = &self.instance.rules;
-        if rules.scored { Goal::Score } else if rules.splits && !rules.misere { Goal::Grundy } else { Goal::Outcome }
+        if rules.scored {
+            Goal::Score
+        } else if rules.splits && !rules.misere {
+            Goal::Grundy
+        } else {
+            Goal::Outcome
+        }
     }
 
     /// The value of one part, which must exist, for a goal that is defined.
@@ -210,7 +224,9 @@ impl Solver {
         }
         match (goal, self.outcome_goal()) {
             (Goal::Outcome, Goal::Outcome) if self.instance.rules.splits => self.misere_value([part].into_iter(), goal),
-            (Goal::Outcome, own @ (Goal::Score | Goal::Grundy)) => self.value(part, own).map(|value| own.outcome(value)),
+            (Goal::Outcome, own @ (Goal::Score | Goal::Grundy)) => {
+                self.value(part, own).map(|value| own.outcome(value))
+            }
             _ => self.searched(part, goal),
         }
     }
@@ -239,7 +255,10 @@ impl Solver {
             Some(misere) => misere,
             empty => {
                 let search = |goal: Goal| Search::new(goal, &[], &self.budget);
-                empty.insert(Box::new((MisereSums::new(&self.instance, &self.budget)?, [search(Goal::Outcome)?, search(Goal::Plies)?])))
+                empty.insert(Box::new((
+                    MisereSums::new(&self.instance, &self.budget)?,
+                    [search(Goal::Outcome)?, search(Goal::Plies)?],
+                )))
             }
         };
         let sum = graph.sum(parts)?;

@@ -1,8 +1,8 @@
 //! The moves of a part that have a wanted value.
 
+use super::Solver;
 use super::goal::Goal;
 use super::invert::Inverter;
-use super::Solver;
 use crate::error::{Error, Result, commas};
 use crate::interval::Interval;
 use crate::machine::{Move, Position};
@@ -36,29 +36,48 @@ impl Solver {
         let needed = if self.instance.rules.scored { Goal::Score } else { goal };
         self.oracle.covers(&self.instance, needed).then_some(())?;
         let slot = &mut self.inverters[goal as usize][part[part.len() - 1] as usize];
-        let inverter = slot.clone().unwrap_or_else(|| Inverter::new(&self.instance, part, goal, &self.budget.fork()).map(Arc::new));
+        let inverter = slot
+            .clone()
+            .unwrap_or_else(|| Inverter::new(&self.instance, part, goal, &self.budget.fork()).map(Arc::new));
         *slot = self.instance.rules.is_scalar().then(|| inverter.clone());
         inverter
     }
 
     /// Hands `visit`, in order, each move of a part whose offer is in `wanted`, until it breaks. With a `window`, moves
     /// that only repeat what earlier ones offer may be left out.
-    pub fn moves_worth(&mut self, part: &[i64], goal: Goal, wanted: Interval, window: Option<i64>, visit: &mut dyn FnMut(Move) -> ControlFlow<()>) -> Result<ControlFlow<()>> {
+    pub fn moves_worth(
+        &mut self,
+        part: &[i64],
+        goal: Goal,
+        wanted: Interval,
+        window: Option<i64>,
+        visit: &mut dyn FnMut(Move) -> ControlFlow<()>,
+    ) -> Result<ControlFlow<()>> {
         if let Some(inverter) = self.inverter(part, goal) {
             if super::oracle::is_decided(&mut self.machine, part)? {
                 return Ok(ControlFlow::Continue(()));
             }
             let (instance, budget) = (self.instance.clone(), self.budget.clone());
-            return inverter.candidates(&instance, part, wanted, &budget, &mut |family, choices| match self.machine.attempt(part, family, choices)? {
+            return inverter.candidates(&instance, part, wanted, &budget, &mut |family, choices| match self
+                .machine
+                .attempt(part, family, choices)?
+            {
                 Ok(played) if wanted.contains(self.offer(&played, goal)?) => Ok(visit(played)),
                 _ => Ok(ControlFlow::Continue(())),
             });
         }
-        self.each_move(part, window, &mut |solver, played| Ok(if wanted.contains(solver.offer(&played, goal)?) { visit(played) } else { ControlFlow::Continue(()) }))
+        self.each_move(part, window, &mut |solver, played| {
+            Ok(if wanted.contains(solver.offer(&played, goal)?) { visit(played) } else { ControlFlow::Continue(()) })
+        })
     }
 
     /// Hands `visit` each move of a part, in order, listing no more of them than it turns out to want.
-    pub fn each_move(&mut self, part: &[i64], window: Option<i64>, visit: &mut dyn FnMut(&mut Self, Move) -> Result<ControlFlow<()>>) -> Result<ControlFlow<()>> {
+    pub fn each_move(
+        &mut self,
+        part: &[i64],
+        window: Option<i64>,
+        visit: &mut dyn FnMut(&mut Self, Move) -> Result<ControlFlow<()>>,
+    ) -> Result<ControlFlow<()>> {
         // The steps grow too, for a choice that is long and seldom legal.
         let (mut done, mut most, mut steps) = (0, 16, 1 << 20);
         loop {
@@ -72,15 +91,24 @@ impl Solver {
             if options.complete {
                 return Ok(ControlFlow::Continue(()));
             } else if listed >= MAX_LISTED.min((1 << 27) / part.len()) || steps > 1 << 32 {
-                let error = Error::limit(format!("a position has too many moves to try: the first {} did not suffice", commas(listed)));
+                let error = Error::limit(format!(
+                    "a position has too many moves to try: the first {} did not suffice",
+                    commas(listed)
+                ));
                 return Err(error.note(format!("at {}", self.instance.describe_with_params(part))));
             }
-            (done, most, steps) = (listed, if listed == most { most * 4 } else { most }, steps * if listed == most { 1 } else { 4 });
+            (done, most, steps) =
+                (listed, if listed == most { most * 4 } else { most }, steps * if listed == most { 1 } else { 4 });
         }
     }
 
     /// Hands `visit` each move after which the mover wins, with the index of its part, until it breaks.
-    pub fn winning_moves(&mut self, position: &Position, only_first: bool, visit: &mut dyn FnMut(usize, Move) -> ControlFlow<()>) -> Result<()> {
+    pub fn winning_moves(
+        &mut self,
+        position: &Position,
+        only_first: bool,
+        visit: &mut dyn FnMut(usize, Move) -> ControlFlow<()>,
+    ) -> Result<()> {
         let is_sum = position.single().is_none();
         let by_grundy = !self.instance.rules.misere && (is_sum || self.instance.rules.splits);
         let total = if by_grundy && is_sum { self.position_value(position, Goal::Grundy)? } else { 0 };
@@ -96,7 +124,11 @@ impl Solver {
                 self.moves_worth(part, Goal::Grundy, Interval::point(rest), window, &mut visit)?
             } else if is_sum {
                 self.each_move(part, None, &mut |solver, played| {
-                    Ok(if solver.offer_in(position, index, &played, Goal::Outcome)? == WIN { visit(played) } else { ControlFlow::Continue(()) })
+                    Ok(if solver.offer_in(position, index, &played, Goal::Outcome)? == WIN {
+                        visit(played)
+                    } else {
+                        ControlFlow::Continue(())
+                    })
                 })?
             } else {
                 self.moves_worth(part, Goal::Outcome, Interval::point(WIN), window, &mut visit)?

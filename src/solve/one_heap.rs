@@ -37,9 +37,14 @@ impl OneHeap {
     #[inline]
     pub fn value(&self, position: &[i64], goal: Goal) -> Option<i64> {
         match (goal, &self.periodic) {
-            (Goal::Outcome, [Some(outcomes), _]) => Some(i64::from(outcomes.at(position[0]) >> (2 * position[1]) & 3) - 1),
+            (Goal::Outcome, [Some(outcomes), _]) => {
+                Some(i64::from(outcomes.at(position[0]) >> (2 * position[1]) & 3) - 1)
+            }
             (Goal::Outcome | Goal::Grundy, [_, values]) => {
-                let value = values.as_ref().map(|values| values.at(position[0])).or_else(|| self.table.as_ref()?.values.get(position[0] as usize).copied())?;
+                let value = values
+                    .as_ref()
+                    .map(|values| values.at(position[0]))
+                    .or_else(|| self.table.as_ref()?.values.get(position[0] as usize).copied())?;
                 Some(if goal == Goal::Grundy { value.into() } else { Goal::Grundy.outcome(value.into()) })
             }
             _ => None,
@@ -49,7 +54,12 @@ impl OneHeap {
     /// How many choices at each end of a range show all that the moves of any heap can lead to.
     pub fn window(&self) -> Option<i64> {
         let form = self.form.as_ref()?.as_ref().ok()?;
-        let periodic = self.periodic.iter().flatten().map(|periodic| periodic.repeat).max_by_key(|repeat| repeat.start + repeat.period)?;
+        let periodic = self
+            .periodic
+            .iter()
+            .flatten()
+            .map(|periodic| periodic.repeat)
+            .max_by_key(|repeat| repeat.start + repeat.period)?;
         Some(form.needed(form.certificate().ok()?, form.low + periodic.start as i64, periodic.period as i64))
     }
 }
@@ -57,7 +67,11 @@ impl OneHeap {
 impl Solver {
     pub fn heap_form(&mut self) -> Result<HeapForm, Declined> {
         if self.known.heap.form.is_none() {
-            let form = if self.instance.rules.misere && self.instance.rules.splits { Err("misère sums have no such theory".into()) } else { self.model().and_then(|model| HeapForm::new(&model)) };
+            let form = if self.instance.rules.misere && self.instance.rules.splits {
+                Err("misère sums have no such theory".into())
+            } else {
+                self.model().and_then(|model| HeapForm::new(&model))
+            };
             self.known.heap.form = Some(form);
         }
         self.known.heap.form.clone().unwrap_or_else(|| Err("".into()))
@@ -98,7 +112,8 @@ impl Solver {
         let turns = if self.instance.rules.impartial { 1 } else { 2 };
         let code = |heap: i64| {
             (0..turns).try_fold(0, |code, turn| {
-                let outcome = if self.machine.exists(&[heap, turn])? { self.searched(&[heap, turn], Goal::Outcome)? } else { 2 };
+                let outcome =
+                    if self.machine.exists(&[heap, turn])? { self.searched(&[heap, turn], Goal::Outcome)? } else { 2 };
                 Ok(code | ((outcome + 1) as u32) << (2 * turn))
             })
         };
@@ -108,18 +123,30 @@ impl Solver {
     /// The values for ever, if the heaps up to `max` certify a period. `goal` is the outcome or the Grundy value.
     pub fn certified(&mut self, goal: Goal, max: i64) -> Result<Option<Periodic>> {
         let (form, slot) = (self.heap_form()?, usize::from(goal == Goal::Grundy));
-        let (certificate, max) = (form.certificate()?, max.min(self.model()?.types()[0].high.min(i64::MAX.into()) as i64));
-        while self.known.heap.periodic[slot].is_none() && self.known.heap.searched[slot] < max && form.needed(certificate, form.low, 1) <= max {
+        let (certificate, max) =
+            (form.certificate()?, max.min(self.model()?.types()[0].high.min(i64::MAX.into()) as i64));
+        while self.known.heap.periodic[slot].is_none()
+            && self.known.heap.searched[slot] < max
+            && form.needed(certificate, form.low, 1) <= max
+        {
             let searched = self.known.heap.searched[slot];
-            let high = (searched + searched / if slot == 1 { 4 } else { 1 }).max(form.needed(certificate, form.low, 64)).min(max);
+            let high = (searched + searched / if slot == 1 { 4 } else { 1 })
+                .max(form.needed(certificate, form.low, 64))
+                .min(max);
             let mut claim = self.budget.claim();
             claim.set((high - form.low) as usize * 6)?;
             let codes = if goal == Goal::Grundy { Vec::new() } else { self.outcome_codes(form.low, high)? };
-            let values = if goal == Goal::Grundy { &self.heap_table(high as usize + 1)?[form.low as usize..] } else { &codes };
-            let repeat = repeats(values).find(|repeat| form.needed(certificate, form.low + repeat.start as i64, repeat.period as i64) <= high);
+            let values =
+                if goal == Goal::Grundy { &self.heap_table(high as usize + 1)?[form.low as usize..] } else { &codes };
+            let repeat = repeats(values)
+                .find(|repeat| form.needed(certificate, form.low + repeat.start as i64, repeat.period as i64) <= high);
             self.known.heap.periodic[slot] = repeat.map(|repeat| Periodic::new(form.low, values, repeat));
             self.known.heap.searched[slot] = high;
-            repeat.iter().for_each(|repeat| self.log(|| format!("a certified period of {} from heap {}", repeat.period, form.low + repeat.start as i64)));
+            repeat.iter().for_each(|repeat| {
+                self.log(|| {
+                    format!("a certified period of {} from heap {}", repeat.period, form.low + repeat.start as i64)
+                })
+            });
         }
         Ok(self.known.heap.periodic[slot].clone())
     }
@@ -130,14 +157,27 @@ impl Solver {
         let is_certifiable = form.certificate().is_ok();
         if is_certifiable && (goal == Goal::Grundy || goal == Goal::Outcome && heap >= HUGE) {
             let beyond_tables = heap > 1 << 31;
-            let max = if beyond_tables { PERIOD_SEARCH } else if goal == Goal::Grundy { heap } else { heap / 16 };
+            let max = if beyond_tables {
+                PERIOD_SEARCH
+            } else if goal == Goal::Grundy {
+                heap
+            } else {
+                heap / 16
+            };
             let search = |solver: &mut Self| attempted(solver.certified(goal, max));
-            let found = if beyond_tables { self.budget.clone().within(PERIOD_WORK, || search(self))? } else { Some(search(self)?) };
+            let found = if beyond_tables {
+                self.budget.clone().within(PERIOD_WORK, || search(self))?
+            } else {
+                Some(search(self)?)
+            };
             if matches!(found, Some(Ok(Some(_)))) {
                 return Ok(true);
             } else if beyond_tables && self.instance.rules.splits {
                 let searched = commas(self.known.heap.searched[1]);
-                return Err(Error::limit(format!("the heap is too large to work out, and the heaps up to {searched} show no period")).help("`zug period --max N` looks further"));
+                return Err(Error::limit(format!(
+                    "the heap is too large to work out, and the heaps up to {searched} show no period"
+                ))
+                .help("`zug period --max N` looks further"));
             }
         }
         if goal != Goal::Grundy {

@@ -29,10 +29,20 @@ pub fn claim(machine: &mut Machine, index: usize, position: &[i64]) -> Result<Op
 }
 
 /// The position as the law sees it, if it passes the law's `by` and `if`.
-fn speaks_of<'p>(machine: &mut Machine, index: usize, position: &'p [i64]) -> Result<Option<std::borrow::Cow<'p, [i64]>>> {
+fn speaks_of<'p>(
+    machine: &mut Machine,
+    index: usize,
+    position: &'p [i64],
+) -> Result<Option<std::borrow::Cow<'p, [i64]>>> {
     let (law, last) = (&machine.instance.rules.laws[index], position.len() - 1);
-    let (Some(turn), guard) = (law.turn_at(position[last], machine.instance.rules.impartial), law.guard) else { return Ok(None) };
-    let position = if turn == position[last] { position.into() } else { std::borrow::Cow::Owned([&position[..last], &[turn]].concat()) };
+    let (Some(turn), guard) = (law.turn_at(position[last], machine.instance.rules.impartial), law.guard) else {
+        return Ok(None);
+    };
+    let position = if turn == position[last] {
+        position.into()
+    } else {
+        std::borrow::Cow::Owned([&position[..last], &[turn]].concat())
+    };
     Ok((guard.map_or(Ok(1), |guard| machine.call(guard, &position, &[]))? != 0).then_some(position))
 }
 
@@ -41,7 +51,9 @@ fn claimed(machine: &mut Machine, index: usize, position: &[i64]) -> Result<i64>
     let (instance, law) = (&machine.instance, &machine.instance.rules.laws[index]);
     if law.kind == LawKind::Grundy && value < 0 {
         let error = Error::new(ErrorKind::FalseLaw, format!("this law gives the negative Grundy value {value}"));
-        return Err(error.at(&instance.rules.source, law.span).note(format!("at {}", instance.describe_with_params(position))));
+        return Err(error
+            .at(&instance.rules.source, law.span)
+            .note(format!("at {}", instance.describe_with_params(position))));
     }
     Ok(value)
 }
@@ -50,7 +62,10 @@ fn claimed(machine: &mut Machine, index: usize, position: &[i64]) -> Result<i64>
 pub fn is_decided(machine: &mut Machine, position: &[i64]) -> Result<bool> {
     match machine.instance.rules.endings.len() {
         1 => Ok(false),
-        _ => machine.ending(position, false).map(|end| end.is_some()).or_else(|error| if error.kind() == ErrorKind::Rules { Ok(true) } else { Err(error) }),
+        _ => machine
+            .ending(position, false)
+            .map(|end| end.is_some())
+            .or_else(|error| if error.kind() == ErrorKind::Rules { Ok(true) } else { Err(error) }),
     }
 }
 
@@ -69,7 +84,9 @@ impl Oracle {
     /// Whether some law may give a value for `goal`.
     #[inline]
     pub fn covers(&self, instance: &Instance, goal: Goal) -> bool {
-        self.enabled && self.trust.is_some() && goal.law().is_some_and(|kind| instance.rules.laws.iter().any(|law| law.kind.gives(kind)))
+        self.enabled
+            && self.trust.is_some()
+            && goal.law().is_some_and(|kind| instance.rules.laws.iter().any(|law| law.kind.gives(kind)))
     }
 
     /// The weakest of the laws used so far.
@@ -84,7 +101,10 @@ impl Oracle {
         }
         for index in 0..self.used.len() {
             let kind = machine.instance.rules.laws[index].kind;
-            let Some(position) = kind.gives(wanted).then(|| speaks_of(machine, index, position)).transpose()?.flatten() else { continue };
+            let Some(position) = kind.gives(wanted).then(|| speaks_of(machine, index, position)).transpose()?.flatten()
+            else {
+                continue;
+            };
             if self.used[index].is_none() {
                 self.used[index] = Some(trust.vouch(index, &machine.instance)?);
             }

@@ -47,13 +47,18 @@ impl Periodic {
 
     pub fn at(&self, heap: i64) -> u32 {
         let (index, Repeat { start, period }) = ((heap - self.first) as u64, self.repeat);
-        self.values[if index < start as u64 { index as usize } else { start + ((index - start as u64) % period as u64) as usize }]
+        self.values[if index < start as u64 {
+            index as usize
+        } else {
+            start + ((index - start as u64) % period as u64) as usize
+        }]
     }
 
     /// The repeat of a function of the values, which may start sooner and be shorter.
     pub fn repeat_of(&self, function: impl Fn(u32) -> u32) -> Repeat {
         let Repeat { start, period } = self.repeat;
-        let values: Vec<u32> = (0..start + 3 * period).map(|index| function(self.at(self.first + index as i64))).collect();
+        let values: Vec<u32> =
+            (0..start + 3 * period).map(|index| function(self.at(self.first + index as i64))).collect();
         repeats(&values).find(|repeat| repeat.start <= start && period % repeat.period == 0).unwrap_or(self.repeat)
     }
 }

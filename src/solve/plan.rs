@@ -40,7 +40,8 @@ impl Solver {
             }
         };
         let was_cyclic = search.cyclic;
-        let value = search.solve(&mut Game { machine: &mut self.machine, oracle: &mut self.oracle, known: &self.known }, part);
+        let value =
+            search.solve(&mut Game { machine: &mut self.machine, oracle: &mut self.oracle, known: &self.known }, part);
         if search.cyclic && !was_cyclic && value.is_ok() {
             self.log(|| "retrograde analysis, since there is a cycle".into());
         }
@@ -59,7 +60,10 @@ impl Solver {
         self.plans[goal as usize].searched += budget.spent() - before;
         match value {
             // Another method may well stay within the limit.
-            Err(error) if error.kind() == crate::ErrorKind::Limit && !matches!(error.cause(), Cause::Stopped | Cause::Work) => {
+            Err(error)
+                if error.kind() == crate::ErrorKind::Limit
+                    && !matches!(error.cause(), Cause::Stopped | Cause::Work) =>
+            {
                 self.searches[goal as usize] = None;
                 self.plans[goal as usize].searched += left;
                 Ok(None)
@@ -81,12 +85,15 @@ impl Solver {
         if self.settings.method == Method::Layers {
             return !self.instance.rules.splits;
         }
-        self.settings.method == Method::Fastest && !self.instance.rules.splits && !self.oracle.covers(&self.instance, goal)
+        self.settings.method == Method::Fastest
+            && !self.instance.rules.splits
+            && !self.oracle.covers(&self.instance, goal)
     }
 
     /// The value of a part, without asking the laws about the part itself.
     pub(super) fn searched(&mut self, part: &[i64], goal: Goal) -> Result<i64> {
-        if let Some(value) = self.known.value(part, goal).or_else(|| self.searches[goal as usize].as_mut()?.known(part)) {
+        if let Some(value) = self.known.value(part, goal).or_else(|| self.searches[goal as usize].as_mut()?.known(part))
+        {
             return Ok(value);
         }
         if self.may_use_kernels() && !self.plans[goal as usize].no_kernel {
@@ -99,7 +106,10 @@ impl Solver {
             }
         }
         // For outcomes, search can stop at the first win, which usually saves more than layers do.
-        if self.may_use_layers(goal) && !self.plans[goal as usize].no_layers && (goal != Goal::Outcome || self.settings.method != Method::Fastest) {
+        if self.may_use_layers(goal)
+            && !self.plans[goal as usize].no_layers
+            && (goal != Goal::Outcome || self.settings.method != Method::Fastest)
+        {
             if let Some(value) = self.search_within(part, goal, BEFORE_LAYERS)? {
                 return Ok(value);
             }
@@ -115,7 +125,9 @@ impl Solver {
             None => super::store::Packing::new(root, &self.instance.domains),
         };
         let packing = packing.ok_or_else(|| Declined::from("the positions do not fit in a word").into());
-        match attempted(packing.and_then(|packing| Layers::solve(&self.instance, root, goal, &packing, counting, &self.budget)))? {
+        match attempted(
+            packing.and_then(|packing| Layers::solve(&self.instance, root, goal, &packing, counting, &self.budget)),
+        )? {
             Ok(layers) => Ok((self.log(|| format!("ply by ply, for the {}", goal.name())), Some(layers)).1),
             Err(why) => {
                 self.plans[goal as usize].no_layers = true;
@@ -132,16 +144,22 @@ impl Solver {
         // Where questions keep coming from beyond the last box, the next is made larger than they need.
         let grown = |((old, new), ty): ((&Interval, &Interval), Interval)| {
             let margin = old.join(*new).len() as i128;
-            Interval { low: if new.low < old.low { new.low - margin } else { old.low }, high: if new.high > old.high { new.high + margin } else { old.high } }.meet(ty)
+            Interval {
+                low: if new.low < old.low { new.low - margin } else { old.low },
+                high: if new.high > old.high { new.high + margin } else { old.high },
+            }
+            .meet(ty)
         };
         let (rules, mut why) = (self.instance.rules.clone(), Declined::from(""));
         let model = match self.model() {
             Ok(model) => model,
             Err(why) => return Ok(self.give_up_kernels(goal, &why)),
         };
-        let larger: Vec<Interval> = self.plans[goal as usize].wanted.iter().zip(&exact).zip(model.types()).map(grown).collect();
+        let larger: Vec<Interval> =
+            self.plans[goal as usize].wanted.iter().zip(&exact).zip(model.types()).map(grown).collect();
         for wanted in [larger, exact].into_iter().filter(|wanted| !wanted.is_empty()) {
-            let sweep = Sweep::new(&rules, &model, &wanted, goal).and_then(|sweep| if sweep.cost() < HOPELESS { Ok(sweep) } else { Err("the box is too large".into()) });
+            let sweep = Sweep::new(&rules, &model, &wanted, goal)
+                .and_then(|sweep| if sweep.cost() < HOPELESS { Ok(sweep) } else { Err("the box is too large".into()) });
             if let Ok(sweep) = &sweep
                 && let Some(value) = self.search_within(part, goal, (sweep.cost() / 6.0) as u64)?
             {
@@ -161,12 +179,21 @@ impl Solver {
         None
     }
 
-    fn run_sweep(&mut self, sweep: Result<Sweep, Declined>, wanted: &[Interval], goal: Goal, counting: bool) -> Result<Result<Counts, Declined>> {
+    fn run_sweep(
+        &mut self,
+        sweep: Result<Sweep, Declined>,
+        wanted: &[Interval],
+        goal: Goal,
+        counting: bool,
+    ) -> Result<Result<Counts, Declined>> {
         if sweep.is_ok() && !counting {
             self.known.swept[goal as usize] = None;
         }
-        let no_room = |error: Error| if error.cause() == Cause::Memory { Declined::from("the box does not fit in memory").into() } else { error };
-        let swept = attempted(sweep.map_err(Error::from).and_then(|sweep| sweep.run(counting, &self.budget).map_err(no_room)))?;
+        let no_room = |error: Error| {
+            if error.cause() == Cause::Memory { Declined::from("the box does not fit in memory").into() } else { error }
+        };
+        let swept =
+            attempted(sweep.map_err(Error::from).and_then(|sweep| sweep.run(counting, &self.budget).map_err(no_room)))?;
         Ok(swept.map(|swept| {
             self.log(|| format!("{}, for the {}", swept.method, goal.name()));
             let (counts, history) = (swept.counts, &mut self.plans[goal as usize]);
@@ -180,19 +207,34 @@ impl Solver {
 
     /// Solves the box `wanted` at once, if a kernel can and that is likely to be faster than one search after another.
     fn solve_box(&mut self, wanted: &[Interval], goal: Goal, counting: bool) -> Result<Option<Counts>> {
-        let (goal, rules) = (if goal == Goal::Outcome { self.outcome_goal() } else { goal }, self.instance.rules.clone());
+        let (goal, rules) =
+            (if goal == Goal::Outcome { self.outcome_goal() } else { goal }, self.instance.rules.clone());
         let size: f64 = wanted.iter().map(|range| range.len() as f64).product();
-        if !self.may_use_kernels() || self.oracle.covers(&self.instance, Goal::Outcome) && goal != Goal::Plies || size < 64.0 && self.settings.method == Method::Fastest {
+        if !self.may_use_kernels()
+            || self.oracle.covers(&self.instance, Goal::Outcome) && goal != Goal::Plies
+            || size < 64.0 && self.settings.method == Method::Fastest
+        {
             return Ok(None);
         }
-        if let ([heaps], true) = (wanted, goal == Goal::Grundy || !counting) && self.solve_heap(heaps.high as i64, goal)? {
+        if let ([heaps], true) = (wanted, goal == Goal::Grundy || !counting)
+            && self.solve_heap(heaps.high as i64, goal)?
+        {
             return Ok(None);
         }
         let model = self.model();
         let sweep = model.as_ref().map_err(Declined::clone).and_then(|model| Sweep::new(&rules, model, wanted, goal));
         let is_worth_it = |sweep: &Sweep| sweep.cost() < (size * 2e4).clamp(1e7, HOPELESS);
-        let sweep = sweep.and_then(|sweep| if is_worth_it(&sweep) { Ok(sweep) } else { Err("play reaches far beyond the positions asked about".into()) });
-        Ok(self.run_sweep(sweep, wanted, goal, counting)?.inspect_err(|why| self.log(|| format!("no sweep of the whole table: {}", why.0))).ok())
+        let sweep = sweep.and_then(|sweep| {
+            if is_worth_it(&sweep) {
+                Ok(sweep)
+            } else {
+                Err("play reaches far beyond the positions asked about".into())
+            }
+        });
+        Ok(self
+            .run_sweep(sweep, wanted, goal, counting)?
+            .inspect_err(|why| self.log(|| format!("no sweep of the whole table: {}", why.0)))
+            .ok())
     }
 
     /// Says that the values of all the positions in a box, within the types, are about to be asked for.
@@ -212,7 +254,10 @@ impl Solver {
         while done < store.len() {
             store.position(done as u32, &mut words);
             if self.machine.expand(&words)?.is_none() {
-                self.machine.successors().flat_map(|successor| successor.parts()).try_for_each(|part| store.intern(part).map(drop))?;
+                self.machine
+                    .successors()
+                    .flat_map(|successor| successor.parts())
+                    .try_for_each(|part| store.intern(part).map(drop))?;
             }
             done += 1;
             if done % 1024 == 0 {
@@ -228,7 +273,9 @@ impl Solver {
         let goal = self.outcome_goal();
         if self.may_use_layers(Goal::Outcome) {
             // A short search shows how wide the fields of a position get.
-            let is_small = self.search_within(root, if goal == Goal::Outcome { Goal::Plies } else { goal }, 5 * FIRST_TRY)?.is_some();
+            let is_small = self
+                .search_within(root, if goal == Goal::Outcome { Goal::Plies } else { goal }, 5 * FIRST_TRY)?
+                .is_some();
             if let Some(layers) = if is_small { None } else { self.layers(root, goal, true)? } {
                 return Ok(layers.counts);
             }

@@ -40,7 +40,8 @@ pub fn values(graph: &BTreeMap<Vec<i64>, Options>, goal: Goal) -> BTreeMap<Vec<i
             }
         };
         let open = graph.iter().filter(|entry| !values.contains_key(entry.0));
-        let decided: Vec<_> = open.filter_map(|(position, options)| Some((position.clone(), decide(options)?))).collect();
+        let decided: Vec<_> =
+            open.filter_map(|(position, options)| Some((position.clone(), decide(options)?))).collect();
         if decided.is_empty() {
             break;
         }

@@ -76,7 +76,8 @@ fn analyse(search: &mut Search, graph: &mut impl Graph, root: Id, nodes: &mut Ve
     claim.add(nodes.len() * 16)?;
     let is_ready = |node: &Node| node.best > DRAW || node.undecided == 0 && node.best < DRAW;
     let distance = |node: &Node| Reverse(if goal == Goal::Plies { Goal::plies(node.best) } else { None });
-    let mut ready: BinaryHeap<_> = (0u32..).zip(&*nodes).filter(|pair| is_ready(pair.1)).map(|(at, node)| (distance(node), at)).collect();
+    let mut ready: BinaryHeap<_> =
+        (0u32..).zip(&*nodes).filter(|pair| is_ready(pair.1)).map(|(at, node)| (distance(node), at)).collect();
     while let Some((_, child)) = ready.pop() {
         let child = child as usize;
         if std::mem::replace(&mut nodes[child].decided, true) {

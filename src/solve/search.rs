@@ -60,7 +60,20 @@ impl Search {
     pub fn new(goal: Goal, domains: &[Domain], budget: &Budget) -> Result<Self> {
         let (store, claim) = (Store::new(domains, budget)?, budget.claim());
         let (frames, edges, words, options, seen) = Default::default();
-        Ok(Self { goal, store, cyclic: false, budget: budget.clone(), frames, edges, words, options, seen, steps: 0, opened: 0, claim })
+        Ok(Self {
+            goal,
+            store,
+            cyclic: false,
+            budget: budget.clone(),
+            frames,
+            edges,
+            words,
+            options,
+            seen,
+            steps: 0,
+            opened: 0,
+            claim,
+        })
     }
 
     pub fn known(&mut self, position: &[i64]) -> Option<i64> {
@@ -83,7 +96,8 @@ impl Search {
         let root = self.store.intern(position)?;
         let closed = self.descend(graph, root);
         let cycle = closed.as_ref().ok().copied().flatten();
-        let refusal = cycle.filter(|_| matches!(self.goal, Goal::Grundy | Goal::Score)).map(|id| self.cycle_error(graph, id));
+        let refusal =
+            cycle.filter(|_| matches!(self.goal, Goal::Grundy | Goal::Score)).map(|id| self.cycle_error(graph, id));
         self.store.unsolve(self.frames.drain(..).map(|frame| frame.id));
         self.edges.clear();
         if closed?.is_some() {
@@ -94,14 +108,17 @@ impl Search {
     }
 
     fn cycle_error(&mut self, graph: &impl Graph, repeated: Id) -> Error {
-        let ids: Vec<Id> = self.frames.iter().map(|frame| frame.id).skip_while(|&id| id != repeated).chain([repeated]).collect();
+        let ids: Vec<Id> =
+            self.frames.iter().map(|frame| frame.id).skip_while(|&id| id != repeated).chain([repeated]).collect();
         let show = |(at, &id): (usize, &Id)| {
             self.store.position(id, &mut self.words);
             (at < 8 || at + 1 == ids.len()).then(|| graph.describe(&self.words)).or((at == 8).then(|| "…".into()))
         };
         let cycle = ids.iter().enumerate().filter_map(show).collect::<Vec<_>>().join(" → ");
         let value = if self.goal == Goal::Grundy { "Grundy value" } else { "score" };
-        Error::rules(format!("play can go round in a cycle, so there is no {value}")).caused_by(Cause::Cycle).note(format!("the cycle: {cycle}"))
+        Error::rules(format!("play can go round in a cycle, so there is no {value}"))
+            .caused_by(Cause::Cycle)
+            .note(format!("the cycle: {cycle}"))
     }
 
     /// Solves `root`, or returns a position that closes a cycle.
@@ -120,7 +137,10 @@ impl Search {
             match if edge.child == NO_PART { 0 } else { self.store.value(edge.child) } {
                 OPEN => return Ok(Some(edge.child)),
                 UNSOLVED => self.enter(graph, edge.child)?,
-                value => (frame.best, frame.cursor) = (frame.best.max(goal.offer(value, edge.again, edge.gain)?), frame.cursor - 1),
+                value => {
+                    (frame.best, frame.cursor) =
+                        (frame.best.max(goal.offer(value, edge.again, edge.gain)?), frame.cursor - 1)
+                }
             }
         }
         Ok(None)
@@ -149,7 +169,9 @@ impl Search {
             }
             let child = self.store.intern(successor.words)?;
             match self.store.value(child) {
-                value if value > OPEN && goal != Goal::Grundy => best = best.max(goal.offer(value, edge.again, edge.gain)?),
+                value if value > OPEN && goal != Goal::Grundy => {
+                    best = best.max(goal.offer(value, edge.again, edge.gain)?)
+                }
                 _ => self.claim.push(&mut self.edges, Edge { child, ..edge })?,
             }
             if goal == Goal::Outcome && best == WIN {

@@ -34,12 +34,14 @@ impl Parser<'_> {
 
     fn declaration_kind(&mut self) -> Parsed<DeclarationKind> {
         let start = self.span();
-        let keyword = if self.text_ahead(1) == "wins" && self.text_ahead(2) == "if" { None } else { self.eat_any(KEYWORDS) };
+        let keyword =
+            if self.text_ahead(1) == "wins" && self.text_ahead(2) == "if" { None } else { self.eat_any(KEYWORDS) };
         let kind = match keyword {
             Some("def") => return self.helper().map(DeclarationKind::Helper),
             Some("move") => return self.move_family().map(DeclarationKind::Move),
             Some("law") => {
-                let (value, by, guard) = (self.name()?, self.after("by", Self::name)?, self.after("if", Self::expression)?);
+                let (value, by, guard) =
+                    (self.name()?, self.after("by", Self::name)?, self.after("if", Self::expression)?);
                 return Ok(DeclarationKind::Law(Law { value, by, guard, body: self.block()? }));
             }
             Some("input") => return self.block_of(Self::input_line, Self::input_line).map(DeclarationKind::Input),
@@ -200,7 +202,11 @@ impl Parser<'_> {
                 }
                 self.eat(",");
             }
-            if each { InputLine::Each(fields.into_iter().map(|field| field.0).collect()) } else { InputLine::Fields(fields) }
+            if each {
+                InputLine::Each(fields.into_iter().map(|field| field.0).collect())
+            } else {
+                InputLine::Fields(fields)
+            }
         };
         self.end_of_line()?;
         Ok(line)

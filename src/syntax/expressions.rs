@@ -256,7 +256,8 @@ impl Parser<'_> {
 
     fn format(&mut self, span: Span) -> Parsed<Vec<Expr>> {
         let (mut pieces, mut literal) = (Vec::new(), String::new());
-        let text = |literal: &str| Expr { kind: ExprKind::Text(lexer::unescape(literal).unwrap_or(literal.into())), span };
+        let text =
+            |literal: &str| Expr { kind: ExprKind::Text(lexer::unescape(literal).unwrap_or(literal.into())), span };
         let (mut at, end) = (span.start as usize, span.end as usize);
         while let Some(c) = self.text[at..end].chars().next() {
             at += c.len_utf8();

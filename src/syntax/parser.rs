@@ -178,7 +178,9 @@ impl Parser<'_> {
         let mut lines = Vec::new();
         while !matches!(self.peek(), Token::Dedent | Token::End) {
             let parsed = match self.peek() {
-                Token::Indent => self.fail(Diagnostic::at(self.span(), "this line is indented, but no block starts here")),
+                Token::Indent => {
+                    self.fail(Diagnostic::at(self.span(), "this line is indented, but no block starts here"))
+                }
                 _ => self.nested(line),
             };
             match parsed {
@@ -208,7 +210,11 @@ impl Parser<'_> {
     }
 
     /// A colon, then one `inline` line or an indented block.
-    pub fn block_of<T>(&mut self, line: fn(&mut Self) -> Parsed<T>, inline: fn(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+    pub fn block_of<T>(
+        &mut self,
+        line: fn(&mut Self) -> Parsed<T>,
+        inline: fn(&mut Self) -> Parsed<T>,
+    ) -> Parsed<Vec<T>> {
         self.expect(":")?;
         if *self.peek() != Token::Newline {
             return Ok(vec![inline(self)?]);

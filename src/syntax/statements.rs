@@ -112,7 +112,9 @@ impl Parser<'_> {
     pub fn foreign_statement(&mut self) -> Parsed<()> {
         let before_word = matches!(self.ahead(1), Token::Word(_));
         let hint = match self.text_ahead(0) {
-            "import" | "from" if before_word => "there are no modules: `gcd`, `isqrt`, `divisors` and others are built in",
+            "import" | "from" if before_word => {
+                "there are no modules: `gcd`, `isqrt`, `divisors` and others are built in"
+            }
             "class" => "there are no classes: the position is the `state` lines",
             "global" | "nonlocal" if before_word => "a move changes the state directly, and a helper returns a value",
             "assert" if before_word => "write `require`",

@@ -14,13 +14,25 @@ const PROGRAMS: &[(&str, &str)] = &[
     ("a = [1, 2]; b = a; b[0] = 9; a.append(b[0]); return [a, b]", "[[1, 2, 9], [9, 2]]"),
     ("g = [[0] * 2] * 2; row = g[0]; g[0][1] = 5; return g + [row]", "[[0, 5], [0, 0], [0, 0]]"),
     ("a = [1, 2, 3]; for x in a: a.append(x); return a", "[1, 2, 3, 1, 2, 3]"),
-    ("s = 'abc'; t = s; s[1] = 'x'; return [s, t, s[::-1], t[-2:], t[:99], 'b'.join(t)]", "['axc', 'abc', 'cxa', 'bc', 'abc', 'abbbc']"),
-    ("return [list(range(9, 0, -4)), list(3..2), list(reversed(1..3)), divisors(36)[-3:], digits(907)]", "[[9, 5, 1], [], [3, 2, 1], [12, 18, 36], [9, 0, 7]]"),
+    (
+        "s = 'abc'; t = s; s[1] = 'x'; return [s, t, s[::-1], t[-2:], t[:99], 'b'.join(t)]",
+        "['axc', 'abc', 'cxa', 'bc', 'abc', 'abbbc']",
+    ),
+    (
+        "return [list(range(9, 0, -4)), list(3..2), list(reversed(1..3)), divisors(36)[-3:], digits(907)]",
+        "[[9, 5, 1], [], [3, 2, 1], [12, 18, 36], [9, 0, 7]]",
+    ),
     ("r = 1..10**18; return [10**17 in r, 0 in r, len(r) == r[-1]]", "[True, False, True]"),
     ("return subsets([1, 2]) + adjacency(2, [(0, 1)], directed=True)", "[[], [1], [2], [1, 2], [1], []]"),
-    ("return [gcd(12, -18), xor([]), isqrt(2**62 - 1), popcount(7), bit_length(8), is_prime(2**61 - 1), pow(3, 100, 7)]", "[6, 0, 2147483647, 3, 4, 1, 4]"),
+    (
+        "return [gcd(12, -18), xor([]), isqrt(2**62 - 1), popcount(7), bit_length(8), is_prime(2**61 - 1), pow(3, 100, 7)]",
+        "[6, 0, 2147483647, 3, 4, 1, 4]",
+    ),
     ("a, *b, c = 1..5; a, c = c, a; return [a, *b, c]", "[5, 2, 3, 4, 1]"),
-    ("return [f'{i}{c}' for i, c in enumerate('xy', 1)] + [max(['b', 'ab']), str(min([], default=7))]", "['1x', '2y', 'b', '7']"),
+    (
+        "return [f'{i}{c}' for i, c in enumerate('xy', 1)] + [max(['b', 'ab']), str(min([], default=7))]",
+        "['1x', '2y', 'b', '7']",
+    ),
     ("a = [3, 1, 2]; a.sort(reverse=True); a.insert(-1, a.pop(0)); del a[0]; return a", "[3, 1]"),
     ("for i in 1..3: pass; else: i += 10; return i", "13"),
     ("s = ''; for i in 1..20000: s = s[-3:] + str(i); return s", "99920000"),
@@ -37,7 +49,8 @@ const PROGRAMS: &[(&str, &str)] = &[
 fn programs_mean_what_they_mean_in_python() {
     deep(|| {
         for (body, expected) in PROGRAMS {
-            let text = format!("{GAME}def f():\n    {}\noutput:\n    print(f(), end='')\n", body.replace("; ", "\n    "));
+            let text =
+                format!("{GAME}def f():\n    {}\noutput:\n    print(f(), end='')\n", body.replace("; ", "\n    "));
             for instance in instances(&text) {
                 let host = std::sync::Arc::new(std::sync::Mutex::new(NoSolver));
                 match Machine::new(&instance, &Budget::default()).unwrap().output(&[Some(3.into())], host) {
@@ -52,7 +65,12 @@ fn programs_mean_what_they_mean_in_python() {
 struct NoSolver;
 
 impl crate::machine::Host for NoSolver {
-    fn ask(&mut self, _: &crate::rules::ir::Query, _: &mut [crate::Value], _: i64) -> crate::error::Result<crate::Value> {
+    fn ask(
+        &mut self,
+        _: &crate::rules::ir::Query,
+        _: &mut [crate::Value],
+        _: i64,
+    ) -> crate::error::Result<crate::Value> {
         unreachable!()
     }
 }
@@ -76,7 +94,10 @@ fn mistakes_get_a_helpful_word() {
             (&format!("let a = {}1{}", "(".repeat(500), ")".repeat(500)), "nested more than"),
             (&format!("let a = 1{}", " + 1".repeat(5000)), "more than 1000 links"),
         ] {
-            let error = Rules::parse("test.zug", &format!("{GAME}{line}\n")).err().unwrap_or_else(|| panic!("{line} is accepted")).to_string();
+            let error = Rules::parse("test.zug", &format!("{GAME}{line}\n"))
+                .err()
+                .unwrap_or_else(|| panic!("{line} is accepted"))
+                .to_string();
             assert!(error.contains(word) && error.contains("test.zug:"), "{error}");
         }
     });
@@ -84,7 +105,11 @@ fn mistakes_get_a_helpful_word() {
 
 #[test]
 fn likely_slips_get_a_warning_and_the_built_in_games_none() {
-    for (line, word) in [("move m(h in 1..2):\n    h -= 1\n    n -= 1", "never read"), ("move m:\n    require n", "never change"), ("win if stuck\nlose if n == 1", "may hide")] {
+    for (line, word) in [
+        ("move m(h in 1..2):\n    h -= 1\n    n -= 1", "never read"),
+        ("move m:\n    require n", "never change"),
+        ("win if stuck\nlose if n == 1", "may hide"),
+    ] {
         let rules = super::rules(&format!("{GAME}{line}\n"));
         assert!(matches!(&rules.warnings[..], [only] if only.message.contains(word)), "{line}: {:?}", rules.warnings);
     }
@@ -98,7 +123,8 @@ fn nim_is_won_against_a_random_opponent() {
         let mut heaps: Vec<i64> = (0..rng.u8(2..6)).map(|_| rng.i64(1..1 << rng.clone().u8(2..60))).collect();
         heaps[0] += i64::from(heaps.iter().fold(0, |xor, heap| xor ^ heap) == 0);
         loop {
-            let best = nim.position().set("heaps", heaps.clone()).solve().unwrap().best.expect("zug is left without a move");
+            let best =
+                nim.position().set("heaps", heaps.clone()).solve().unwrap().best.expect("zug is left without a move");
             heaps[best.part] -= best.choices[0].1.number().unwrap();
             let Some(heap) = rng.choice(heaps.iter_mut().filter(|heap| **heap > 0).collect::<Vec<_>>()) else { break };
             *heap -= rng.i64(1..=*heap);

@@ -15,9 +15,19 @@ fn expansions(text: &str, positions: &mut Vec<Vec<i64>>) {
         let Some(position) = positions.get(at).cloned() else { break };
         let [plain, native, specialised] = machines.each_mut().map(|machine| {
             let end = machine.expand(&position).map_err(|error| error.to_string())?;
-            Ok::<_, String>((end, machine.successors().filter(|_| end.is_none()).map(|next| (next.words.to_vec(), next.gain, next.again)).collect::<Vec<_>>()))
+            Ok::<_, String>((
+                end,
+                machine
+                    .successors()
+                    .filter(|_| end.is_none())
+                    .map(|next| (next.words.to_vec(), next.gain, next.again))
+                    .collect::<Vec<_>>(),
+            ))
         });
-        assert!(plain == native && plain == specialised, "at {position:?}: {plain:?}, {native:?}, {specialised:?} in\n{text}");
+        assert!(
+            plain == native && plain == specialised,
+            "at {position:?}: {plain:?}, {native:?}, {specialised:?} in\n{text}"
+        );
         positions.extend(plain.into_iter().flat_map(|plain| plain.1).map(|next| next.0).take(4));
     }
 }
@@ -27,8 +37,20 @@ fn both_machines_agree_on_arithmetic_and_its_errors() {
     deep(|| {
         for seed in 0..300 {
             let rng = &mut Rng::with_seed(seed);
-            let mut number = || random::number(rng, &["x", "y", "k"], 3, &["+", "-", "*", "//", "%", "<<", ">>", "&", "|", "^", "<", "**"]);
-            let text = format!("state x: int\nstate y: -3..40\nmove m(k in -1..y % 5) if {}:\n    x = {}\n    gain {}\n", number(), number(), number());
+            let mut number = || {
+                random::number(
+                    rng,
+                    &["x", "y", "k"],
+                    3,
+                    &["+", "-", "*", "//", "%", "<<", ">>", "&", "|", "^", "<", "**"],
+                )
+            };
+            let text = format!(
+                "state x: int\nstate y: -3..40\nmove m(k in -1..y % 5) if {}:\n    x = {}\n    gain {}\n",
+                number(),
+                number(),
+                number()
+            );
             let far = [0, 1, -1, 7, -9, 1 << 31, 1 << 62, i64::MAX, i64::MIN];
             expansions(&text, &mut (0..40).map(|_| vec![far[rng.usize(..far.len())], rng.i64(-3..=40), 0]).collect());
         }
@@ -47,8 +69,43 @@ fn both_machines_agree_on_lists_and_text() {
 }
 
 const PIECES: &[&str] = &[
-    "(", ")", "[", "]", ":", ",", "\n", "\n    ", " if ", " else ", " for ", " in ", "..", "=", "+=", "-", "*", "\"", "f\"{", "}", "[]", "n", "0",
-    "turn", "stuck", "split ", "return ", "not ", "def ", "len", ".pop()", ".append(", "é", "99999999999999999999", "True", "'a'", "(1, 'a')",
+    "(",
+    ")",
+    "[",
+    "]",
+    ":",
+    ",",
+    "\n",
+    "\n    ",
+    " if ",
+    " else ",
+    " for ",
+    " in ",
+    "..",
+    "=",
+    "+=",
+    "-",
+    "*",
+    "\"",
+    "f\"{",
+    "}",
+    "[]",
+    "n",
+    "0",
+    "turn",
+    "stuck",
+    "split ",
+    "return ",
+    "not ",
+    "def ",
+    "len",
+    ".pop()",
+    ".append(",
+    "é",
+    "99999999999999999999",
+    "True",
+    "'a'",
+    "(1, 'a')",
 ];
 
 fn mangled(text: &str, edits: &[(usize, usize, usize)]) -> String {

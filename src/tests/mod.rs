@@ -26,5 +26,7 @@ fn rules(text: &str) -> Arc<Rules> {
 /// The game on the interpreter, and as native code.
 fn instances(text: &str) -> [Arc<Instance>; 2] {
     let programs = [Program::interpreted(rules(text)), Program::new(rules(text))];
-    programs.map(|program| Setup::new(&program, &Budget::default()).unwrap().finish(&[program.rules.layout.output]).unwrap())
+    programs.map(|program| {
+        Setup::new(&program, &Budget::default()).unwrap().finish(&[program.rules.layout.output]).unwrap()
+    })
 }

@@ -43,13 +43,17 @@ pub fn grid_game(rng: &mut Rng) -> (String, Vec<i64>) {
     let signs: Vec<&str> = names.iter().map(|_| pick(rng, &["-", "-", "+"])).collect();
     let mut text: String = names.iter().zip(&sides).map(|(name, side)| format!("state {name}: 0..{side}\n")).collect();
     for index in 0..rng.u8(1..=4) {
-        let choice = pick(rng, &["k in 1..3", "k in [1, 4, 9]", "k in [2, 64, 70]", "k in 1..600", "k in 2..90", "k in [1]"]);
+        let choice =
+            pick(rng, &["k in 1..3", "k in [1, 4, 9]", "k in [2, 64, 70]", "k in 1..600", "k in 2..90", "k in [1]"]);
         let by = if partisan { pick(rng, &["", " by First", " by Second"]) } else { "" };
-        let guard = [String::new(), String::new(), format!(" if {}", condition(rng, names)), " if k % 2 == 1".into()][rng.usize(..4)].clone();
+        let guard = [String::new(), String::new(), format!(" if {}", condition(rng, names)), " if k % 2 == 1".into()]
+            [rng.usize(..4)]
+        .clone();
         text += &format!("move m{index}({choice}){by}{guard}:\n");
         let first = rng.usize(..names.len());
         for at in (first..names.len()).filter(|&at| at == first || rng.u8(..3) == 0).collect::<Vec<_>>() {
-            let sign = if cyclic && !scored || at > first && rng.u8(..4) == 0 { pick(rng, &["-", "+"]) } else { signs[at] };
+            let sign =
+                if cyclic && !scored || at > first && rng.u8(..4) == 0 { pick(rng, &["-", "+"]) } else { signs[at] };
             text += &format!("    {} {sign}= {}\n", names[at], pick(rng, &["k", "k", "k", "2 * k", "1"]));
         }
         text += &if scored { format!("    gain {} - k\n", pick(rng, names)) } else { String::new() };
@@ -57,7 +61,11 @@ pub fn grid_game(rng: &mut Rng) -> (String, Vec<i64>) {
     }
     text += &if rng.u8(..5) == 0 { format!("require not ({})\n", condition(rng, names)) } else { String::new() };
     for _ in 0..rng.u8(..3) {
-        let verdict = if scored { "score x - 3" } else { pick(rng, &["win", "lose", "lose", "draw", if partisan { "Second wins" } else { "lose" }]) };
+        let verdict = if scored {
+            "score x - 3"
+        } else {
+            pick(rng, &["win", "lose", "lose", "draw", if partisan { "Second wins" } else { "lose" }])
+        };
         let condition = [condition(rng, names), "stuck".into(), format!("{} and stuck", condition(rng, names))];
         text += &format!("{verdict} if {}\n", condition[rng.usize(..3)]);
     }
@@ -90,11 +98,24 @@ pub fn heap_game(rng: &mut Rng) -> String {
 /// A game on a bag and a text.
 pub fn list_game(rng: &mut Rng) -> String {
     const LINES: &[&str] = &[
-        "a.remove(v)", "a[0] -= 1", "a = a[1:]", "a = [u - (u == v) for u in a]", "s = s[::-1]", "s = s[:i] + s[i + 1:]", "s[i] = 'b'",
-        "a += [v // 2] * (len(a) < 3)", "require sum(a) % 3 != i", "require 'ab' in s", "del a[-1]", "a.insert(i, f(v) % 3)\n    a.pop()",
-        "b = [a, a]\n    b[0][0] = 0\n    a = b[i % 2]", "s = ''.join(sorted(s))", "if s.count('a') == v: again",
+        "a.remove(v)",
+        "a[0] -= 1",
+        "a = a[1:]",
+        "a = [u - (u == v) for u in a]",
+        "s = s[::-1]",
+        "s = s[:i] + s[i + 1:]",
+        "s[i] = 'b'",
+        "a += [v // 2] * (len(a) < 3)",
+        "require sum(a) % 3 != i",
+        "require 'ab' in s",
+        "del a[-1]",
+        "a.insert(i, f(v) % 3)\n    a.pop()",
+        "b = [a, a]\n    b[0][0] = 0\n    a = b[i % 2]",
+        "s = ''.join(sorted(s))",
+        "if s.count('a') == v: again",
     ];
     let body = |rng: &mut Rng| (0..rng.u8(1..4)).map(|_| format!("    {}\n", pick(rng, LINES))).collect::<String>();
-    let moves: String = (0..2).map(|index| format!("move m{index}(v in a, i in 0..len(s) - 1):\n{}", body(rng))).collect();
+    let moves: String =
+        (0..2).map(|index| format!("move m{index}(v in a, i in 0..len(s) - 1):\n{}", body(rng))).collect();
     format!("state a: bag[0..]\nstate s: str['ab']\ndef f(n):\n    return n if n < 2 else f(n - 1) + f(n - 2)\n{moves}")
 }

@@ -3,12 +3,18 @@ use serde_json::Value;
 
 pub fn cases(problem: &str) -> Vec<(String, String)> {
     let all: Value = serde_json::from_str(&read("tests/data/problems/cases.json")).unwrap();
-    all[problem].as_array().unwrap().iter().map(|case| ["input", "output"].map(|key| case[key].as_str().unwrap().to_string()).into()).collect()
+    all[problem]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|case| ["input", "output"].map(|key| case[key].as_str().unwrap().to_string()).into())
+        .collect()
 }
 
 #[test]
 fn contest_problems_get_the_answers_of_independent_solutions() {
-    let (desk, all) = (Desk::new(), serde_json::from_str::<serde_json::Map<_, _>>(&read("tests/data/problems/cases.json")).unwrap());
+    let (desk, all) =
+        (Desk::new(), serde_json::from_str::<serde_json::Map<_, _>>(&read("tests/data/problems/cases.json")).unwrap());
     for problem in all.keys() {
         for ((input, output), flag) in cases(problem).into_iter().zip(["--no-laws", ""]) {
             let run = desk.feed(&format!("run DATA/problems/{problem}.zug {flag}"), input);
@@ -20,13 +26,27 @@ fn contest_problems_get_the_answers_of_independent_solutions() {
 #[test]
 fn input_as_people_save_it_gives_the_same_answer() {
     let (desk, plain) = (Desk::new(), "2\n2\n-1 3\n1\n-4\n");
-    let utf16 = |text: &str| [0xfeff].into_iter().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
-    let texts = [plain.replace('\n', "\r\n"), format!("\u{feff}{plain}"), plain.replace(' ', "\t").replace('\n', " \n\n"), plain.trim().replace(' ', "\u{a0}").replace('-', "\u{2212}")];
-    desk.file("game.zug", utf16(&read("tests/data/problems/cf-1738c.zug").replace('\n', "\r\n").replace("    ", "\u{a0}\u{a0}")));
+    let utf16 =
+        |text: &str| [0xfeff].into_iter().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
+    let texts = [
+        plain.replace('\n', "\r\n"),
+        format!("\u{feff}{plain}"),
+        plain.replace(' ', "\t").replace('\n', " \n\n"),
+        plain.trim().replace(' ', "\u{a0}").replace('-', "\u{2212}"),
+    ];
+    desk.file(
+        "game.zug",
+        utf16(&read("tests/data/problems/cf-1738c.zug").replace('\n', "\r\n").replace("    ", "\u{a0}\u{a0}")),
+    );
     for input in texts.map(String::into_bytes).into_iter().chain([utf16(plain)]) {
         assert_eq!(desk.feed("run game.zug", input).out, "Bob\nAlice\n");
     }
-    for (input, message) in [("2\n3 3 1 1 2 2\n3 3 1", "line 3, case 2, `ya`"), ("1\n3 3 1 1 2 2 9", "`9` is left over"), ("1\n\n3 3 4 1 2 2", "line 3, case 1: `xa`"), ("1\n3 3 1 1 1 1", "guarantee")] {
+    for (input, message) in [
+        ("2\n3 3 1 1 2 2\n3 3 1", "line 3, case 2, `ya`"),
+        ("1\n3 3 1 1 2 2 9", "`9` is left over"),
+        ("1\n\n3 3 4 1 2 2", "line 3, case 1: `xa`"),
+        ("1\n3 3 1 1 1 1", "guarantee"),
+    ] {
         desk.feed("run eat-the-chip", input).expect(2, message);
     }
 }
@@ -34,8 +54,13 @@ fn input_as_people_save_it_gives_the_same_answer() {
 #[test]
 fn published_mistakes_are_caught_with_small_inputs() {
     for problem in ["abc-270d", "cf-1194d", "cf-1527b1", "cf-1921e", "hr-misere-nim"] {
-        let found = Desk::new().zug(&format!("check DATA/problems/{problem}.zug --time 200 --json -- DATA/wrong/{problem}.py")).json();
-        assert!(found["verdict"] == "wrong" && found["input"].as_str().unwrap().split_whitespace().count() <= 8, "{problem}: {found}");
+        let found = Desk::new()
+            .zug(&format!("check DATA/problems/{problem}.zug --time 200 --json -- DATA/wrong/{problem}.py"))
+            .json();
+        assert!(
+            found["verdict"] == "wrong" && found["input"].as_str().unwrap().split_whitespace().count() <= 8,
+            "{problem}: {found}"
+        );
     }
 }
 
@@ -46,13 +71,22 @@ fn each_way_to_fail_is_reported_as_that() {
     for (source, verdict, input) in [
         (each(&format!("assert n < 9; {right}")), "crash", Some("9\n")),
         ("while True: print('x' * 999)".into(), "timeout", Some("0\n")),
-        ("import subprocess, sys\nsubprocess.run([sys.executable, '-c', 'import time; time.sleep(99)'])".into(), "timeout", Some("0\n")),
+        (
+            "import subprocess, sys\nsubprocess.run([sys.executable, '-c', 'import time; time.sleep(99)'])".into(),
+            "timeout",
+            Some("0\n"),
+        ),
         (each(right), "ok", None),
     ] {
         let found = desk.file("s.py", source).zug("check ball n=0..40 --time 100 --json -- s.py").json();
         assert_eq!((found["verdict"].as_str(), found["input"].as_str()), (Some(verdict), input));
     }
-    let found = desk.file("s.py", each(&format!("n += seen; seen = 1; {right}"))).zug("check ball --time 100 --json -- s.py").json();
+    let found = desk
+        .file("s.py", each(&format!("n += seen; seen = 1; {right}")))
+        .zug("check ball --time 100 --json -- s.py")
+        .json();
     assert_eq!(found["input"], "0\n0\n");
-    desk.file("none.zug", read("games/ball.zug") + "input:\n    n\n    require n < 0\n").zug("check none.zug --time 0.2 -- s.py").expect(2, "--gen");
+    desk.file("none.zug", read("games/ball.zug") + "input:\n    n\n    require n < 0\n")
+        .zug("check none.zug --time 0.2 -- s.py")
+        .expect(2, "--gen");
 }

@@ -23,7 +23,14 @@ fn a_line_of_ten_million_plies_needs_no_stack() {
 #[test]
 fn wrong_values_and_errors_in_play_name_their_place() {
     let desk = Desk::new();
-    for (line, word) in [("solve ball m=1", "no param"), ("solve wythoff 1 2 3", "too many"), ("solve ball -1", "outside"), ("solve bal 1", "`ball`"), ("solve krk 1 1 2 2 3 3 turn=Red", "no player"), ("solve ball 1.5", "whole number")] {
+    for (line, word) in [
+        ("solve ball m=1", "no param"),
+        ("solve wythoff 1 2 3", "too many"),
+        ("solve ball -1", "outside"),
+        ("solve bal 1", "`ball`"),
+        ("solve krk 1 1 2 2 3 3 turn=Red", "no player"),
+        ("solve ball 1.5", "whole number"),
+    ] {
         desk.zug(line).expect(2, word);
     }
     let run = desk.file("g.zug", "state n: 0..\nmove m:\n    n -= 1 + 0 // (n - 2)\n").zug("solve g.zug 5");

@@ -27,7 +27,13 @@ impl Run {
 
     #[track_caller]
     pub fn expect(&self, code: i32, word: &str) {
-        assert!(self.code == Some(code) && (self.out.contains(word) || self.err.contains(word)), "exit {:?}: {}{}", self.code, self.out, self.err);
+        assert!(
+            self.code == Some(code) && (self.out.contains(word) || self.err.contains(word)),
+            "exit {:?}: {}{}",
+            self.code,
+            self.out,
+            self.err
+        );
     }
 }
 
@@ -57,8 +63,15 @@ impl Desk {
 
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_zug"));
-        let words = shell_words::split(line).unwrap().into_iter().map(|word| word.replace("DATA", &format!("{ROOT}/tests/data")));
-        command.args(words).current_dir(self.path("")).env("XDG_CACHE_HOME", self.path("cache")).env("ZUG_SMT", &self.z3);
+        let words = shell_words::split(line)
+            .unwrap()
+            .into_iter()
+            .map(|word| word.replace("DATA", &format!("{ROOT}/tests/data")));
+        command
+            .args(words)
+            .current_dir(self.path(""))
+            .env("XDG_CACHE_HOME", self.path("cache"))
+            .env("ZUG_SMT", &self.z3);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
@@ -67,7 +80,11 @@ impl Desk {
         let mut child = self.command(line).spawn().unwrap();
         _ = child.stdin.take().unwrap().write_all(input.as_ref());
         let done = child.wait_with_output().unwrap();
-        Run { code: done.status.code(), out: String::from_utf8(done.stdout).unwrap(), err: String::from_utf8(done.stderr).unwrap() }
+        Run {
+            code: done.status.code(),
+            out: String::from_utf8(done.stdout).unwrap(),
+            err: String::from_utf8(done.stderr).unwrap(),
+        }
     }
 
     pub fn zug(&self, line: &str) -> Run {

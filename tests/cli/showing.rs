@@ -15,7 +15,8 @@ fn users_text_stays_text() {
 fn a_large_picture_keeps_its_thin_rays() {
     let desk = Desk::new();
     desk.zug("table wythoff x=0..2000 y=0..2000 -o w.png").expect(0, "");
-    let mut reader = png::Decoder::new(std::io::Cursor::new(std::fs::read(desk.path("w.png")).unwrap())).read_info().unwrap();
+    let mut reader =
+        png::Decoder::new(std::io::Cursor::new(std::fs::read(desk.path("w.png")).unwrap())).read_info().unwrap();
     let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
     reader.next_frame(&mut pixels).unwrap();
     assert!(pixels.chunks(3).filter(|pixel| *pixel == [0xd5, 0x5e, 0x00]).count() > 2000);

@@ -5,21 +5,30 @@ use serde_json::{Value, json};
 fn published_facts_hold() {
     let desk = Desk::new();
     for fact in serde_json::from_str::<Vec<Value>>(&read("tests/data/facts.json")).unwrap() {
-        let words = [&fact["command"], &fact["game"]].into_iter().chain(fact["args"].as_array().unwrap()).map(|word| word.as_str().unwrap());
+        let words = [&fact["command"], &fact["game"]]
+            .into_iter()
+            .chain(fact["args"].as_array().unwrap())
+            .map(|word| word.as_str().unwrap());
         let line = words.collect::<Vec<_>>().join(" ");
         let Some(expected) = fact["expect"].as_object() else {
             assert_eq!(desk.zug(&line).out.trim(), fact["expect"], "{line}");
             continue;
         };
         let answer = desk.zug(&format!("{line} --json")).json();
-        assert!(expected.iter().all(|(key, value)| answer[key] == *value) && answer["certainty"] == "exact", "{line}: {answer}");
+        assert!(
+            expected.iter().all(|(key, value)| answer[key] == *value) && answer["certainty"] == "exact",
+            "{line}: {answer}"
+        );
     }
 }
 
 #[test]
 fn best_moves_are_found_at_any_size() {
     let desk = Desk::new();
-    desk.file("m.zug", "param m: 1..\nstate n: 0..\nmove take(k in 1..m):\n    n -= k\nlaw grundy:\n    return n % (m + 1)\n");
+    desk.file(
+        "m.zug",
+        "param m: 1..\nstate n: 0..\nmove take(k in 1..m):\n    n -= k\nlaw grundy:\n    return n % (m + 1)\n",
+    );
     for (position, part, choices, certainty) in [
         ("nim 0 5 0 0", 1, json!({"k": 5}), "exact"),
         ("nim 0 3 5", 2, json!({"k": 2}), "exact"),
@@ -33,14 +42,19 @@ fn best_moves_are_found_at_any_size() {
         ("kayles 1e18 1", 0, json!({"pins": 1, "left": 0}), "exact"),
     ] {
         let answer = desk.zug(&format!("solve {position} --json")).json();
-        assert_eq!((&answer["move"]["part"], &answer["move"]["choices"], &answer["certainty"]), (&json!(part), &choices, &json!(certainty)), "{position}");
+        assert_eq!(
+            (&answer["move"]["part"], &answer["move"]["choices"], &answer["certainty"]),
+            (&json!(part), &choices, &json!(certainty)),
+            "{position}"
+        );
     }
     desk.zug("solve nim 0 0").expect(0, "The game is over");
 }
 
 #[test]
 fn the_chip_law_agrees_with_search_on_every_board_up_to_8_by_8() {
-    let [law, search] = ["", "--no-laws"].map(|flag| Desk::new().zug(&format!("table eat-the-chip h=1..8 w=1..8 --format csv {flag}")).out);
+    let [law, search] = ["", "--no-laws"]
+        .map(|flag| Desk::new().zug(&format!("table eat-the-chip h=1..8 w=1..8 --format csv {flag}")).out);
     assert!(law == search && law.lines().count() == 204 * 204 + 1);
 }
 
@@ -48,7 +62,9 @@ fn the_chip_law_agrees_with_search_on_every_board_up_to_8_by_8() {
 fn a_misere_sum_agrees_with_the_law_of_misere_nim() {
     let desk = Desk::new();
     desk.file("one.zug", "state n: 0..\nmove take(k in 1..n):\n    n -= k\nwin if stuck\n");
-    let outcomes = |line: &str| desk.zug(line).out.lines().filter_map(|row| Some(row.rsplit_once(',')?.1.to_string())).collect::<Vec<_>>();
+    let outcomes = |line: &str| {
+        desk.zug(line).out.lines().filter_map(|row| Some(row.rsplit_once(',')?.1.to_string())).collect::<Vec<_>>()
+    };
     desk.file("list.zug", read("games/misere-nim.zug").replace("bag[", "list["));
     let sums = outcomes("table one.zug n=0..4 n.len=3..3 --format csv");
     assert!(sums == outcomes("table list.zug heaps=0..4 heaps.len=3..3 --format csv") && sums.len() == 126);
@@ -59,7 +75,9 @@ fn a_repeat_that_ends_late_gets_no_wrong_certificate() {
     let desk = Desk::new();
     desk.file("late.zug", "state n: 0..\nmove a(k in 1..2):\n    n -= k\nmove b if n > 5000:\n    n -= 3\n");
     desk.file("odd.zug", "state n: 0..\nmove a(k in 1..2):\n    n -= k\nlose if n % 7001 == 7000\n");
-    let found = |line: &str| Some(desk.zug(line).json()).map(|answer| (answer["period"].clone(), answer["certainty"].clone())).unwrap();
+    let found = |line: &str| {
+        Some(desk.zug(line).json()).map(|answer| (answer["period"].clone(), answer["certainty"].clone())).unwrap()
+    };
     assert_eq!(found("period late.zug --max 4000 --json"), (json!(3), json!("tested")));
     assert_eq!(found("period late.zug --json"), (json!(4), json!("exact")));
     assert_eq!(found("period odd.zug --max 6000 --json"), (json!(3), json!("tested")));

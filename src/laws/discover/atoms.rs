@@ -1,6 +1,6 @@
 //! The conditions that a law is built from, each with the set of positions at which it holds.
 
-use super::data::{Data, Feature, directions, Lattice};
+use super::data::{Data, Feature, Lattice, directions};
 use hashbrown::HashMap;
 
 /// `left RELATION right + constant`.
@@ -27,7 +27,9 @@ pub fn bits(truths: impl Iterator<Item = bool>, len: usize) -> Vec<u64> {
 /// `text`, safe to put beside any operator.
 pub fn tight(text: &str) -> String {
     let mut depth = 0;
-    let is_loose = text.chars().any(|c| (depth += i32::from("([".contains(c)) - i32::from(")]".contains(c)), depth == 0 && c == ' ').1);
+    let is_loose = text
+        .chars()
+        .any(|c| (depth += i32::from("([".contains(c)) - i32::from(")]".contains(c)), depth == 0 && c == ' ').1);
     if is_loose { format!("({text})") } else { text.into() }
 }
 
@@ -43,16 +45,31 @@ struct Form {
 impl Form {
     fn new(parts: &[(&Feature, i64)]) -> Self {
         let side = |sign: i64| {
-            let named = |part: &(&Feature, i64)| if part.1 == sign { if parts.len() > 1 && part.0.text.contains('^') { tight(&part.0.text) } else { part.0.text.clone() } } else { format!("{} * {}", part.1.abs(), tight(&part.0.text)) };
+            let named = |part: &(&Feature, i64)| {
+                if part.1 == sign {
+                    if parts.len() > 1 && part.0.text.contains('^') { tight(&part.0.text) } else { part.0.text.clone() }
+                } else {
+                    format!("{} * {}", part.1.abs(), tight(&part.0.text))
+                }
+            };
             parts.iter().filter(|part| part.1 * sign > 0).map(named).collect::<Vec<_>>().join(" + ")
         };
-        let values = (0..parts[0].0.values.len()).map(|row| parts.iter().map(|part| part.0.values[row] * part.1).sum()).collect();
+        let values = (0..parts[0].0.values.len())
+            .map(|row| parts.iter().map(|part| part.0.values[row] * part.1).sum())
+            .collect();
         let norm = parts.iter().map(|part| part.1.abs()).sum();
-        Self { plus: side(1), minus: side(-1), values, norm, cost: 0.7 + 0.3 * norm as f64 + parts.iter().map(|part| part.0.cost).sum::<f64>() }
+        Self {
+            plus: side(1),
+            minus: side(-1),
+            values,
+            norm,
+            cost: 0.7 + 0.3 * norm as f64 + parts.iter().map(|part| part.0.cost).sum::<f64>(),
+        }
     }
 
     fn feature(&self) -> Feature {
-        let text = if self.minus.is_empty() { self.plus.clone() } else { format!("{} - {}", self.plus, tight(&self.minus)) };
+        let text =
+            if self.minus.is_empty() { self.plus.clone() } else { format!("{} - {}", self.plus, tight(&self.minus)) };
         Feature { text, values: self.values.clone(), cost: self.cost - 1.0 }
     }
 }
@@ -60,7 +77,11 @@ impl Form {
 pub fn derive(text: String, cost: f64, of: &[&Feature], apply: impl Fn(&[i64]) -> i64) -> Feature {
     let mut row = Vec::new();
     let value = |at: usize| (row.clear(), row.extend(of.iter().map(|feature| feature.values[at])), apply(&row)).2;
-    Feature { text, values: (0..of[0].values.len()).map(value).collect(), cost: cost + of.iter().map(|feature| feature.cost).sum::<f64>() }
+    Feature {
+        text,
+        values: (0..of[0].values.len()).map(value).collect(),
+        cost: cost + of.iter().map(|feature| feature.cost).sum::<f64>(),
+    }
 }
 
 pub fn remainder(of: &Feature, modulus: i64) -> Feature {
@@ -68,7 +89,9 @@ pub fn remainder(of: &Feature, modulus: i64) -> Feature {
 }
 
 fn xor(of: &[&Feature]) -> Feature {
-    derive(of.iter().map(|feature| tight(&feature.text)).collect::<Vec<_>>().join(" ^ "), 0.8, of, |all| all.iter().fold(0, |xor, n| xor ^ n))
+    derive(of.iter().map(|feature| tight(&feature.text)).collect::<Vec<_>>().join(" ^ "), 0.8, of, |all| {
+        all.iter().fold(0, |xor, n| xor ^ n)
+    })
 }
 
 /// The numbers that a law may speak of.
@@ -83,35 +106,91 @@ pub struct Vocabulary {
 
 impl Vocabulary {
     /// `is_param` goes with `base`. Only with `exotic` does it include what the prover cannot follow.
-    pub fn new(base: Vec<Feature>, is_param: &[bool], data: &Data, invariants: &[Vec<i64>], is_box: bool, exotic: bool) -> Self {
+    pub fn new(
+        base: Vec<Feature>,
+        is_param: &[bool],
+        data: &Data,
+        invariants: &[Vec<i64>],
+        is_box: bool,
+        exotic: bool,
+    ) -> Self {
         let (count, lattice) = (base.len(), Lattice::new(&base, data));
         let directions = if is_box { directions(count) } else { Vec::new() };
         let (has_params, invariants) = (is_param.contains(&true), invariants.to_vec());
-        let mut periods: Vec<i64> = directions.iter().filter(|_| !has_params).flat_map(|direction| lattice.periods(direction).into_iter().take(if direction.iter().sum::<i64>() == 1 { 5 } else { 2 })).collect();
+        let mut periods: Vec<i64> = directions
+            .iter()
+            .filter(|_| !has_params)
+            .flat_map(|direction| {
+                lattice.periods(direction).into_iter().take(if direction.iter().sum::<i64>() == 1 { 5 } else { 2 })
+            })
+            .collect();
         let commonest = periods.first().copied();
         periods.extend(if is_box && (!has_params || count > 4) { &[2][..] } else { &[2, 3, 4] });
         periods.sort_unstable();
         periods.dedup();
         let state: Vec<&Feature> = base.iter().zip(is_param).filter(|pair| !pair.1).map(|pair| pair.0).collect();
         let mut derived = Vec::new();
-        for (heap, param) in state.iter().filter(|_| is_box && state.len() <= 2).flat_map(|heap| base.iter().zip(is_param).filter(|pair| *pair.1).map(move |pair| (*heap, pair.0))) {
-            for (times, plus, text) in [(1, 0, "{}"), (1, 1, "({} + 1)"), (1, 2, "({} + 2)"), (2, 0, "(2 * {})"), (2, 1, "(2 * {} + 1)"), (2, 2, "(2 * {} + 2)")] {
+        for (heap, param) in state
+            .iter()
+            .filter(|_| is_box && state.len() <= 2)
+            .flat_map(|heap| base.iter().zip(is_param).filter(|pair| *pair.1).map(move |pair| (*heap, pair.0)))
+        {
+            for (times, plus, text) in [
+                (1, 0, "{}"),
+                (1, 1, "({} + 1)"),
+                (1, 2, "({} + 2)"),
+                (2, 0, "(2 * {})"),
+                (2, 1, "(2 * {} + 1)"),
+                (2, 2, "(2 * {} + 2)"),
+            ] {
                 let text = format!("{} % {}", heap.text, text.replace("{}", &param.text));
-                derived.extend(param.values.iter().all(|value| value * times + plus > 0).then(|| derive(text, 0.3, &[heap, param], |n| n[0].rem_euclid(n[1] * times + plus))));
+                derived.extend(
+                    param
+                        .values
+                        .iter()
+                        .all(|value| value * times + plus > 0)
+                        .then(|| derive(text, 0.3, &[heap, param], |n| n[0].rem_euclid(n[1] * times + plus))),
+                );
             }
-            for other in base.iter().zip(is_param).filter(|pair| *pair.1 && pair.0.text > param.text && pair.0.values.iter().zip(&param.values).all(|(a, b)| a + b > 0)) {
-                derived.push(derive(format!("{} % ({} + {})", heap.text, param.text, other.0.text), 0.4, &[heap, param, other.0], |n| n[0].rem_euclid(n[1] + n[2])));
+            for other in base.iter().zip(is_param).filter(|pair| {
+                *pair.1 && pair.0.text > param.text && pair.0.values.iter().zip(&param.values).all(|(a, b)| a + b > 0)
+            }) {
+                derived.push(derive(
+                    format!("{} % ({} + {})", heap.text, param.text, other.0.text),
+                    0.4,
+                    &[heap, param, other.0],
+                    |n| n[0].rem_euclid(n[1] + n[2]),
+                ));
             }
         }
         if is_box && (2..=5).contains(&state.len()) {
-            for modulus in [None, commonest].into_iter().chain(periods.iter().rev().take(2).map(|&period| Some(period))) {
-                let reduce = |heap: &&Feature| modulus.filter(|&modulus| heap.values.iter().any(|&value| value >= modulus)).map_or((*heap).clone(), |modulus| remainder(heap, modulus));
+            for modulus in [None, commonest].into_iter().chain(periods.iter().rev().take(2).map(|&period| Some(period)))
+            {
+                let reduce = |heap: &&Feature| {
+                    modulus
+                        .filter(|&modulus| heap.values.iter().any(|&value| value >= modulus))
+                        .map_or((*heap).clone(), |modulus| remainder(heap, modulus))
+                };
                 let heaps: Vec<Feature> = state.iter().map(reduce).collect();
-                let picks = (3u32..1 << heaps.len()).filter(|pick| pick.count_ones() > 1 && (heaps.len() < 4 || pick.count_ones() + 1 >= heaps.len() as u32));
-                for some in picks.map(|pick| heaps.iter().enumerate().filter(|heap| pick >> heap.0 & 1 == 1).map(|heap| heap.1).collect::<Vec<_>>()) {
+                let picks = (3u32..1 << heaps.len()).filter(|pick| {
+                    pick.count_ones() > 1 && (heaps.len() < 4 || pick.count_ones() + 1 >= heaps.len() as u32)
+                });
+                for some in picks.map(|pick| {
+                    heaps
+                        .iter()
+                        .enumerate()
+                        .filter(|heap| pick >> heap.0 & 1 == 1)
+                        .map(|heap| heap.1)
+                        .collect::<Vec<_>>()
+                }) {
                     let names = some.iter().map(|heap| &*heap.text).collect::<Vec<_>>().join(", ");
-                    derived.extend([xor(&some), derive(format!("max({names})"), 0.5, &some, |all| all.iter().copied().max().unwrap_or(0))]);
-                    derived.extend(modulus.is_none().then(|| derive(format!("min({names})"), 0.5, &some, |all| all.iter().copied().min().unwrap_or(0))));
+                    derived.extend([
+                        xor(&some),
+                        derive(format!("max({names})"), 0.5, &some, |all| all.iter().copied().max().unwrap_or(0)),
+                    ]);
+                    derived.extend(modulus.is_none().then(|| {
+                        derive(format!("min({names})"), 0.5, &some, |all| all.iter().copied().min().unwrap_or(0))
+                    }));
                 }
                 derived.extend(heaps.into_iter().filter(|_| modulus.is_some()));
             }
@@ -121,19 +200,32 @@ impl Vocabulary {
                 let gap = derive(format!("abs({} - {})", a.text, b.text), 0.3, &[a, b], |n| (n[0] - n[1]).abs());
                 let least = derive(format!("min({}, {})", a.text, b.text), 0.0, &[a, b], |n| n[0].min(n[1]));
                 // floor(n * phi), in exact integers.
-                let golden = |n: &Feature| derive(format!("({0} + isqrt(5 * {0} * {0})) // 2", n.text), 0.2, &[n], |n| (n[0] + (5 * n[0] * n[0]).isqrt()) / 2);
+                let golden = |n: &Feature| {
+                    derive(format!("({0} + isqrt(5 * {0} * {0})) // 2", n.text), 0.2, &[n], |n| {
+                        (n[0] + (5 * n[0] * n[0]).isqrt()) / 2
+                    })
+                };
                 derived.extend(exotic.then(|| [golden(&gap), golden(&least)]).into_iter().flatten().chain([gap]));
             }
             if exotic && a.values.iter().all(|&value| value >= 0) {
                 derived.push(derive(format!("popcount({})", a.text), 0.6, &[a], |n| n[0].count_ones().into()));
-                derived.push(derive(format!("bit_length({})", a.text), 0.6, &[a], |n| 64 - i64::from(n[0].leading_zeros())));
-                derived.push(derive(format!("popcount({} + 1)", a.text), 0.7, &[a], |n| (n[0] + 1).count_ones().into()));
-                derived.push(derive(format!("is_prime({})", a.text), 0.6, &[a], |n| primal_check::miller_rabin(n[0] as u64).into()));
+                derived.push(derive(format!("bit_length({})", a.text), 0.6, &[a], |n| {
+                    64 - i64::from(n[0].leading_zeros())
+                }));
+                derived
+                    .push(derive(format!("popcount({} + 1)", a.text), 0.7, &[a], |n| (n[0] + 1).count_ones().into()));
+                derived.push(derive(format!("is_prime({})", a.text), 0.6, &[a], |n| {
+                    primal_check::miller_rabin(n[0] as u64).into()
+                }));
             }
         }
         let mut seen = std::collections::HashSet::new();
         // Among many variables, such terms fit by chance more often than by right.
-        derived.retain(|feature| (count <= 5 || !is_box) && seen.insert(feature.text.clone()) && base.iter().all(|own| own.text != feature.text));
+        derived.retain(|feature| {
+            (count <= 5 || !is_box)
+                && seen.insert(feature.text.clone())
+                && base.iter().all(|own| own.text != feature.text)
+        });
         Self { invariants, base, derived, moduli: periods }
     }
 
@@ -143,11 +235,15 @@ impl Vocabulary {
         for _ in &self.base {
             let extend = |prefix: &Vec<i64>| {
                 let (used, prefix) = (prefix.iter().map(|times: &i64| times.abs()).sum::<i64>(), prefix.clone());
-                (if used == 0 { 0 } else { -most }..=most).filter(move |times| used + times.abs() <= norm).map(move |times| [&prefix[..], &[times]].concat())
+                (if used == 0 { 0 } else { -most }..=most)
+                    .filter(move |times| used + times.abs() <= norm)
+                    .map(move |times| [&prefix[..], &[times]].concat())
             };
             all = all.iter().flat_map(extend).collect();
         }
-        let is_invariant = |form: &Vec<i64>| self.invariants.iter().all(|direction| form.iter().zip(direction).map(|(a, b)| a * b).sum::<i64>() == 0);
+        let is_invariant = |form: &Vec<i64>| {
+            self.invariants.iter().all(|direction| form.iter().zip(direction).map(|(a, b)| a * b).sum::<i64>() == 0)
+        };
         all.retain(|form| form.iter().fold(0, |gcd, &times| num_integer::gcd(gcd, times)) == 1 && is_invariant(form));
         all.sort_by_key(|form| form.iter().map(|times| times.abs()).sum::<i64>());
         all.truncate(500);
@@ -155,12 +251,19 @@ impl Vocabulary {
     }
 
     fn forms(&self, norm: i64) -> Vec<Form> {
-        let of_base = |times: Vec<i64>| Form::new(&self.base.iter().zip(times).filter(|part| part.1 != 0).collect::<Vec<_>>());
+        let of_base =
+            |times: Vec<i64>| Form::new(&self.base.iter().zip(times).filter(|part| part.1 != 0).collect::<Vec<_>>());
         let mut forms: Vec<Form> = self.coefficients(norm).into_iter().map(of_base).collect();
         for (at, derived) in self.derived.iter().enumerate() {
             forms.push(Form::new(&[(derived, 1)]));
-            let others = self.base.iter().chain(self.derived[..at].iter().filter(|other| derived.text.contains("isqrt") && other.text.starts_with('m')));
-            forms.extend(others.filter(|_| !derived.text.contains('^')).map(|other| Form { norm: 4, ..Form::new(&[(other, 1), (derived, -1)]) }));
+            let others = self.base.iter().chain(
+                self.derived[..at].iter().filter(|other| derived.text.contains("isqrt") && other.text.starts_with('m')),
+            );
+            forms.extend(
+                others
+                    .filter(|_| !derived.text.contains('^'))
+                    .map(|other| Form { norm: 4, ..Form::new(&[(other, 1), (derived, -1)]) }),
+            );
         }
         forms
     }
@@ -174,29 +277,60 @@ impl Vocabulary {
     pub fn atoms(&self, norm: i64) -> Vec<Atom> {
         let (mut cheapest, len) = (HashMap::<Vec<u64>, (Condition, f64)>::new(), self.base[0].values.len());
         let mut add_all = |form: &Form, reach: i64, equalities: bool| {
-            let (low, high) = form.values.iter().fold((i64::MAX, i64::MIN), |(low, high), &value| (low.min(value), high.max(value)));
+            let (low, high) =
+                form.values.iter().fold((i64::MAX, i64::MIN), |(low, high), &value| (low.min(value), high.max(value)));
             let (from, to) = (low.max(low.min(0).max(-reach).min(high)), high.min(low.max(0) + reach));
-            let (mut equal, mut below) = (vec![vec![0u64; len.div_ceil(64)]; (to - from + 1).max(0) as usize], bits(form.values.iter().map(|&value| value < from), len));
-            form.values.iter().enumerate().filter(|pair| (from..=to).contains(pair.1)).for_each(|(row, &value)| equal[(value - from) as usize][row / 64] |= 1 << (row % 64));
+            let (mut equal, mut below) = (
+                vec![vec![0u64; len.div_ceil(64)]; (to - from + 1).max(0) as usize],
+                bits(form.values.iter().map(|&value| value < from), len),
+            );
+            form.values
+                .iter()
+                .enumerate()
+                .filter(|pair| (from..=to).contains(pair.1))
+                .for_each(|(row, &value)| equal[(value - from) as usize][row / 64] |= 1 << (row % 64));
             for (constant, equal) in (from..).zip(equal).filter(|pair| pair.1.iter().any(|&word| word != 0)) {
                 below.iter_mut().zip(&equal).for_each(|(below, equal)| *below |= equal);
-                for (relation, bits) in [("==", equal), ("<=", below.clone())].into_iter().skip(usize::from(!equalities)).filter(|atom| constant < high || atom.0 == "==") {
-                    let cost = form.cost + 0.04 * (1.0 + constant.abs() as f64).ln() + if relation == "==" { 0.0 } else { 0.01 };
-                    let condition = || (Condition { left: form.plus.clone(), relation, right: form.minus.clone(), constant }, cost);
-                    cheapest.entry(bits).and_modify(|known| _ = (cost < known.1).then(|| *known = condition())).or_insert_with(condition);
+                for (relation, bits) in [("==", equal), ("<=", below.clone())]
+                    .into_iter()
+                    .skip(usize::from(!equalities))
+                    .filter(|atom| constant < high || atom.0 == "==")
+                {
+                    let cost = form.cost
+                        + 0.04 * (1.0 + constant.abs() as f64).ln()
+                        + if relation == "==" { 0.0 } else { 0.01 };
+                    let condition =
+                        || (Condition { left: form.plus.clone(), relation, right: form.minus.clone(), constant }, cost);
+                    cheapest
+                        .entry(bits)
+                        .and_modify(|known| _ = (cost < known.1).then(|| *known = condition()))
+                        .or_insert_with(condition);
                 }
             }
         };
         let widest = self.base.iter().flat_map(|feature| feature.values.iter().max()).max().copied().unwrap_or(0);
         for form in self.forms(norm) {
             let is_remainder = form.norm == 1 && form.plus.contains('%');
-            add_all(&form, if is_remainder { 400 } else if form.norm <= 2 { (widest / 2).clamp(8, 150) } else { 3 + (widest / 6).min(12) }, form.norm <= 4 || self.base.len() <= 3);
+            add_all(
+                &form,
+                if is_remainder {
+                    400
+                } else if form.norm <= 2 {
+                    (widest / 2).clamp(8, 150)
+                } else {
+                    3 + (widest / 6).min(12)
+                },
+                form.norm <= 4 || self.base.len() <= 3,
+            );
             let is_plain = !form.plus.contains('^') && !form.plus.contains("isqrt");
-            for &modulus in self.moduli.iter().filter(|&&modulus| is_plain && (form.norm <= 2 || form.norm == 3 && modulus <= 6)) {
+            for &modulus in
+                self.moduli.iter().filter(|&&modulus| is_plain && (form.norm <= 2 || form.norm == 3 && modulus <= 6))
+            {
                 add_all(&Form::new(&[(&remainder(&form.feature(), modulus), 1)]), 400, true);
             }
         }
-        let mut atoms: Vec<Atom> = cheapest.into_iter().map(|(bits, (condition, cost))| Atom { condition, bits, cost }).collect();
+        let mut atoms: Vec<Atom> =
+            cheapest.into_iter().map(|(bits, (condition, cost))| Atom { condition, bits, cost }).collect();
         atoms.sort_by(|a, b| a.cost.total_cmp(&b.cost).then_with(|| a.bits.cmp(&b.bits)));
         atoms
     }

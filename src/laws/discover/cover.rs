@@ -18,7 +18,9 @@ fn count(bits: &[u64]) -> u32 {
 
 fn restricted(set: &[u64], atoms: &[Atom], literals: &[Literal]) -> Vec<u64> {
     let mut set = set.to_vec();
-    literals.iter().for_each(|&(atom, holds)| set.iter_mut().zip(&atoms[atom].bits).for_each(|(word, bits)| *word &= if holds { *bits } else { !bits }));
+    literals.iter().for_each(|&(atom, holds)| {
+        set.iter_mut().zip(&atoms[atom].bits).for_each(|(word, bits)| *word &= if holds { *bits } else { !bits })
+    });
     set
 }
 
@@ -60,20 +62,36 @@ fn best_clause(atoms: &[Atom], wanted: &[u64], banned: &[u64], budget: &Budget) 
                     } else if bad == 0 {
                         best = Some((merit(good, cost), [&clause[..], &[(atom, holds)]].concat()));
                     } else {
-                        grown.push((merit(good, cost) * (purity(good, bad) - start), parent, (atom, holds), cost, (good, bad)));
+                        grown.push((
+                            merit(good, cost) * (purity(good, bad) - start),
+                            parent,
+                            (atom, holds),
+                            cost,
+                            (good, bad),
+                        ));
                     }
                 }
             }
         }
         grown.sort_by(|a, b| b.0.total_cmp(&a.0));
         grown.dedup_by_key(|entry| entry.4);
-        beam = grown.into_iter().take(BEAM).map(|(_, parent, literal, cost, _)| ([&beam[parent].0[..], &[literal]].concat(), cost)).collect();
+        beam = grown
+            .into_iter()
+            .take(BEAM)
+            .map(|(_, parent, literal, cost, _)| ([&beam[parent].0[..], &[literal]].concat(), cost))
+            .collect();
     }
     Ok(best.map(|best| best.1))
 }
 
 /// Clauses that between them hold at all of `wanted` and at none of `banned`; `None` if they cost more than `most`.
-pub fn cover(atoms: &[Atom], wanted: &[u64], banned: &[u64], most: f64, budget: &Budget) -> Result<Option<Vec<Clause>>> {
+pub fn cover(
+    atoms: &[Atom],
+    wanted: &[u64],
+    banned: &[u64],
+    most: f64,
+    budget: &Budget,
+) -> Result<Option<Vec<Clause>>> {
     let (mut clauses, mut left) = (Vec::<Clause>::new(), wanted.to_vec());
     while count(&left) > 0 {
         let clause = if count(banned) == 0 { Some(Vec::new()) } else { best_clause(atoms, &left, banned, budget)? };
@@ -89,7 +107,12 @@ pub fn cover(atoms: &[Atom], wanted: &[u64], banned: &[u64], most: f64, budget: 
     let covers: Vec<Vec<u64>> = clauses.iter().map(|clause| restricted(wanted, atoms, clause)).collect();
     let mut kept = vec![true; clauses.len()];
     for at in 0..clauses.len() {
-        kept[at] = (0..wanted.len()).any(|word| (0..covers.len()).filter(|&other| other != at && kept[other]).fold(0, |all, other| all | covers[other][word]) != wanted[word]);
+        kept[at] = (0..wanted.len()).any(|word| {
+            (0..covers.len())
+                .filter(|&other| other != at && kept[other])
+                .fold(0, |all, other| all | covers[other][word])
+                != wanted[word]
+        });
     }
     Ok(Some(clauses.into_iter().zip(kept).filter(|pair| pair.1).map(|pair| pair.0).collect()))
 }

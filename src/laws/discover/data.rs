@@ -46,17 +46,40 @@ impl Source {
         let mut variables = [rules.params_behind(rules.game_globals()), rules.state.clone()].concat();
         variables.retain(|&variable| fixed[variable].is_none());
         variables.sort_unstable();
-        Self { program: program.clone(), budget: budget.clone(), fixed: fixed.clone(), variables, goal, solvers: BTreeMap::new(), side: 2.0 }
+        Self {
+            program: program.clone(),
+            budget: budget.clone(),
+            fixed: fixed.clone(),
+            variables,
+            goal,
+            solvers: BTreeMap::new(),
+            side: 2.0,
+        }
     }
 
     /// A solver for the params of `case` and its position, if that exists and is not decided.
-    pub fn place<'s>(program: &Arc<Program>, solvers: &'s mut BTreeMap<Case, Solver>, case: &Case, budget: &Budget) -> Result<Option<(&'s mut Solver, Vec<i64>)>> {
-        let params: Case = case.iter().zip(&program.rules.variables).map(|(value, variable)| value.clone().filter(|_| variable.global.is_some())).collect();
+    pub fn place<'s>(
+        program: &Arc<Program>,
+        solvers: &'s mut BTreeMap<Case, Solver>,
+        case: &Case,
+        budget: &Budget,
+    ) -> Result<Option<(&'s mut Solver, Vec<i64>)>> {
+        let params: Case = case
+            .iter()
+            .zip(&program.rules.variables)
+            .map(|(value, variable)| value.clone().filter(|_| variable.global.is_some()))
+            .collect();
         let solver = match solvers.entry(params) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(Solver::new(&Setup::with(program, budget, case)?.finish(&[])?, &Settings::lawless(budget))?),
+            Entry::Vacant(new) => {
+                new.insert(Solver::new(&Setup::with(program, budget, case)?.finish(&[])?, &Settings::lawless(budget))?)
+            }
         };
-        let part = solver.instance.position(program.rules.state.iter().map(|&variable| case[variable].clone()).collect(), 0)?.part(0).to_vec();
+        let part = solver
+            .instance
+            .position(program.rules.state.iter().map(|&variable| case[variable].clone()).collect(), 0)?
+            .part(0)
+            .to_vec();
         Ok((solver.machine.exists(&part)? && !is_decided(&mut solver.machine, &part)?).then_some((solver, part)))
     }
 
@@ -71,27 +94,61 @@ impl Source {
         for &index in &self.variables {
             let variable = &rules.variables[index];
             let side = if variable.global.is_some() && is_open { (side as f64).powf(0.6).ceil() as i64 } else { side };
-            let low = if let Domain::Int { low, .. } = &variable.domain { low.as_ref().map(|low| low.as_const()) } else { Some(Some(0)) };
-            narrowings[index].range = Some(low.flatten().map_or(Interval::new(-side, side), |low| Interval::new(low, i128::from(low) + i128::from(side))));
+            let low = if let Domain::Int { low, .. } = &variable.domain {
+                low.as_ref().map(|low| low.as_const())
+            } else {
+                Some(Some(0))
+            };
+            narrowings[index].range = Some(
+                low.flatten()
+                    .map_or(Interval::new(-side, side), |low| Interval::new(low, i128::from(low) + i128::from(side))),
+            );
         }
         let mut data = Data::default();
-        Table::new(&self.program, &Settings::lawless(&self.budget), narrowings, 0, self.goal, false)?.each(&mut |row| {
-            if rules.endings.len() == 1 || Self::place(&self.program, &mut self.solvers, row.values, &self.budget)?.is_some() {
-                data.cases.push(row.values.clone());
-                data.values.push(row.value);
-            }
-            Ok(())
-        })?;
+        Table::new(&self.program, &Settings::lawless(&self.budget), narrowings, 0, self.goal, false)?.each(
+            &mut |row| {
+                if rules.endings.len() == 1
+                    || Self::place(&self.program, &mut self.solvers, row.values, &self.budget)?.is_some()
+                {
+                    data.cases.push(row.values.clone());
+                    data.values.push(row.value);
+                }
+                Ok(())
+            },
+        )?;
         Ok(data)
     }
 
     fn samples(&mut self, count: usize) -> Result<Data> {
-        let sampler = Sampler { narrowings: self.narrowings(), ..Sampler::new(&self.program, &self.budget, (0..self.fixed.len()).filter(|at| self.variables.contains(at) || self.fixed[*at].is_some()).collect()) };
-        let (mut data, mut odometer, mut rng, mut seen, start) = (Data::default(), Odometer::default(), fastrand::Rng::with_seed(count as u64), std::collections::HashSet::new(), self.budget.spent());
+        let sampler = Sampler {
+            narrowings: self.narrowings(),
+            ..Sampler::new(
+                &self.program,
+                &self.budget,
+                (0..self.fixed.len()).filter(|at| self.variables.contains(at) || self.fixed[*at].is_some()).collect(),
+            )
+        };
+        let (mut data, mut odometer, mut rng, mut seen, start) = (
+            Data::default(),
+            Odometer::default(),
+            fastrand::Rng::with_seed(count as u64),
+            std::collections::HashSet::new(),
+            self.budget.spent(),
+        );
         for round in (0..40 * count).take_while(|_| self.budget.spent() - start < 30_000 * count as u64) {
-            let case = if round % 8 > 0 { sampler.next_in_order(&mut odometer) } else { sampler.random(&mut rng, 2 + u64::from(count.ilog2())) };
-            let Some(case) = case.filter(|case| data.cases.len() < count && seen.insert(case.clone())) else { continue };
-            let solve = || Self::place(&self.program, &mut self.solvers, &case, &self.budget)?.map(|(solver, part)| solver.value(&part, self.goal)).transpose();
+            let case = if round % 8 > 0 {
+                sampler.next_in_order(&mut odometer)
+            } else {
+                sampler.random(&mut rng, 2 + u64::from(count.ilog2()))
+            };
+            let Some(case) = case.filter(|case| data.cases.len() < count && seen.insert(case.clone())) else {
+                continue;
+            };
+            let solve = || {
+                Self::place(&self.program, &mut self.solvers, &case, &self.budget)?
+                    .map(|(solver, part)| solver.value(&part, self.goal))
+                    .transpose()
+            };
             if let Some(value) = usable(self.budget.within(300_000, solve))?.flatten().flatten() {
                 data.cases.push(case);
                 data.values.push(value);
@@ -122,8 +179,15 @@ impl Source {
         let mut features = Vec::new();
         for &index in &self.variables {
             let (variable, name) = (&self.program.rules.variables[index], &self.program.rules.variables[index].name);
-            let mut add = |text: String, cost: f64, read: &dyn Fn(&Value) -> i64| features.push(Feature { text, cost, values: data.cases.iter().map(|case| case[index].as_ref().map_or(0, read)).collect() });
-            let numbers = |value: &Value| value.items().iter().filter_map(Value::number).collect::<Vec<_>>().into_iter();
+            let mut add = |text: String, cost: f64, read: &dyn Fn(&Value) -> i64| {
+                features.push(Feature {
+                    text,
+                    cost,
+                    values: data.cases.iter().map(|case| case[index].as_ref().map_or(0, read)).collect(),
+                })
+            };
+            let numbers =
+                |value: &Value| value.items().iter().filter_map(Value::number).collect::<Vec<_>>().into_iter();
             match &variable.ty {
                 Type::Int | Type::Bool => add(name.clone(), 0.0, &|value| value.number().unwrap_or(0)),
                 _ => add(format!("len({name})"), 0.2, &|value| value.len() as i64),
@@ -134,15 +198,25 @@ impl Source {
                 add(format!("max({name}, default=0)"), 0.3, &|value| numbers(value).max().unwrap_or(0));
                 add(format!("min({name}, default=0)"), 0.3, &|value| numbers(value).min().unwrap_or(0));
                 for (modulus, residue) in [(2, 0), (2, 1), (3, 0), (3, 1), (3, 2)] {
-                    add(format!("sum(v % {modulus} == {residue} for v in {name})"), 0.6, &|value| numbers(value).filter(|n| n.rem_euclid(modulus) == residue).count() as i64);
+                    add(format!("sum(v % {modulus} == {residue} for v in {name})"), 0.6, &|value| {
+                        numbers(value).filter(|n| n.rem_euclid(modulus) == residue).count() as i64
+                    });
                 }
                 add(format!("{name}.count(1)"), 0.5, &|value| numbers(value).filter(|&n| n == 1).count() as i64);
             } else if variable.ty == Type::Text {
-                let letters: std::collections::BTreeSet<char> = data.cases.iter().flat_map(|case| case[index].iter().flat_map(|text| text.bare().chars().collect::<Vec<_>>())).collect();
+                let letters: std::collections::BTreeSet<char> = data
+                    .cases
+                    .iter()
+                    .flat_map(|case| case[index].iter().flat_map(|text| text.bare().chars().collect::<Vec<_>>()))
+                    .collect();
                 for letter in letters.into_iter().filter(char::is_ascii_graphic).take(4) {
-                    add(format!("{name}.count({:?})", letter.to_string()), 0.3, &|value| value.bare().matches(letter).count() as i64);
+                    add(format!("{name}.count({:?})", letter.to_string()), 0.3, &|value| {
+                        value.bare().matches(letter).count() as i64
+                    });
                 }
-                add(format!("int({name} == {name}[::-1])"), 0.6, &|value| value.bare().chars().eq(value.bare().chars().rev()).into());
+                add(format!("int({name} == {name}[::-1])"), 0.6, &|value| {
+                    value.bare().chars().eq(value.bare().chars().rev()).into()
+                });
             }
         }
         features
@@ -151,7 +225,9 @@ impl Source {
 
 /// A step in one of `count` variables, or in two at once.
 pub fn directions(count: usize) -> Vec<Vec<i64>> {
-    (0..count).flat_map(|a| (a..count).map(move |b| (0..count).map(|at| i64::from(at == a || at == b)).collect())).collect()
+    (0..count)
+        .flat_map(|a| (a..count).map(move |b| (0..count).map(|at| i64::from(at == a || at == b)).collect()))
+        .collect()
 }
 
 /// What the table shows when it is read along a direction.
@@ -163,7 +239,8 @@ pub struct Lattice<'d> {
 
 impl<'d> Lattice<'d> {
     pub fn new(features: &[Feature], data: &'d Data) -> Self {
-        let points: Vec<Vec<i64>> = (0..data.values.len()).map(|row| features.iter().map(|feature| feature.values[row]).collect()).collect();
+        let points: Vec<Vec<i64>> =
+            (0..data.values.len()).map(|row| features.iter().map(|feature| feature.values[row]).collect()).collect();
         Self { values: points.iter().cloned().zip(data.values.iter().copied()).collect(), points, data }
     }
 
@@ -173,15 +250,23 @@ impl<'d> Lattice<'d> {
 
     /// Whether a step in `direction` never changes the value.
     pub fn is_invariant(&self, direction: &[i64]) -> bool {
-        let mut pairs = self.points.iter().zip(&self.data.values).filter_map(|(point, value)| Some(self.values.get(&Self::moved(point, direction, 1))? == value)).peekable();
+        let mut pairs = self
+            .points
+            .iter()
+            .zip(&self.data.values)
+            .filter_map(|(point, value)| Some(self.values.get(&Self::moved(point, direction, 1))? == value))
+            .peekable();
         pairs.peek().is_some() && pairs.all(|same| same)
     }
 
     /// One position of each set that steps in `invariants` join.
     pub fn representatives(&self, invariants: &[Vec<i64>]) -> Data {
-        let reduce = |point: Vec<i64>, direction: &Vec<i64>| Self::moved(&point, direction, direction.iter().position(|&step| step == 1).map_or(0, |at| -point[at]));
+        let reduce = |point: Vec<i64>, direction: &Vec<i64>| {
+            Self::moved(&point, direction, direction.iter().position(|&step| step == 1).map_or(0, |at| -point[at]))
+        };
         let mut seen = std::collections::HashSet::new();
-        let kept = (0..self.points.len()).filter(|&row| seen.insert(invariants.iter().fold(self.points[row].clone(), reduce)));
+        let kept =
+            (0..self.points.len()).filter(|&row| seen.insert(invariants.iter().fold(self.points[row].clone(), reduce)));
         let (cases, values) = kept.map(|row| (self.data.cases[row].clone(), self.data.values[row])).unzip();
         Data { cases, values }
     }
@@ -189,10 +274,19 @@ impl<'d> Lattice<'d> {
     /// The periods of the lines in `direction`, the commonest first.
     pub fn periods(&self, direction: &[i64]) -> Vec<i64> {
         let mut counts = BTreeMap::<i64, usize>::new();
-        for start in self.points.iter().filter(|point| !self.values.contains_key(&Self::moved(point, direction, -1))).take(3000) {
-            let line: Vec<i64> = (0..).map_while(|steps| self.values.get(&Self::moved(start, direction, steps)).copied()).collect();
-            let holds = |repeat: &crate::solve::period::Repeat| line.len() - repeat.start >= (line.len() / 2).max(2 * repeat.period + repeat.period / 2).max(6);
-            crate::solve::period::repeats(&line).filter(holds).min_by_key(|repeat| repeat.start).into_iter().for_each(|repeat| *counts.entry(repeat.period as i64).or_default() += 1);
+        for start in
+            self.points.iter().filter(|point| !self.values.contains_key(&Self::moved(point, direction, -1))).take(3000)
+        {
+            let line: Vec<i64> =
+                (0..).map_while(|steps| self.values.get(&Self::moved(start, direction, steps)).copied()).collect();
+            let holds = |repeat: &crate::solve::period::Repeat| {
+                line.len() - repeat.start >= (line.len() / 2).max(2 * repeat.period + repeat.period / 2).max(6)
+            };
+            crate::solve::period::repeats(&line)
+                .filter(holds)
+                .min_by_key(|repeat| repeat.start)
+                .into_iter()
+                .for_each(|repeat| *counts.entry(repeat.period as i64).or_default() += 1);
         }
         let mut periods: Vec<i64> = counts.keys().copied().filter(|&period| period > 1).collect();
         periods.sort_by_key(|period| std::cmp::Reverse(counts[period]));

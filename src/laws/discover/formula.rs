@@ -34,23 +34,39 @@ impl Condition {
 
 /// Each clause as text, with those that differ only in one equality made one.
 fn alternatives(atoms: &[Atom], clauses: &[Clause]) -> Vec<String> {
-    let condition = |&(atom, holds): &(usize, bool)| if holds { atoms[atom].condition.clone() } else { atoms[atom].condition.negated() };
-    let (mut left, mut texts): (Vec<Vec<Condition>>, _) = (clauses.iter().map(|clause| clause.iter().map(condition).collect()).collect(), Vec::new());
+    let condition = |&(atom, holds): &(usize, bool)| {
+        if holds { atoms[atom].condition.clone() } else { atoms[atom].condition.negated() }
+    };
+    let (mut left, mut texts): (Vec<Vec<Condition>>, _) =
+        (clauses.iter().map(|clause| clause.iter().map(condition).collect()).collect(), Vec::new());
     while let Some(first) = left.first().cloned() {
         // The constant of a clause that is `first` but for the equality at `at`.
         let variant = |at: usize, clause: &Vec<Condition>| {
             let mut own = clause.iter().filter(|condition| !first.contains(condition) || **condition == first[at]);
-            let only = own.next().filter(|_| own.next().is_none() && clause.len() == first.len() && first[at].relation == "==" && first[at].right.is_empty())?;
-            (Condition { constant: first[at].constant, ..only.clone() } == first[at] && first.iter().all(|c| *c == first[at] || clause.contains(c))).then_some(only.constant)
+            let only = own.next().filter(|_| {
+                own.next().is_none()
+                    && clause.len() == first.len()
+                    && first[at].relation == "=="
+                    && first[at].right.is_empty()
+            })?;
+            (Condition { constant: first[at].constant, ..only.clone() } == first[at]
+                && first.iter().all(|c| *c == first[at] || clause.contains(c)))
+            .then_some(only.constant)
         };
         let mut parts: Vec<String> = first.iter().map(Condition::text).collect();
         left.remove(0);
-        if let Some(at) = (0..first.len()).max_by_key(|&at| left.iter().filter_map(|clause| variant(at, clause)).count()) {
-            let mut constants: Vec<i64> = left.iter().filter_map(|clause| variant(at, clause)).chain([first[at].constant]).collect();
+        if let Some(at) =
+            (0..first.len()).max_by_key(|&at| left.iter().filter_map(|clause| variant(at, clause)).count())
+        {
+            let mut constants: Vec<i64> =
+                left.iter().filter_map(|clause| variant(at, clause)).chain([first[at].constant]).collect();
             constants.sort_unstable();
             left.retain(|clause| variant(at, clause).is_none());
             if constants.len() > 1 {
-                parts[at] = format!("{} in {constants:?}", if first[at].left.contains('^') { tight(&first[at].left) } else { first[at].left.clone() });
+                parts[at] = format!(
+                    "{} in {constants:?}",
+                    if first[at].left.contains('^') { tight(&first[at].left) } else { first[at].left.clone() }
+                );
             }
         }
         texts.push(if parts.is_empty() { "True".into() } else { parts.join(" and ") });
@@ -60,8 +76,13 @@ fn alternatives(atoms: &[Atom], clauses: &[Clause]) -> Vec<String> {
 
 /// That none of the clauses holds.
 fn denial(atoms: &[Atom], clauses: &[Clause]) -> String {
-    let failing = |&(atom, holds): &(usize, bool)| if holds { atoms[atom].condition.negated().text() } else { atoms[atom].condition.text() };
-    let denied = |clause: &Clause| Some(clause.iter().map(failing).collect::<Vec<_>>().join(" or ")).map(|text| if clause.len() > 1 { format!("({text})") } else { text });
+    let failing = |&(atom, holds): &(usize, bool)| {
+        if holds { atoms[atom].condition.negated().text() } else { atoms[atom].condition.text() }
+    };
+    let denied = |clause: &Clause| {
+        Some(clause.iter().map(failing).collect::<Vec<_>>().join(" or "))
+            .map(|text| if clause.len() > 1 { format!("({text})") } else { text })
+    };
     clauses.iter().filter_map(denied).collect::<Vec<_>>().join(" and ")
 }
 
@@ -76,13 +97,29 @@ pub fn by_cases(atoms: &[Atom], data: &Data, kind: LawKind, budget: &Budget) -> 
         let mut best: Option<(usize, bool, Vec<Clause>)> = None;
         // With two values left, the complement of one is the other.
         let complements: &[bool] = if classes.len() > 2 { &[true, false] } else { &[false] };
-        for ((at, class), &complement) in classes.iter().enumerate().take(if classes.len() > 12 { 0 } else { 3 }).flat_map(|class| complements.iter().map(move |complement| (class, complement))) {
-            let [own, others] = [true, false].map(|is_own| bits(data.values.iter().map(|value| (value == class) == is_own && classes.contains(value)), len));
-            let ((wanted, banned), most) = (if complement { (others, own) } else { (own, others) }, best.as_ref().map_or(MAX_COST, |best| cost(atoms, &best.2)));
-            best = cover(atoms, &wanted, &banned, most, budget)?.filter(|clauses| cost(atoms, clauses) < most).map(|clauses| (at, complement, clauses)).or(best);
+        for ((at, class), &complement) in classes
+            .iter()
+            .enumerate()
+            .take(if classes.len() > 12 { 0 } else { 3 })
+            .flat_map(|class| complements.iter().map(move |complement| (class, complement)))
+        {
+            let [own, others] = [true, false].map(|is_own| {
+                bits(data.values.iter().map(|value| (value == class) == is_own && classes.contains(value)), len)
+            });
+            let ((wanted, banned), most) = (
+                if complement { (others, own) } else { (own, others) },
+                best.as_ref().map_or(MAX_COST, |best| cost(atoms, &best.2)),
+            );
+            best = cover(atoms, &wanted, &banned, most, budget)?
+                .filter(|clauses| cost(atoms, clauses) < most)
+                .map(|clauses| (at, complement, clauses))
+                .or(best);
         }
         let Some((at, complement, clauses)) = best else { return Ok(None) };
-        let (value, cases) = (show(kind, classes.remove(at)), if complement { vec![denial(atoms, &clauses)] } else { alternatives(atoms, &clauses) });
+        let (value, cases) = (
+            show(kind, classes.remove(at)),
+            if complement { vec![denial(atoms, &clauses)] } else { alternatives(atoms, &clauses) },
+        );
         if classes.len() == 1 && cases.concat().len() < 60 {
             lines.push(format!("return {value} if {} else {}", cases.join(" or "), show(kind, classes[0])));
             return Ok(Some(lines));
@@ -98,41 +135,91 @@ pub fn closed_form(vocabulary: &Vocabulary, data: &Data) -> Option<Vec<String>> 
     let mut sums = vocabulary.short_sums();
     sums.sort_by(|a, b| a.cost.total_cmp(&b.cost));
     let modulus = data.values.iter().max()? + 1;
-    for (divisor, offset) in [1, 2, 3, 4].into_iter().flat_map(|divisor| [0, 1, -1, 2, -2].map(|offset| (divisor, offset))) {
+    for (divisor, offset) in
+        [1, 2, 3, 4].into_iter().flat_map(|divisor| [0, 1, -1, 2, -2].map(|offset| (divisor, offset)))
+    {
         for sum in &sums {
-            let text = if offset == 0 { sum.text.clone() } else { format!("{} {} {}", if sum.text.contains('^') { tight(&sum.text) } else { sum.text.clone() }, if offset < 0 { '-' } else { '+' }, i64::abs(offset)) };
-            let plain = derive(if divisor == 1 { text } else { format!("{} // {divisor}", tight(&text)) }, 0.0, &[sum], |n| (n[0] + offset).div_euclid(divisor));
-            if let Some(found) = [plain.clone(), remainder(&plain, modulus)].into_iter().find(|feature| feature.values == data.values) {
+            let text = if offset == 0 {
+                sum.text.clone()
+            } else {
+                format!(
+                    "{} {} {}",
+                    if sum.text.contains('^') { tight(&sum.text) } else { sum.text.clone() },
+                    if offset < 0 { '-' } else { '+' },
+                    i64::abs(offset)
+                )
+            };
+            let plain =
+                derive(if divisor == 1 { text } else { format!("{} // {divisor}", tight(&text)) }, 0.0, &[sum], |n| {
+                    (n[0] + offset).div_euclid(divisor)
+                });
+            if let Some(found) =
+                [plain.clone(), remainder(&plain, modulus)].into_iter().find(|feature| feature.values == data.values)
+            {
                 return Some(vec![format!("return {}", found.text)]);
             }
         }
     }
     let [heap] = &vocabulary.base[..] else { return None };
-    let (repeat, name, low) = (observed(&data.values).filter(|repeat| repeat.start + repeat.period <= 400)?, &heap.text, *heap.values.first()?);
+    let (repeat, name, low) = (
+        observed(&data.values).filter(|repeat| repeat.start + repeat.period <= 400)?,
+        &heap.text,
+        *heap.values.first()?,
+    );
     let (start, period) = (low + repeat.start as i64, repeat.period as i64);
-    let cycle: Vec<i64> = (0..period).map(|residue| data.values[repeat.start + (residue - start).rem_euclid(period) as usize]).collect();
+    let cycle: Vec<i64> =
+        (0..period).map(|residue| data.values[repeat.start + (residue - start).rem_euclid(period) as usize]).collect();
     let index = if low == 0 { name.clone() } else { format!("{name} - {low}") };
-    let early = (repeat.start > 0).then(|| format!("if {name} < {start}: return {:?}[{index}]", &data.values[..repeat.start]));
+    let early =
+        (repeat.start > 0).then(|| format!("if {name} < {start}: return {:?}[{index}]", &data.values[..repeat.start]));
     Some(early.into_iter().chain([format!("return {cycle:?}[{name} % {period}]")]).collect())
 }
 
 /// Gives a name to each long term that the lines repeat. `is_free` says whether the game leaves a name unused.
 pub fn name_repeats(mut lines: Vec<String>, vocabulary: &Vocabulary, is_free: impl Fn(&str) -> bool) -> Vec<String> {
-    let mut terms: Vec<String> = vocabulary.derived.iter().chain(&vocabulary.base).map(|feature| feature.text.clone()).collect();
+    let mut terms: Vec<String> =
+        vocabulary.derived.iter().chain(&vocabulary.base).map(|feature| feature.text.clone()).collect();
     terms.extend(vocabulary.short_sums().into_iter().map(|sum| tight(&sum.text)).filter(|sum| sum.starts_with('(')));
     // Only what is closed by brackets can be replaced wherever it stands; a remainder binds tightly enough too.
-    terms.retain(|term| term.len() > 8 && term.ends_with(')') && (tight(term) == *term || term.contains(" % (") && !term.contains('^')));
+    terms.retain(|term| {
+        term.len() > 8 && term.ends_with(')') && (tight(term) == *term || term.contains(" % (") && !term.contains('^'))
+    });
     terms.sort_by_key(|term| std::cmp::Reverse(term.len()));
     let mut named = Vec::<String>::new();
     for term in terms {
-        let stem = [("abs(", "gap"), ("min(", "least"), ("max(", "most"), ("xor(", "nim_sum"), ("sum(v", "count"), ("sum(", "total")].iter().find(|pair| term.starts_with(pair.0)).map_or(if term.contains('%') { "rest" } else { "gap" }, |pair| pair.1);
-        let starts_word = |line: &str, at: usize| !line[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_') && !line[..at].ends_with("* ") || !term.starts_with('(') && tight(&term) == term && line[..at].ends_with("* ");
-        let places = |line: &String| line.match_indices(&term).map(|found| starts_word(line, found.0)).collect::<Vec<_>>();
+        let stem = [
+            ("abs(", "gap"),
+            ("min(", "least"),
+            ("max(", "most"),
+            ("xor(", "nim_sum"),
+            ("sum(v", "count"),
+            ("sum(", "total"),
+        ]
+        .iter()
+        .find(|pair| term.starts_with(pair.0))
+        .map_or(if term.contains('%') { "rest" } else { "gap" }, |pair| pair.1);
+        let starts_word = |line: &str, at: usize| {
+            !line[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_') && !line[..at].ends_with("* ")
+                || !term.starts_with('(') && tight(&term) == term && line[..at].ends_with("* ")
+        };
+        let places =
+            |line: &String| line.match_indices(&term).map(|found| starts_word(line, found.0)).collect::<Vec<_>>();
         let found: Vec<bool> = lines.iter().flat_map(places).collect();
-        let name = (1..10).map(|number| if number == 1 { stem.into() } else { format!("{stem}{number}") }).find(|name| is_free(name) && !named.contains(name));
+        let name = (1..10)
+            .map(|number| if number == 1 { stem.into() } else { format!("{stem}{number}") })
+            .find(|name| is_free(name) && !named.contains(name));
         if let Some(name) = name.filter(|_| found.len() > 1 && !found.contains(&false)) {
-            lines = lines.iter().map(|line| line.replace(&term, &name).replace(&format!(" ({name})"), &format!(" {name}"))).collect();
-            lines.insert(0, format!("{name} = {}", if term.starts_with('(') && tight(&term) == term { &term[1..term.len() - 1] } else { &term }));
+            lines = lines
+                .iter()
+                .map(|line| line.replace(&term, &name).replace(&format!(" ({name})"), &format!(" {name}")))
+                .collect();
+            lines.insert(
+                0,
+                format!(
+                    "{name} = {}",
+                    if term.starts_with('(') && tight(&term) == term { &term[1..term.len() - 1] } else { &term }
+                ),
+            );
             named.push(name);
         }
     }

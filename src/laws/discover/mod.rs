@@ -12,8 +12,8 @@ use crate::limits::Budget;
 use crate::machine::Program;
 use crate::machine::sample::Case;
 use crate::rules::{LawKind, Rules};
-use crate::solve::{Goal, Log};
 use crate::solve::oracle::claim;
+use crate::solve::{Goal, Log};
 use atoms::Vocabulary;
 use data::{Data, Lattice, Source, directions};
 use std::sync::Arc;
@@ -47,16 +47,34 @@ pub struct Discoverer<'d> {
 
 impl<'d> Discoverer<'d> {
     pub fn new(program: &Arc<Program>, fixed: &Case, kind: LawKind, z3: Option<&'d mut Z3>, budget: &Budget) -> Self {
-        Self { source: Source::new(program, fixed, Goal::of_law(kind), budget), kind, z3, log: None, tried: "not even a small table could be solved".into(), found: None }
+        Self {
+            source: Source::new(program, fixed, Goal::of_law(kind), budget),
+            kind,
+            z3,
+            log: None,
+            tried: "not even a small table could be solved".into(),
+            found: None,
+        }
     }
 
     fn declaration(&self, lines: Vec<String>, vocabulary: &Vocabulary) -> String {
         let rules = &self.source.program.rules;
-        let lines = formula::name_repeats(lines, vocabulary, |name| !rules.canonical.split_whitespace().any(|word| word == name));
+        let lines = formula::name_repeats(lines, vocabulary, |name| {
+            !rules.canonical.split_whitespace().any(|word| word == name)
+        });
         let by = if rules.impartial { String::new() } else { format!(" by {}", rules.players[0]) };
-        let given: Vec<String> = rules.variables.iter().zip(&self.source.fixed).filter_map(|(variable, value)| Some(format!("{} == {}", variable.name, value.as_ref()?))).collect();
+        let given: Vec<String> = rules
+            .variables
+            .iter()
+            .zip(&self.source.fixed)
+            .filter_map(|(variable, value)| Some(format!("{} == {}", variable.name, value.as_ref()?)))
+            .collect();
         let guard = if given.is_empty() { String::new() } else { format!(" if {}", given.join(" and ")) };
-        format!("law {}{by}{guard}:\n{}", self.kind.name(), lines.iter().map(|line| format!("    {line}\n")).collect::<String>())
+        format!(
+            "law {}{by}{guard}:\n{}",
+            self.kind.name(),
+            lines.iter().map(|line| format!("    {line}\n")).collect::<String>()
+        )
     }
 
     /// The rules with `law` appended, if it agrees with `data` as the machine runs it.
@@ -66,7 +84,14 @@ impl<'d> Discoverer<'d> {
         let (index, program, mut solvers) = (rules.laws.len() - 1, Program::new(rules), Default::default());
         for (case, &value) in data.cases.iter().zip(&data.values).rev() {
             let placed = Source::place(&program, &mut solvers, case, &self.source.budget);
-            if usable(placed.and_then(|placed| placed.map_or(Ok(None), |(solver, part)| claim(&mut solver.machine, index, &part))))?.flatten() != Some(value) {
+            if usable(
+                placed.and_then(|placed| {
+                    placed.map_or(Ok(None), |(solver, part)| claim(&mut solver.machine, index, &part))
+                }),
+            )?
+            .flatten()
+                != Some(value)
+            {
                 return Ok(None);
             }
         }
@@ -75,15 +100,26 @@ impl<'d> Discoverer<'d> {
 
     /// Whether the search is over.
     fn consider(&mut self, law: String, larger: &Data) -> Result<bool> {
-        self.log.iter().for_each(|log| log(&format!("a candidate, to hold against {}:\n{law}", counted(larger.values.len(), "position"))));
-        let Some(program) = self.validated(&law, larger)?.filter(|_| self.found.as_ref().is_none_or(|found| found.law != law)) else { return Ok(false) };
+        self.log.iter().for_each(|log| {
+            log(&format!("a candidate, to hold against {}:\n{law}", counted(larger.values.len(), "position")))
+        });
+        let Some(program) =
+            self.validated(&law, larger)?.filter(|_| self.found.as_ref().is_none_or(|found| found.law != law))
+        else {
+            return Ok(false);
+        };
         let (index, Source { budget, fixed, .. }) = (program.rules.laws.len() - 1, &self.source);
         let mut tester = Tester::new(&program, budget);
         tester.test(fixed, 6_000_000, 100_000)?;
         if tester.refutations[index].is_some() {
             return Ok(false);
         }
-        let tested = Found { law, program: program.clone(), verdict: Verdict::Unknown("time ran out".into()), checked: larger.values.len() };
+        let tested = Found {
+            law,
+            program: program.clone(),
+            verdict: Verdict::Unknown("time ran out".into()),
+            checked: larger.values.len(),
+        };
         let earlier = self.found.replace(tested);
         let verdict = match &mut self.z3 {
             Some(z3) => prove(&program, &[index], fixed, false, z3, budget)?.remove(0),
@@ -104,11 +140,18 @@ impl<'d> Discoverer<'d> {
         for size in &TABLES[1..] {
             let larger = match budget.within(TABLE_WORK, || self.source.grow(*size)) {
                 Ok(Some(larger)) => larger,
-                Err(error) if error.cause() == Cause::Stopped || error.kind() != ErrorKind::Limit && error.cause() != Cause::Overflow => return Err(error),
+                Err(error)
+                    if error.cause() == Cause::Stopped
+                        || error.kind() != ErrorKind::Limit && error.cause() != Cause::Overflow =>
+                {
+                    return Err(error);
+                }
                 _ => break,
             };
             // An unproved law stands only if it holds on this table too.
-            if let Some(found) = self.found.take() && self.validated(&found.law, &larger).map_or(true, |valid| valid.is_some()) {
+            if let Some(found) = self.found.take()
+                && self.validated(&found.law, &larger).map_or(true, |valid| valid.is_some())
+            {
                 self.found = Some(found);
                 unproved_rounds += 1;
             }
@@ -117,19 +160,36 @@ impl<'d> Discoverer<'d> {
             }
             let mut base = self.source.features(&data);
             let lattice = Lattice::new(&base, &data);
-            let invariants: Vec<Vec<i64>> = directions(base.len()).into_iter().filter(|direction| is_box && lattice.is_invariant(direction)).collect();
+            let invariants: Vec<Vec<i64>> = directions(base.len())
+                .into_iter()
+                .filter(|direction| is_box && lattice.is_invariant(direction))
+                .collect();
             if base.len() > 3 && !invariants.is_empty() {
                 data = lattice.representatives(&invariants);
                 base = self.source.features(&data);
             }
-            let is_param: Vec<bool> = base.iter().map(|feature| rules.variable(&feature.text).is_some_and(|variable| rules.variables[variable].global.is_some())).collect();
-            self.tried = format!("sums, remainders, xor, powers of two, primes and the golden ratio, on {}", counted(data.values.len(), "position"));
+            let is_param: Vec<bool> = base
+                .iter()
+                .map(|feature| {
+                    rules.variable(&feature.text).is_some_and(|variable| rules.variables[variable].global.is_some())
+                })
+                .collect();
+            self.tried = format!(
+                "sums, remainders, xor, powers of two, primes and the golden ratio, on {}",
+                counted(data.values.len(), "position")
+            );
             let attempts = [(2, false), (2, true), (if base.len() > 3 { 6 } else { 4 }, false)];
             for (norm, exotic) in attempts.into_iter().filter(|attempt| !attempt.1 || !is_box || base.len() <= 3) {
                 let vocabulary = Vocabulary::new(base.clone(), &is_param, &data, &invariants, is_box, exotic);
-                let mut lines = (self.kind == LawKind::Grundy).then(|| formula::closed_form(&vocabulary, &data)).flatten();
+                let mut lines =
+                    (self.kind == LawKind::Grundy).then(|| formula::closed_form(&vocabulary, &data)).flatten();
                 if lines.is_none() {
-                    lines = formula::by_cases(&vocabulary.atoms(if is_box { norm } else { norm.min(3) }), &data, self.kind, &budget)?;
+                    lines = formula::by_cases(
+                        &vocabulary.atoms(if is_box { norm } else { norm.min(3) }),
+                        &data,
+                        self.kind,
+                        &budget,
+                    )?;
                 }
                 if lines.map_or(Ok(false), |lines| self.consider(self.declaration(lines, &vocabulary), &larger))? {
                     return Ok(());

@@ -55,7 +55,11 @@ impl Writer {
 
     /// `keyword` is `if` or `while`.
     pub fn open_on(&mut self, keyword: &str, condition: &str) {
-        self.open(&if self.language == Language::Cpp { format!("{keyword} ({condition})") } else { format!("{keyword} {condition}") });
+        self.open(&if self.language == Language::Cpp {
+            format!("{keyword} ({condition})")
+        } else {
+            format!("{keyword} {condition}")
+        });
     }
 
     pub fn otherwise(&mut self) {
@@ -66,7 +70,11 @@ impl Writer {
     /// Opens a loop from `from` to `to`, both included, and returns its counter.
     pub fn open_count(&mut self, from: &str, to: &str) -> String {
         let at = self.fresh();
-        self.open(&self.pick(format!("for {at} in range({from}, {to} + 1)"), format!("for (ll {at} = {from}, last = {to}; {at} <= last; {at}++)"), format!("for {at} in ({from}) as i64..={to}")));
+        self.open(&self.pick(
+            format!("for {at} in range({from}, {to} + 1)"),
+            format!("for (ll {at} = {from}, last = {to}; {at} <= last; {at}++)"),
+            format!("for {at} in ({from}) as i64..={to}"),
+        ));
         at
     }
 
@@ -78,13 +86,19 @@ impl Writer {
     pub fn ty(&self, ty: &Type) -> String {
         match ty.on_heap().then(|| self.ty(ty.word(0))) {
             None => self.pick("int", "ll", "i64").into(),
-            Some(element) => self.pick(format!("list[{element}]"), format!("List<{element}>"), format!("Vec<{element}>")),
+            Some(element) => {
+                self.pick(format!("list[{element}]"), format!("List<{element}>"), format!("Vec<{element}>"))
+            }
         }
     }
 
     pub fn list(&self, ty: &Type, items: &[String]) -> String {
         let (element, items) = (self.ty(ty.word(0)), items.join(", "));
-        self.pick(format!("[{items}]"), format!("List<{element}>{{{items}}}"), format!("Vec::<{element}>::from([{items}])"))
+        self.pick(
+            format!("[{items}]"),
+            format!("List<{element}>{{{items}}}"),
+            format!("Vec::<{element}>::from([{items}])"),
+        )
     }
 
     /// A value for a variable that has none yet.
@@ -94,7 +108,11 @@ impl Writer {
 
     pub fn declare(&mut self, name: &str, ty: &Type, value: &str) {
         let ty = self.ty(ty);
-        self.statement(&self.pick(format!("{name} = {value}"), format!("{ty} {name} = {value}"), format!("let mut {name}: {ty} = {value}")));
+        self.statement(&self.pick(
+            format!("{name} = {value}"),
+            format!("{ty} {name} = {value}"),
+            format!("let mut {name}: {ty} = {value}"),
+        ));
     }
 
     pub fn temporary(&mut self, ty: &Type, value: &str) -> String {
@@ -135,16 +153,28 @@ impl Writer {
         if text.chars().all(|c| c == '\n' || (' '..='~').contains(&c) && !"\\\"?".contains(c)) {
             return format!("z_text(\"{}\")", text.replace('\n', "\\n"));
         }
-        let codes: Vec<String> = if self.language == Language::Cpp { text.bytes().map(|byte| (byte as i8).to_string()).collect() } else { text.chars().map(|c| (c as u32).to_string()).collect() };
+        let codes: Vec<String> = if self.language == Language::Cpp {
+            text.bytes().map(|byte| (byte as i8).to_string()).collect()
+        } else {
+            text.chars().map(|c| (c as u32).to_string()).collect()
+        };
         self.list(&Type::Text, &codes)
     }
 
     /// The parts of the prelude that `body` calls, directly or not.
     pub fn prelude(&self, body: &str) -> String {
-        let prelude = self.pick(include_str!("prelude.py.txt"), include_str!("prelude.cpp.txt"), include_str!("prelude.rs.txt"));
+        let prelude =
+            self.pick(include_str!("prelude.py.txt"), include_str!("prelude.cpp.txt"), include_str!("prelude.rs.txt"));
         let sections: Vec<(&str, &str)> = prelude.split("## ").filter_map(|section| section.split_once('\n')).collect();
         let mut used = vec![0];
-        while let Some(next) = (0..sections.len()).find(|at| !used.contains(at) && used.iter().map(|&own| sections[own].1).chain([body]).any(|text| text.contains(&format!("{}(", sections[*at].0)))) {
+        while let Some(next) = (0..sections.len()).find(|at| {
+            !used.contains(at)
+                && used
+                    .iter()
+                    .map(|&own| sections[own].1)
+                    .chain([body])
+                    .any(|text| text.contains(&format!("{}(", sections[*at].0)))
+        }) {
             used.push(next);
         }
         used.sort_unstable();

@@ -35,7 +35,9 @@ pub enum Verdict {
 /// Asks loosely first, which is quick, and exactly if that gives a model that does not hold.
 fn check_exactly(z3: &mut Z3, terms: &Terms, condition: Term, shown: &[Term]) -> Result<Answer> {
     let by_variable = |term: &Term| matches!(*terms.kind(*term), crate::shape::Kind::Binary(crate::rules::ir::Op::Mod, _, by) if terms.as_const(by).is_none());
-    if terms.below(&[condition], |_| false).iter().any(by_variable) && let Answer::Unsat = z3.check(terms, &[condition], &[], true, witness::PATIENCE)? {
+    if terms.below(&[condition], |_| false).iter().any(by_variable)
+        && let Answer::Unsat = z3.check(terms, &[condition], &[], true, witness::PATIENCE)?
+    {
         return Ok(Answer::Unsat);
     }
     z3.check(terms, &[condition], shown, false, witness::PATIENCE)
@@ -63,11 +65,23 @@ impl Prover<'_> {
                 other => return other,
             };
             let kind = if rules.scored { LawKind::Score } else { rules.laws[law].kind };
-            let (mut solver, part) = replay::solver_at(self.program, &case, turn, &Settings::lawless(self.budget)).map_err(|_| Obstacle::Unknown("a move leaves the laws".into()))?;
-            let is_open = self.assumptions.facts.len() >= MAX_FACTS || self.encoding.free.len() > self.encoding.state_words();
-            let value = if is_open { None } else { usable(self.budget.within(20_000_000, || solver.value(&part, Goal::of_law(kind))))?.flatten() };
-            let beyond = || Obstacle::Unknown(format!("a move leads to {}, which no law covers", solver.instance.describe_with_params(&part)));
-            let state = solver.instance.values(&part).iter().map(|value| self.encoding.symbolic.of_value(value)).collect();
+            let (mut solver, part) = replay::solver_at(self.program, &case, turn, &Settings::lawless(self.budget))
+                .map_err(|_| Obstacle::Unknown("a move leaves the laws".into()))?;
+            let is_open =
+                self.assumptions.facts.len() >= MAX_FACTS || self.encoding.free.len() > self.encoding.state_words();
+            let value = if is_open {
+                None
+            } else {
+                usable(self.budget.within(20_000_000, || solver.value(&part, Goal::of_law(kind))))?.flatten()
+            };
+            let beyond = || {
+                Obstacle::Unknown(format!(
+                    "a move leads to {}, which no law covers",
+                    solver.instance.describe_with_params(&part)
+                ))
+            };
+            let state =
+                solver.instance.values(&part).iter().map(|value| self.encoding.symbolic.of_value(value)).collect();
             self.assumptions.facts.push((kind, state, turn as usize, value.ok_or_else(beyond)?));
         }
     }
@@ -78,10 +92,18 @@ impl Prover<'_> {
             return Ok(Progress::Certain);
         }
         let (rules, words) = (&self.program.rules, self.encoding.state_words());
-        let is_plain = !rules.scored && !rules.splits && !self.assumptions.step && self.assumptions.laws.iter().all(|&law| rules.laws[law].kind == LawKind::Outcome);
+        let is_plain = !rules.scored
+            && !rules.splits
+            && !self.assumptions.step
+            && self.assumptions.laws.iter().all(|&law| rules.laws[law].kind == LawKind::Outcome);
         for code in (0..3usize.pow(words.min(4) as u32)).rev().filter(|_| is_plain && words <= 4) {
             let weights: Vec<i64> = (0..words).map(|at| (code / 3usize.pow(at as u32) % 3) as i64 - 1).collect();
-            match self.assumptions.laws.iter().try_for_each(|&law| self.encoding.makes_progress(self.z3, law, &self.assumptions, &weights)) {
+            match self
+                .assumptions
+                .laws
+                .iter()
+                .try_for_each(|&law| self.encoding.makes_progress(self.z3, law, &self.assumptions, &weights))
+            {
                 Ok(()) => return Ok(Progress::Rank(weights)),
                 Err(error @ Obstacle::Error(_)) => return Err(error),
                 Err(_) => {}
@@ -93,26 +115,46 @@ impl Prover<'_> {
 
 /// A verdict for each of `laws`, whose proofs may use one another but no other. With `by_search`, small positions are
 /// searched for a counterexample first.
-pub fn prove(program: &Arc<Program>, laws: &[usize], fixed: &Case, by_search: bool, z3: &mut Z3, budget: &Budget) -> Result<Vec<Verdict>> {
+pub fn prove(
+    program: &Arc<Program>,
+    laws: &[usize],
+    fixed: &Case,
+    by_search: bool,
+    z3: &mut Z3,
+    budget: &Budget,
+) -> Result<Vec<Verdict>> {
     let (mut tester, rules) = (Tester::new(program, budget), &program.rules);
     if by_search {
         tester.fixed = fixed.clone();
         tester.test_small()?;
     }
-    let mut verdicts: Vec<Option<Verdict>> = tester.refutations.into_iter().map(|refutation| refutation.map(Verdict::Refuted)).collect();
+    let mut verdicts: Vec<Option<Verdict>> =
+        tester.refutations.into_iter().map(|refutation| refutation.map(Verdict::Refuted)).collect();
     let verdict = |law: usize, obstacle: &Obstacle| match obstacle {
         Obstacle::Error(error) => Err(error.clone()),
         Obstacle::Unknown(why) if why.starts_with("line ") => Ok(Verdict::Unknown(why.clone())),
-        Obstacle::Unknown(why) => Ok(Verdict::Unknown(format!("for the law on line {}, {why}", rules.source.line(rules.laws[law].span)))),
+        Obstacle::Unknown(why) => {
+            Ok(Verdict::Unknown(format!("for the law on line {}, {why}", rules.source.line(rules.laws[law].span))))
+        }
         Obstacle::Uncovered(..) => Ok(Verdict::Unknown("a move leaves the laws".into())),
         Obstacle::At(case, turn, what) => replay::replay(program, law, case, *turn, budget).map(|found| {
-            found.map_or_else(|| Verdict::Unknown(format!("Z3 finds a position where {what}, but the rules could not confirm it")), Verdict::Refuted)
+            found.map_or_else(
+                || Verdict::Unknown(format!("Z3 finds a position where {what}, but the rules could not confirm it")),
+                Verdict::Refuted,
+            )
         }),
     };
-    let open = |verdicts: &[Option<Verdict>]| laws.iter().copied().filter(|&law| verdicts[law].is_none()).collect::<Vec<_>>();
+    let open =
+        |verdicts: &[Option<Verdict>]| laws.iter().copied().filter(|&law| verdicts[law].is_none()).collect::<Vec<_>>();
     z3.used_vectors = false;
     let mut shared = || {
-        let mut prover = Prover { encoding: Encoding::new(Symbolic::new(rules, budget)?, fixed)?, program, budget, z3, assumptions: Assumptions::default() };
+        let mut prover = Prover {
+            encoding: Encoding::new(Symbolic::new(rules, budget)?, fixed)?,
+            program,
+            budget,
+            z3,
+            assumptions: Assumptions::default(),
+        };
         // A law that fails may have propped up others, so all are done again without it.
         while prover.assumptions.laws != open(&verdicts) {
             prover.assumptions.laws = open(&verdicts);
@@ -128,12 +170,18 @@ pub fn prove(program: &Arc<Program>, laws: &[usize], fixed: &Case, by_search: bo
         }
         prover.encoding.rules_are_defined(prover.z3)?;
         let progress = prover.progress()?;
-        if prover.z3.used_vectors { prover.encoding.stays_within_words(prover.z3).map(|()| progress) } else { Ok(progress) }
+        if prover.z3.used_vectors {
+            prover.encoding.stays_within_words(prover.z3).map(|()| progress)
+        } else {
+            Ok(progress)
+        }
     };
     let shared: Shown<Progress> = shared();
     let settle = |&law: &usize| match (&verdicts[law], &shared) {
         (Some(own), _) => Ok(own.clone()),
-        (None, Ok(progress)) => Ok(Verdict::Proved(Proof { law, progress: progress.clone(), fixed: proofs::fixed(fixed) }, z3.used_vectors)),
+        (None, Ok(progress)) => {
+            Ok(Verdict::Proved(Proof { law, progress: progress.clone(), fixed: proofs::fixed(fixed) }, z3.used_vectors))
+        }
         (None, Err(obstacle)) => verdict(law, obstacle),
     };
     laws.iter().map(settle).collect()

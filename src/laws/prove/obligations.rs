@@ -51,11 +51,18 @@ pub struct Encoding {
     steps: Vec<Step>,
 }
 
-fn one_step(symbolic: &mut Symbolic, assumptions: &Assumptions, kind: LawKind, state: &[Sym], turn: usize) -> Result<Valued, Unsupported> {
+fn one_step(
+    symbolic: &mut Symbolic,
+    assumptions: &Assumptions,
+    kind: LawKind,
+    state: &[Sym],
+    turn: usize,
+) -> Result<Valued, Unsupported> {
     let (step, inner) = (symbolic.rules_at(state, turn)?, Assumptions { step: false, ..assumptions.clone() });
     let (mut unknown, mut reached) = (Vec::new(), [Vec::new(), Vec::new(), Vec::new()]);
     for family in &step.families {
-        let offer = symbolic.offer(family, kind, turn, &mut |symbolic, kind, state, turn| value(symbolic, &inner, kind, state, turn))?;
+        let offer = symbolic
+            .offer(family, kind, turn, &mut |symbolic, kind, state, turn| value(symbolic, &inner, kind, state, turn))?;
         let terms = &mut symbolic.terms;
         let open = terms.and_not(family.legal, if kind == LawKind::Outcome { offer.known } else { Term::FALSE });
         unknown.push(terms.exists(family.variables(), open));
@@ -67,14 +74,21 @@ fn one_step(symbolic: &mut Symbolic, assumptions: &Assumptions, kind: LawKind, s
     }
     let [ended, stuck] = [step.endings.value, step.endings.stuck_value].map(|value| symbolic.ending_value(value, kind));
     let terms = &mut symbolic.terms;
-    let ([moves, holds, wins], unknown, lose) = (reached.map(|reached| terms.any(reached)), terms.any(unknown), terms.constant(LOSE));
+    let ([moves, holds, wins], unknown, lose) =
+        (reached.map(|reached| terms.any(reached)), terms.any(unknown), terms.constant(LOSE));
     let unwon = terms.select(holds, Term::FALSE, lose);
     let best = terms.select(wins, Term::TRUE, unwon);
     let (played, open) = (terms.select(step.endings.over, ended, best), terms.and_not(unknown, step.endings.over));
     Ok(Valued { known: terms.not(open), value: terms.select(moves, played, stuck) })
 }
 
-fn value(symbolic: &mut Symbolic, assumptions: &Assumptions, kind: LawKind, state: &[Sym], turn: usize) -> Result<Valued, Unsupported> {
+fn value(
+    symbolic: &mut Symbolic,
+    assumptions: &Assumptions,
+    kind: LawKind,
+    state: &[Sym],
+    turn: usize,
+) -> Result<Valued, Unsupported> {
     let mut valued = symbolic.valued(&assumptions.laws, kind, state, turn)?;
     let mut others = Vec::new();
     for (_, fact, _, value) in assumptions.facts.iter().filter(|fact| fact.0 == kind && fact.2 == turn) {
@@ -86,7 +100,10 @@ fn value(symbolic: &mut Symbolic, assumptions: &Assumptions, kind: LawKind, stat
         others.push(one_step(symbolic, assumptions, kind, state, turn)?);
     }
     for other in others {
-        valued = Valued { value: symbolic.terms.select(valued.known, valued.value, other.value), known: symbolic.terms.or(valued.known, other.known) };
+        valued = Valued {
+            value: symbolic.terms.select(valued.known, valued.value, other.value),
+            known: symbolic.terms.or(valued.known, other.known),
+        };
     }
     Ok(valued)
 }
@@ -105,28 +122,42 @@ impl Encoding {
     /// The params in `fixed` are constants, and the others free.
     pub fn new(mut symbolic: Symbolic, fixed: &Case) -> Shown<Self> {
         let rules = symbolic.rules.clone();
-        let (read, mut symbols, mut free, mut typed) = (rules.params_behind(rules.game_globals()), Vec::new(), Vec::new(), Vec::new());
+        let (read, mut symbols, mut free, mut typed) =
+            (rules.params_behind(rules.game_globals()), Vec::new(), Vec::new(), Vec::new());
         let mut encode = || {
             for (index, variable) in rules.variables.iter().enumerate() {
                 symbols.push(match &fixed[index] {
                     Some(value) => Some(symbolic.of_value(value)),
-                    None if variable.global.is_none() || read.contains(&index) => Some(symbol(&mut symbolic, &variable.domain, variable, &mut free, &mut typed)?),
+                    None if variable.global.is_none() || read.contains(&index) => {
+                        Some(symbol(&mut symbolic, &variable.domain, variable, &mut free, &mut typed)?)
+                    }
                     None => None,
                 });
                 variable.global.into_iter().for_each(|global| symbolic.globals[global] = symbols[index].clone());
             }
             let mut faults = symbolic.faults_since(0, Term::TRUE);
             for &require in &rules.param_requires {
-                if rules.params_behind(rules.functions[require].globals.clone()).iter().all(|&param| symbols[param].is_some()) {
+                if rules
+                    .params_behind(rules.functions[require].globals.clone())
+                    .iter()
+                    .all(|&param| symbols[param].is_some())
+                {
                     // Leaving out one that cannot be encoded only asks more of the law.
-                    typed.extend(symbolic.run(require, Vec::new(), Term::TRUE).ok().map(|holds| symbolic.terms.truth(holds)));
+                    typed.extend(
+                        symbolic.run(require, Vec::new(), Term::TRUE).ok().map(|holds| symbolic.terms.truth(holds)),
+                    );
                 }
             }
             symbolic.faults.clear();
-            rules.game_globals().into_iter().try_for_each(|global| symbolic.global(global, rules.variables[0].span).map(drop))?;
+            rules
+                .game_globals()
+                .into_iter()
+                .try_for_each(|global| symbolic.global(global, rules.variables[0].span).map(drop))?;
             faults.extend(symbolic.faults_since(0, Term::TRUE));
             let state: Vec<Sym> = rules.state.iter().filter_map(|&variable| symbols[variable].clone()).collect();
-            let mut steps = (0..if rules.impartial { 1 } else { 2 }).map(|turn| symbolic.rules_at(&state, turn)).collect::<Result<Vec<_>, _>>()?;
+            let mut steps = (0..if rules.impartial { 1 } else { 2 })
+                .map(|turn| symbolic.rules_at(&state, turn))
+                .collect::<Result<Vec<_>, _>>()?;
             steps[0].faults.extend(faults);
             Ok((state, steps))
         };
@@ -139,11 +170,18 @@ impl Encoding {
     fn case(&self, state: &[Sym], more: &[Term], model: &[i128]) -> Shown<Case> {
         let (rules, inputs) = (&self.symbolic.rules, [&self.free[..], more].concat());
         let too_large = || Obstacle::Unknown("it fails only beyond 64 bits, if at all".into());
-        let point: Vec<i64> = model.iter().map(|&value| i64::try_from(value).map_err(|_| too_large())).collect::<Shown<_>>()?;
+        let point: Vec<i64> =
+            model.iter().map(|&value| i64::try_from(value).map_err(|_| too_large())).collect::<Shown<_>>()?;
         let mut symbols = self.symbols.clone();
         rules.state.iter().zip(state).for_each(|(&variable, symbol)| symbols[variable] = Some(symbol.clone()));
-        let mut word = |term: Term| Some(crate::shape::Tape::new(&self.symbolic.terms, &inputs, &[term]).at(&point[..inputs.len()])[0]);
-        Ok(symbols.iter().zip(&rules.variables).map(|(symbol, variable)| symbol.as_ref()?.value(&variable.ty, &mut word)).collect())
+        let mut word = |term: Term| {
+            Some(crate::shape::Tape::new(&self.symbolic.terms, &inputs, &[term]).at(&point[..inputs.len()])[0])
+        };
+        Ok(symbols
+            .iter()
+            .zip(&rules.variables)
+            .map(|(symbol, variable)| symbol.as_ref()?.value(&variable.ty, &mut word))
+            .collect())
     }
 
     fn judge(&self, answer: Answer, turn: usize, what: &'static str) -> Shown {
@@ -166,7 +204,13 @@ impl Encoding {
     }
 
     pub fn rules_are_defined(&mut self, z3: &mut Z3) -> Shown {
-        for (turn, (fault, span)) in self.steps.clone().into_iter().enumerate().flat_map(|(turn, step)| step.faults.into_iter().map(move |fault| (turn, fault))) {
+        for (turn, (fault, span)) in self
+            .steps
+            .clone()
+            .into_iter()
+            .enumerate()
+            .flat_map(|(turn, step)| step.faults.into_iter().map(move |fault| (turn, fault)))
+        {
             let line = self.symbolic.rules.source.line(span);
             self.never(z3, &[fault], turn, "").map_err(|obstacle| match obstacle {
                 Obstacle::At(..) => Obstacle::Unknown(format!("line {line} can stop with an error")),
@@ -180,16 +224,22 @@ impl Encoding {
     pub fn stays_within_words(&mut self, z3: &mut Z3) -> Shown {
         for (turn, family) in self.families() {
             let terms = &mut self.symbolic.terms;
-            let [before, after] = [self.free.clone(), family.next()].map(|words| words.into_iter().map(|word| terms.inside(word, Interval::WORD)).collect::<Vec<_>>());
+            let [before, after] = [self.free.clone(), family.next()]
+                .map(|words| words.into_iter().map(|word| terms.inside(word, Interval::WORD)).collect::<Vec<_>>());
             let (before, after) = (terms.all(before), terms.all(after));
             let leaves = [terms.and_not(before, after), family.legal, self.playing(turn)];
-            self.never(z3, &leaves, turn, "").map_err(|_| Obstacle::Unknown("it needs bit operations, and a move can leave 64 bits".into()))?;
+            self.never(z3, &leaves, turn, "")
+                .map_err(|_| Obstacle::Unknown("it needs bit operations, and a move can leave 64 bits".into()))?;
         }
         Ok(())
     }
 
     fn families(&self) -> Vec<(usize, Family)> {
-        self.steps.iter().enumerate().flat_map(|(turn, step)| step.families.iter().map(move |family| (turn, family.clone()))).collect()
+        self.steps
+            .iter()
+            .enumerate()
+            .flat_map(|(turn, step)| step.families.iter().map(move |family| (turn, family.clone())))
+            .collect()
     }
 
     fn claimed(&mut self, z3: &mut Z3, law: usize, assumptions: &Assumptions) -> Shown<Vec<Claimed>> {
@@ -200,16 +250,42 @@ impl Encoding {
             let faults = self.symbolic.faults_since(start, playing);
             let fault = self.symbolic.terms.any(faults.iter().map(|fault| fault.0));
             self.never(z3, &[fault], turn, "the law stops with an error")?;
-            let offer = |family: &Family| Ok((family.clone(), self.symbolic.offer(family, kind, turn, &mut |symbolic, kind, state, turn| value(symbolic, assumptions, kind, state, turn))?));
-            let offers = self.steps[turn].families.iter().filter(|_| claim.known != Term::FALSE).map(offer).collect::<Result<_, _>>().map_err(|why| unsupported(&rules, &why))?;
-            all.push(Claimed { kind, turn, scope: self.symbolic.terms.all([self.typed, playing, claim.known]), value: claim.value, offers });
+            let offer = |family: &Family| {
+                Ok((
+                    family.clone(),
+                    self.symbolic.offer(family, kind, turn, &mut |symbolic, kind, state, turn| {
+                        value(symbolic, assumptions, kind, state, turn)
+                    })?,
+                ))
+            };
+            let offers = self.steps[turn]
+                .families
+                .iter()
+                .filter(|_| claim.known != Term::FALSE)
+                .map(offer)
+                .collect::<Result<_, _>>()
+                .map_err(|why| unsupported(&rules, &why))?;
+            all.push(Claimed {
+                kind,
+                turn,
+                scope: self.symbolic.terms.all([self.typed, playing, claim.known]),
+                value: claim.value,
+                offers,
+            });
         }
         all.retain(|claimed| claimed.scope != Term::FALSE);
         Ok(all)
     }
 
     /// Shows that wherever `needed` holds, some move is `good`.
-    fn some_move(&mut self, z3: &mut Z3, claimed: &Claimed, needed: Term, more: &[Term], good: &mut dyn FnMut(&mut Self, &Family, Term) -> Shown<Term>) -> Shown {
+    fn some_move(
+        &mut self,
+        z3: &mut Z3,
+        claimed: &Claimed,
+        needed: Term,
+        more: &[Term],
+        good: &mut dyn FnMut(&mut Self, &Family, Term) -> Shown<Term>,
+    ) -> Shown {
         let mut options = Vec::new();
         for (family, offer) in &claimed.offers {
             let good = good(self, family, offer.value)?;
@@ -221,7 +297,12 @@ impl Encoding {
     }
 
     /// Shows that no move is `bad`, family by family.
-    fn no_move(&mut self, z3: &mut Z3, claimed: &Claimed, bad: &mut dyn FnMut(&mut Self, &Family, Term) -> Shown<Term>) -> Shown {
+    fn no_move(
+        &mut self,
+        z3: &mut Z3,
+        claimed: &Claimed,
+        bad: &mut dyn FnMut(&mut Self, &Family, Term) -> Shown<Term>,
+    ) -> Shown {
         for moves in claimed.offers.chunk_by(|a, b| a.0.index == b.0.index) {
             let mut cases = Vec::new();
             for (family, offer) in moves {
@@ -255,14 +336,17 @@ impl Encoding {
         let all = self.claimed(z3, law, assumptions)?;
         all.iter().try_for_each(|claimed| self.is_closed(z3, claimed))?;
         for claimed in &all {
-            let (value, stuck_value) = (claimed.value, self.symbolic.ending_value(self.steps[claimed.turn].endings.stuck_value, claimed.kind));
+            let (value, stuck_value) =
+                (claimed.value, self.symbolic.ending_value(self.steps[claimed.turn].endings.stuck_value, claimed.kind));
             if claimed.kind == LawKind::Grundy {
                 let terms = &mut self.symbolic.terms;
                 let lower = terms.variable(Interval::new(0, terms.range(value).high.max(0)));
                 let (negative, is_lower) = (terms.op_const(Op::Lt, value, 0), terms.op(Op::Lt, lower, value));
                 self.never(z3, &[claimed.scope, negative], claimed.turn, "the law gives a negative value")?;
                 self.no_move(z3, claimed, &mut |this, _, offer| Ok(this.symbolic.terms.op(Op::Eq, offer, value)))?;
-                self.some_move(z3, claimed, is_lower, &[lower], &mut |this, _, offer| Ok(this.symbolic.terms.op(Op::Eq, offer, lower)))?;
+                self.some_move(z3, claimed, is_lower, &[lower], &mut |this, _, offer| {
+                    Ok(this.symbolic.terms.op(Op::Eq, offer, lower))
+                })?;
                 continue;
             }
             self.no_move(z3, claimed, &mut |this, _, offer| Ok(this.symbolic.terms.op(Op::Gt, offer, value)))?;
@@ -270,16 +354,30 @@ impl Encoding {
             // loss, any move will do.
             let terms = &mut self.symbolic.terms;
             let legal = terms.any(claimed.offers.iter().map(|offer| offer.0.legal));
-            let choices: Vec<Term> = terms.variables_in(&[legal]).into_iter().filter(|variable| !self.free.contains(variable)).collect();
-            let (differs, is_loss) = (terms.op(Op::Ne, value, stuck_value), if claimed.kind == LawKind::Outcome { terms.op_const(Op::Eq, value, LOSE) } else { Term::FALSE });
+            let choices: Vec<Term> =
+                terms.variables_in(&[legal]).into_iter().filter(|variable| !self.free.contains(variable)).collect();
+            let (differs, is_loss) = (
+                terms.op(Op::Ne, value, stuck_value),
+                if claimed.kind == LawKind::Outcome { terms.op_const(Op::Eq, value, LOSE) } else { Term::FALSE },
+            );
             let (same, must_attain) = (terms.not(differs), terms.and_not(legal, is_loss));
             let must_attain = terms.and(must_attain, same);
-            let mut attains = |this: &mut Self, _: &Family, offer: Term| Ok(this.symbolic.terms.op(Op::Ge, offer, value));
+            let mut attains =
+                |this: &mut Self, _: &Family, offer: Term| Ok(this.symbolic.terms.op(Op::Ge, offer, value));
             self.some_move(z3, claimed, differs, &[], &mut attains)?;
             // The witness that a move exists gets variables of its own, apart from those of the options.
-            let copies: Vec<(Term, Term)> = choices.iter().map(|&choice| (choice, self.symbolic.terms.variable(self.symbolic.terms.range(choice)))).collect();
+            let copies: Vec<(Term, Term)> = choices
+                .iter()
+                .map(|&choice| (choice, self.symbolic.terms.variable(self.symbolic.terms.range(choice))))
+                .collect();
             let must_attain = self.symbolic.terms.substitute(must_attain, &copies);
-            self.some_move(z3, claimed, must_attain, &copies.iter().map(|copy| copy.1).collect::<Vec<_>>(), &mut attains)?;
+            self.some_move(
+                z3,
+                claimed,
+                must_attain,
+                &copies.iter().map(|copy| copy.1).collect::<Vec<_>>(),
+                &mut attains,
+            )?;
         }
         Ok(())
     }
@@ -290,19 +388,28 @@ impl Encoding {
         let params: Vec<Term> = self.free.iter().copied().filter(|variable| !own.contains(variable)).collect();
         let mut moves = Vec::new();
         for (turn, family) in self.families() {
-            let (playing, next_turn) = (self.playing(turn), if family.again || self.steps.len() == 1 { turn } else { 1 - turn });
-            let words = |state: Vec<Term>, turn: usize| [state, params.clone(), vec![[Term::FALSE, Term::TRUE][turn], Term::TRUE]].concat();
+            let (playing, next_turn) =
+                (self.playing(turn), if family.again || self.steps.len() == 1 { turn } else { 1 - turn });
+            let words = |state: Vec<Term>, turn: usize| {
+                [state, params.clone(), vec![[Term::FALSE, Term::TRUE][turn], Term::TRUE]].concat()
+            };
             let made = self.symbolic.terms.all([self.typed, playing, family.legal]);
-            moves.extend(family.parts.iter().map(|part| (made, words(own.clone(), turn), words(part.iter().flat_map(Sym::leaves).collect(), next_turn))));
+            moves.extend(family.parts.iter().map(|part| {
+                (made, words(own.clone(), turn), words(part.iter().flat_map(Sym::leaves).collect(), next_turn))
+            }));
         }
-        let (count, mut learner, mut lessons) = (own.len() + params.len() + 2, crate::shape::Terms::default(), Vec::new());
-        let unknowns: Vec<Term> = (0..count).map(|at| learner.variable(if at + 1 < count { Interval::new(-64, 64) } else { Interval::ALL })).collect();
+        let (count, mut learner, mut lessons) =
+            (own.len() + params.len() + 2, crate::shape::Terms::default(), Vec::new());
+        let unknowns: Vec<Term> = (0..count)
+            .map(|at| learner.variable(if at + 1 < count { Interval::new(-64, 64) } else { Interval::ALL }))
+            .collect();
         let mut weights: Vec<i128> = (0..count).map(|at| (at < own.len()).into()).collect();
         for _ in 0..60 {
             let terms = &mut self.symbolic.terms;
             let (mut failures, mut shown) = (Vec::new(), Vec::new());
             for (made, before, after) in &moves {
-                let [before_rank, after_rank] = [before, after].map(|words| terms.sum(0, words.iter().copied().zip(weights.iter().copied())));
+                let [before_rank, after_rank] =
+                    [before, after].map(|words| terms.sum(0, words.iter().copied().zip(weights.iter().copied())));
                 let fine = [terms.op(Op::Gt, before_rank, after_rank), terms.non_negative(before_rank)];
                 let fine = terms.all(fine);
                 failures.push(terms.and_not(*made, fine));
@@ -315,15 +422,21 @@ impl Encoding {
                 Answer::Unknown(why) => return Err(Obstacle::Unknown(why)),
             };
             for example in model.chunks(1 + 2 * count).filter(|example| example[0] == 1) {
-                let [before, after] = [1, 1 + count].map(|start| learner.sum(0, unknowns.iter().copied().zip(example[start..].iter().copied())));
+                let [before, after] = [1, 1 + count]
+                    .map(|start| learner.sum(0, unknowns.iter().copied().zip(example[start..].iter().copied())));
                 lessons.extend([learner.op(Op::Gt, before, after), learner.non_negative(before)]);
             }
             // Small weights first: they are the likeliest to hold everywhere.
             let mut next = None;
             for reach in [1, 4, 64] {
-                let small: Vec<Term> = unknowns[..count - 1].iter().map(|&weight| learner.inside(weight, Interval::new(-reach, reach))).collect();
+                let small: Vec<Term> = unknowns[..count - 1]
+                    .iter()
+                    .map(|&weight| learner.inside(weight, Interval::new(-reach, reach)))
+                    .collect();
                 let roomy = learner.op_const(Op::Ge, unknowns[count - 1], 1i64 << 20);
-                if let Answer::Sat(found) = z3.check(&learner, &[&lessons[..], &small, &[roomy]].concat(), &unknowns, false, PATIENCE / 4)? {
+                if let Answer::Sat(found) =
+                    z3.check(&learner, &[&lessons[..], &small, &[roomy]].concat(), &unknowns, false, PATIENCE / 4)?
+                {
                     next = Some(found);
                     break;
                 }
@@ -336,13 +449,16 @@ impl Encoding {
 
     /// For a game with cycles: shows that the winner can always lower the weighted sum of the state, and the loser must.
     pub fn makes_progress(&mut self, z3: &mut Z3, law: usize, assumptions: &Assumptions, weights: &[i64]) -> Shown {
-        let rank = |this: &mut Self, words: Vec<Term>| this.symbolic.terms.sum(0, words.into_iter().zip(weights.iter().map(|&weight| weight.into())));
+        let rank = |this: &mut Self, words: Vec<Term>| {
+            this.symbolic.terms.sum(0, words.into_iter().zip(weights.iter().map(|&weight| weight.into())))
+        };
         let own = rank(self, self.state.iter().flat_map(Sym::leaves).collect());
         for claimed in &self.claimed(z3, law, assumptions)? {
             let falls = |this: &mut Self, family: &Family| {
                 let turn = if family.again || this.steps.len() == 1 { claimed.turn } else { 1 - claimed.turn };
                 let (next, position) = (rank(this, family.next()), this.symbolic.position(&family.parts[0], turn));
-                let over = this.symbolic.endings(&position).map_err(|why| unsupported(&this.symbolic.rules, &why))?.over;
+                let over =
+                    this.symbolic.endings(&position).map_err(|why| unsupported(&this.symbolic.rules, &why))?.over;
                 let lower = this.symbolic.terms.op(Op::Lt, next, own);
                 Ok::<_, Obstacle>(this.symbolic.terms.or(over, lower))
             };
@@ -350,12 +466,15 @@ impl Encoding {
             let [won, lost] = [WIN, LOSE].map(|outcome| terms.op_const(Op::Eq, claimed.value, outcome));
             let unbounded = [claimed.scope, terms.or(won, lost), terms.op_const(Op::Lt, own, -(1i64 << 40))];
             let stuck_wins = terms.op_const(Op::Eq, self.steps[claimed.turn].endings.stuck_value, WIN);
-            let legal: Vec<Term> = claimed.offers.iter().map(|(family, _)| terms.exists(family.variables(), family.legal)).collect();
+            let legal: Vec<Term> =
+                claimed.offers.iter().map(|(family, _)| terms.exists(family.variables(), family.legal)).collect();
             let legal = terms.any(legal);
             let wins_at_once = terms.and_not(stuck_wins, legal);
             let must_move = terms.and_not(won, wins_at_once);
             self.never(z3, &unbounded, claimed.turn, "")?;
-            self.no_move(z3, claimed, &mut |this, family, _| falls(this, family).map(|falls| this.symbolic.terms.and_not(lost, falls)))?;
+            self.no_move(z3, claimed, &mut |this, family, _| {
+                falls(this, family).map(|falls| this.symbolic.terms.and_not(lost, falls))
+            })?;
             self.some_move(z3, claimed, must_move, &[], &mut |this, family, offer| {
                 let good = [falls(this, family)?, this.symbolic.terms.op_const(Op::Eq, offer, WIN)];
                 Ok(this.symbolic.terms.all(good))
@@ -374,11 +493,21 @@ fn unsupported(rules: &crate::rules::Rules, why: &Unsupported) -> Obstacle {
 }
 
 /// New symbols for a value of a type. What their ranges do not say of the type goes to `typed`.
-fn symbol(symbolic: &mut Symbolic, domain: &Domain<Expr, Expr>, variable: &crate::rules::Variable, free: &mut Vec<Term>, typed: &mut Vec<Term>) -> Result<Sym, Unsupported> {
-    let mut words = |bound: Option<&Expr>| bound.map(|bound| symbolic.constant_expr(bound).map(|value| value.leaves())).transpose();
+fn symbol(
+    symbolic: &mut Symbolic,
+    domain: &Domain<Expr, Expr>,
+    variable: &crate::rules::Variable,
+    free: &mut Vec<Term>,
+    typed: &mut Vec<Term>,
+) -> Result<Sym, Unsupported> {
+    let mut words =
+        |bound: Option<&Expr>| bound.map(|bound| symbolic.constant_expr(bound).map(|value| value.leaves())).transpose();
     let (mut bounds, mut letters) = ([None, None], None);
     match domain {
-        Domain::Int { low, high } => bounds = [words(low.as_ref())?, words(high.as_ref())?].map(|bound| bound.and_then(|words| words.first().copied())),
+        Domain::Int { low, high } => {
+            bounds = [words(low.as_ref())?, words(high.as_ref())?]
+                .map(|bound| bound.and_then(|words| words.first().copied()))
+        }
         Domain::Bool => bounds = [Some(Term::FALSE), Some(Term::TRUE)],
         Domain::Text { alphabet, .. } => letters = words(alphabet.as_ref())?,
         Domain::List { .. } => {}
@@ -386,16 +515,35 @@ fn symbol(symbolic: &mut Symbolic, domain: &Domain<Expr, Expr>, variable: &crate
     if matches!(domain, Domain::Int { .. } | Domain::Bool) {
         let [low, high] = bounds.map(|bound| bound.map_or(Interval::ALL, |bound| symbolic.terms.range(bound)));
         let word = symbolic.terms.variable(Interval { low: low.low, high: high.high.max(low.low) });
-        typed.extend([Op::Ge, Op::Le].into_iter().zip(bounds).filter_map(|(op, bound)| Some(symbolic.terms.op(op, word, bound?))));
+        typed.extend(
+            [Op::Ge, Op::Le]
+                .into_iter()
+                .zip(bounds)
+                .filter_map(|(op, bound)| Some(symbolic.terms.op(op, word, bound?))),
+        );
         free.push(word);
         return Ok(Sym::Word(word));
     }
-    let len = words(domain.len())?.and_then(|words| symbolic.terms.as_const(*words.first()?)).filter(|len| (0..=64).contains(len));
-    let len = len.ok_or_else(|| Unsupported { span: variable.span, what: format!("`{}`, whose length is not a small constant", variable.name) })?;
-    let (mut items, code) = (Vec::<Sym>::new(), Domain::Int { low: Some(0.into()), high: Some((char::MAX as i64).into()) });
+    let len = words(domain.len())?
+        .and_then(|words| symbolic.terms.as_const(*words.first()?))
+        .filter(|len| (0..=64).contains(len));
+    let len = len.ok_or_else(|| Unsupported {
+        span: variable.span,
+        what: format!("`{}`, whose length is not a small constant", variable.name),
+    })?;
+    let (mut items, code) =
+        (Vec::<Sym>::new(), Domain::Int { low: Some(0.into()), high: Some((char::MAX as i64).into()) });
     for _ in 0..len {
-        let item = symbol(symbolic, if let Domain::List { element, .. } = domain { element } else { &code }, variable, free, typed)?;
-        let allowed: Option<Vec<Term>> = letters.as_ref().map(|letters| letters.iter().map(|&letter| symbolic.terms.op(Op::Eq, item.leaves()[0], letter)).collect());
+        let item = symbol(
+            symbolic,
+            if let Domain::List { element, .. } = domain { element } else { &code },
+            variable,
+            free,
+            typed,
+        )?;
+        let allowed: Option<Vec<Term>> = letters
+            .as_ref()
+            .map(|letters| letters.iter().map(|&letter| symbolic.terms.op(Op::Eq, item.leaves()[0], letter)).collect());
         typed.extend(allowed.map(|allowed| symbolic.terms.any(allowed)));
         if let (Domain::List { bag: true, .. }, Some(before)) = (domain, items.last()) {
             let (descends, _) = symbolic.order(&item, before, variable.span)?;

@@ -33,22 +33,31 @@ fn contradiction(solver: &mut Solver, law: usize, part: &[i64]) -> Result<Option
     let (kind, goal) = (rules.laws[law].kind, Goal::of_law(rules.laws[law].kind));
     let claimed = match claim(&mut solver.machine, law, part) {
         _ if is_decided(&mut solver.machine, part)? => return Ok(None),
-        Err(error) if error.kind() != ErrorKind::Limit && error.cause() != Cause::Overflow => return Ok(Some(format!("the law stops with an error: {}", error.message()))),
+        Err(error) if error.kind() != ErrorKind::Limit && error.cause() != Cause::Overflow => {
+            return Ok(Some(format!("the law stops with an error: {}", error.message())));
+        }
         other => other?,
     };
     let Some(claimed) = claimed else { return Ok(None) };
     let says = format!("the law says {}", show(kind, claimed));
     if let Some(end) = solver.machine.options(part, 1, u64::MAX, None)?.end {
-        return Ok((goal.ended(end.value) != claimed).then(|| format!("{says}, but the game is over, with {}", show(kind, goal.ended(end.value)))));
+        return Ok((goal.ended(end.value) != claimed)
+            .then(|| format!("{says}, but the game is over, with {}", show(kind, goal.ended(end.value)))));
     }
     let mut find = |wanted: Interval| {
         let mut found = None;
-        solver.moves_worth(part, goal, wanted, None, &mut |played| (found = Some(played.label(&rules)), ControlFlow::Break(())).1).map(|_| found)
+        solver
+            .moves_worth(part, goal, wanted, None, &mut |played| {
+                (found = Some(played.label(&rules)), ControlFlow::Break(())).1
+            })
+            .map(|_| found)
     };
     if kind != LawKind::Grundy {
         return Ok(match find(Interval::WORD.at_least(i128::from(claimed) + 1))? {
             Some(better) => Some(format!("{says}, but by the law itself {better} does better")),
-            None => find(Interval::point(claimed))?.is_none().then(|| format!("{says}, but by the law itself no move does that well")),
+            None => find(Interval::point(claimed))?
+                .is_none()
+                .then(|| format!("{says}, but by the law itself no move does that well")),
         });
     }
     if let Some(same) = find(Interval::point(claimed))? {
@@ -63,7 +72,13 @@ fn contradiction(solver: &mut Solver, law: usize, part: &[i64]) -> Result<Option
     Ok(None)
 }
 
-pub fn replay(program: &Arc<Program>, law: usize, case: &Case, turn: i64, budget: &Budget) -> Result<Option<Refutation>> {
+pub fn replay(
+    program: &Arc<Program>,
+    law: usize,
+    case: &Case,
+    turn: i64,
+    budget: &Budget,
+) -> Result<Option<Refutation>> {
     let settings = Settings { trust: Some(Arc::new(Credulous)), ..Settings::lawless(budget) };
     let Some((mut solver, position)) = usable(solver_at(program, case, turn, &settings))? else { return Ok(None) };
     let why = usable(budget.within(300_000_000, || contradiction(&mut solver, law, &position)))?.flatten().flatten();

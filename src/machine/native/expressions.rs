@@ -53,7 +53,10 @@ fn narrowed(a: Interval, op: Op, b: Interval, holds: bool) -> Interval {
 }
 
 fn mirrored(op: Op) -> Op {
-    [(Op::Lt, Op::Gt), (Op::Gt, Op::Lt), (Op::Le, Op::Ge), (Op::Ge, Op::Le)].iter().find(|pair| pair.0 == op).map_or(op, |pair| pair.1)
+    [(Op::Lt, Op::Gt), (Op::Gt, Op::Lt), (Op::Le, Op::Ge), (Op::Ge, Op::Le)]
+        .iter()
+        .find(|pair| pair.0 == op)
+        .map_or(op, |pair| pair.1)
 }
 
 fn has_statements(expr: &Expr) -> bool {
@@ -88,10 +91,18 @@ impl<'r> Translator<'r, '_> {
                 let (list, index) = (self.expr(&pair[0])?, self.expr(&pair[1])?);
                 let words = self.constant_words(list).unwrap_or_default();
                 let reached = index.range.meet(Interval::new(0, words.len() as i64 - 1));
-                let reached = if (1..4096).contains(&reached.len()) { &words[reached.low as usize..=reached.high as usize] } else { &[] };
-                let address = self.element_address(list, index, |this| this.fail(operation(expr), &[list.value, index.value]));
+                let reached = if (1..4096).contains(&reached.len()) {
+                    &words[reached.low as usize..=reached.high as usize]
+                } else {
+                    &[]
+                };
+                let address =
+                    self.element_address(list, index, |this| this.fail(operation(expr), &[list.value, index.value]));
                 let value = self.load(address, 8);
-                Some(self.known(value, reached.iter().map(|&word| Interval::point(word)).reduce(Interval::join).unwrap_or(Interval::WORD)))
+                Some(self.known(
+                    value,
+                    reached.iter().map(|&word| Interval::point(word)).reduce(Interval::join).unwrap_or(Interval::WORD),
+                ))
             }
             Node::Prim(prim, arguments) => {
                 let arguments = self.exprs(arguments)?;
@@ -111,7 +122,10 @@ impl<'r> Translator<'r, '_> {
     /// The elements of a list that is among the constants, which never change.
     fn constant_words(&self, list: Known) -> Option<&'r [i64]> {
         let constants = self.instance.map_or(&self.rules.pool, |instance| &instance.heap);
-        list.range.as_point().filter(|&address| (address as usize) < constants.len()).map(|address| pool::words(constants, address))
+        list.range
+            .as_point()
+            .filter(|&address| (address as usize) < constants.len())
+            .map(|address| pool::words(constants, address))
     }
 
     fn list_address(&mut self, list: Known) -> Value {
@@ -128,7 +142,12 @@ impl<'r> Translator<'r, '_> {
     }
 
     /// The address of the word before `list[index]`. `outside` is emitted for an index out of range.
-    pub fn element_address(&mut self, list: Known, index: Known, outside: impl FnOnce(&mut Self) -> Option<()>) -> Value {
+    pub fn element_address(
+        &mut self,
+        list: Known,
+        index: Known,
+        outside: impl FnOnce(&mut Self) -> Option<()>,
+    ) -> Value {
         let len = self.len(list);
         if index.range.low < 0 || index.range.high >= len.range.low {
             let beyond = self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, index.value, len.value);
@@ -142,7 +161,10 @@ impl<'r> Translator<'r, '_> {
         if then.is_plain() && otherwise.is_plain() {
             let (holds, a, b) = (self.expr(condition)?, self.expr(then)?, self.expr(otherwise)?);
             let chosen = holds.range.as_point().map(|holds| if holds != 0 { a } else { b });
-            return Some(chosen.unwrap_or_else(|| Known { value: self.builder.ins().select(holds.value, a.value, b.value), range: a.range.join(b.range) }));
+            return Some(chosen.unwrap_or_else(|| Known {
+                value: self.builder.ins().select(holds.value, a.value, b.value),
+                range: a.range.join(b.range),
+            }));
         }
         let (result, mut end) = (self.new_variable(), self.label());
         for (label, branch) in self.fork(condition).into_iter().zip([then, otherwise]) {
@@ -173,7 +195,9 @@ impl<'r> Translator<'r, '_> {
                 return None;
             }
             Node::Binary(Op::Eq, pair) if pair[1].as_const() == Some(0) => return self.branch(&pair[0], no, yes),
-            Node::Binary(op, pair) if op.compares() => (*op, [Some(&pair[0]), Some(&pair[1])], self.expr(&pair[0])?, self.expr(&pair[1])?),
+            Node::Binary(op, pair) if op.compares() => {
+                (*op, [Some(&pair[0]), Some(&pair[1])], self.expr(&pair[0])?, self.expr(&pair[1])?)
+            }
             _ => (Op::Ne, [Some(condition), None], self.expr(condition)?, self.constant(0)),
         };
         if let Some(holds) = a.range.apply(op, b.range).as_point() {
@@ -185,7 +209,10 @@ impl<'r> Translator<'r, '_> {
         let is_stable = sides[1].is_none_or(|right| !has_statements(right));
         for (label, holds) in [(yes, true), (no, false)] {
             let mut ranges = self.ranges.clone();
-            for (side, range) in sides.iter().zip([narrowed(a.range, op, b.range, holds), narrowed(b.range, mirrored(op), a.range, holds)]) {
+            for (side, range) in sides
+                .iter()
+                .zip([narrowed(a.range, op, b.range, holds), narrowed(b.range, mirrored(op), a.range, holds)])
+            {
                 if let (Some(Expr { node: Node::Local(local), .. }), true) = (side, is_stable && !range.is_empty()) {
                     ranges[self.variable_of(*local)] = range;
                 }

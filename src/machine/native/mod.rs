@@ -70,7 +70,7 @@ fn refresh(runtime: &mut Runtime) {
 
 impl Code {
     /// `runtime` must belong to the rules, and for specialised code to the instance, that this was compiled for.
-    #[inline]
+    #[inline(always)]
     pub(super) fn run(&self, runtime: &mut Runtime, arguments: &[i64]) -> Result<i64> {
         assert_eq!(arguments.len(), self.arity);
         runtime.burn(2)?;
@@ -78,6 +78,9 @@ impl Code {
         // SAFETY: the code reads `arity` arguments. It reaches the heap only through addresses that the runtime gave
         // it and with checked indices, and the buffer of moves only below its capacity.
         let value = unsafe { (self.entry)(runtime, arguments.as_ptr()) };
+        if runtime.registers.failed == 0 {
+            return Ok(value);
+        }
         runtime.registers.failed = 0;
         runtime.registers.error.take().map_or(Ok(value), Err)
     }
@@ -87,7 +90,8 @@ impl Code {
 unsafe extern "C" fn serve(runtime: *mut Runtime, service: *const Service, operands: *mut i64, count: usize) -> i64 {
     // SAFETY: the code passes on the runtime that `run` gave it, a service that its `Code` owns, and `count` words of
     // its own stack frame.
-    let (runtime, service, operands) = unsafe { (&mut *runtime, &*service, std::slice::from_raw_parts_mut(operands, count)) };
+    let (runtime, service, operands) =
+        unsafe { (&mut *runtime, &*service, std::slice::from_raw_parts_mut(operands, count)) };
     let result = match service {
         Service::Operate(expr) => runtime.operate(expr, operands),
         Service::Change(change) => runtime.change(change, operands),
@@ -109,10 +113,19 @@ unsafe extern "C" fn serve(runtime: *mut Runtime, service: *const Service, opera
 pub fn compile(rules: &Rules, function: FunctionId, instance: Option<&Instance>) -> Option<Code> {
     let mut flags = settings::builder();
     let verify = if cfg!(test) { "true" } else { "false" };
-    for (name, value) in [("opt_level", "speed"), ("enable_verifier", verify), ("enable_probestack", "true"), ("probestack_strategy", "inline")] {
+    for (name, value) in [
+        ("opt_level", "speed"),
+        ("enable_verifier", verify),
+        ("enable_probestack", "true"),
+        ("probestack_strategy", "inline"),
+    ] {
         flags.set(name, value).ok()?;
     }
-    let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok().filter(|isa| isa.pointer_bits() == 64)?;
+    let isa = cranelift_native::builder()
+        .ok()?
+        .finish(settings::Flags::new(flags))
+        .ok()
+        .filter(|isa| isa.pointer_bits() == 64)?;
     let mut module = JITModule::new(JITBuilder::with_isa(isa, cranelift_module::default_libcall_names()));
     let defined = translate::define(&mut module, rules, function, instance);
     debug_assert!(defined.is_ok(), "{:?}", defined.as_ref().err());

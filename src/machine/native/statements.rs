@@ -76,7 +76,9 @@ impl<'r> Translator<'r, '_> {
                 self.enter(yes, count)
             }
             Stmt::Emit(emit) => self.emit(emit).and_then(|()| self.leave_attempt()),
-            Stmt::Conclude(value) => self.expr(value).map(|value| self.store(self.runtime, offset_of!(Runtime, concluded), value.value)),
+            Stmt::Conclude(value) => {
+                self.expr(value).map(|value| self.store(self.runtime, offset_of!(Runtime, concluded), value.value))
+            }
         }
     }
 
@@ -85,7 +87,9 @@ impl<'r> Translator<'r, '_> {
         let variable = self.variable_of(change.local);
         operands.insert(0, self.get(variable));
         let hollowed = |exprs: &[ir::Expr]| exprs.iter().map(hollow).collect();
-        let service = || Service::Change(Change { path: hollowed(&change.path), arguments: hollowed(&change.arguments), ..*change });
+        let service = || {
+            Service::Change(Change { path: hollowed(&change.path), arguments: hollowed(&change.arguments), ..*change })
+        };
         let (Edit::Set, [list, path @ .., word]) = (change.edit, &operands[..]) else {
             let value = self.serve(service(), &values(&operands));
             self.set(variable, Known { value, range: Interval::WORD });
@@ -110,8 +114,10 @@ impl<'r> Translator<'r, '_> {
             self.serve(service, &operands);
             return Some(());
         }
-        let (length, len) = ((HEADER + emit.next.len()) as i64, self.load(self.runtime, offset_of!(Runtime, moves.len)));
-        let (end, capacity) = (self.plus(len, length), self.load(self.runtime, offset_of!(Runtime, registers.moves_capacity)));
+        let (length, len) =
+            ((HEADER + emit.next.len()) as i64, self.load(self.runtime, offset_of!(Runtime, moves.len)));
+        let (end, capacity) =
+            (self.plus(len, length), self.load(self.runtime, offset_of!(Runtime, registers.moves_capacity)));
         let full = self.builder.ins().icmp(IntCC::UnsignedGreaterThan, end, capacity);
         self.rarely(full, |this| {
             this.serve(service, &operands);
@@ -138,15 +144,19 @@ impl<'r> Translator<'r, '_> {
 
     fn repeat(&mut self, repeat: &'r Loop) -> Option<()> {
         let counter = match &repeat.counter {
-            Some(counter) => Some((self.variable_of(counter.local), self.expr(&counter.from)?, self.expr(&counter.to)?)),
+            Some(counter) => {
+                Some((self.variable_of(counter.local), self.expr(&counter.from)?, self.expr(&counter.to)?))
+            }
             None => None,
         };
         let (count, labels) = (self.variables.len(), [self.label(), self.label()]);
         self.loops.push(labels);
         let mut size = 0;
         ir::walk(&repeat.body, &mut |_| size += 1);
-        let constant = counter.and_then(|(variable, from, to)| Some((variable, from.range.as_point()?, to.range.as_point()?)));
-        let is_short = |&(_, from, to): &(usize, i64, i64)| Interval::new(from, to).len() <= UNROLLED.min(1500 / size.max(1));
+        let constant =
+            counter.and_then(|(variable, from, to)| Some((variable, from.range.as_point()?, to.range.as_point()?)));
+        let is_short =
+            |&(_, from, to): &(usize, i64, i64)| Interval::new(from, to).len() <= UNROLLED.min(1500 / size.max(1));
         let finished = match constant.filter(|constant| is_short(constant) && self.has_room()) {
             Some((variable, from, to)) => (from..=to).try_for_each(|at| {
                 let at = self.constant(at);
@@ -171,7 +181,8 @@ impl<'r> Translator<'r, '_> {
     }
 
     fn rolled(&mut self, repeat: &'r Loop, counter: Option<(usize, Known, Known)>, count: usize) -> Option<()> {
-        let (at, collect_at, stretch) = (self.builder.declare_var(I64), self.builder.declare_var(I64), self.constant(STRETCH).value);
+        let (at, collect_at, stretch) =
+            (self.builder.declare_var(I64), self.builder.declare_var(I64), self.constant(STRETCH).value);
         if let (Some((_, from, to)), Some(declared)) = (counter, &repeat.counter) {
             let empty = self.builder.ins().icmp(IntCC::SignedGreaterThan, from.value, to.value);
             self.break_if(empty)?;
@@ -228,13 +239,18 @@ impl<'r> Translator<'r, '_> {
     }
 
     fn collect(&mut self, survivors: &[LocalId], mark: Value, collect_at: Variable) {
-        let (top, threshold) = (self.load(self.runtime, offset_of!(Runtime, heap.top)), self.builder.use_var(collect_at));
+        let (top, threshold) =
+            (self.load(self.runtime, offset_of!(Runtime, heap.top)), self.builder.use_var(collect_at));
         let due = self.builder.ins().icmp(IntCC::SignedGreaterThan, top, threshold);
         self.rarely(due, |this| {
             let function = this.frames.last()?.function;
             let roots: Vec<usize> = survivors.iter().map(|&local| this.variable_of(local)).collect();
-            let operands: Vec<Value> = [mark].into_iter().chain(roots.iter().map(|&root| this.get(root).value)).collect();
-            let next = this.serve(Service::Collect(survivors.iter().map(|&local| function.locals[local].ty.clone()).collect()), &operands);
+            let operands: Vec<Value> =
+                [mark].into_iter().chain(roots.iter().map(|&root| this.get(root).value)).collect();
+            let next = this.serve(
+                Service::Collect(survivors.iter().map(|&local| function.locals[local].ty.clone()).collect()),
+                &operands,
+            );
             this.builder.def_var(collect_at, next);
             let address = this.pass(&[]);
             for (at, root) in roots.into_iter().enumerate() {

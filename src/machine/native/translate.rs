@@ -11,7 +11,9 @@ use crate::rules::ir::{Function, FunctionId, LocalId};
 use crate::rules::{Domain, Rules};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
-use cranelift_codegen::ir::{AbiParam, Block, InstBuilder, MemFlagsData, SigRef, Signature, StackSlot, StackSlotData, StackSlotKind, Value};
+use cranelift_codegen::ir::{
+    AbiParam, Block, InstBuilder, MemFlagsData, SigRef, Signature, StackSlot, StackSlotData, StackSlotKind, Value,
+};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
 use cranelift_jit::JITModule;
 use cranelift_module::{FuncId, Module, ModuleError};
@@ -70,15 +72,25 @@ pub struct Translator<'r, 'b> {
 }
 
 fn signature(module: &JITModule, arguments: usize) -> Signature {
-    Signature { params: vec![AbiParam::new(I64); arguments], returns: vec![AbiParam::new(I64)], ..module.make_signature() }
+    Signature {
+        params: vec![AbiParam::new(I64); arguments],
+        returns: vec![AbiParam::new(I64)],
+        ..module.make_signature()
+    }
 }
 
 #[expect(clippy::vec_box)]
-pub fn define(module: &mut JITModule, rules: &Rules, entry: FunctionId, instance: Option<&Instance>) -> Result<(FuncId, Vec<Box<Service>>), Box<ModuleError>> {
+pub fn define(
+    module: &mut JITModule,
+    rules: &Rules,
+    entry: FunctionId,
+    instance: Option<&Instance>,
+) -> Result<(FuncId, Vec<Box<Service>>), Box<ModuleError>> {
     let first = module.declare_anonymous_function(&signature(module, 2))?;
     let (mut unit, mut done) = (Unit { declared: vec![(entry, first)], ..Unit::default() }, 0);
     while let Some(&(function, id)) = unit.declared.get(done) {
-        let (mut context, mut scratch, config) = (module.make_context(), FunctionBuilderContext::new(), module.target_config());
+        let (mut context, mut scratch, config) =
+            (module.make_context(), FunctionBuilderContext::new(), module.target_config());
         context.func.signature = signature(module, 2);
         let mut builder = FunctionBuilder::new(&mut context.func, &mut scratch);
         let (start, failure) = (builder.create_block(), builder.create_block());
@@ -88,7 +100,22 @@ pub fn define(module: &mut JITModule, rules: &Rules, entry: FunctionId, instance
         let serve = builder.import_signature(signature(module, 4));
         let operands = builder.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 8, 3));
         let (variables, ranges, frames, loops, attempts) = Default::default();
-        let mut translator = Translator { rules, instance, builder, module, unit: &mut unit, runtime, serve, operands, failure, variables, ranges, frames, loops, attempts };
+        let mut translator = Translator {
+            rules,
+            instance,
+            builder,
+            module,
+            unit: &mut unit,
+            runtime,
+            serve,
+            operands,
+            failure,
+            variables,
+            ranges,
+            frames,
+            loops,
+            attempts,
+        };
         translator.body(function, arguments, done == 0);
         translator.builder.seal_all_blocks();
         translator.builder.finalize(config);
@@ -227,7 +254,8 @@ impl Translator<'_, '_> {
 
     fn serve_unchecked(&mut self, service: Service, operands: &[Value]) -> Value {
         let (service, address) = (Box::new(service), self.pass(operands));
-        let [callee, pointer, count] = [serve as *const () as usize, std::ptr::from_ref(&*service).expose_provenance(), operands.len()];
+        let [callee, pointer, count] =
+            [serve as *const () as usize, std::ptr::from_ref(&*service).expose_provenance(), operands.len()];
         let [callee, pointer, count] = [callee, pointer, count].map(|number| self.constant(number as i64).value);
         self.unit.services.push(service);
         let call = self.builder.ins().call_indirect(self.serve, callee, &[self.runtime, pointer, address, count]);
@@ -235,7 +263,8 @@ impl Translator<'_, '_> {
     }
 
     fn leave_if_failed(&mut self) {
-        let (failed, next) = (self.load(self.runtime, offset_of!(Runtime, registers.failed)), self.builder.create_block());
+        let (failed, next) =
+            (self.load(self.runtime, offset_of!(Runtime, registers.failed)), self.builder.create_block());
         self.builder.ins().brif(failed, self.failure, &[], next, &[]);
         self.builder.switch_to_block(next);
         self.builder.seal_block(next);
@@ -291,7 +320,8 @@ impl Translator<'_, '_> {
         if self.has_room() && self.frames.len() < 12 && self.frames.iter().all(|frame| frame.id != function) {
             return self.inline(function, arguments);
         }
-        let declared = self.unit.declared.iter().skip(1).find(|declared| declared.0 == function).map(|declared| declared.1);
+        let declared =
+            self.unit.declared.iter().skip(1).find(|declared| declared.0 == function).map(|declared| declared.1);
         let id = declared.or_else(|| self.module.declare_anonymous_function(&signature(self.module, 2)).ok())?;
         self.unit.declared.extend(declared.is_none().then_some((function, id)));
         let [one, minus_one] = [1, -1].map(|step| self.constant(step).value);

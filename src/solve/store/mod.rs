@@ -62,7 +62,17 @@ fn hash_bytes(bytes: &[u8]) -> u64 {
 impl Store {
     pub fn new(domains: &[Domain], budget: &Budget) -> Result<Self> {
         let (index, claim) = (Slab::zeroed(0, budget)?, budget.claim());
-        Ok(Self { domains: domains.to_vec(), packing: None, entries: Vec::new(), bytes: Vec::new(), index, dense: false, probe: Vec::new(), budget: budget.clone(), claim })
+        Ok(Self {
+            domains: domains.to_vec(),
+            packing: None,
+            entries: Vec::new(),
+            bytes: Vec::new(),
+            index,
+            dense: false,
+            probe: Vec::new(),
+            budget: budget.clone(),
+            claim,
+        })
     }
 
     pub fn len(&self) -> usize {
@@ -222,7 +232,11 @@ impl Store {
             return Err(Error::limit("the search has met more than the limit of two billion positions"));
         }
         let hashed = (self.entries.len() * 2).next_power_of_two().max(64);
-        let dense = self.packing.as_ref().map(|packing| 1usize << packing.bits().min(usize::BITS - 1)).filter(|&dense| dense <= 4 * hashed);
+        let dense = self
+            .packing
+            .as_ref()
+            .map(|packing| 1usize << packing.bits().min(usize::BITS - 1))
+            .filter(|&dense| dense <= 4 * hashed);
         self.index = Slab::zeroed(0, &self.budget)?;
         (self.index, self.dense) = (Slab::zeroed(dense.unwrap_or(hashed), &self.budget)?, dense.is_some());
         for id in 0..self.entries.len() {
@@ -239,6 +253,7 @@ impl Store {
 
     /// Marks each of `ids` as unsolved again, unless it has been forgotten.
     pub fn unsolve(&mut self, ids: impl IntoIterator<Item = Id>) {
-        ids.into_iter().for_each(|id| self.entries.get_mut(id as usize).into_iter().for_each(|entry| entry.value = UNSOLVED));
+        ids.into_iter()
+            .for_each(|id| self.entries.get_mut(id as usize).into_iter().for_each(|entry| entry.value = UNSOLVED));
     }
 }

@@ -36,7 +36,9 @@ impl Packing {
             Some(&Domain::Int { low: Some(low), high: Some(high) }) if high.abs_diff(low) < 1 << 12 => {
                 Field { low, mask: mask_for(high.abs_diff(low)), shift: 0, open: false }
             }
-            Some(&Domain::Int { low: Some(low), .. }) if word.abs_diff(low) < 1 << 32 => Field { low, mask: mask_for(word.abs_diff(low)), shift: 0, open: true },
+            Some(&Domain::Int { low: Some(low), .. }) if word.abs_diff(low) < 1 << 32 => {
+                Field { low, mask: mask_for(word.abs_diff(low)), shift: 0, open: true }
+            }
             _ => Field { low: word, mask: 0, shift: 0, open: true },
         };
         Self::laid_out(first.iter().map(field).collect())
@@ -58,19 +60,28 @@ impl Packing {
     /// One that also holds `words`, if any can.
     pub fn widened(&self, words: &[i64]) -> Option<Self> {
         let widen = |(field, &word): (&Field, &i64)| {
-            let (low, high, word) = (i128::from(field.low), i128::from(field.low) + i128::from(field.mask), i128::from(word));
+            let (low, high, word) =
+                (i128::from(field.low), i128::from(field.low) + i128::from(field.mask), i128::from(word));
             let mask = mask_for((high.max(word) - low.min(word)).try_into().ok()?);
-            let low = if word < low { (high - i128::from(mask)).max(if word >= 0 { 0 } else { i64::MIN.into() }) } else { low };
+            let low = if word < low {
+                (high - i128::from(mask)).max(if word >= 0 { 0 } else { i64::MIN.into() })
+            } else {
+                low
+            };
             Some(Field { low: low.try_into().ok()?, mask, ..*field })
         };
-        (words.len() == self.fields.len()).then(|| self.fields.iter().zip(words).map(widen).collect()).flatten().and_then(Self::laid_out)
+        (words.len() == self.fields.len())
+            .then(|| self.fields.iter().zip(words).map(widen).collect())
+            .flatten()
+            .and_then(Self::laid_out)
     }
 
     /// The same, with the spare bits shared among the fields that have grown.
     pub fn roomy(&self) -> Self {
         let grows = |field: &Field| field.open && field.mask > 1;
         let spare = (MAX_BITS - self.bits()) / self.fields.iter().filter(|field| grows(field)).count().max(1) as u32;
-        let wider = |field: &Field| if grows(field) { Field { mask: mask_for(field.mask << spare), ..*field } } else { *field };
+        let wider =
+            |field: &Field| if grows(field) { Field { mask: mask_for(field.mask << spare), ..*field } } else { *field };
         Self::laid_out(self.fields.iter().map(wider).collect()).unwrap_or_else(|| self.clone())
     }
 

@@ -42,7 +42,11 @@ impl Group {
     fn add(&mut self, edge: &Edge) {
         let shift = edge.shift.unsigned_abs();
         match (edge.onward, STRETCHES.iter().rposition(|words| shift >= 64 * words)) {
-            (Onward::Stride(stride), _) => self.rays.push((shift, stride.unsigned_abs(), vec![false; stride.unsigned_abs().min(self.hits.len() * 64)])),
+            (Onward::Stride(stride), _) => self.rays.push((
+                shift,
+                stride.unsigned_abs(),
+                vec![false; stride.unsigned_abs().min(self.hits.len() * 64)],
+            )),
             (_, Some(level)) => self.far[level].push(shift),
             (_, None) => self.near |= 1 << shift,
         }
@@ -52,7 +56,9 @@ impl Group {
     fn movable(&self, exists: &[u64], at: usize, wanted: u64) -> u64 {
         let rays = self.rays.iter().flat_map(|&(first, stride, _)| (first..64 * at + 64).step_by(stride));
         let mut found = 0;
-        for shift in (1..64).filter(|shift| self.near >> shift & 1 == 1).chain(self.far.iter().flatten().copied()).chain(rays) {
+        for shift in
+            (1..64).filter(|shift| self.near >> shift & 1 == 1).chain(self.far.iter().flatten().copied()).chain(rays)
+        {
             found |= window(exists, (64 * at) as isize - shift as isize);
             if wanted & !found == 0 {
                 break;
@@ -96,7 +102,11 @@ impl Group {
 impl Kernel {
     pub fn new(rules: &Rules, words: usize) -> Self {
         let any = |test: fn(Option<i64>) -> bool| rules.endings.iter().any(|ending| test(ending.outcome));
-        Self { draws: any(|outcome| outcome == Some(DRAW)), stuck_matters: any(|outcome| outcome != Some(LOSE)), constants: Constants::new(words) }
+        Self {
+            draws: any(|outcome| outcome == Some(DRAW)),
+            stuck_matters: any(|outcome| outcome != Some(LOSE)),
+            constants: Constants::new(words),
+        }
     }
 
     pub fn solve(&self, reader: &mut Reader, index: usize, blocks: &[Option<Box<Block<u64>>>]) -> Result<Block<u64>> {
@@ -111,11 +121,20 @@ impl Kernel {
     fn groups(&self, edges: &[Edge], index: usize, words: usize) -> Result<Vec<(Mask, Group)>> {
         let mut groups: Vec<(Mask, Group)> = Vec::new();
         for edge in edges.iter().filter(|edge| edge.block == index) {
-            if edge.shift >= 0 || edge.again || self.draws || matches!(edge.onward, Onward::Ray(_) | Onward::Stride(0..)) {
+            if edge.shift >= 0
+                || edge.again
+                || self.draws
+                || matches!(edge.onward, Onward::Ray(_) | Onward::Stride(0..))
+            {
                 return Err(Declined::from("the moves within a row are not plain shifts towards its start").into());
             }
-            if !groups.last().is_some_and(|(mask, group)| (group.turn, group.next_turn) == (edge.turn, edge.next_turn) && mask.is_same(&edge.mask)) {
-                groups.push((edge.mask.clone(), Group { turn: edge.turn, next_turn: edge.next_turn, hits: vec![0; words + 1], ..Group::default() }));
+            if !groups.last().is_some_and(|(mask, group)| {
+                (group.turn, group.next_turn) == (edge.turn, edge.next_turn) && mask.is_same(&edge.mask)
+            }) {
+                groups.push((
+                    edge.mask.clone(),
+                    Group { turn: edge.turn, next_turn: edge.next_turn, hits: vec![0; words + 1], ..Group::default() },
+                ));
             }
             groups.last_mut().into_iter().for_each(|last| last.1.add(edge));
         }
@@ -143,7 +162,12 @@ fn solve(kernel: &Kernel, reader: &mut Reader, index: usize, blocks: &[Option<Bo
             }
         };
         for at in (0..PLANES).filter(|&at| kernel.reads(at)) {
-            gather(&mut reach[edge.turn * size + at * words..][..words], plane(source, at, words), edge.shift, edge.mask.bits());
+            gather(
+                &mut reach[edge.turn * size + at * words..][..words],
+                plane(source, at, words),
+                edge.shift,
+                edge.mask.bits(),
+            );
         }
     }
     let mut groups = kernel.groups(&reader.edges, index, words)?;
@@ -177,7 +201,9 @@ fn solve(kernel: &Kernel, reader: &mut Reader, index: usize, blocks: &[Option<Bo
             for (_, group) in &mut groups {
                 group.pull(plane(&planes, group.next_turn * PLANES + LOST, words), at);
             }
-            let of = |planes: &[u64], index: usize| [0, 1].map(|turn| if turn < turns { planes[turn * size + index * words + at] } else { 0 });
+            let of = |planes: &[u64], index: usize| {
+                [0, 1].map(|turn| if turn < turns { planes[turn * size + index * words + at] } else { 0 })
+            };
             let (mut left, open, mut lost) = (of(&planes, NOT_WON), of(&reach, EXISTS), [0; 2]);
             loop {
                 for (mask, group) in &groups {
@@ -204,10 +230,19 @@ fn solve(kernel: &Kernel, reader: &mut Reader, index: usize, blocks: &[Option<Bo
     let mut rays = Vec::with_capacity(plan.rays.len() * size);
     for (at, ray) in plan.rays.iter().enumerate() {
         let own = &planes[ray.turn * size..][..size];
-        if ray.again { rays.extend(reversed(own, words)) } else { rays.extend_from_slice(own) }
+        if ray.again {
+            rays.extend(reversed(own, words))
+        } else {
+            rays.extend_from_slice(own)
+        }
         if let Some((block, shift, staying)) = reader.along(ray) {
             for index in (0..PLANES).filter(|&index| kernel.reads(index)).map(|index| at * PLANES + index) {
-                gather(&mut rays[index * words..][..words], plane(&solved(blocks, block)?.rays, index, words), shift, staying.bits());
+                gather(
+                    &mut rays[index * words..][..words],
+                    plane(&solved(blocks, block)?.rays, index, words),
+                    shift,
+                    staying.bits(),
+                );
                 rays[index * words + words - 1] &= plan.tail();
             }
         }

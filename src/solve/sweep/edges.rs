@@ -88,7 +88,8 @@ impl Plan {
     /// With `bits` the endings are wanted as masks, and otherwise as numbers.
     pub fn new(mut grid: Grid, wanted: &[Interval], bits: bool) -> Self {
         let (state, lanes) = (grid.model.state.clone(), grid.lanes());
-        let (terms, inner) = (&mut grid.model.terms, Vec::from_iter(grid.inner.iter().map(|axis| state[axis.variable])));
+        let (terms, inner) =
+            (&mut grid.model.terms, Vec::from_iter(grid.inner.iter().map(|axis| state[axis.variable])));
         let (mut arrows, mut steps, mut rays) = (Vec::new(), Vec::new(), Vec::new());
         for arrow in &grid.arrows {
             let choices: Vec<Term> = arrow.choices.iter().map(|choice| choice.0).collect();
@@ -97,19 +98,31 @@ impl Plan {
             let (guard, gain) = (compiler.condition(arrow.lane_guard), compiler.column(arrow.gain));
             let onward = match &arrow.ray {
                 None => Onward::No,
-                Some(step) if grid.outer.iter().all(|axis| step[axis.variable] == 0) => Onward::Stride((step[grid.inner[0].variable] * grid.inner[0].sign) as isize),
+                Some(step) if grid.outer.iter().all(|axis| step[axis.variable] == 0) => {
+                    Onward::Stride((step[grid.inner[0].variable] * grid.inner[0].sign) as isize)
+                }
                 Some(step) => {
                     let ray = Ray { turn: arrow.next_turn, again: arrow.again, step: step.clone() };
-                    Onward::Ray(rays.iter().position(|known| *known == ray).unwrap_or_else(|| (rays.len(), rays.push(ray)).0))
+                    Onward::Ray(
+                        rays.iter().position(|known| *known == ray).unwrap_or_else(|| (rays.len(), rays.push(ray)).0),
+                    )
                 }
             };
-            arrows.push(CompiledArrow { tape: compiler.finish(&[&state[..], &choices].concat()), guard, steady, gain, onward });
+            arrows.push(CompiledArrow {
+                tape: compiler.finish(&[&state[..], &choices].concat()),
+                guard,
+                steady,
+                gain,
+                onward,
+            });
         }
         for step in &grid.model.steps {
             let values = [step.endings.value, step.endings.stuck_value];
-            let [won, lost] = [WIN, LOSE].map(|outcome| values.map(|value| if bits { is(terms, value, outcome) } else { Term::FALSE }));
+            let [won, lost] = [WIN, LOSE]
+                .map(|outcome| values.map(|value| if bits { is(terms, value, outcome) } else { Term::FALSE }));
             let mut compiler = Compiler::new(terms, &inner);
-            let conditions = [step.exists, step.endings.over, won[0], won[1], lost[0], lost[1]].map(|term| compiler.condition(term));
+            let conditions =
+                [step.exists, step.endings.over, won[0], won[1], lost[0], lost[1]].map(|term| compiler.condition(term));
             let values = values.map(|value| compiler.column(if bits { Term::FALSE } else { value }));
             steps.push(CompiledStep { tape: compiler.finish(&state), conditions, values });
         }
@@ -131,8 +144,20 @@ impl Plan {
     pub fn edge_bytes(&self) -> f64 {
         let bytes = |(arrow, compiled): (&crate::shape::grid::Arrow, &CompiledArrow)| {
             let count: f64 = arrow.choices.iter().map(|choice| choice.1.len() as f64).product();
-            let masks = if arrow.lane_guard == Term::TRUE { 0.0 } else if compiled.steady { 1.0 } else { count };
-            let columns = if self.grid.model.terms.variables_in(&[arrow.gain]).iter().all(|v| !self.grid.model.state.contains(v)) { 0.0 } else { count };
+            let masks = if arrow.lane_guard == Term::TRUE {
+                0.0
+            } else if compiled.steady {
+                1.0
+            } else {
+                count
+            };
+            let columns =
+                if self.grid.model.terms.variables_in(&[arrow.gain]).iter().all(|v| !self.grid.model.state.contains(v))
+                {
+                    0.0
+                } else {
+                    count
+                };
             count * size_of::<Edge>() as f64 + self.lanes as f64 * (masks / 8.0 + columns * 8.0)
         };
         self.grid.arrows.iter().zip(&self.arrows).map(bytes).sum()
@@ -153,7 +178,14 @@ pub struct Reader<'p> {
 impl<'p> Reader<'p> {
     pub fn new(plan: &'p Plan, budget: &'p Budget) -> Self {
         let state = plan.grid.ranges.iter().map(|range| range.low as i64).collect();
-        Self { plan, evaluator: Evaluator::new(&plan.grid.inner, plan.lanes), state, slots: Vec::new(), edges: Vec::new(), budget }
+        Self {
+            plan,
+            evaluator: Evaluator::new(&plan.grid.inner, plan.lanes),
+            state,
+            slots: Vec::new(),
+            edges: Vec::new(),
+            budget,
+        }
     }
 
     pub fn go_to(&mut self, block: usize) {
@@ -178,14 +210,25 @@ impl<'p> Reader<'p> {
         let step = &self.plan.steps[turn];
         self.run(&step.tape, &[]);
         let scalars = (&step.tape, &self.slots[..]);
-        let [exists, over, won, won_stuck, lost, lost_stuck] = step.conditions.each_ref().map(|condition| self.evaluator.mask(condition, scalars));
-        Lanes { exists, over, won: [won, won_stuck], lost: [lost, lost_stuck], values: step.values.each_ref().map(|value| self.evaluator.numbers(value, scalars)) }
+        let [exists, over, won, won_stuck, lost, lost_stuck] =
+            step.conditions.each_ref().map(|condition| self.evaluator.mask(condition, scalars));
+        Lanes {
+            exists,
+            over,
+            won: [won, won_stuck],
+            lost: [lost, lost_stuck],
+            values: step.values.each_ref().map(|value| self.evaluator.numbers(value, scalars)),
+        }
     }
 
     /// The block, the shift and the lanes that stay inside, given each outer variable's new value and each inner
     /// one's change.
     #[inline]
-    fn target(plan: &Plan, evaluator: &mut Evaluator, next: impl Fn(usize) -> i64 + Clone) -> Option<(usize, isize, Mask)> {
+    fn target(
+        plan: &Plan,
+        evaluator: &mut Evaluator,
+        next: impl Fn(usize) -> i64 + Clone,
+    ) -> Option<(usize, isize, Mask)> {
         let block = plan.grid.outer.iter().map(|axis| axis.offset(next(axis.variable))).sum::<Option<usize>>()?;
         let shift = |axis: &crate::shape::grid::Axis| {
             let delta = next(axis.variable);
@@ -198,7 +241,9 @@ impl<'p> Reader<'p> {
     /// Where one step along a ray leads.
     pub fn along(&mut self, ray: &Ray) -> Option<(usize, isize, Mask)> {
         let is_inner = |variable: usize| self.plan.grid.inner.iter().any(|axis| axis.variable == variable);
-        Self::target(self.plan, &mut self.evaluator, |variable| ray.step[variable].saturating_add(if is_inner(variable) { 0 } else { self.state[variable] }))
+        Self::target(self.plan, &mut self.evaluator, |variable| {
+            ray.step[variable].saturating_add(if is_inner(variable) { 0 } else { self.state[variable] })
+        })
     }
 
     /// Fills `edges` with the moves of the players that `moves`.
@@ -213,20 +258,36 @@ impl<'p> Reader<'p> {
                 self.run(&compiled.tape, &choices);
                 let scalars = (&compiled.tape, &self.slots[..]);
                 if scalars.0.root(scalars.1, 0) != 0
-                    && let Some((block, shift, staying)) = Self::target(plan, &mut self.evaluator, |variable| scalars.0.root(scalars.1, 1 + variable))
+                    && let Some((block, shift, staying)) =
+                        Self::target(plan, &mut self.evaluator, |variable| scalars.0.root(scalars.1, 1 + variable))
                 {
-                    let guard = steady.take().filter(|_| compiled.steady).unwrap_or_else(|| self.evaluator.mask(&compiled.guard, scalars));
+                    let guard = steady
+                        .take()
+                        .filter(|_| compiled.steady)
+                        .unwrap_or_else(|| self.evaluator.mask(&compiled.guard, scalars));
                     let mask = steady.insert(guard).clone().and(staying);
                     if !matches!(mask, Mask::Empty) {
                         let gain = self.evaluator.numbers(&compiled.gain, scalars);
-                        self.edges.push(Edge { turn: arrow.turn, next_turn: arrow.next_turn, again: arrow.again, block, shift, mask, gain, onward: compiled.onward });
+                        self.edges.push(Edge {
+                            turn: arrow.turn,
+                            next_turn: arrow.next_turn,
+                            again: arrow.again,
+                            block,
+                            shift,
+                            mask,
+                            gain,
+                            onward: compiled.onward,
+                        });
                     }
                 }
                 tried += 1;
                 if tried % 4096 == 0 {
                     self.budget.spend(4096 * 4)?;
                 }
-                let Some(at) = (0..choices.len()).rfind(|&at| i128::from(choices[at]) < arrow.choices[at].1.high) else { break };
+                let Some(at) = (0..choices.len()).rfind(|&at| i128::from(choices[at]) < arrow.choices[at].1.high)
+                else {
+                    break;
+                };
                 choices[at] += 1;
                 (at + 1..choices.len()).for_each(|later| choices[later] = arrow.choices[later].1.low as i64);
             }

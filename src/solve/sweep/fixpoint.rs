@@ -42,7 +42,8 @@ struct Batch {
 impl Batch {
     fn new(reader: &mut Reader, nodes: std::ops::Range<usize>, planes: &[u64]) -> Result<Self> {
         let (words, blocks, mut claim) = (reader.plan.words, reader.plan.grid.blocks(), reader.budget.claim());
-        let (mut links, mut ends, mut masks, mut open) = (Vec::new(), Vec::new(), vec![Mask::Full], claim.filled(0, nodes.len() * words)?);
+        let (mut links, mut ends, mut masks, mut open) =
+            (Vec::new(), Vec::new(), vec![Mask::Full], claim.filled(0, nodes.len() * words)?);
         let (mut changed, mut ended, constants) = (Vec::new(), Vec::new(), Constants::new(words));
         for (node, open) in nodes.clone().zip(open.chunks_mut(words)) {
             let mut own = planes[node * PLANES * words..][..PLANES * words].to_vec();
@@ -56,7 +57,10 @@ impl Batch {
                     let known = masks.iter().take(32).position(|mask| mask.is_same(&edge.mask));
                     claim.add(known.map_or(8 * words + 64, |_| 0))?;
                     let mask = known.unwrap_or_else(|| (masks.len(), masks.push(edge.mask)).0) as u32;
-                    claim.push(&mut links, Link { target: target as u32, shift: edge.shift as i32, mask, again: edge.again })?;
+                    claim.push(
+                        &mut links,
+                        Link { target: target as u32, shift: edge.shift as i32, mask, again: edge.again },
+                    )?;
                 }
                 constants.end(&reader.lanes(node / blocks), &mut own, open);
                 changed.push(node);
@@ -126,12 +130,19 @@ pub fn solve(plan: &Plan, goal: Goal, budget: &Budget, claim: &mut Claim) -> Res
         }
         budget.spend(planes.len() as u64)
     })?;
-    let mut batches = budget.map((0..nodes).step_by(batch).collect(), |first| Batch::new(&mut Reader::new(plan, budget), first..nodes.min(first + batch), &planes))?;
+    let mut batches = budget.map((0..nodes).step_by(batch).collect(), |first| {
+        Batch::new(&mut Reader::new(plan, budget), first..nodes.min(first + batch), &planes)
+    })?;
     let numbers = |block: usize| {
-        let exists = |at: usize| planes[(at / plan.lanes * blocks + block) * size + EXISTS * words + at % plan.lanes / 64] >> (at % plan.lanes % 64) & 1;
+        let exists = |at: usize| {
+            planes[(at / plan.lanes * blocks + block) * size + EXISTS * words + at % plan.lanes / 64]
+                >> (at % plan.lanes % 64)
+                & 1
+        };
         (0..turns * plan.lanes).map(|at| if exists(at) == 1 { 0 } else { ABSENT }).collect()
     };
-    let (mut plies, mut fresh): (Vec<Vec<i64>>, _) = ((0..if goal == Goal::Plies { blocks } else { 0 }).map(numbers).collect(), vec![false; nodes]);
+    let (mut plies, mut fresh): (Vec<Vec<i64>>, _) =
+        ((0..if goal == Goal::Plies { blocks } else { 0 }).map(numbers).collect(), vec![false; nodes]);
     for round in 0.. {
         fresh.fill(false);
         for batch in &mut batches {
@@ -162,6 +173,12 @@ pub fn solve(plan: &Plan, goal: Goal, budget: &Budget, claim: &mut Claim) -> Res
     }
     budget.count_positions((nodes * plan.lanes) as u64);
     drop(batches);
-    let of_block = |block: usize| Values::Planes((0..turns).flat_map(|turn| &planes[(turn * blocks + block) * size..][..size]).copied().collect());
-    Ok(if goal == Goal::Plies { plies.into_iter().map(Values::Numbers).collect() } else { (0..blocks).map(of_block).collect() })
+    let of_block = |block: usize| {
+        Values::Planes((0..turns).flat_map(|turn| &planes[(turn * blocks + block) * size..][..size]).copied().collect())
+    };
+    Ok(if goal == Goal::Plies {
+        plies.into_iter().map(Values::Numbers).collect()
+    } else {
+        (0..blocks).map(of_block).collect()
+    })
 }

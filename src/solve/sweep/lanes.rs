@@ -81,7 +81,11 @@ fn runs(mask: &Mask, (mut from, to): (usize, usize), mut run: impl FnMut(usize, 
         while lane < to && (mask.word(lane / 64) ^ flip) >> (lane % 64) == 0 {
             lane = lane / 64 * 64 + 64;
         }
-        if lane < to { to.min(lane + ((mask.word(lane / 64) ^ flip) >> (lane % 64)).trailing_zeros() as usize) } else { to }
+        if lane < to {
+            to.min(lane + ((mask.word(lane / 64) ^ flip) >> (lane % 64)).trailing_zeros() as usize)
+        } else {
+            to
+        }
     };
     while from < to {
         let (start, end) = if let Mask::Full = mask { (from, to) } else { (next(from, 0), next(next(from, 0), !0)) };
@@ -94,15 +98,28 @@ fn runs(mask: &Mask, (mut from, to): (usize, usize), mut run: impl FnMut(usize, 
 
 /// Merges into each tally of `mask` what `offer` makes of the source `shift` lanes on.
 #[inline(always)]
-fn merge_row<T: Tally, S>(tallies: &mut [T], source: &[S], (shift, mask): (isize, &Mask), gain: (i64, Option<&[i64]>), offer: impl Fn(&S) -> T) {
+fn merge_row<T: Tally, S>(
+    tallies: &mut [T],
+    source: &[S],
+    (shift, mask): (isize, &Mask),
+    gain: (i64, Option<&[i64]>),
+    offer: impl Fn(&S) -> T,
+) {
     let len = tallies.len() as isize;
-    runs(mask, ((-shift).max(0) as usize, (len - shift).min(len) as usize), #[inline(always)] |from, to| {
-        let pairs = tallies[from..to].iter_mut().zip(&source[(from as isize + shift) as usize..]);
-        match gain {
-            (gain, None) => pairs.for_each(|(tally, source)| tally.merge(&offer(source), gain)),
-            (gain, Some(more)) => pairs.zip(&more[from..]).for_each(|((tally, source), more)| tally.merge(&offer(source), gain + more)),
-        }
-    });
+    runs(
+        mask,
+        ((-shift).max(0) as usize, (len - shift).min(len) as usize),
+        #[inline(always)]
+        |from, to| {
+            let pairs = tallies[from..to].iter_mut().zip(&source[(from as isize + shift) as usize..]);
+            match gain {
+                (gain, None) => pairs.for_each(|(tally, source)| tally.merge(&offer(source), gain)),
+                (gain, Some(more)) => pairs
+                    .zip(&more[from..])
+                    .for_each(|((tally, source), more)| tally.merge(&offer(source), gain + more)),
+            }
+        },
+    );
 }
 
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt+lzcnt"))]
@@ -114,9 +131,16 @@ pub fn solve<T: Tally>(reader: &mut Reader, index: usize, blocks: &[Option<Box<B
     // Each move within the block, with the running tally of a ray.
     let mut within: Vec<(&Edge, Vec<T>)> = Vec::new();
     for edge in &reader.edges {
-        let (own, gain) = (&mut tallies[edge.turn * len..][..len], (edge.gain.0, edge.gain.1.as_ref().map(|gains| &gains[..])));
+        let (own, gain) =
+            (&mut tallies[edge.turn * len..][..len], (edge.gain.0, edge.gain.1.as_ref().map(|gains| &gains[..])));
         match (edge.block == index, edge.onward) {
-            (false, Onward::Ray(ray)) => merge_row(own, &solved(blocks, edge.block)?.rays[ray * len..], (edge.shift, &edge.mask), gain, |&tally| tally),
+            (false, Onward::Ray(ray)) => merge_row(
+                own,
+                &solved(blocks, edge.block)?.rays[ray * len..],
+                (edge.shift, &edge.mask),
+                gain,
+                |&tally| tally,
+            ),
             (false, _) => {
                 let source = &solved(blocks, edge.block)?.values.numbers()[edge.next_turn * len..];
                 merge_row(own, source, (edge.shift, &edge.mask), gain, |&value| T::offer(value, edge.again));
@@ -129,11 +153,14 @@ pub fn solve<T: Tally>(reader: &mut Reader, index: usize, blocks: &[Option<Box<B
     let has_strides = within.iter().any(|edge| edge.0.onward != Onward::No);
     for start in (0..len).step_by(64) {
         let (at, end) = (start / 64, len.min(start + 64));
-        let [exists, over] = [0, 1].map(|which| [0, 1].map(|turn| lanes.get(turn).map_or(0, |lanes| [&lanes.exists, &lanes.over][which].word(at))));
+        let [exists, over] = [0, 1].map(|which| {
+            [0, 1].map(|turn| lanes.get(turn).map_or(0, |lanes| [&lanes.exists, &lanes.over][which].word(at)))
+        });
         for lane in start..if exists == [0, 0] && !has_strides { start } else { end } {
             for (edge, _) in within.iter().filter(|edge| edge.0.onward == Onward::No && edge.0.mask.has(lane)) {
                 if let Some(target) = lane.checked_add_signed(edge.shift) {
-                    tallies[edge.turn * len + lane].merge(&T::offer(values[edge.next_turn * len + target], edge.again), edge.gain.at(lane));
+                    tallies[edge.turn * len + lane]
+                        .merge(&T::offer(values[edge.next_turn * len + target], edge.again), edge.gain.at(lane));
                 }
             }
             for (edge, running) in within.iter_mut().filter(|_| has_strides) {
@@ -162,7 +189,13 @@ pub fn solve<T: Tally>(reader: &mut Reader, index: usize, blocks: &[Option<Box<B
     for (at, ray) in plan.rays.iter().enumerate() {
         rays.extend(values[ray.turn * len..][..len].iter().map(|&value| T::offer(value, ray.again)));
         if let Some((block, shift, staying)) = reader.along(ray) {
-            merge_row(&mut rays[at * len..], &solved(blocks, block)?.rays[at * len..], (shift, &staying), (0, None), |&tally| tally);
+            merge_row(
+                &mut rays[at * len..],
+                &solved(blocks, block)?.rays[at * len..],
+                (shift, &staying),
+                (0, None),
+                |&tally| tally,
+            );
         }
     }
     Ok(Block { values: Values::Numbers(values), rays })

@@ -93,7 +93,11 @@ pub enum Condition {
     All(Vec<Condition>),
     Not(Box<Condition>),
     /// `times * x + rest >= 0`, or `== 0`, where `x` is the only inner variable.
-    Span { times: i128, rest: usize, equal: bool },
+    Span {
+        times: i128,
+        rest: usize,
+        equal: bool,
+    },
     Table(Table),
 }
 
@@ -149,7 +153,8 @@ impl<'t> Compiler<'t> {
 
     fn table(&mut self, term: Term) -> Table {
         let parts = self.terms.below(&[term], |part| !self.reads_lanes(part));
-        let keys: Vec<Term> = parts.into_iter().filter(|&part| !self.reads_lanes(part) && self.terms.as_const(part).is_none()).collect();
+        let keys: Vec<Term> =
+            parts.into_iter().filter(|&part| !self.reads_lanes(part) && self.terms.as_const(part).is_none()).collect();
         let tape = Tape::new(self.terms, &[&self.inner[..], &keys].concat(), &[term]);
         Table { id: term, keys: keys.into_iter().map(|key| self.scalar(key)).collect(), tape }
     }
@@ -166,7 +171,9 @@ impl<'t> Compiler<'t> {
             kind @ (Kind::NonNegative(sum) | Kind::Zero(sum)) => {
                 let (of_lanes, rest) = self.separate(sum);
                 match (&self.inner[..], &self.terms.linear(of_lanes).1[..]) {
-                    (&[only], &[(part, times)]) if part == only => Condition::Span { times, rest: self.scalar(rest), equal: matches!(kind, Kind::Zero(_)) },
+                    (&[only], &[(part, times)]) if part == only => {
+                        Condition::Span { times, rest: self.scalar(rest), equal: matches!(kind, Kind::Zero(_)) }
+                    }
                     _ => Condition::Table(self.table(term)),
                 }
             }
@@ -196,7 +203,15 @@ pub type Scalars<'s> = (&'s Tape, &'s [i64]);
 
 impl<'g> Evaluator<'g> {
     pub fn new(inner: &'g [Axis], lanes: usize) -> Self {
-        Self { inner, lanes, masks: HashMap::new(), columns: HashMap::new(), cached: 0, key: Vec::new(), slots: Vec::new() }
+        Self {
+            inner,
+            lanes,
+            masks: HashMap::new(),
+            columns: HashMap::new(),
+            cached: 0,
+            key: Vec::new(),
+            slots: Vec::new(),
+        }
     }
 
     fn set_key(&mut self, table: &Table, (tape, slots): Scalars) {
@@ -218,7 +233,9 @@ impl<'g> Evaluator<'g> {
             self.slots.clear();
             match self.inner {
                 [axis] => self.slots.extend((start..start + width).map(|lane| axis.origin + axis.sign * lane as i64)),
-                axes => axes.iter().for_each(|axis| self.slots.extend((start..start + width).map(|lane| axis.value(lane)))),
+                axes => {
+                    axes.iter().for_each(|axis| self.slots.extend((start..start + width).map(|lane| axis.value(lane))))
+                }
             }
             self.key[..table.keys.len()].iter().for_each(|&key| self.slots.extend(std::iter::repeat_n(key, width)));
             take(table.tape.columns(&mut self.slots, width));
@@ -227,12 +244,23 @@ impl<'g> Evaluator<'g> {
 
     pub fn mask(&mut self, condition: &Condition, scalars: Scalars) -> Mask {
         match condition {
-            Condition::Scalar(at) => if scalars.0.root(scalars.1, *at) != 0 { Mask::Full } else { Mask::Empty },
-            Condition::All(parts) => parts.iter().fold(Mask::Full, |all, part| if let Mask::Empty = all { all } else { all.and(self.mask(part, scalars)) }),
+            Condition::Scalar(at) => {
+                if scalars.0.root(scalars.1, *at) != 0 {
+                    Mask::Full
+                } else {
+                    Mask::Empty
+                }
+            }
+            Condition::All(parts) => parts.iter().fold(Mask::Full, |all, part| {
+                if let Mask::Empty = all { all } else { all.and(self.mask(part, scalars)) }
+            }),
             Condition::Not(inner) => self.mask(inner, scalars).not(),
             Condition::Span { times, rest, equal } => {
                 let axis = self.inner[0];
-                let (slope, offset) = (times * i128::from(axis.sign), times * i128::from(axis.origin) + i128::from(scalars.0.root(scalars.1, *rest)));
+                let (slope, offset) = (
+                    times * i128::from(axis.sign),
+                    times * i128::from(axis.origin) + i128::from(scalars.0.root(scalars.1, *rest)),
+                );
                 match (equal, slope > 0) {
                     (true, _) if offset % slope != 0 => Mask::Empty,
                     (true, _) => Mask::span(-offset / slope, -offset / slope + 1, self.lanes),
@@ -244,9 +272,19 @@ impl<'g> Evaluator<'g> {
                 self.set_key(table, scalars);
                 self.remembered(|this| {
                     let (mut bits, mut count) = (Vec::with_capacity(this.lanes.div_ceil(64)), 0);
-                    this.tabulate(table, |values| bits.extend(values.chunks(64).map(|run| run.iter().rev().fold(0, |word, &bit| word << 1 | bit as u64))));
+                    this.tabulate(table, |values| {
+                        bits.extend(
+                            values.chunks(64).map(|run| run.iter().rev().fold(0, |word, &bit| word << 1 | bit as u64)),
+                        )
+                    });
                     bits.iter().for_each(|word: &u64| count += word.count_ones() as usize);
-                    if count == 0 { Mask::Empty } else if count == this.lanes { Mask::Full } else { Mask::Bits(bits.into()) }
+                    if count == 0 {
+                        Mask::Empty
+                    } else if count == this.lanes {
+                        Mask::Full
+                    } else {
+                        Mask::Bits(bits.into())
+                    }
                 })
             }
         }
@@ -270,7 +308,12 @@ impl<'g> Evaluator<'g> {
         self.key.clear();
         self.key.extend(deltas.clone().chain([-1]));
         self.remembered(|this| {
-            let stays = |lane: usize| this.inner.iter().zip(deltas.clone()).all(|(axis, delta)| axis.offset(axis.value(lane) + delta).is_some());
+            let stays = |lane: usize| {
+                this.inner
+                    .iter()
+                    .zip(deltas.clone())
+                    .all(|(axis, delta)| axis.offset(axis.value(lane) + delta).is_some())
+            };
             let mut bits = vec![0; this.lanes.div_ceil(64)];
             (0..this.lanes).for_each(|lane| bits[lane / 64] |= u64::from(stays(lane)) << (lane % 64));
             Mask::Bits(bits.into())

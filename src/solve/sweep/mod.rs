@@ -58,14 +58,24 @@ fn count(values: &Values, wanted: &Mask, lanes: usize, goal: Goal) -> Counts {
                     Some(wanted) => own.zip(wanted).map(|(word, wanted)| u64::from((word & wanted).count_ones())).sum(),
                 };
             }
-            counts = Counts { win: totals[EXISTS] - totals[NOT_WON], lose: totals[LOST], draw: totals[NOT_WON] - totals[LOST] };
+            counts = Counts {
+                win: totals[EXISTS] - totals[NOT_WON],
+                lose: totals[LOST],
+                draw: totals[NOT_WON] - totals[LOST],
+            };
         }
         (Values::Numbers(numbers), Mask::Full) if goal != Goal::Grundy => {
             for &value in &numbers[..lanes] {
-                counts += Counts { win: (value > 0).into(), lose: (value < 0 && value != ABSENT).into(), draw: (value == 0).into() };
+                counts += Counts {
+                    win: (value > 0).into(),
+                    lose: (value < 0 && value != ABSENT).into(),
+                    draw: (value == 0).into(),
+                };
             }
         }
-        (Values::Numbers(numbers), _) => (0..lanes).filter(|&lane| numbers[lane] != ABSENT && wanted.has(lane)).for_each(|lane| counts.tally(goal.outcome(numbers[lane]))),
+        (Values::Numbers(numbers), _) => (0..lanes)
+            .filter(|&lane| numbers[lane] != ABSENT && wanted.has(lane))
+            .for_each(|lane| counts.tally(goal.outcome(numbers[lane]))),
     }
     counts
 }
@@ -112,10 +122,13 @@ impl Swept {
         self.valid.iter().zip(position).all(|(range, &value)| range.contains(value)).then_some(())?;
         let ((block, lane), turn) = (self.grid.locate(position)?, position[position.len() - 1] as usize);
         match self.blocks[block].as_ref()? {
-            Values::Numbers(numbers) => Some(numbers[turn * (numbers.len() >> (self.grid.turns() - 1)) + lane]).filter(|&value| value != ABSENT),
+            Values::Numbers(numbers) => {
+                Some(numbers[turn * (numbers.len() >> (self.grid.turns() - 1)) + lane]).filter(|&value| value != ABSENT)
+            }
             Values::Planes(planes) => {
                 let words = (planes.len() >> (self.grid.turns() - 1)) / PLANES;
-                let bit = |index: usize| (planes[(turn * PLANES + index) * words + lane / 64] >> (lane % 64) & 1) as i64;
+                let bit =
+                    |index: usize| (planes[(turn * PLANES + index) * words + lane / 64] >> (lane % 64) & 1) as i64;
                 (bit(EXISTS) == 1).then(|| 1 - bit(NOT_WON) - bit(LOST))
             }
         }
@@ -132,9 +145,16 @@ impl<'a> Sweep<'a> {
             let region = Region::new(&grid.model.state, &grid.ranges);
             let endings = grid.model.steps.iter().flat_map(|step| [step.endings.value, step.endings.stuck_value]);
             let largest = |term| {
-                let choices = grid.arrows.iter().flat_map(|arrow| &arrow.choices).filter(|choice| grid.model.terms.mentions(term, &[choice.0]));
+                let choices = grid
+                    .arrows
+                    .iter()
+                    .flat_map(|arrow| &arrow.choices)
+                    .filter(|choice| grid.model.terms.mentions(term, &[choice.0]));
                 let (variables, ranges): (Vec<_>, Vec<_>) = choices.copied().unzip();
-                Region::new(&[&region.variables[..], &variables].concat(), &[&region.ranges[..], &ranges].concat()).range(&grid.model.terms, term).abs().high
+                Region::new(&[&region.variables[..], &variables].concat(), &[&region.ranges[..], &ranges].concat())
+                    .range(&grid.model.terms, term)
+                    .abs()
+                    .high
             };
             let most = endings.chain(grid.arrows.iter().map(|arrow| arrow.gain)).map(largest).max().unwrap_or(0);
             if most.saturating_mul(2 * (grid.blocks() * grid.lanes()) as i128 + 1) >= 1 << 62 {
@@ -156,14 +176,17 @@ impl<'a> Sweep<'a> {
     pub fn run(self, counting: bool, budget: &Budget) -> Result<Swept> {
         let Self { rules, model, mut grid, wanted, goal } = self;
         let declined = |swept: &Result<Solved>| swept.as_ref().is_err_and(|error| error.cause() == Cause::Declined);
-        let (mut solved, mut claim) = (Err(Declined::from("the moves show no order without cycles").into()), budget.claim());
+        let (mut solved, mut claim) =
+            (Err(Declined::from("the moves show no order without cycles").into()), budget.claim());
         if grid.order.is_some() && goal == Goal::Outcome {
             let plan = Plan::new(grid, &wanted, true);
             let size = 8 * PLANES * plan.words;
             let run = Run { plan: &plan, wanted: &wanted, goal, counting, budget, sizes: [size, size] };
             solved = run.check_memory().and_then(|()| {
                 let kernel = bits::Kernel::new(rules, plan.words);
-                run.sweep(&mut claim, "a bit-parallel sweep", |reader, index, blocks| kernel.solve(reader, index, blocks))
+                run.sweep(&mut claim, "a bit-parallel sweep", |reader, index, blocks| {
+                    kernel.solve(reader, index, blocks)
+                })
             });
             grid = plan.grid;
         }
@@ -175,18 +198,31 @@ impl<'a> Sweep<'a> {
                 Goal::Plies => run.in_lanes::<Best<1>>(&mut claim),
                 Goal::Score => run.in_lanes::<Best<3>>(&mut claim),
                 Goal::Grundy => {
-                    let is_too_small = |solved: &Result<Solved>| solved.as_ref().is_err_and(|error| error.message() == lanes::TOO_LARGE);
+                    let is_too_small = |solved: &Result<Solved>| {
+                        solved.as_ref().is_err_and(|error| error.message() == lanes::TOO_LARGE)
+                    };
                     let wider = [Run::in_lanes::<Seen<8>>, Run::in_lanes::<Seen<64>>];
                     let first = run.in_lanes::<Seen<1>>(&mut claim);
-                    wider.iter().fold(first, |solved, attempt| if is_too_small(&solved) { attempt(&run, &mut claim) } else { solved })
+                    wider.iter().fold(
+                        first,
+                        |solved, attempt| if is_too_small(&solved) { attempt(&run, &mut claim) } else { solved },
+                    )
                 }
             };
             grid = plan.grid;
         }
         if declined(&solved) && matches!(goal, Goal::Outcome | Goal::Plies) {
-            let plan = Plan::new(if grid.order.is_some() { Grid::new(model, &wanted, 256, false)? } else { grid }, &wanted, true);
-            claim.set((plan.edge_bytes() as usize + 64 * plan.words + masks::CACHE.min(plan.words << 10)).saturating_mul(budget.threads()))?;
-            let (blocks, mut reader, mut counts) = (fixpoint::solve(&plan, goal, budget, &mut claim)?, Reader::new(&plan, budget), Counts::default());
+            let plan = Plan::new(
+                if grid.order.is_some() { Grid::new(model, &wanted, 256, false)? } else { grid },
+                &wanted,
+                true,
+            );
+            claim.set(
+                (plan.edge_bytes() as usize + 64 * plan.words + masks::CACHE.min(plan.words << 10))
+                    .saturating_mul(budget.threads()),
+            )?;
+            let (blocks, mut reader, mut counts) =
+                (fixpoint::solve(&plan, goal, budget, &mut claim)?, Reader::new(&plan, budget), Counts::default());
             for (index, values) in blocks.iter().enumerate().filter(|_| counting) {
                 reader.go_to(index);
                 counts += count(values, &reader.wanted(), plan.lanes, goal);
@@ -195,7 +231,14 @@ impl<'a> Sweep<'a> {
             grid = plan.grid;
         }
         let (blocks, counts, method) = solved?;
-        Ok(Swept { valid: if grid.closed { grid.ranges.clone() } else { wanted }, grid, blocks, counts, method, _claim: claim })
+        Ok(Swept {
+            valid: if grid.closed { grid.ranges.clone() } else { wanted },
+            grid,
+            blocks,
+            counts,
+            method,
+            _claim: claim,
+        })
     }
 }
 
@@ -224,7 +267,11 @@ impl Run<'_> {
     }
 
     fn in_lanes<T: Tally>(&self, claim: &mut Claim) -> Result<Solved> {
-        Run { sizes: [self.sizes[0], size_of::<T>() * self.plan.lanes], ..*self }.sweep(claim, "a sweep in lanes", lanes::solve::<T>)
+        Run { sizes: [self.sizes[0], size_of::<T>() * self.plan.lanes], ..*self }.sweep(
+            claim,
+            "a sweep in lanes",
+            lanes::solve::<T>,
+        )
     }
 
     fn sweep<R: Send + Sync>(
@@ -238,11 +285,20 @@ impl Run<'_> {
         let (values_size, rays_size) = (grid.turns() * self.sizes[0] + 96, plan.rays.len() * self.sizes[1]);
         let threads = budget.threads().min(grid.blocks()).min(1 + budget.memory_left() / 4 / self.scratch());
         claim.set((grid.blocks() * 64).saturating_add(self.scratch().saturating_mul(threads)))?;
-        let level_of = |block: usize| grid.outer.iter().zip(&order.weights).map(|(axis, weight)| weight * (axis.value(block) - axis.origin)).sum::<i64>();
+        let level_of = |block: usize| {
+            grid.outer
+                .iter()
+                .zip(&order.weights)
+                .map(|(axis, weight)| weight * (axis.value(block) - axis.origin))
+                .sum::<i64>()
+        };
         let mut sequence: Vec<(i64, usize)> = (0..grid.blocks()).map(|block| (level_of(block), block)).collect();
         sequence.sort_unstable();
-        let is_wanted = |entry: &&(i64, usize)| grid.outer.iter().all(|axis| self.wanted[axis.variable].contains(axis.value(entry.1)));
-        let [lowest, highest] = [sequence.iter().find(is_wanted), sequence.iter().rfind(is_wanted)].map(|entry| entry.map_or(0, |entry| entry.0));
+        let is_wanted = |entry: &&(i64, usize)| {
+            grid.outer.iter().all(|axis| self.wanted[axis.variable].contains(axis.value(entry.1)))
+        };
+        let [lowest, highest] = [sequence.iter().find(is_wanted), sequence.iter().rfind(is_wanted)]
+            .map(|entry| entry.map_or(0, |entry| entry.0));
         // What was asked for and one move more is kept; and all the rest too where there is room.
         let kept_from = match grid.blocks().saturating_mul(values_size) < budget.memory_left() / 2 {
             _ if self.counting => i64::MAX,
@@ -251,7 +307,8 @@ impl Run<'_> {
         };
         let mut blocks: Vec<Option<Box<Block<R>>>> = (0..grid.blocks()).map(|_| None).collect();
         let (mut kept, mut counts) = ((0..grid.blocks()).map(|_| None).collect::<Vec<_>>(), Counts::default());
-        let (mut readers, mut retired) = ((0..threads).map(|_| Reader::new(plan, budget)).collect::<Vec<_>>(), sequence.iter().peekable());
+        let (mut readers, mut retired) =
+            ((0..threads).map(|_| Reader::new(plan, budget)).collect::<Vec<_>>(), sequence.iter().peekable());
         let (mut live, mut live_claim) = (0, budget.claim());
         for level in sequence.chunk_by(|a, b| a.0 == b.0).take_while(|level| level[0].0 <= highest) {
             while let Some(&(own, block)) = retired.next_if(|entry| entry.0 < level[0].0 - order.window) {

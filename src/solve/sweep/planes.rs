@@ -27,7 +27,11 @@ pub fn gather(target: &mut [u64], source: &[u64], shift: isize, mask: Option<&[u
     match (bits, mask.map(|mask| &mask[from as usize..])) {
         (0, None) => target.iter_mut().zip(low).for_each(|(out, low)| *out |= low),
         (0, Some(mask)) => target.iter_mut().zip(low).zip(mask).for_each(|((out, low), mask)| *out |= low & mask),
-        (_, None) => target.iter_mut().zip(low).zip(&low[1..]).for_each(|((out, low), high)| *out |= low >> bits | high << (64 - bits)),
+        (_, None) => target
+            .iter_mut()
+            .zip(low)
+            .zip(&low[1..])
+            .for_each(|((out, low), high)| *out |= low >> bits | high << (64 - bits)),
         (_, Some(mask)) => {
             let shifted = low.iter().zip(&low[1..]).map(|(low, high)| low >> bits | high << (64 - bits));
             target.iter_mut().zip(shifted).zip(mask).for_each(|((out, word), mask)| *out |= word & mask);
@@ -82,8 +86,10 @@ impl Constants {
     #[inline(always)]
     pub fn end(&self, lanes: &Lanes, planes: &mut [u64], movable: &mut [u64]) {
         let words = self.ones.len();
-        let ([lost, not_won, exists], movable, over) = (three_mut(planes, words), &mut movable[..words], self.words(&lanes.over));
-        let [won_over, won_stuck, lost_over, lost_stuck] = [&lanes.won[0], &lanes.won[1], &lanes.lost[0], &lanes.lost[1]].map(|mask| self.words(mask));
+        let ([lost, not_won, exists], movable, over) =
+            (three_mut(planes, words), &mut movable[..words], self.words(&lanes.over));
+        let [won_over, won_stuck, lost_over, lost_stuck] =
+            [&lanes.won[0], &lanes.won[1], &lanes.lost[0], &lanes.lost[1]].map(|mask| self.words(mask));
         for at in 0..words {
             let (stuck, ended) = (!movable[at], movable[at] & over[at]);
             lost[at] = exists[at] & (stuck & lost_stuck[at] | ended & lost_over[at]);
