@@ -185,7 +185,7 @@ pub(crate) fn commas(n: impl ToString) -> String {
     let digits = n.to_string();
     let mut text = String::new();
     for (i, digit) in digits.chars().enumerate() {
-        if i > 0 && (digits.len() - i) % 3 == 0 && text != "-" {
+        if i > 0 && (digits.len() - i).is_multiple_of(3) && text != "-" {
             text.push(',');
         }
         text.push(digit);

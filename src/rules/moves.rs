@@ -425,7 +425,10 @@ impl Checker<'_> {
         let field = tree::Expr { kind: ExprKind::Name(String::new()), span };
         let target =
             if types.len() == 1 { field } else { tree::Expr { kind: ExprKind::Tuple(vec![field; types.len()]), span } };
-        self.unpack(&target, part, &mut |checker, _, value| Ok(position.push(checker.snapshot(value))))?;
+        self.unpack(&target, part, &mut |checker, _, value| {
+            position.push(checker.snapshot(value));
+            Ok(())
+        })?;
         for (value, ty) in position.iter_mut().zip(&types) {
             if value.ty.join(ty).is_none() {
                 return mismatch(span, &format!("`{ty}` in a part"), &value.ty);

@@ -45,7 +45,12 @@ impl<'a> Checker<'a> {
     }
 
     fn block(&mut self, body: &[tree::Stmt]) -> Checked<Vec<Stmt>> {
-        Ok(self.collect(|checker| Ok(checker.in_block(|checker| checker.statements(body))))?.0)
+        Ok(self
+            .collect(|checker| {
+                checker.in_block(|checker| checker.statements(body));
+                Ok(())
+            })?
+            .0)
     }
 
     fn statement(&mut self, stmt: &tree::Stmt) -> Checked<()> {

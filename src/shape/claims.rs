@@ -12,6 +12,9 @@ pub struct Valued {
     pub value: Term,
 }
 
+/// Gives a value of some kind to a state with a player to move.
+type Valuation<'v> = &'v mut dyn FnMut(&mut Symbolic, LawKind, &[Sym], usize) -> Run<Valued>;
+
 impl Symbolic {
     /// What one law claims, whatever the endings say.
     pub fn claim(&mut self, law: usize, state: &[Sym], turn: usize) -> Run<Valued> {
@@ -73,13 +76,7 @@ impl Symbolic {
     }
 
     /// What a move is worth to the player who makes it, given how to value a position.
-    pub fn offer(
-        &mut self,
-        family: &Family,
-        kind: LawKind,
-        turn: usize,
-        value_of: &mut dyn FnMut(&mut Self, LawKind, &[Sym], usize) -> Run<Valued>,
-    ) -> Run<Valued> {
+    pub fn offer(&mut self, family: &Family, kind: LawKind, turn: usize, value_of: Valuation) -> Run<Valued> {
         let next_turn = if family.again || self.rules.impartial { turn } else { 1 - turn };
         let needed = match kind {
             _ if self.rules.scored => LawKind::Score,

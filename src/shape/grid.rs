@@ -114,7 +114,8 @@ impl Motion {
                     Kind::NonNegative(sum) if part == condition && terms.linear(sum).1 == [(k, 1)] => {
                         low = low.max(-terms.linear(sum).0)
                     }
-                    Kind::Variable(_) if !matches!(*terms.kind(condition), Kind::NonNegative(sum) if terms.linear(sum).1 == [(k, 1)]) => {
+                    Kind::Variable(_) if !matches!(*terms.kind(condition), Kind::NonNegative(sum) if terms.linear(sum).1 == [(k, 1)]) =>
+                    {
                         return None;
                     }
                     _ => {}

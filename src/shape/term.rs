@@ -320,7 +320,7 @@ impl Terms {
         }
         let mut curved = self.linear(a).1.into_iter().filter(|part| !matches!(self.kind(part.0), Kind::Variable(_)));
         let lone = curved.next().filter(|_| {
-            curved.next().is_none() && !self.range(a).apply(Op::Ge, Interval::point(0)).as_point().is_some()
+            curved.next().is_none() && self.range(a).apply(Op::Ge, Interval::point(0)).as_point().is_none()
         });
         let expanded = lone.and_then(|(part, times)| {
             let rest = self.sum(0, [(a, 1), (part, -times)]);

@@ -1,6 +1,7 @@
 //! The values of positions. [`Solver`] is the way in; `plan` picks among the methods, which have a file each.
 
 mod best;
+mod census;
 mod goal;
 mod heaps;
 mod invert;

@@ -18,7 +18,7 @@ pub trait Checkpoint: Send + Sync {
 
 /// How far a period is looked for, where the heap asked about is beyond any table.
 const PERIOD_SEARCH: i64 = 1 << 25;
-const PERIOD_WORK: u64 = 1 << 34;
+const PERIOD_WORK: u64 = 1 << 33;
 /// From this size on, a period is looked for before the heap is worked out.
 pub const HUGE: i64 = 1 << 25;
 

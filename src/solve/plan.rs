@@ -4,7 +4,7 @@
 use super::goal::{Counts, Goal};
 use super::layers::Layers;
 use super::search::Search;
-use super::store::Store;
+use super::store::{Packing, Store};
 use super::sweep::Sweep;
 use super::{Game, Method, Solver, attempted};
 use crate::error::{Cause, Error, Result, commas};
@@ -28,6 +28,11 @@ pub struct History {
     wanted: Vec<Interval>,
     no_kernel: bool,
     no_layers: bool,
+}
+
+/// Makes running out of memory a reason to try another method.
+fn without_room(error: Error) -> Error {
+    if error.cause() == Cause::Memory { Declined::from("it does not fit in memory").into() } else { error }
 }
 
 impl Solver {
@@ -119,12 +124,27 @@ impl Solver {
         self.known.value(part, goal).map_or_else(|| self.search(part, goal), Ok)
     }
 
-    fn layers(&mut self, root: &[i64], goal: Goal, counting: bool) -> Result<Option<Layers>> {
+    /// How the positions met so far pack into a word.
+    fn packing(&self, root: &[i64]) -> Result<Packing> {
         let packing = match self.searches.iter().flatten().max_by_key(|search| search.store.len()) {
             Some(search) => search.store.packing().cloned(),
-            None => super::store::Packing::new(root, &self.instance.domains),
+            None => Packing::new(root, &self.instance.domains),
         };
-        let packing = packing.ok_or_else(|| Declined::from("the positions do not fit in a word").into());
+        packing.ok_or_else(|| Declined::from("the positions do not fit in a word").into())
+    }
+
+    fn census(&mut self, root: &[i64]) -> Result<Option<Counts>> {
+        let counted =
+            self.packing(root).and_then(|packing| super::census::count(&self.instance, root, &packing, &self.budget));
+        let counted = attempted(counted.map_err(without_room))?;
+        self.log(|| {
+            counted.as_ref().map_or_else(|why| format!("no census: {}", why.0), |_| "a census, ply by ply".into())
+        });
+        Ok(counted.ok())
+    }
+
+    fn layers(&mut self, root: &[i64], goal: Goal, counting: bool) -> Result<Option<Layers>> {
+        let packing = self.packing(root);
         match attempted(
             packing.and_then(|packing| Layers::solve(&self.instance, root, goal, &packing, counting, &self.budget)),
         )? {
@@ -189,11 +209,9 @@ impl Solver {
         if sweep.is_ok() && !counting {
             self.known.swept[goal as usize] = None;
         }
-        let no_room = |error: Error| {
-            if error.cause() == Cause::Memory { Declined::from("the box does not fit in memory").into() } else { error }
-        };
-        let swept =
-            attempted(sweep.map_err(Error::from).and_then(|sweep| sweep.run(counting, &self.budget).map_err(no_room)))?;
+        let swept = attempted(
+            sweep.map_err(Error::from).and_then(|sweep| sweep.run(counting, &self.budget).map_err(without_room)),
+        )?;
         Ok(swept.map(|swept| {
             self.log(|| format!("{}, for the {}", swept.method, goal.name()));
             let (counts, history) = (swept.counts, &mut self.plans[goal as usize]);
@@ -276,6 +294,12 @@ impl Solver {
             let is_small = self
                 .search_within(root, if goal == Goal::Outcome { Goal::Plies } else { goal }, 5 * FIRST_TRY)?
                 .is_some();
+            if !is_small
+                && goal == Goal::Outcome
+                && let Some(counts) = self.census(root)?
+            {
+                return Ok(counts);
+            }
             if let Some(layers) = if is_small { None } else { self.layers(root, goal, true)? } {
                 return Ok(layers.counts);
             }

@@ -9,7 +9,7 @@ use crate::rules::Domain;
 
 const DEFAULT_MAX: i64 = 1_000_000;
 /// Without `--max`, the steps after which a game that has no fast method is not followed further.
-const PATIENCE: u64 = 2_000_000_000;
+const PATIENCE: u64 = 600_000_000;
 /// Stands for a heap that does not exist.
 const MISSING: i64 = i64::MIN / 4;
 

@@ -116,6 +116,34 @@ fn counting_a_box_agrees_with_asking_for_each_position() {
 }
 
 #[test]
+fn counting_all_that_is_reachable_agrees_with_search() {
+    deep(|| {
+        let log = Arc::new(Mutex::new(String::new()));
+        for seed in 0..40 {
+            let rng = &mut Rng::with_seed(seed);
+            let (cells, ending) = (rng.u8(3..11), random::pick(rng, &["win", "lose", "draw"]));
+            let (skip, again, modulus) = (rng.u8(2..9), rng.u8(..12), rng.u8(3..40));
+            let text = format!(
+                "state b: 0..1023\nmove put(c in 0..{cells} - 1) if not b >> c & 1 and (b + c) % {skip}:\n    b |= 1 << c\n    if c == {again}: again\n{ending} if b % {modulus} == 2\n"
+            );
+            let ([_, native], log) = (instances(&text), log.clone());
+            let log: crate::solve::Log = Arc::new(move |line| *log.lock().unwrap() += line);
+            let [search, one, three] =
+                [(Method::Search, 1), (Method::Layers, 1), (Method::Layers, 3)].map(|(method, threads)| {
+                    let settings = Settings {
+                        method,
+                        log: Some(log.clone()),
+                        ..Settings::lawless(&Budget::new(1 << 30, threads))
+                    };
+                    Solver::new(&native, &settings).unwrap().count_reachable(&[0, 0]).unwrap()
+                });
+            assert!(search == one && search == three, "{text}");
+        }
+        assert!(log.lock().unwrap().matches("a census").count() > 60);
+    });
+}
+
+#[test]
 fn long_shifts_agree_with_search() {
     deep(|| {
         for (ending, by) in [("", ""), ("win if stuck\n", ""), ("", " by First")] {

@@ -16,7 +16,11 @@ use crate::rules::Rules;
 use std::sync::Arc;
 
 fn deep(test: impl FnOnce() + Send) {
-    on_deep_stack(|| Ok(test())).unwrap();
+    on_deep_stack(|| {
+        test();
+        Ok(())
+    })
+    .unwrap();
 }
 
 fn rules(text: &str) -> Arc<Rules> {

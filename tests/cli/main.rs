@@ -38,7 +38,7 @@ impl Run {
 }
 
 /// A folder to work in, with a cache of its own, and without Z3 unless that is asked for.
-pub struct Desk {
+struct Desk {
     folder: tempfile::TempDir,
     z3: PathBuf,
 }

@@ -44,7 +44,7 @@ fn overlaps(set: &[u64], atoms: &[Atom]) -> Vec<u32> {
 
 /// The clause that holds at no `banned` position, and at the most `wanted` ones for its size.
 fn best_clause(atoms: &[Atom], wanted: &[u64], banned: &[u64], budget: &Budget) -> Result<Option<Clause>> {
-    let (mut beam, mut best): (Vec<(Clause, f64)>, Option<(f64, Clause)>) = (vec![(Vec::new(), 0.0)], None);
+    let (mut beam, mut best) = (vec![(Clause::new(), 0.0)], None::<(f64, Clause)>);
     let merit = |covered: u32, cost: f64| f64::from(covered) / (1.0 + 0.15 * cost);
     let purity = |good: u32, bad: u32| (f64::from(good) / f64::from(good + bad)).log2();
     let start = purity(count(wanted), count(banned));

@@ -110,7 +110,8 @@ impl<'r> Emitter<'r> {
         if !matches!(body.last(), Some(Stmt::Return(_))) {
             self.out.statement(&format!("return {}", self.out.nothing(&result)));
         }
-        Ok(self.out.close())
+        self.out.close();
+        Ok(())
     }
 
     fn block(&mut self, body: &[Stmt], result: &Type) -> Result<()> {
@@ -141,7 +142,8 @@ impl<'r> Emitter<'r> {
                     self.out.otherwise();
                     self.block(otherwise, result)?;
                 }
-                return Ok(self.out.close());
+                self.out.close();
+                return Ok(());
             }
             Stmt::Loop(repeat) => {
                 if let Some(counter) = &repeat.counter {
@@ -165,7 +167,8 @@ impl<'r> Emitter<'r> {
             })?,
             _ => return self.unsupported(Span::default()),
         };
-        Ok(self.out.statement(&text))
+        self.out.statement(&text);
+        Ok(())
     }
 
     fn change(&mut self, change: &Change) -> Result<()> {
@@ -205,9 +208,13 @@ impl<'r> Emitter<'r> {
                     format!("{place}.splice({from} as usize..max({from}, {to}) as usize, {list})"),
                 )
             }
-            _ => return Ok(self.out.append(&place, &arguments[0])),
+            _ => {
+                self.out.append(&place, &arguments[0]);
+                return Ok(());
+            }
         };
-        Ok(self.out.statement(&text))
+        self.out.statement(&text);
+        Ok(())
     }
 
     fn condition(&mut self, expr: &Expr) -> Result<String> {

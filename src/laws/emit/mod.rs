@@ -164,7 +164,9 @@ impl Emitter<'_> {
     fn read(&mut self, domain: &Domain<Expr, Expr>, len: Option<String>, starts_line: bool) -> Result<String> {
         let len = len.map_or_else(|| domain.len().map(|len| self.expr(len)).transpose(), |len| Ok(Some(len)))?;
         let Domain::List { element, .. } = domain else {
-            return Ok(self.out.temporary(&domain.ty(), if domain.ty() == Type::Text { "z_word()" } else { "z_int()" }));
+            return Ok(self
+                .out
+                .temporary(&domain.ty(), if domain.ty() == Type::Text { "z_word()" } else { "z_int()" }));
         };
         let list = self.out.temporary(&domain.ty(), &self.out.nothing(&domain.ty()));
         match &len {
@@ -304,7 +306,8 @@ impl Emitter<'_> {
         let arguments: Vec<String> = rules.state.iter().map(argument).chain(["0".into()]).collect();
         self.out.statement(&self.call(&self.function_name(layout.output), &arguments));
         self.out.close();
-        Ok(self.out.close())
+        self.out.close();
+        Ok(())
     }
 }
 

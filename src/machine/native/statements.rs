@@ -226,7 +226,10 @@ impl<'r> Translator<'r, '_> {
                     let mask = self.plus(stretch, -1);
                     let phase = self.builder.ins().band(next, mask);
                     let due = self.compare(IntCC::Equal, phase, STRETCH - 1);
-                    self.rarely(due, |this| Some(this.burn(stretch)));
+                    self.rarely(due, |this| {
+                        this.burn(stretch);
+                        Some(())
+                    });
                 }
             }
             None => {

@@ -72,7 +72,8 @@ impl Group {
         for &shift in &self.far[0] {
             self.hits[at] |= window(lost, (64 * at) as isize - shift as isize);
         }
-        for (shifts, words) in self.far.iter().zip(STRETCHES).skip(1).take_while(|stretch| at % stretch.1 == 0) {
+        for (shifts, words) in self.far.iter().zip(STRETCHES).skip(1).take_while(|stretch| at.is_multiple_of(stretch.1))
+        {
             let stretch = &mut self.hits[at..(at + words).min(lost.len())];
             for &shift in shifts.iter().filter(|&&shift| shift < 64 * (at + words)) {
                 gather(stretch, lost, (64 * at) as isize - shift as isize, None);
