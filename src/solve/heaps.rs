@@ -16,7 +16,7 @@ use crate::shape::heap::{Form, HeapForm, Piece};
 const STRETCH: usize = 128;
 
 /// A scan for one value costs about as much as marking this many.
-const SCAN_COST: usize = 32;
+const SCAN_COST: usize = 48;
 
 /// The splits `x`, `total - x` of one heap, for `x` in `low..=high`.
 struct Splits<'a> {
