@@ -102,7 +102,8 @@ def against_ogsolve(code: str) -> None:
     value = json.loads(ours.output)["grundy"]
     if not re.search(rf"\b{value}\b", theirs.output):
         sys.exit(f"{code}: zug gives {value}, and ogsolve prints {theirs.output!r}")
-    print(f"| {code} | {value} | {theirs.cpu:.2f} s | {ours.cpu:.2f} s | **{theirs.cpu / ours.cpu:.1f}x** |", flush=True)
+    times = f"{theirs.cpu:.2f} s | {ours.cpu:.2f} s | **{theirs.cpu / ours.cpu:.1f}x**"
+    print(f"| {code} | {value} | {times} |", flush=True)
 
 
 def is_wanted(name: str) -> bool:

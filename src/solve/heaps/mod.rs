@@ -5,12 +5,15 @@
 //! rare heap, and there are few of those to try; while a value of that parity is nearly always found by a short scan.
 //! Time: O(heaps × rare heaps) where there is such a mask, else O(heaps²) in vectors.
 
+mod rare;
+
 use super::goal::mex;
 use crate::error::{Cause, ErrorKind, Result};
 use crate::limits::{Budget, Claim};
 use crate::machine::Machine;
 use crate::shape::Declined;
 use crate::shape::heap::{Form, HeapForm, Piece};
+use rare::{Batch, rare_between};
 
 /// The pairs that a scan compares at once.
 const STRETCH: usize = 128;
@@ -69,6 +72,7 @@ pub struct Heaps {
     marked: [usize; 2],
     /// What the splits with a rare heap leave.
     options: Vec<u16>,
+    batches: Vec<Batch>,
     prepared: Vec<Prepared>,
     claim: Claim,
 }
@@ -98,6 +102,7 @@ impl Heaps {
             stamp: 0,
             marked: [64; 2],
             options: Vec::new(),
+            batches: Vec::new(),
             prepared,
             claim: budget.claim(),
         })
@@ -175,6 +180,7 @@ impl Heaps {
         let len = self.values.len();
         (self.revise_at, self.mask) = (len + len / 2, None);
         self.rare.clear();
+        self.batches.clear();
         let takes: Vec<i64> = self.form.pieces[0]
             .iter()
             .filter_map(|piece| if let Form::Split { take, .. } = piece.form { Some(take) } else { None })
@@ -278,7 +284,20 @@ fn advance(heaps: &mut Heaps, count: usize) -> u64 {
         }
         heaps.stamp = heaps.stamp % u8::MAX + 1;
         let Heaps {
-            form, values, forward, backward, seen, rare, prepared, stamp, mask, marked, bound, options, ..
+            form,
+            values,
+            forward,
+            backward,
+            seen,
+            rare,
+            prepared,
+            stamp,
+            mask,
+            marked,
+            bound,
+            options,
+            batches,
+            ..
         } = &mut *heaps;
         let (n, stamp, seen) = (values.len(), *stamp, &mut seen[..]);
         let (mut splits, mut rays, mut least) = (Vec::new(), Vec::new(), 0);
@@ -331,7 +350,8 @@ fn advance(heaps: &mut Heaps, count: usize) -> u64 {
         };
         let is_narrow = *bound <= 1 << 16;
         options.clear();
-        for split in &splits {
+        batches.resize_with(batches.len().max(2 * splits.len()), Batch::default);
+        for (index, split) in splits.iter().enumerate() {
             let ((a, b), extra) = (pairs(split), split.extra as u16);
             let last = a.len().saturating_sub(marked[0]);
             if split.allowed.is_none() && is_narrow {
@@ -347,29 +367,19 @@ fn advance(heaps: &mut Heaps, count: usize) -> u64 {
             for (flipped, from, to) in
                 [(false, split.low, split.high), (true, split.total - split.high, split.total - split.low)]
             {
-                let is_all = rare.first().is_some_and(|first| first.0 as usize >= from)
-                    && rare.last().is_some_and(|last| last.0 as usize <= to);
-                let is_none = rare.last().is_none_or(|last| (last.0 as usize) < from);
-                let rare = if is_all || is_none {
-                    &rare[..if is_all { rare.len() } else { 0 }]
-                } else {
-                    &rare[rare.partition_point(|rare| (rare.0 as usize) < from)
-                        ..rare.partition_point(|rare| rare.0 as usize <= to)]
-                };
+                let places = rare_between(rare, from, to);
                 if split.allowed.is_none() && is_narrow {
-                    let partners = &backward[backward.len() - 1 - split.total..];
-                    options.extend(rare.iter().map(move |&(heap, value)| {
-                        value as u16 ^ extra ^ partners.get(heap as usize).copied().unwrap_or(0)
-                    }));
+                    let batch = &mut batches[2 * index + usize::from(flipped)];
+                    batch.sums(rare, places.clone(), forward, split.total, from, extra, options);
                 } else {
-                    let allowed = rare.iter().filter(|rare| {
+                    let allowed = rare[places.clone()].iter().filter(|rare| {
                         split.allows(if flipped { split.total - rare.0 as usize } else { rare.0 as usize })
                     });
                     allowed.for_each(|&(heap, value)| {
                         seen[(value ^ split.extra ^ values[split.total - heap as usize]) as usize] = stamp
                     });
                 }
-                cycles += rare.len();
+                cycles += places.len();
             }
         }
         let (unmarked, last) = options.split_at(options.len().saturating_sub(marked[1]));
