@@ -3,7 +3,8 @@
 use super::{bold, dim};
 use crate::error::brief;
 use crate::machine::{Instance, Position, Value};
-use crate::rules::Domain;
+use crate::rules::ir::{self, Child, Expr, Node, Op};
+use crate::rules::{Domain, Rules};
 
 const MOST_STICKS: i64 = 60;
 
@@ -39,12 +40,29 @@ fn grid(rows: Vec<Vec<String>>) -> Vec<String> {
         .collect()
 }
 
+/// Whether the rules shift bits into place, so that their numbers are boards rather than heaps.
+fn has_bit_boards(rules: &Rules) -> bool {
+    let mut shifts = false;
+    for function in ir::reachable(&rules.functions, [rules.entries.moves]) {
+        ir::walk(&rules.functions[function].body, &mut |item| {
+            shifts |= matches!(item, Child::Expr(Expr { node: Node::Binary(Op::Shl, _), .. }))
+        });
+    }
+    shifts
+}
+
 fn variable(instance: &Instance, name: &str, value: &Value, domain: &Domain) -> Vec<String> {
     let is_heap = |domain: &Domain| matches!(domain, Domain::Int { low: Some(0..=1), high: None });
     let title = vec![format!("  {name}")];
+    let is_row = |domain: &Domain| {
+        is_heap(domain) || matches!(domain, Domain::Int { low: Some(0), high: Some(3..=MOST_STICKS) })
+    };
     match (value, domain) {
+        (Value::Int(bits), _) if is_heap(domain) && has_bit_boards(&instance.rules) => {
+            vec![format!("  {name} = {bits} {}", dim(&format!("({bits:#b})")))]
+        }
         (Value::Int(count), _) if is_heap(domain) => vec![format!("  {name} = {count:<3} {}", bold(&sticks(*count)))],
-        (Value::List(items), Domain::List { element, .. }) if (1..=30).contains(&items.len()) && is_heap(element) => [
+        (Value::List(items), Domain::List { element, .. }) if (1..=30).contains(&items.len()) && is_row(element) => [
             title,
             (0..)
                 .zip(items)

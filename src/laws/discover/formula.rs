@@ -197,7 +197,16 @@ pub fn name_repeats(mut lines: Vec<String>, vocabulary: &Vocabulary, is_free: im
         ]
         .iter()
         .find(|pair| term.starts_with(pair.0))
-        .map_or(if term.contains('%') { "rest" } else { "gap" }, |pair| pair.1);
+        .map_or(
+            if term.contains('%') {
+                "rest"
+            } else if term.contains('-') {
+                "diff"
+            } else {
+                "total"
+            },
+            |pair| pair.1,
+        );
         let starts_word = |line: &str, at: usize| {
             !line[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_') && !line[..at].ends_with("* ")
                 || !term.starts_with('(') && tight(&term) == term && line[..at].ends_with("* ")
