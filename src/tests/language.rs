@@ -36,7 +36,7 @@ const PROGRAMS: &[(&str, &str)] = &[
     ("a = [3, 1, 2]; a.sort(reverse=True); a.insert(-1, a.pop(0)); del a[0]; return a", "[3, 1]"),
     ("for i in 1..3: pass; else: i += 10; return i", "13"),
     ("s = ''; for i in 1..20000: s = s[-3:] + str(i); return s", "99920000"),
-    ("a = []; for i in 1..30000: a.append([i] * (i % 4)); return sum(sum(row) for row in a)", "675030000"),
+    ("a = []; for i in 1..30000: a.append([i] * (i % 4)); return sum(sum(row) for row in a)", "675015000"),
     ("a = [1]; i = 0; return a[i - 1]", "index -1 is out of range"),
     ("return 2**62 + 2**62", "4611686018427387904 + 4611686018427387904 overflows"),
     ("return 1 // (n - 3)", "1 // 0 divides by zero"),
