@@ -2,7 +2,6 @@
 
 use super::{Declined, Family, Kind, Model, Tape, Term, Terms};
 use crate::interval::Interval;
-use crate::rules::ir::Op;
 
 /// Ranges for some variables; the others have their own.
 #[derive(Clone, Default)]
@@ -63,6 +62,23 @@ impl Region {
             region.restrict(terms, choice.variable, range).then_some(())?;
         }
         region.under(terms, family.legal)
+    }
+
+    /// Whether `condition` surely holds wherever none of `margins` is negative.
+    fn implies(&self, terms: &mut Terms, margins: &[Term], condition: Term) -> bool {
+        match terms.kind(condition).clone() {
+            Kind::NonNegative(sum) => margins.iter().chain(&[Term::FALSE]).any(|&margin| {
+                let excess = terms.sub(sum, margin);
+                self.range(terms, excess).low >= 0
+            }),
+            Kind::Not(inner) if matches!(terms.kind(inner), Kind::All(_)) => {
+                terms.conjuncts(inner).into_iter().any(|denial| {
+                    let alternative = terms.not(denial);
+                    self.implies(terms, margins, alternative)
+                })
+            }
+            _ => false,
+        }
     }
 
     /// Whether `condition` surely fails throughout. A conjunct that is an alternative is tried case by case.
@@ -230,14 +246,7 @@ impl Model {
             margins.extend((range.high < Interval::ALL.high).then(|| self.terms.sum(range.high, [(next, -1)])));
         }
         let mut conjuncts = self.terms.conjuncts(family.guard);
-        conjuncts.retain(|&conjunct| {
-            let Kind::NonNegative(sum) = *self.terms.kind(conjunct) else { return true };
-            region.range(&self.terms, sum).low < 0
-                && margins.iter().all(|&margin| {
-                    let excess = self.terms.op(Op::Sub, sum, margin);
-                    region.range(&self.terms, excess).low < 0
-                })
-        });
+        conjuncts.retain(|&conjunct| !region.implies(&mut self.terms, &margins, conjunct));
         conjuncts
     }
 }

@@ -260,6 +260,16 @@ impl Terms {
             (Op::Sub, ..) => self.sub(a, b),
             (Op::Mul, _, Some(y)) => self.sum(0, [(a, y)]),
             (Op::Mul | Op::And | Op::Or | Op::Xor, Some(_), None) => self.op(op, b, a),
+            (Op::Mul, ..)
+                if let Some((other, part, times)) =
+                    [(a, b), (b, a)].into_iter().find_map(|(scaled, other)| match self.kind(scaled) {
+                        Kind::Sum(0, parts) if parts.len() == 1 => Some((other, parts[0].0, parts[0].1)),
+                        _ => None,
+                    }) =>
+            {
+                let product = self.op(Op::Mul, part, other);
+                self.sum(0, [(product, times)])
+            }
             (Op::Shl, _, Some(y @ 0..=80)) => self.sum(0, [(a, 1 << y)]),
             (Op::Shr, _, Some(y @ 0..=62)) => self.op_const(Op::Div, a, 1i64 << y),
             (Op::And | Op::Min, ..) if both_conditions => self.and(a, b),
@@ -318,7 +328,11 @@ impl Terms {
         if let Some(&known) = self.inequalities.get(&a) {
             return known;
         }
-        let mut curved = self.linear(a).1.into_iter().filter(|part| !matches!(self.kind(part.0), Kind::Variable(_)));
+        let mut curved = self
+            .linear(a)
+            .1
+            .into_iter()
+            .filter(|part| !matches!(self.kind(part.0), Kind::Variable(_) | Kind::Binary(Op::Mul, ..)));
         let lone = curved.next().filter(|_| {
             curved.next().is_none() && self.range(a).apply(Op::Ge, Interval::point(0)).as_point().is_none()
         });

@@ -43,8 +43,19 @@ pub fn grid_game(rng: &mut Rng) -> (String, Vec<i64>) {
     let signs: Vec<&str> = names.iter().map(|_| pick(rng, &["-", "-", "+"])).collect();
     let mut text: String = names.iter().zip(&sides).map(|(name, side)| format!("state {name}: 0..{side}\n")).collect();
     for index in 0..rng.u8(1..=4) {
-        let choice =
-            pick(rng, &["k in 1..3", "k in [1, 4, 9]", "k in [2, 64, 70]", "k in 1..600", "k in 2..90", "k in [1]"]);
+        let choice = pick(
+            rng,
+            &[
+                "k in 1..3",
+                "k in [1, 4, 9]",
+                "k in [2, 64, 70]",
+                "k in 1..600",
+                "k in 2..90",
+                "k in 1..max(x, 3) + 1",
+                "k in 1..isqrt(x // 2)",
+                "k in [1]",
+            ],
+        );
         let by = if partisan { pick(rng, &["", " by First", " by Second"]) } else { "" };
         let guard = [String::new(), String::new(), format!(" if {}", condition(rng, names)), " if k % 2 == 1".into()]
             [rng.usize(..4)]

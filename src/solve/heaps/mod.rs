@@ -261,13 +261,28 @@ fn mark(values: &[u16], seen: &mut [u8], stamp: u8) {
     rest.iter().for_each(|&value| seen[usize::from(value)] = stamp);
 }
 
-/// About where `a[x] ^ b[x]` is first `wanted`, counting only an `x` that `confirm`, if given, accepts.
+/// About where `a[x] ^ b[x]` is first `wanted`, counting only an `x` that is `allowed` and that `confirm` accepts.
 #[inline(always)]
-fn scan(a: &[u16], b: &[u16], wanted: u16, confirm: Option<impl Fn(usize) -> bool>) -> Option<usize> {
+fn scan(
+    a: &[u16],
+    b: &[u16],
+    wanted: u16,
+    allowed: Option<&[bool]>,
+    confirm: Option<impl Fn(usize) -> bool>,
+) -> Option<usize> {
     let is_hit = |at: usize| a[at] ^ b[at] == wanted && confirm.as_ref().is_none_or(|confirm| confirm(at));
     for (at, (x, y)) in a.as_chunks::<STRETCH>().0.iter().zip(b.as_chunks::<STRETCH>().0).enumerate() {
         let has_it = x.iter().zip(y).fold(false, |found, (x, y)| found | (x ^ y == wanted));
-        if has_it && (confirm.is_none() || (at * STRETCH..(at + 1) * STRETCH).any(is_hit)) {
+        let is_allowed = |allowed: &[bool]| {
+            x.iter()
+                .zip(y)
+                .zip(&allowed[at * STRETCH..][..STRETCH])
+                .fold(false, |found, ((x, y), allowed)| found | (x ^ y == wanted) & allowed)
+        };
+        if has_it
+            && allowed.is_none_or(is_allowed)
+            && (confirm.is_none() || (at * STRETCH..(at + 1) * STRETCH).any(is_hit))
+        {
             return Some(at * STRETCH);
         }
     }
@@ -400,7 +415,13 @@ fn advance(heaps: &mut Heaps, count: usize) -> u64 {
                         split.allows(split.low + at)
                             && values[split.low + at] ^ values[split.total - split.low - at] == wanted
                     };
-                    let found = scan(a, b, wanted as u16, (!is_plain).then_some(is_real));
+                    let found = scan(
+                        a,
+                        b,
+                        wanted as u16,
+                        split.allowed.map(|allowed| &allowed[0][split.low..]),
+                        (!is_plain).then_some(is_real),
+                    );
                     (cycles, scans[0]) = (cycles + 20 + found.unwrap_or(a.len()) / 12, scans[0] + 1);
                     if found.is_some() {
                         value += 1;
