@@ -4,7 +4,7 @@ use super::{Kind, Term, Terms};
 use crate::interval::Interval;
 use crate::rules::ir::Op;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Tape {
     inputs: usize,
     /// Their operands are slots: first the inputs, then the steps.

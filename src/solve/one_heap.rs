@@ -44,7 +44,7 @@ impl OneHeap {
                 let value = values
                     .as_ref()
                     .map(|values| values.at(position[0]))
-                    .or_else(|| self.table.as_ref()?.values.get(position[0] as usize).copied())?;
+                    .or_else(|| self.table.as_ref()?.values().get(position[0] as usize).copied())?;
                 Some(if goal == Goal::Grundy { value.into() } else { Goal::Grundy.outcome(value.into()) })
             }
             _ => None,
@@ -88,12 +88,12 @@ impl Solver {
         }
         let table = self.known.heap.table.as_mut().ok_or_else(|| Declined::from(""))?;
         table.reserve(len)?;
-        while table.values.len() < len {
-            let extended = table.extend(len.min(table.values.len() + 4096), &mut self.machine, &self.budget);
-            checkpoint.iter().try_for_each(|checkpoint| checkpoint.offer(&table.values, extended.is_err()))?;
+        while table.values().len() < len {
+            let extended = table.extend(len.min(table.values().len() + 4096), &mut self.machine, &self.budget);
+            checkpoint.iter().try_for_each(|checkpoint| checkpoint.offer(table.values(), extended.is_err()))?;
             extended?;
         }
-        Ok(&table.values[..len])
+        Ok(&table.values()[..len])
     }
 
     pub fn keep_checkpoint(&mut self, checkpoint: std::sync::Arc<dyn Checkpoint>) {
@@ -103,7 +103,7 @@ impl Solver {
     /// Saves the table of heaps, if there is a checkpoint and a table.
     pub fn save_checkpoint(&self) -> Result<bool> {
         let both = self.known.heap.checkpoint.as_ref().zip(self.known.heap.table.as_ref());
-        both.map(|(checkpoint, table)| checkpoint.offer(&table.values, true)).transpose().map(|saved| saved.is_some())
+        both.map(|(checkpoint, table)| checkpoint.offer(table.values(), true)).transpose().map(|saved| saved.is_some())
     }
 
     /// The outcomes of the heaps `low..=high`, plus one, in two bits for each player to move; 3 for no position.
