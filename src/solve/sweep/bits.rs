@@ -1,19 +1,16 @@
 //! Outcomes of a block, 64 positions to a word.
 //!
 //! A move to another block is one shifted OR of a plane; a ray is the same on a running OR. Moves within the block
-//! depend on one another, so the lanes are settled in order: each losing position pushes to the wins less than a word
-//! ahead, and longer shifts are pulled in a stretch at a time. Time: O(moves × lanes / 64).
+//! are left to [`Row`]. Time: O(moves × lanes / 64).
 
-use super::edges::{Edge, Onward, Reader};
+use super::edges::{Onward, Reader};
 use super::masks::Mask;
-use super::planes::{Constants, EXISTS, LOST, NOT_WON, PLANES, gather, plane, reversed, three_mut, window};
+use super::planes::{Constants, EXISTS, PLANES, gather, plane, reversed, three_mut};
+use super::row::Row;
 use super::{Block, Values, solved};
 use crate::error::Result;
 use crate::rules::{DRAW, LOSE, Rules};
 use crate::shape::Declined;
-
-/// The lengths, in words, of the stretches that shifts of at least as many words are pulled in.
-const STRETCHES: [usize; 4] = [1, 8, 64, 512];
 
 pub struct Kernel {
     /// Without draws, what is not won is lost.
@@ -21,83 +18,6 @@ pub struct Kernel {
     /// Whether being stuck differs from having only losing moves.
     stuck_matters: bool,
     constants: Constants,
-}
-
-/// Moves within a block that share a player and a guard.
-#[derive(Default)]
-struct Group {
-    turn: usize,
-    next_turn: usize,
-    /// Bit `s` for each shift `s` below 64.
-    near: u64,
-    /// The other shifts, by stretch.
-    far: [Vec<usize>; STRETCHES.len()],
-    /// Each ray's first shift, its stride, and the residues that it has already filled.
-    rays: Vec<(usize, usize, Vec<bool>)>,
-    /// The lanes from which one of the moves leads to a loss, with a word to spare.
-    hits: Vec<u64>,
-}
-
-impl Group {
-    fn add(&mut self, edge: &Edge) {
-        let shift = edge.shift.unsigned_abs();
-        match (edge.onward, STRETCHES.iter().rposition(|words| shift >= 64 * words)) {
-            (Onward::Stride(stride), _) => self.rays.push((
-                shift,
-                stride.unsigned_abs(),
-                vec![false; stride.unsigned_abs().min(self.hits.len() * 64)],
-            )),
-            (_, Some(level)) => self.far[level].push(shift),
-            (_, None) => self.near |= 1 << shift,
-        }
-    }
-
-    /// The lanes of word `at`, at least those among `wanted`, that have one of these moves.
-    fn movable(&self, exists: &[u64], at: usize, wanted: u64) -> u64 {
-        let rays = self.rays.iter().flat_map(|&(first, stride, _)| (first..64 * at + 64).step_by(stride));
-        let mut found = 0;
-        for shift in
-            (1..64).filter(|shift| self.near >> shift & 1 == 1).chain(self.far.iter().flatten().copied()).chain(rays)
-        {
-            found |= window(exists, (64 * at) as isize - shift as isize);
-            if wanted & !found == 0 {
-                break;
-            }
-        }
-        found
-    }
-
-    #[inline(always)]
-    fn pull(&mut self, lost: &[u64], at: usize) {
-        for &shift in &self.far[0] {
-            self.hits[at] |= window(lost, (64 * at) as isize - shift as isize);
-        }
-        for (shifts, words) in self.far.iter().zip(STRETCHES).skip(1).take_while(|stretch| at.is_multiple_of(stretch.1))
-        {
-            let stretch = &mut self.hits[at..(at + words).min(lost.len())];
-            for &shift in shifts.iter().filter(|&&shift| shift < 64 * (at + words)) {
-                gather(stretch, lost, (64 * at) as isize - shift as isize, None);
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn push(&mut self, at: usize, bit: u32) {
-        self.hits[at] |= self.near << bit;
-        self.hits[at + 1] |= self.near >> 1 >> (63 - bit);
-        for (first, stride, filled) in &mut self.rays {
-            let mut lane = 64 * at + bit as usize + *first;
-            if lane >= 64 * self.hits.len() || std::mem::replace(&mut filled[lane % *stride], true) {
-                continue;
-            }
-            let pattern = (0..64).step_by(*stride).fold(0u64, |pattern, bit| pattern | 1 << bit);
-            while let Some(word) = self.hits.get_mut(lane / 64) {
-                let added = pattern << (lane % 64);
-                *word |= added;
-                lane = lane / 64 * 64 + 63 - added.leading_zeros() as usize + *stride;
-            }
-        }
-    }
 }
 
 impl Kernel {
@@ -117,29 +37,6 @@ impl Kernel {
     #[inline(always)]
     fn reads(&self, index: usize) -> bool {
         [true, self.draws, self.stuck_matters][index]
-    }
-
-    fn groups(&self, edges: &[Edge], index: usize, words: usize) -> Result<Vec<(Mask, Group)>> {
-        let mut groups: Vec<(Mask, Group)> = Vec::new();
-        for edge in edges.iter().filter(|edge| edge.block == index) {
-            if edge.shift >= 0
-                || edge.again
-                || self.draws
-                || matches!(edge.onward, Onward::Ray(_) | Onward::Stride(0..))
-            {
-                return Err(Declined::from("the moves within a row are not plain shifts towards its start").into());
-            }
-            if !groups.last().is_some_and(|(mask, group)| {
-                (group.turn, group.next_turn) == (edge.turn, edge.next_turn) && mask.is_same(&edge.mask)
-            }) {
-                groups.push((
-                    edge.mask.clone(),
-                    Group { turn: edge.turn, next_turn: edge.next_turn, hits: vec![0; words + 1], ..Group::default() },
-                ));
-            }
-            groups.last_mut().into_iter().for_each(|last| last.1.add(edge));
-        }
-        Ok(groups)
     }
 }
 
@@ -171,17 +68,16 @@ fn solve(kernel: &Kernel, reader: &mut Reader, index: usize, blocks: &[Option<Bo
             );
         }
     }
-    let mut groups = kernel.groups(&reader.edges, index, words)?;
+    let row = Row::new(&reader.edges, index, words)?;
+    if kernel.draws && !row.is_empty() {
+        return Err(Declined::from("there are draws, and moves within a row").into());
+    }
     for (own, lanes) in planes.chunks_mut(size).zip(&lanes) {
         own[EXISTS * words..].copy_from_slice(kernel.constants.words(&lanes.exists));
         own[size - 1] &= plan.tail();
     }
-    for (mask, group) in groups.iter().filter(|_| kernel.stuck_matters) {
-        for at in 0..words {
-            let [own, theirs] = [group.turn, group.next_turn].map(|turn| plane(&planes, turn * PLANES + EXISTS, words));
-            let movable = &mut reach[group.turn * size + EXISTS * words + at];
-            *movable |= group.movable(theirs, at, own[at] & mask.word(at) & !*movable) & mask.word(at);
-        }
+    if kernel.stuck_matters {
+        row.add_movable(&planes, &mut reach);
     }
     for ((own, reach), lanes) in planes.chunks_mut(size).zip(reach.chunks_mut(size)).zip(&lanes) {
         let [wins, holds, open] = three_mut(reach, words);
@@ -195,38 +91,8 @@ fn solve(kernel: &Kernel, reader: &mut Reader, index: usize, blocks: &[Option<Bo
             lost[at] |= open[at] & !holds[at];
         }
     }
-    if !groups.is_empty() {
-        // So far `NOT_WON` has the lanes that are lost unless a move within the block wins. `LOST` is made anew.
-        (0..turns).for_each(|turn| planes[turn * size..][..words].fill(0));
-        for at in 0..words {
-            for (_, group) in &mut groups {
-                group.pull(plane(&planes, group.next_turn * PLANES + LOST, words), at);
-            }
-            let of = |planes: &[u64], index: usize| {
-                [0, 1].map(|turn| if turn < turns { planes[turn * size + index * words + at] } else { 0 })
-            };
-            let (mut left, open, mut lost) = (of(&planes, NOT_WON), of(&reach, EXISTS), [0; 2]);
-            loop {
-                for (mask, group) in &groups {
-                    left[group.turn] &= !(group.hits[at] & mask.word(at) & open[group.turn]);
-                }
-                let either = left[0] | left[1];
-                if either == 0 {
-                    break;
-                }
-                let lowest = either & either.wrapping_neg();
-                for (_, group) in groups.iter_mut().filter(|group| left[group.1.next_turn] & lowest != 0) {
-                    group.push(at, either.trailing_zeros());
-                }
-                (lost, left) = ([0, 1].map(|turn| lost[turn] | left[turn] & lowest), left.map(|left| left & !lowest));
-            }
-            for turn in 0..turns {
-                (planes[turn * size + at], planes[turn * size + NOT_WON * words + at]) = (lost[turn], lost[turn]);
-            }
-            if at % 512 == 511 {
-                reader.budget.spend(512 + 32 * reader.edges.len() as u64)?;
-            }
-        }
+    if !row.is_empty() {
+        row.settle(&mut planes, &reach, &mut reader.memo, reader.budget)?;
     }
     let mut rays = Vec::with_capacity(plan.rays.len() * size);
     for (at, ray) in plan.rays.iter().enumerate() {

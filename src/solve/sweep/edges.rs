@@ -1,6 +1,7 @@
 //! The rules of one block as data for a kernel: which lanes exist and are over, and each move as a shift and a mask.
 
 use super::masks::{Column, Compiler, Condition, Evaluator, Mask, Numbers};
+use super::row::Memo;
 use crate::error::Result;
 use crate::interval::Interval;
 use crate::limits::Budget;
@@ -172,6 +173,7 @@ pub struct Reader<'p> {
     state: Vec<i64>,
     slots: Vec<i64>,
     pub edges: Vec<Edge>,
+    pub memo: Memo,
     pub budget: &'p Budget,
 }
 
@@ -184,6 +186,7 @@ impl<'p> Reader<'p> {
             state,
             slots: Vec::new(),
             edges: Vec::new(),
+            memo: Memo::default(),
             budget,
         }
     }

@@ -8,6 +8,7 @@ mod fixpoint;
 mod lanes;
 mod masks;
 mod planes;
+mod row;
 
 use super::goal::{Counts, Goal};
 use crate::error::{Cause, Result};

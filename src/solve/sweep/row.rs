@@ -1,0 +1,268 @@
+//! Outcomes by the moves within a block, which depend on one another, so that the lanes are settled in order.
+//!
+//! Shifts of a word or more are pulled in a stretch at a time. Within a word, each losing position pushes to the wins
+//! ahead of it. Short shifts make patterns that repeat, so a word is settled only if its like is not in the [`Memo`].
+
+use super::edges::{Edge, Onward};
+use super::masks::Mask;
+use super::planes::{EXISTS, LOST, NOT_WON, PLANES, gather, plane, window};
+use crate::error::Result;
+use crate::limits::Budget;
+use crate::shape::Declined;
+
+/// The lengths, in words, of the stretches that shifts of at least as many words are pulled in.
+const STRETCHES: [usize; 4] = [1, 8, 64, 512];
+const MEMO_BITS: u32 = 11;
+/// The words in a key of the memo: for one player with one group, and at most.
+const SHORT_KEY: usize = 4;
+const LONG_KEY: usize = 14;
+
+/// Moves within a block that share a player and a guard.
+struct Group {
+    turn: usize,
+    next_turn: usize,
+    mask: Mask,
+    /// Bit `s` for each shift `s` below 64.
+    near: u64,
+    /// The other shifts, by stretch.
+    far: [Vec<usize>; STRETCHES.len()],
+    /// Each ray's first shift, its stride, and the residues that it has already filled.
+    rays: Vec<(usize, usize, Vec<bool>)>,
+    /// The lanes from which a far shift or a ray leads to a loss.
+    hits: Vec<u64>,
+    /// In the word that is being settled: the lanes that these moves may win, and those that a near shift does.
+    subject: u64,
+    near_hits: u64,
+}
+
+fn ones(mut word: u64) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let bit = (word != 0).then_some(word.trailing_zeros());
+        word &= word.wrapping_sub(1);
+        bit
+    })
+}
+
+impl Group {
+    fn new(edge: &Edge, words: usize) -> Self {
+        let (turn, next_turn, mask, (far, rays)) = (edge.turn, edge.next_turn, edge.mask.clone(), Default::default());
+        Self { turn, next_turn, mask, near: 0, far, rays, hits: vec![0; words], subject: 0, near_hits: 0 }
+    }
+
+    fn add(&mut self, edge: &Edge) {
+        let shift = edge.shift.unsigned_abs();
+        match (edge.onward, STRETCHES.iter().rposition(|words| shift >= 64 * words)) {
+            (Onward::Stride(stride), _) => {
+                let stride = stride.unsigned_abs();
+                self.rays.push((shift, stride, vec![false; stride.min(self.hits.len() * 64)]));
+            }
+            (_, Some(level)) => self.far[level].push(shift),
+            (_, None) => self.near |= 1 << shift,
+        }
+    }
+
+    /// The lanes of word `at`, at least those among `wanted`, that have one of these moves.
+    fn movable(&self, exists: &[u64], at: usize, wanted: u64) -> u64 {
+        let rays = self.rays.iter().flat_map(|&(first, stride, _)| (first..64 * at + 64).step_by(stride));
+        let mut found = 0;
+        for shift in ones(self.near).map(|shift| shift as usize).chain(self.far.iter().flatten().copied()).chain(rays) {
+            found |= window(exists, (64 * at) as isize - shift as isize);
+            if wanted & !found == 0 {
+                break;
+            }
+        }
+        found
+    }
+
+    #[inline(always)]
+    fn pull(&mut self, lost: &[u64], at: usize) {
+        for &shift in &self.far[0] {
+            self.hits[at] |= window(lost, (64 * at) as isize - shift as isize);
+        }
+        for (shifts, words) in self.far.iter().zip(STRETCHES).skip(1).take_while(|stretch| at.is_multiple_of(stretch.1))
+        {
+            let stretch = &mut self.hits[at..(at + words).min(lost.len())];
+            for &shift in shifts.iter().filter(|&&shift| shift < 64 * (at + words)) {
+                gather(stretch, lost, (64 * at) as isize - shift as isize, None);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn push(&mut self, at: usize, bit: u32) {
+        self.near_hits |= self.near << bit;
+        for (first, stride, filled) in &mut self.rays {
+            let mut lane = 64 * at + bit as usize + *first;
+            if lane >= 64 * self.hits.len() || std::mem::replace(&mut filled[lane % *stride], true) {
+                continue;
+            }
+            let pattern = (0..64).step_by(*stride).fold(0u64, |pattern, bit| pattern | 1 << bit);
+            while let Some(word) = self.hits.get_mut(lane / 64) {
+                let added = pattern << (lane % 64);
+                *word |= added;
+                lane = lane / 64 * 64 + 63 - added.leading_zeros() as usize + *stride;
+            }
+        }
+    }
+}
+
+/// Words that have been settled, under all that they depend on. One thread keeps it from block to block.
+#[derive(Default)]
+pub struct Memo {
+    /// The players and near shifts of the last block's groups, and a number that changes when they do.
+    moves: Vec<(usize, usize, u64)>,
+    edition: u64,
+    /// The losses for each player, and then the key.
+    entries: Vec<[u64; 2 + LONG_KEY]>,
+}
+
+/// The moves within one block.
+pub struct Row {
+    groups: Vec<Group>,
+    words: usize,
+    shifts: usize,
+}
+
+impl Row {
+    /// From those of `edges` that stay in the block `index`.
+    pub fn new(edges: &[Edge], index: usize, words: usize) -> Result<Self> {
+        let mut row = Self { groups: Vec::new(), words, shifts: 0 };
+        for edge in edges.iter().filter(|edge| edge.block == index) {
+            if edge.shift >= 0 || edge.again || matches!(edge.onward, Onward::Ray(_) | Onward::Stride(0..)) {
+                return Err(Declined::from("the moves within a row are not plain shifts towards its start").into());
+            }
+            let takes_it = |group: &Group| {
+                (group.turn, group.next_turn) == (edge.turn, edge.next_turn) && group.mask.is_same(&edge.mask)
+            };
+            if !row.groups.last().is_some_and(takes_it) {
+                row.groups.push(Group::new(edge, words));
+            }
+            row.groups.last_mut().into_iter().for_each(|group| group.add(edge));
+            row.shifts += 1;
+        }
+        Ok(row)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.groups.is_empty()
+    }
+
+    /// Adds the lanes that have one of these moves to the `EXISTS` planes of `reach`.
+    #[inline(always)]
+    pub fn add_movable(&self, planes: &[u64], reach: &mut [u64]) {
+        for group in &self.groups {
+            let [own, theirs] =
+                [group.turn, group.next_turn].map(|turn| plane(planes, turn * PLANES + EXISTS, self.words));
+            let movable = &mut reach[(group.turn * PLANES + EXISTS) * self.words..][..self.words];
+            for (at, movable) in movable.iter_mut().enumerate() {
+                let wanted = own[at] & group.mask.word(at) & !*movable;
+                if wanted != 0 {
+                    *movable |= group.movable(theirs, at, wanted) & wanted;
+                }
+            }
+        }
+    }
+
+    /// For a game without draws. `planes` come with `NOT_WON` as the lanes that are lost unless one of these moves
+    /// wins, and the `EXISTS` planes of `reach` have the lanes that no ending has decided.
+    #[inline(always)]
+    pub fn settle(mut self, planes: &mut [u64], reach: &[u64], memo: &mut Memo, budget: &Budget) -> Result<()> {
+        let moves = self.groups.iter().map(|group| (group.turn, group.next_turn, group.near));
+        if !moves.clone().eq(memo.moves.iter().copied()) {
+            (memo.moves, memo.edition) = (moves.collect(), memo.edition + 1);
+            memo.entries.resize(1 << MEMO_BITS, Default::default());
+        }
+        match (planes.len() / (PLANES * self.words), self.groups.len()) {
+            (1, 1) => self.settle_words::<1, SHORT_KEY>(planes, reach, memo, budget),
+            (1, _) => self.settle_words::<1, LONG_KEY>(planes, reach, memo, budget),
+            _ => self.settle_words::<2, LONG_KEY>(planes, reach, memo, budget),
+        }
+    }
+
+    #[inline(always)]
+    fn settle_words<const TURNS: usize, const KEY: usize>(
+        &mut self,
+        planes: &mut [u64],
+        reach: &[u64],
+        memo: &mut Memo,
+        budget: &Budget,
+    ) -> Result<()> {
+        let (words, size) = (self.words, PLANES * self.words);
+        let groups = if KEY == SHORT_KEY { &mut self.groups[..1] } else { &mut self.groups[..] };
+        let has_far = groups.iter().any(|group| group.far.iter().any(|shifts| !shifts.is_empty()));
+        // A ray has to be told of each loss.
+        let may_recall = 1 + 2 * TURNS + groups.len() <= KEY && groups.iter().all(|group| group.rays.is_empty());
+        let mut lost = [0; TURNS];
+        (0..TURNS).for_each(|turn| planes[turn * size + LOST * words..][..words].fill(0));
+        for at in 0..words {
+            let (mut left, mut key) = ([0; TURNS], [0; KEY]);
+            (0..TURNS).for_each(|turn| left[turn] = planes[turn * size + NOT_WON * words + at]);
+            for group in groups.iter_mut() {
+                group.subject = group.mask.word(at) & reach[group.turn % TURNS * size + EXISTS * words + at];
+                if has_far {
+                    group.pull(plane(planes, group.next_turn * PLANES + LOST, words), at);
+                    left[group.turn % TURNS] &= !(group.hits[at] & group.subject);
+                }
+            }
+            if may_recall {
+                key[0] = memo.edition;
+                key[1..][..TURNS].copy_from_slice(&left);
+                key[1 + TURNS..][..TURNS].copy_from_slice(&lost);
+                key[1 + 2 * TURNS..].iter_mut().zip(&*groups).for_each(|(word, group)| *word = group.subject);
+                let entry = &mut memo.entries[slot_of(&key)];
+                if (0..KEY).fold(0, |differs, at| differs | entry[2 + at] ^ key[at]) != 0 {
+                    entry[..TURNS].copy_from_slice(&settle_word(groups, at, left, lost));
+                    entry[2..][..KEY].copy_from_slice(&key);
+                }
+                lost.copy_from_slice(&entry[..TURNS]);
+            } else {
+                lost = settle_word(groups, at, left, lost);
+            }
+            for (turn, &lost) in lost.iter().enumerate() {
+                (planes[turn * size + LOST * words + at], planes[turn * size + NOT_WON * words + at]) = (lost, lost);
+            }
+            if at % 512 == 511 {
+                budget.spend(512 + 32 * self.shifts as u64)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn slot_of(key: &[u64]) -> usize {
+    // The products do not wait for one another.
+    let product = |(word, at): (&u64, u64)| word.wrapping_mul((2 * at + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+    (key.iter().zip(0..).map(product).fold(0, u64::wrapping_add) >> (64 - MEMO_BITS)) as usize
+}
+
+/// The losses among `left` in word `at`, given those of the word before.
+#[inline(always)]
+fn settle_word<const TURNS: usize>(
+    groups: &mut [Group],
+    at: usize,
+    mut left: [u64; TURNS],
+    before: [u64; TURNS],
+) -> [u64; TURNS] {
+    for group in groups.iter_mut() {
+        let before = before[group.next_turn % TURNS];
+        group.near_hits = ones(group.near).fold(0, |hits, shift| hits | before >> (64 - shift));
+    }
+    let mut lost = [0; TURNS];
+    loop {
+        for group in &*groups {
+            left[group.turn % TURNS] &= !((group.near_hits | group.hits[at]) & group.subject);
+        }
+        let either = left.iter().fold(0, |either, left| either | left);
+        if either == 0 {
+            return lost;
+        }
+        let lowest = either & either.wrapping_neg();
+        for group in groups.iter_mut().filter(|group| left[group.next_turn % TURNS] & lowest != 0) {
+            group.push(at, either.trailing_zeros());
+        }
+        for (lost, left) in lost.iter_mut().zip(&mut left) {
+            (*lost, *left) = (*lost | *left & lowest, *left & !lowest);
+        }
+    }
+}
