@@ -1,6 +1,7 @@
 //! The types of expressions, and the declared types of params and state.
 
 use super::ir::{Expr, Node};
+use crate::interval::Interval;
 use std::fmt;
 use std::sync::Arc;
 
@@ -127,6 +128,17 @@ impl<N, A> Domain<N, A> {
     /// The type of a sum of such values.
     pub fn summed(self) -> Self {
         Domain::List { element: self.into(), len: None, bag: false }
+    }
+}
+
+impl Domain {
+    /// Its values, if they are single words.
+    pub fn numbers(&self) -> Option<Interval> {
+        match *self {
+            Domain::Int { low, high } => Some(Interval::between(low, high)),
+            Domain::Bool => Some(Interval::TRUTH),
+            _ => None,
+        }
     }
 }
 

@@ -9,6 +9,8 @@ use crate::interval::Interval;
 use crate::rules::ir::Op;
 
 const MAX_BLOCKS: u128 = 1 << 27;
+/// The lanes that a block should have where the moves have no order.
+const CYCLIC_LANES: u128 = 256;
 
 /// One state variable, counted from `origin` in the direction `sign`.
 #[derive(Clone, Copy)]
@@ -198,6 +200,21 @@ impl Grid {
             return Err("the box is too large".into());
         }
         model.require_no_fault(&ranges)?;
+        let plain = Self::over(model.clone(), ranges.clone(), closed, lanes, allow_order);
+        if plain.as_ref().is_ok_and(|grid| grid.order.is_some() || grid.lanes() >= CYCLIC_LANES as usize) {
+            return plain;
+        }
+        let unwrapped = model.unwrapped(&ranges).map(|model| Self::over(model, ranges, closed, lanes, allow_order));
+        unwrapped.filter(Result::is_ok).unwrap_or(plain)
+    }
+
+    fn over(
+        mut model: Model,
+        ranges: Vec<Interval>,
+        closed: bool,
+        lanes: u128,
+        allow_order: bool,
+    ) -> Result<Self, Declined> {
         let mut motions = Vec::new();
         for (turn, family, region) in model.live_families(&ranges) {
             let (conditions, deltas) = (model.own_conditions(&family, &ranges), model.deltas(&family));
@@ -220,7 +237,7 @@ impl Grid {
         };
         let first_ordered = widest.iter().copied().find(|&at| allow_order && ordered(&[at]).is_some());
         let mut inner = vec![first_ordered.or(widest.first().copied()).ok_or("no variable is only ever shifted")?];
-        let lanes = if first_ordered.is_some() { lanes } else { 256 };
+        let lanes = if first_ordered.is_some() { lanes } else { CYCLIC_LANES };
         for &at in &widest {
             let grown = [&inner[..], &[at]].concat();
             if !inner.contains(&at)

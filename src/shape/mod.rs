@@ -10,6 +10,7 @@ mod step;
 mod symbolic;
 mod tape;
 mod term;
+mod wraps;
 
 pub use claims::Valued;
 pub use step::{Model, Step};

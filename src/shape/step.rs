@@ -2,10 +2,8 @@
 
 use super::symbolic::Run;
 use super::{Declined, Family, Sym, Symbolic, Term, Terms};
-use crate::interval::Interval;
 use crate::limits::Budget;
 use crate::machine::Instance;
-use crate::rules::Domain;
 use crate::rules::ir::{Op, STUCK_UNKNOWN};
 use crate::syntax::Span;
 
@@ -120,12 +118,7 @@ impl Model {
 impl Symbolic {
     /// A new variable for each state variable, if all are numbers.
     pub fn scalar_state(&mut self, instance: &Instance) -> Option<Vec<Term>> {
-        let range = |domain: &Domain| match domain {
-            Domain::Int { low, high } => Some(Interval::between(*low, *high)),
-            Domain::Bool => Some(Interval::TRUTH),
-            _ => None,
-        };
-        instance.domains.iter().map(|domain| range(domain).map(|range| self.terms.variable(range))).collect()
+        instance.domains.iter().map(|domain| domain.numbers().map(|range| self.terms.variable(range))).collect()
     }
 }
 

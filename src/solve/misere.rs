@@ -60,6 +60,13 @@ impl MisereSums {
 }
 
 impl Graph for MisereSums {
+    type Helper = Self;
+
+    /// It numbers the parts as it meets them.
+    fn helper(&self, _: Goal) -> Option<Result<Self>> {
+        None
+    }
+
     fn open(&mut self, sum: &[i64], goal: Goal) -> Result<Option<i64>> {
         self.buffer.len = 0;
         let mut next = Vec::new();

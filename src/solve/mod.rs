@@ -2,6 +2,7 @@
 
 mod best;
 mod census;
+mod frontier;
 mod goal;
 mod heaps;
 mod invert;
@@ -32,6 +33,7 @@ use crate::shape::{Declined, Model};
 use misere::MisereSums;
 use oracle::{Oracle, Trust};
 use search::{Graph, Search};
+use std::borrow::BorrowMut;
 use std::sync::Arc;
 
 /// Which methods the planner may pick. Tests force each in turn.
@@ -84,34 +86,49 @@ impl Known {
     }
 }
 
-/// The game as a search sees it.
-struct Game<'s> {
-    machine: &'s mut Machine,
-    oracle: &'s mut Oracle,
+/// The game as a search sees it. `M` is a machine, or a borrowed one.
+struct Game<'s, M> {
+    machine: M,
+    oracle: Option<&'s mut Oracle>,
     known: &'s Known,
+    budget: &'s Budget,
 }
 
-impl Graph for Game<'_> {
+impl<'s, M: BorrowMut<Machine>> Graph for Game<'s, M> {
+    type Helper = Game<'s, Machine>;
+
+    /// Laws are vouched for and noted as they are used, which is for one thread to do.
+    fn helper(&self, goal: Goal) -> Option<Result<Self::Helper>> {
+        let (instance, known, budget) = (&self.machine.borrow().instance, self.known, self.budget);
+        let is_lawless = self.oracle.as_ref().is_none_or(|oracle| !oracle.covers(instance, goal));
+        is_lawless.then(|| {
+            let mut machine = Machine::new(instance, budget)?;
+            machine.expect_many();
+            Ok(Game { machine, oracle: None, known, budget })
+        })
+    }
+
     #[inline]
     fn open(&mut self, position: &[i64], goal: Goal) -> Result<Option<i64>> {
+        let machine = self.machine.borrow_mut();
         if let Some(value) = self.known.value(position, goal) {
             return Ok(Some(value));
         }
-        if self.oracle.covers(&self.machine.instance, goal)
-            && let Some(value) = self.oracle.value(self.machine, position, goal)?
+        if let Some(oracle) = self.oracle.as_mut().filter(|oracle| oracle.covers(&machine.instance, goal))
+            && let Some(value) = oracle.value(machine, position, goal)?
         {
             return Ok(Some(value));
         }
-        Ok(self.machine.expand(position)?.map(|end| goal.ended(end.value)))
+        Ok(machine.expand(position)?.map(|end| goal.ended(end.value)))
     }
 
     #[inline]
     fn successors(&self) -> Successors<'_> {
-        self.machine.successors()
+        self.machine.borrow().successors()
     }
 
     fn describe(&self, position: &[i64]) -> String {
-        self.machine.instance.describe(position)
+        self.machine.borrow().instance.describe(position)
     }
 }
 

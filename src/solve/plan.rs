@@ -6,9 +6,10 @@ use super::layers::Layers;
 use super::search::Search;
 use super::store::{Packing, Store};
 use super::sweep::Sweep;
-use super::{Game, Method, Solver, attempted};
+use super::{Game, Known, Method, Solver, attempted};
 use crate::error::{Cause, Error, Result, commas};
 use crate::interval::Interval;
+use crate::rules::Domain;
 use crate::shape::Declined;
 
 /// The steps of search before the shape of the rules is looked at.
@@ -26,6 +27,8 @@ pub struct History {
     allowance: u64,
     /// The box of the last sweep.
     wanted: Vec<Interval>,
+    /// A box that is being asked for, that no sweep takes, and that holds most positions there are.
+    table: Option<Vec<Interval>>,
     no_kernel: bool,
     no_layers: bool,
 }
@@ -45,12 +48,44 @@ impl Solver {
             }
         };
         let was_cyclic = search.cyclic;
-        let value =
-            search.solve(&mut Game { machine: &mut self.machine, oracle: &mut self.oracle, known: &self.known }, part);
-        if search.cyclic && !was_cyclic && value.is_ok() {
+        let (machine, oracle) = (&mut self.machine, Some(&mut self.oracle));
+        let value = search.solve(&mut Game { machine, oracle, known: &self.known, budget: &self.budget }, part)?;
+        if search.cyclic && !was_cyclic {
             self.log(|| "retrograde analysis, since there is a cycle".into());
         }
-        value
+        Ok(value)
+    }
+
+    /// Once search has met a cycle, solves the table that is being asked for in one retrograde analysis.
+    fn analyse_table(&mut self, goal: Goal) -> Result<()> {
+        let Some(search) = self.searches[goal as usize].as_mut().filter(|search| search.cyclic) else { return Ok(()) };
+        let Some(mut ranges) = self.plans[goal as usize].table.take() else { return Ok(()) };
+        ranges.push(Interval::new(0, i64::from(!self.instance.rules.impartial)));
+        let analysed = (|| {
+            let mut position: Vec<i64> = ranges.iter().map(|range| range.low as i64).collect();
+            loop {
+                if self.machine.exists(&position)? {
+                    search.store.intern(&position)?;
+                }
+                self.budget.spend(1)?;
+                let Some(at) = (0..ranges.len()).rfind(|&at| i128::from(position[at]) < ranges[at].high) else { break };
+                position[at] += 1;
+                (at + 1..ranges.len()).for_each(|later| position[later] = ranges[later].low as i64);
+            }
+            let (machine, oracle, all) = (&mut self.machine, Some(&mut self.oracle), 0..search.store.len() as u32);
+            super::retrograde::solve(
+                search,
+                &mut Game { machine, oracle, known: &self.known, budget: &self.budget },
+                all,
+            )
+        })();
+        match analysed {
+            Ok(()) => self.log(|| "retrograde analysis of the whole table".into()),
+            Err(error) if matches!(error.cause(), Cause::Stopped | Cause::Work) => return Err(error),
+            // Search by search may need less memory, and may never meet an error in the rules.
+            Err(_) => search.store.clear(),
+        }
+        Ok(())
     }
 
     /// Searches until the steps since the last other method come to `allowance`.
@@ -121,6 +156,7 @@ impl Solver {
             self.plans[goal as usize].no_layers = self.known.layers[goal as usize].take().is_some();
             self.known.layers[goal as usize] = self.layers(part, goal, false)?;
         }
+        self.analyse_table(goal)?;
         self.known.value(part, goal).map_or_else(|| self.search(part, goal), Ok)
     }
 
@@ -249,10 +285,15 @@ impl Solver {
                 Err("play reaches far beyond the positions asked about".into())
             }
         });
-        Ok(self
-            .run_sweep(sweep, wanted, goal, counting)?
-            .inspect_err(|why| self.log(|| format!("no sweep of the whole table: {}", why.0)))
-            .ok())
+        let swept = self.run_sweep(sweep, wanted, goal, counting)?;
+        if let Err(why) = &swept {
+            self.log(|| format!("no sweep of the whole table: {}", why.0));
+            let size_of = |domain: &Domain| domain.numbers().map_or(f64::INFINITY, |range| range.len() as f64);
+            let is_most = 2.0 * size >= self.instance.domains.iter().map(size_of).product();
+            self.plans[goal as usize].table =
+                (is_most && matches!(goal, Goal::Outcome | Goal::Plies)).then(|| wanted.to_vec());
+        }
+        Ok(swept.ok())
     }
 
     /// Says that the values of all the positions in a box, within the types, are about to be asked for.
@@ -267,21 +308,9 @@ impl Solver {
 
     /// Every part that play can reach from `root`, in the order found.
     pub fn reachable(&mut self, root: &[i64]) -> Result<Store> {
-        let (mut store, mut words, mut done) = (Store::new(&self.instance.domains, &self.budget)?, Vec::new(), 0);
-        store.intern(root)?;
-        while done < store.len() {
-            store.position(done as u32, &mut words);
-            if self.machine.expand(&words)?.is_none() {
-                self.machine
-                    .successors()
-                    .flat_map(|successor| successor.parts())
-                    .try_for_each(|part| store.intern(part).map(drop))?;
-            }
-            done += 1;
-            if done % 1024 == 0 {
-                self.budget.count_positions(1024);
-            }
-        }
+        let (mut store, budget) = (Store::new(&self.instance.domains, &self.budget)?, &self.budget);
+        let graph = &mut Game { machine: &mut self.machine, oracle: None, known: &Known::default(), budget };
+        super::frontier::explore(graph, root, &mut store, budget)?;
         self.log(|| format!("{} positions reached", commas(store.len())));
         Ok(store)
     }

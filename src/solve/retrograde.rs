@@ -1,98 +1,206 @@
-//! Retrograde analysis of all that is unsolved below a position, for games with cycles. Positions are decided
-//! backwards from the ends, nearest first; what is never decided is a draw. Time: O(moves + positions log positions).
+//! Retrograde analysis of all that is unsolved below some positions, for games with cycles. Positions are decided
+//! backwards from the ends, a ply at a time; what is never decided is a draw. Each stage uses all threads.
+//! Time: linear in the moves. Memory: 8 bytes a move.
 
+use super::frontier::{Frontier, Listing, Opened};
 use super::goal::Goal;
 use super::search::{Graph, Search};
-use super::store::{Id, UNSOLVED};
+use super::store::{Id, Slab, Store, UNSOLVED, prefetch};
 use crate::error::Result;
-use crate::rules::DRAW;
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use crate::limits::{Budget, Claim};
+use crate::rules::{DRAW, LOSE, WIN};
+use std::ops::Range;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 /// While it runs, a position's value is this plus its number among the unsolved.
 const NUMBERED: i64 = UNSOLVED + 1;
+/// The moves, and the decided positions of one ply, that are worth sharing among threads.
+const SHARED_MOVES: usize = 1 << 16;
+const SHARED_POSITIONS: usize = 1 << 11;
+/// Positions whose parents are fetched together.
+const AHEAD: usize = 32;
 
-fn number(value: i64) -> Option<u32> {
-    u32::try_from(value.wrapping_sub(NUMBERED)).ok()
+/// A position's number, and in the lowest bit one fact about it.
+#[derive(Clone, Copy)]
+struct Marked(u32);
+
+impl Marked {
+    fn new(number: usize, mark: bool) -> Self {
+        Self((number as u32) << 1 | u32::from(mark))
+    }
+
+    fn number(self) -> usize {
+        (self.0 >> 1) as usize
+    }
+
+    fn mark(self) -> bool {
+        self.0 & 1 == 1
+    }
 }
 
-struct Node {
-    id: Id,
-    /// Its moves to positions that are not decided.
-    undecided: u32,
-    /// The best that its other moves offer.
-    best: i64,
-    decided: bool,
+/// The unsolved positions, by number.
+struct Unsolved {
+    ids: Vec<Id>,
+    /// How many of its moves lead to another of them.
+    degrees: Vec<u32>,
+    /// Where those lead, marked if the same player moves again.
+    children: Vec<Marked>,
+    /// How many of its moves may still save it; the solved ones count as one. 0 once it is decided.
+    hopes: Vec<AtomicU32>,
+    /// The ply at which an ending or a solved position makes itself felt, marked if it wins.
+    offers: Vec<(i64, Marked)>,
+    claim: Claim,
 }
 
-pub fn solve(search: &mut Search, graph: &mut impl Graph, root: Id) -> Result<()> {
-    let mut nodes = Vec::new();
-    let solved = analyse(search, graph, root, &mut nodes);
-    match solved {
-        Ok(()) => nodes.iter().for_each(|node| search.store.set(node.id, if node.decided { node.best } else { DRAW })),
-        Err(_) => search.store.unsolve(nodes.iter().map(|node| node.id)),
-    }
-    solved
+/// For a range of positions: those with a move to each, marked if the same player moves again.
+struct Parents {
+    starts: Slab<usize>,
+    parents: Slab<u32>,
 }
 
-fn analyse(search: &mut Search, graph: &mut impl Graph, root: Id, nodes: &mut Vec<Node>) -> Result<()> {
-    let (goal, mut claim, mut words) = (search.goal, search.budget.claim(), Vec::new());
-    // Each edge is `child << 1 | again`, in the order of the parents.
-    let (mut edges, mut done) = (Vec::<u32>::new(), 0);
-    claim.push(nodes, Node { id: root, undecided: 0, best: i64::MIN, decided: false })?;
-    search.store.set(root, NUMBERED);
-    while done < nodes.len() {
-        search.store.position(nodes[done].id, &mut words);
-        let (known, start) = (graph.open(&words, goal)?, edges.len());
-        let mut best = known.unwrap_or(i64::MIN);
-        for successor in graph.successors().take_while(|_| known.is_none()) {
-            let id = search.store.intern(successor.words)?;
-            if search.store.value(id) == UNSOLVED {
-                claim.push(nodes, Node { id, undecided: 0, best: i64::MIN, decided: false })?;
-                search.store.set(id, NUMBERED + nodes.len() as i64 - 1);
-            }
-            let value = search.store.value(id);
-            match number(value) {
-                Some(child) => claim.push(&mut edges, child << 1 | u32::from(successor.again))?,
-                None => best = best.max(goal.seen_from_parent(value, successor.again)),
-            }
+/// Whatever it returns, the values in the table stay right.
+pub fn solve(search: &mut Search, graph: &mut impl Graph, roots: impl IntoIterator<Item = Id>) -> Result<()> {
+    let (ids, degrees, children, hopes, offers) = Default::default();
+    let mut unsolved = Unsolved { ids, degrees, children, hopes, offers, claim: search.budget.claim() };
+    let solved = (|| {
+        roots.into_iter().try_for_each(|id| unsolved.enrol(id, &mut search.store).map(drop))?;
+        unsolved.explore(search, graph)?;
+        unsolved.decide(search)
+    })();
+    solved.inspect_err(|_| search.store.unsolve(unsolved.ids))
+}
+
+fn number(value: i64) -> Option<usize> {
+    u32::try_from(value.wrapping_sub(NUMBERED)).ok().map(|number| number as usize)
+}
+
+impl Unsolved {
+    /// The value of `id`, after giving it a number if it has neither.
+    #[inline(always)]
+    fn enrol(&mut self, id: Id, store: &mut Store) -> Result<i64> {
+        if store.value(id) == UNSOLVED {
+            self.claim.push(&mut self.ids, id)?;
+            store.set(id, NUMBERED + self.ids.len() as i64 - 1);
         }
-        (nodes[done].best, nodes[done].undecided, done) = (best, (edges.len() - start) as u32, done + 1);
-        search.account(edges.len() - start)?;
+        Ok(store.value(id))
     }
 
-    let mut ends = claim.filled(0usize, nodes.len() + 1)?;
-    edges.iter().for_each(|&edge| ends[(edge >> 1) as usize + 1] += 1);
-    (0..nodes.len()).for_each(|child| ends[child + 1] += ends[child]);
-    let (mut parents, mut forward) = (super::store::Slab::<u32>::zeroed(edges.len(), &search.budget)?, edges.iter());
-    let parents = &mut parents[..];
-    for (parent, node) in nodes.iter().enumerate() {
-        for &edge in forward.by_ref().take(node.undecided as usize) {
-            let end = &mut ends[(edge >> 1) as usize];
-            (parents[*end], *end) = ((parent as u32) << 1 | edge & 1, *end + 1);
-        }
-    }
-
-    claim.add(nodes.len() * 16)?;
-    let is_ready = |node: &Node| node.best > DRAW || node.undecided == 0 && node.best < DRAW;
-    let distance = |node: &Node| Reverse(if goal == Goal::Plies { Goal::plies(node.best) } else { None });
-    let mut ready: BinaryHeap<_> =
-        (0u32..).zip(&*nodes).filter(|pair| is_ready(pair.1)).map(|(at, node)| (distance(node), at)).collect();
-    while let Some((_, child)) = ready.pop() {
-        let child = child as usize;
-        if std::mem::replace(&mut nodes[child].decided, true) {
-            continue;
-        }
-        let (value, own) = (nodes[child].best, &parents[if child == 0 { 0 } else { ends[child - 1] }..ends[child]]);
-        for &edge in own {
-            let (parent, offer) = (&mut nodes[(edge >> 1) as usize], goal.seen_from_parent(value, edge & 1 == 1));
-            let was_winning = parent.best > DRAW;
-            if !parent.decided && (!was_winning || offer > parent.best) {
-                (parent.best, parent.undecided) = (parent.best.max(offer), parent.undecided - 1);
-                ready.extend(is_ready(parent).then(|| (distance(parent), edge >> 1)));
+    fn explore(&mut self, search: &mut Search, graph: &mut impl Graph) -> Result<()> {
+        let (goal, mut frontier) = (search.goal, Frontier::new(graph, search.goal, &search.budget));
+        while self.degrees.len() < self.ids.len() {
+            for Listing { positions, lookups, again, .. } in
+                frontier.open(&search.store, &self.ids[self.degrees.len()..])?
+            {
+                self.claim.reserve(&mut self.children, again.len())?;
+                for opened in &*positions {
+                    let (mut best, moves) = match opened {
+                        Opened::Valued(value) => (Some(*value), 0..0),
+                        Opened::Moves(moves) => (None, moves.clone()),
+                    };
+                    let start = self.children.len();
+                    for at in moves.clone() {
+                        let mut value = lookups.values[at];
+                        if value == UNSOLVED {
+                            value = self.enrol(lookups.intern(at, &mut search.store)?, &mut search.store)?;
+                        }
+                        match number(value) {
+                            Some(child) => self.children.push(Marked::new(child, again[at])),
+                            None => best = best.max(Some(goal.seen_from_parent(value, again[at]))),
+                        }
+                    }
+                    self.close(self.children.len() - start, best, goal)?;
+                    search.account(moves.len())?;
+                }
             }
         }
-        search.budget.spend(1 + own.len() as u64)?;
+        Ok(())
     }
-    Ok(())
+
+    /// Records the next position. `best` is what an ending or its solved children offer.
+    #[inline(always)]
+    fn close(&mut self, degree: usize, best: Option<i64>, goal: Goal) -> Result<()> {
+        if let Some(best) = best.filter(|&best| best != DRAW) {
+            let ply = Goal::plies(best).filter(|_| goal == Goal::Plies).unwrap_or(0);
+            self.claim.push(&mut self.offers, (ply, Marked::new(self.degrees.len(), best > DRAW)))?;
+        }
+        self.claim.push(&mut self.hopes, AtomicU32::new(degree as u32 + u32::from(best.is_some())))?;
+        self.claim.push(&mut self.degrees, degree as u32)
+    }
+
+    fn parents_of(&self, range: Range<usize>, budget: &Budget) -> Result<Parents> {
+        let mut starts = Slab::<usize>::zeroed(range.len() + 1, budget)?;
+        let (ends, place) = (&mut starts[..], |child: &Marked| child.number().wrapping_sub(range.start));
+        self.children.iter().map(place).filter(|&at| at < range.len()).for_each(|at| ends[at] += 1);
+        (0..range.len()).for_each(|at| ends[at + 1] += ends[at]);
+        let mut parents = Slab::zeroed(ends[range.len()], budget)?;
+        let (slots, mut children) = (&mut parents[..], &self.children[..]);
+        for (parent, &degree) in self.degrees.iter().enumerate() {
+            let own = children.split_off(..degree as usize).unwrap_or_default();
+            for child in own.iter().filter(|child| place(child) < range.len()) {
+                ends[place(child)] -= 1;
+                slots[ends[place(child)]] = Marked::new(parent, child.mark()).0;
+            }
+        }
+        Ok(Parents { starts, parents })
+    }
+
+    /// Tells a position of a move that wins or loses, and returns whether that decides it.
+    #[inline(always)]
+    fn offer(&self, offer: Marked) -> bool {
+        let left = |hopes: u32| hopes.checked_sub(1).map(|left| if offer.mark() { 0 } else { left });
+        self.hopes[offer.number()].fetch_update(Relaxed, Relaxed, left).is_ok_and(|hopes| offer.mark() || hopes == 1)
+    }
+
+    /// Adds to `next` the positions that `decided` decide. Both are marked if won. Each of `parts` has `share` positions.
+    fn spread(&self, decided: &[Marked], parts: &[Parents], share: usize, next: &mut Vec<Marked>) -> u64 {
+        let (mut offers, mut steps) = (Vec::new(), 0);
+        for run in decided.chunks(AHEAD) {
+            let places = run.iter().map(|child| (child, &parts[child.number() / share], child.number() % share));
+            places.clone().for_each(|(_, part, at)| prefetch(&part.starts, at));
+            places.clone().for_each(|(_, part, at)| prefetch(&part.parents, part.starts[at]));
+            offers.clear();
+            for (child, part, at) in places {
+                let parents = part.parents[part.starts[at]..part.starts[at + 1]].iter().map(|&parent| Marked(parent));
+                offers.extend(parents.map(|parent| Marked::new(parent.number(), parent.mark() == child.mark())));
+            }
+            offers.iter().for_each(|offer| prefetch(&self.hopes, offer.number()));
+            next.extend(offers.iter().filter(|&&offer| self.offer(offer)));
+            steps += run.len() + offers.len();
+        }
+        steps as u64
+    }
+
+    fn decide(&mut self, search: &mut Search) -> Result<()> {
+        let (budget, len) = (&search.budget, self.ids.len());
+        let share = len.div_ceil(if self.children.len() < SHARED_MOVES { 1 } else { budget.threads() }).max(1);
+        let ranges = (0..len).step_by(share).map(|start| start..len.min(start + share)).collect();
+        let parts = budget.map(ranges, |range| self.parents_of(range, budget))?;
+        (self.children, self.degrees) = Default::default();
+        self.offers.sort_unstable_by_key(|offer| offer.0);
+        let (mut offers, mut decided, mut next, mut ply) = (&self.offers[..], Vec::new(), Vec::new(), 0);
+        while !decided.is_empty() || !offers.is_empty() {
+            ply = if decided.is_empty() { offers[0].0 } else { ply + 1 };
+            if decided.len() < SHARED_POSITIONS {
+                budget.spend(self.spread(&decided, &parts, share, &mut next))?;
+            } else {
+                let found = budget.map(decided.chunks(SHARED_POSITIONS / 2).collect(), |run| {
+                    let mut found = Vec::new();
+                    budget.spend(self.spread(run, &parts, share, &mut found)).map(|()| found)
+                })?;
+                next.extend(found.iter().flatten());
+            }
+            let due = offers.split_off(..offers.partition_point(|offer| offer.0 <= ply)).unwrap_or_default();
+            next.extend(due.iter().map(|offer| offer.1).filter(|&offer| self.offer(offer)));
+            for position in &next {
+                let outcome = if position.mark() { WIN } else { LOSE };
+                let value = if search.goal == Goal::Plies { Goal::with_plies(outcome, ply) } else { outcome };
+                search.store.set(self.ids[position.number()], value);
+            }
+            std::mem::swap(&mut decided, &mut next);
+            next.clear();
+        }
+        let drawn = self.ids.iter().zip(&self.hopes).filter(|(_, hopes)| hopes.load(Relaxed) > 0);
+        drawn.for_each(|(&id, _)| search.store.set(id, DRAW));
+        Ok(())
+    }
 }

@@ -13,6 +13,10 @@ const OPEN: i64 = UNSOLVED + 1;
 
 /// What a search walks.
 pub trait Graph {
+    type Helper: Graph + Send;
+
+    /// The same graph for another thread, if there can be one.
+    fn helper(&self, goal: Goal) -> Option<Result<Self::Helper>>;
     /// The value of a position, if it needs no look at the moves. Otherwise they are in [`Self::successors`].
     fn open(&mut self, position: &[i64], goal: Goal) -> Result<Option<i64>>;
     fn successors(&self) -> Successors<'_>;
@@ -102,7 +106,7 @@ impl Search {
         self.edges.clear();
         if closed?.is_some() {
             self.cyclic = true;
-            refusal.map_or_else(|| super::retrograde::solve(self, graph, root), Err)?;
+            refusal.map_or_else(|| super::retrograde::solve(self, graph, [root]), Err)?;
         }
         Ok(self.store.value(root))
     }

@@ -96,7 +96,7 @@ fn all_values(domain: &Domain, narrowing: &Narrowing, len: Option<Interval>, nam
 }
 
 fn numbers(domain: &Domain, narrowing: &Narrowing, name: &str) -> Result<Interval> {
-    let own = if let &Domain::Int { low, high } = domain { Interval::between(low, high) } else { Interval::TRUTH };
+    let own = domain.numbers().unwrap_or(Interval::TRUTH);
     let endless = || {
         Error::input(format!("`{name}` has endlessly many values"))
             .hint(format!("give it a range, as in `{name}=0..20`"))

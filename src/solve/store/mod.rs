@@ -3,9 +3,11 @@
 //! Keys are single words while [`Packing`] can hold them, and bytes from then on. The index is a dense array where
 //! that is about as small as a hash table.
 
+mod lookups;
 mod packing;
 mod slab;
 
+pub use lookups::Lookups;
 pub use packing::Packing;
 pub use slab::{Slab, prefetch};
 
@@ -139,10 +141,25 @@ impl Store {
         }
     }
 
-    fn seek_bytes(&mut self, words: &[i64]) -> Result<Id, (usize, u64)> {
-        self.probe.clear();
-        write_bytes(words, &mut self.probe);
-        self.seek(hash_bytes(&self.probe), |id| self.bytes_of(id) == self.probe)
+    /// Leaves the position's bytes in `probe`.
+    fn seek_bytes(&self, words: &[i64], probe: &mut Vec<u8>) -> Result<Id, (usize, u64)> {
+        probe.clear();
+        write_bytes(words, probe);
+        self.seek(hash_bytes(probe), |id| self.bytes_of(id) == *probe)
+    }
+
+    /// The same, with the store's own probe.
+    fn seek_own_bytes(&mut self, words: &[i64]) -> Result<Id, (usize, u64)> {
+        let mut probe = std::mem::take(&mut self.probe);
+        let place = self.seek_bytes(words, &mut probe);
+        self.probe = probe;
+        place
+    }
+
+    /// Where the search for a key starts.
+    #[inline(always)]
+    fn first_slot(&self, key: u64) -> usize {
+        if self.dense { key as usize } else { self.home(scramble(key)) }
     }
 
     /// Whether lookups miss the cache, so that [`Self::prefetch`] pays.
@@ -153,7 +170,7 @@ impl Store {
     #[inline]
     pub fn prefetch(&self, words: &[i64]) {
         if let Some(key) = self.packing.as_ref().and_then(|packing| packing.pack(words)) {
-            prefetch(&self.index, if self.dense { key as usize } else { self.home(scramble(key)) });
+            prefetch(&self.index, self.first_slot(key));
         }
     }
 
@@ -162,7 +179,7 @@ impl Store {
         match &self.packing {
             Some(packing) => self.seek_key(packing.pack(words)?).ok(),
             None if self.entries.is_empty() => None,
-            None => self.seek_bytes(words).ok(),
+            None => self.seek_own_bytes(words).ok(),
         }
     }
 
@@ -170,8 +187,16 @@ impl Store {
     #[inline(always)]
     pub fn intern(&mut self, words: &[i64]) -> Result<Id> {
         match self.packing.as_ref().and_then(|packing| packing.pack(words)) {
-            Some(key) => self.seek_key(key).or_else(|place| self.add(key, place)),
+            Some(key) => self.intern_key(key),
             None => self.intern_unpacked(words),
+        }
+    }
+
+    #[inline(always)]
+    fn intern_key(&mut self, key: u64) -> Result<Id> {
+        match self.seek_key(key) {
+            Ok(id) => Ok(id),
+            Err(place) => self.add(key, place),
         }
     }
 
@@ -182,7 +207,7 @@ impl Store {
         } else if let Some(old) = self.packing.take() {
             self.repack(&old, words).inspect_err(|_| self.clear())?;
         } else {
-            return self.seek_bytes(words).or_else(|place| {
+            return self.seek_own_bytes(words).or_else(|place| {
                 self.claim.reserve(&mut self.entries, 1)?;
                 self.claim.reserve(&mut self.bytes, self.probe.len())?;
                 self.bytes.extend(&self.probe);
@@ -193,7 +218,7 @@ impl Store {
     }
 
     /// Forgets every position, which is all that can be done when memory runs out half way through a change.
-    fn clear(&mut self) {
+    pub fn clear(&mut self) {
         if let Ok(empty) = Self::new(&self.domains, &self.budget) {
             *self = empty;
         }
@@ -240,6 +265,9 @@ impl Store {
         self.index = Slab::zeroed(0, &self.budget)?;
         (self.index, self.dense) = (Slab::zeroed(dense.unwrap_or(hashed), &self.budget)?, dense.is_some());
         for id in 0..self.entries.len() {
+            if let Some(ahead) = self.entries.get(id + 16).filter(|_| self.packing.is_some()) {
+                prefetch(&self.index, self.first_slot(ahead.key));
+            }
             let place = match &self.packing {
                 Some(_) => self.seek_key(self.entries[id].key),
                 None => self.seek(hash_bytes(self.bytes_of(id)), |_| false),

@@ -1,10 +1,13 @@
 //! Positions of one fixed length as single words. Each field is as wide as its type, or as the values seen so far.
 //!
 //! ```text
-//!  0 ... 0 | field n - 1 | ... | field 1 | field 0      each less the field's lowest value
+//!  0 ... 0 | field 0 | field 1 | ... | field n - 1      each less the field's lowest value
 //! ```
+//!
+//! The last field is lowest, so that the rows of a table are neighbours in a dense index.
 
 use crate::rules::Domain;
+use std::sync::Arc;
 
 /// One bit is left over, so that a table can tell a key from an empty slot.
 const MAX_BITS: u32 = 63;
@@ -21,7 +24,7 @@ struct Field {
 
 #[derive(Clone)]
 pub struct Packing {
-    fields: Vec<Field>,
+    fields: Arc<[Field]>,
 }
 
 fn mask_for(span: u64) -> u64 {
@@ -46,11 +49,17 @@ impl Packing {
 
     fn laid_out(mut fields: Vec<Field>) -> Option<Self> {
         let mut shift = 0;
-        for field in &mut fields {
+        for field in fields.iter_mut().rev() {
             field.shift = shift;
             shift += field.mask.count_ones();
         }
-        (shift <= MAX_BITS).then_some(Self { fields })
+        (shift <= MAX_BITS).then(|| Self { fields: fields.into() })
+    }
+
+    /// Whether one is a clone of the other.
+    #[inline(always)]
+    pub fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.fields, &other.fields)
     }
 
     pub fn bits(&self) -> u32 {
