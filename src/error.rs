@@ -35,6 +35,12 @@ pub(crate) enum Cause {
     Cycle,
     /// A fast method does not apply after all.
     Declined,
+    /// A Grundy value does not fit in the lanes that were tried.
+    NarrowLanes,
+    /// A `require` line excludes the params.
+    ExcludedParams,
+    /// The value given for this variable is not of its type.
+    Variable(usize),
 }
 
 /// One message, with its place in the rules where it has one.

@@ -1,6 +1,6 @@
 //! `zug graph`.
 
-use super::session::{Session, laws_used};
+use super::session::Session;
 use super::values::Target;
 use super::{Status, files, terminal};
 use crate::error::{Error, Result};
@@ -30,6 +30,6 @@ pub fn graph(arguments: &Arguments, session: &Session) -> Result<Status> {
         .as_ref()
         .map_or_else(|| terminal::print(&text), |path| files::write_bytes(path, text.as_bytes()))?;
     graph.cut.iter().for_each(|cut| terminal::note(cut));
-    loaded.note_unproved(&laws_used(&solver));
+    loaded.note_unproved(&solver.oracle.laws_used());
     Ok(Status::Answered)
 }

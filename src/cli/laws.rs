@@ -86,7 +86,10 @@ pub fn prove(arguments: &ProveArguments, session: &Session) -> Result<Status> {
     let loaded = session.load(&arguments.target.game)?;
     let (rules, fixed) = (&loaded.rules, fixed_params(&arguments.target, &loaded)?);
     let verdicts = match rules.laws.len() {
-        0 => (terminal::note("the game has no law; `zug discover` looks for one"), Vec::new()).1,
+        0 => {
+            terminal::note("the game has no law; `zug discover` looks for one");
+            Vec::new()
+        }
         count => prove::prove(
             &loaded.program,
             &Vec::from_iter(0..count),
@@ -200,7 +203,7 @@ pub fn discover(arguments: &DiscoverArguments, session: &Session) -> Result<Stat
     let (law, certainty, source) = match own {
         Some(used) => {
             loaded.note_unproved(&used);
-            (None, used.into_iter().min().map(|certainty| certainty.name()), Some((loaded.program.clone(), 0)))
+            (None, used.0.into_iter().min().map(|certainty| certainty.name()), Some((loaded.program.clone(), 0)))
         }
         None => find_law(arguments, &loaded, session)?.map_or((None, None, None), |found| {
             let certainty = if matches!(found.verdict, Verdict::Proved(..)) { "proved" } else { "tested" };

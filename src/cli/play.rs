@@ -1,6 +1,6 @@
 //! `zug play`.
 
-use super::session::{Session, laws_used};
+use super::session::Session;
 use super::values::Target;
 use super::{Status, terminal};
 use crate::api::player_named;
@@ -187,7 +187,10 @@ pub fn play(arguments: &Arguments, session: &Session) -> Result<Status> {
                         },
                     };
                 match chosen {
-                    Ok(Some(chosen)) => (history.push((position.clone(), lead)), chosen).1,
+                    Ok(Some(chosen)) => {
+                        history.push((position.clone(), lead));
+                        chosen
+                    }
                     Err(error) if error.kind() != ErrorKind::Input => return Err(error),
                     other => {
                         other.err().iter().try_for_each(|error| terminal::say(&error.render(true)))?;
@@ -197,6 +200,6 @@ pub fn play(arguments: &Arguments, session: &Session) -> Result<Status> {
             };
         (position, lead, show) = (position.after(part, &played), lead + sign * i128::from(played.gain), true);
     }
-    loaded.note_unproved(&laws_used(&solver));
+    loaded.note_unproved(&solver.oracle.laws_used());
     Ok(Status::Answered)
 }

@@ -26,11 +26,10 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Status> {
     let (mut runner, mut printed) = (Runner::new(&loaded.program, &loaded.settings), String::new());
     for (number, ReadCase { values, lines }) in (1..).zip(&cases) {
         let locate = |error: Error| {
-            let named = rules
-                .variables
-                .iter()
-                .position(|variable| error.message().starts_with(&format!("`{}`", variable.name)));
-            let line = named.map_or(lines.iter().copied().max().unwrap_or(1), |variable| lines[variable]);
+            let line = match error.cause() {
+                Cause::Variable(variable) => lines[variable],
+                _ => lines.iter().copied().max().unwrap_or(1),
+            };
             if error.cause() == Cause::Stopped { error } else { error.prefixed(read::place(line, number)) }
         };
         printed += &runner.answer(values).map_err(locate)?.0;

@@ -6,7 +6,8 @@ use crate::laws::{Standing, proofs};
 use crate::limits::{Budget, size};
 use crate::machine::{Program, parse_integer};
 use crate::rules::Rules;
-use crate::solve::{Certainty, Settings, Solver};
+use crate::solve::oracle::LawsUsed;
+use crate::solve::{Certainty, Settings};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -169,15 +170,10 @@ impl Session {
     }
 }
 
-/// By law: the certainty with which a solver has used it, or `Exact` if it has not.
-pub fn laws_used(solver: &Solver) -> Vec<Certainty> {
-    solver.oracle.used.iter().map(|used| used.as_ref().map_or(Certainty::Exact, |used| used.0)).collect()
-}
-
 impl Loaded {
     /// Notes each law that an answer rests on without proof.
-    pub fn note_unproved(&self, used: &[Certainty]) {
-        for (law, certainty) in used.iter().enumerate() {
+    pub fn note_unproved(&self, used: &LawsUsed) {
+        for (law, certainty) in used.0.iter().enumerate() {
             let line = self.rules.source.line(self.rules.laws[law].span);
             let positions = || counted(self.standing.positions_tested(law), "small position");
             match certainty {

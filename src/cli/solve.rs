@@ -1,6 +1,6 @@
 //! `zug solve`.
 
-use super::session::{Session, laws_used};
+use super::session::Session;
 use super::values::{Target, json};
 use super::{Status, checkpoint, terminal};
 use crate::api::Answer;
@@ -157,6 +157,6 @@ pub fn solve(arguments: &Arguments, session: &Session) -> Result<Status> {
     if let Some(line) = line.filter(|line| arguments.line && line.end(rules).is_none()) {
         terminal::note(&format!("the line is cut after {}", counted(line.moves.len(), "move")));
     }
-    loaded.note_unproved(&laws_used(&solver));
+    loaded.note_unproved(&solver.oracle.laws_used());
     Ok(Status::Answered)
 }

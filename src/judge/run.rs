@@ -2,9 +2,10 @@
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::machine::sample::Case;
-use crate::machine::{Host, Machine, Position, Program, Setup, Value};
+use crate::machine::{Host, Machine, Position, Program, Setup, Value, misfit};
 use crate::rules::ir::Query;
-use crate::solve::{Certainty, Goal, Settings, Solver};
+use crate::solve::oracle::LawsUsed;
+use crate::solve::{Goal, Settings, Solver};
 use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -65,23 +66,18 @@ pub struct Runner {
     answerers: HashMap<Case, Shared>,
     /// The machine of the last case, with all its params, and the start values that they give.
     last: Option<(Case, Machine, Vec<Option<Value>>)>,
-    /// By law: the weakest certainty with which it has been used.
-    pub laws_used: Vec<Certainty>,
+    pub laws_used: LawsUsed,
 }
 
 impl Runner {
     pub fn new(program: &Arc<Program>, settings: &Settings) -> Self {
-        let (game_params, laws_used) = (
-            program.rules.params_behind(program.rules.game_globals()),
-            vec![Certainty::Exact; program.rules.laws.len()],
-        );
         Self {
             program: program.clone(),
             settings: settings.clone(),
-            game_params,
+            game_params: program.rules.params_behind(program.rules.game_globals()),
             answerers: HashMap::new(),
             last: None,
-            laws_used,
+            laws_used: LawsUsed::none(&program.rules),
         }
     }
 
@@ -112,15 +108,14 @@ impl Runner {
             .zip(&*starts)
             .map(|(&variable, start)| case[variable].as_ref().or(start.as_ref()).cloned())
             .collect();
-        for ((value, domain), variable) in state.iter_mut().zip(&machine.instance.domains).zip(rules.state_variables())
-        {
+        for ((value, domain), &variable) in state.iter_mut().zip(&machine.instance.domains).zip(&rules.state) {
             let admitted = match value {
-                Some(Value::List(parts)) if !variable.ty.on_heap() => {
+                Some(Value::List(parts)) if !rules.variables[variable].ty.on_heap() => {
                     parts.iter_mut().try_for_each(|part| part.admit(domain))
                 }
                 _ => value.iter_mut().try_for_each(|value| value.admit(domain)),
             };
-            admitted.map_err(|why| Error::input(why).prefixed(format!("`{}`", variable.name)))?;
+            admitted.map_err(|why| misfit(rules, variable, why))?;
         }
         for &require in &rules.layout.requires {
             if machine.call_on_case(require, &state)? == 0 {
@@ -157,9 +152,7 @@ impl Runner {
         if printed.as_ref().is_err_and(|error| error.kind() == ErrorKind::Limit) {
             self.answerers.clear();
         }
-        for (weakest, used) in self.laws_used.iter_mut().zip(&locked(&answerer).solver.oracle.used) {
-            *weakest = used.as_ref().map_or(*weakest, |used| used.0.min(*weakest));
-        }
+        self.laws_used.include(&locked(&answerer).solver.oracle);
         Ok((printed?, answerer))
     }
 }

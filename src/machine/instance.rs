@@ -2,7 +2,7 @@
 
 use super::interpret::Interpreter;
 use super::{Position, Program, Runtime, Value};
-use crate::error::{Error, ErrorKind, Result, brief};
+use crate::error::{Cause, Error, ErrorKind, Result, brief};
 use crate::limits::Budget;
 use crate::rules::ir::{self, Child, Expr, FunctionId, Node, Stmt};
 use crate::rules::{Domain, Origin, Rules, Type, pool};
@@ -44,9 +44,8 @@ impl Setup {
     /// Gives a param its value. Params are set in declared order.
     pub fn set(&mut self, variable: usize, mut value: Value) -> Result<()> {
         let domain = self.domain(variable)?;
-        let declared = &self.program.rules.variables[variable];
-        value.admit(&domain).map_err(|why| Error::input(why).prefixed(format!("`{}`", declared.name)))?;
-        if let Some(global) = declared.global {
+        value.admit(&domain).map_err(|why| misfit(&self.program.rules, variable, why))?;
+        if let Some(global) = self.program.rules.variables[variable].global {
             (self.runtime.globals[global], self.known[global]) = (self.runtime.heap.store(&value)?, true);
         }
         self.params[variable] = Some(value);
@@ -158,7 +157,7 @@ impl Setup {
         for &require in &rules.param_requires {
             if self.can_run(require) && self.run(require)? == 0 {
                 let error = Error::input(format!("the params {} are not allowed", name_values(&rules, &self.params)));
-                return Err(error.at(&rules.source, rules.functions[require].span));
+                return Err(error.caused_by(Cause::ExcludedParams).at(&rules.source, rules.functions[require].span));
             }
         }
         for function in rules.game_functions().chain(functions.iter().copied()) {
@@ -177,6 +176,11 @@ impl Setup {
             specialised: std::sync::OnceLock::new(),
         }))
     }
+}
+
+/// The error for a value that is not of its variable's type.
+pub fn misfit(rules: &Rules, variable: usize, why: String) -> Error {
+    Error::input(why).prefixed(format!("`{}`", rules.variables[variable].name)).caused_by(Cause::Variable(variable))
 }
 
 fn missing(rules: &Rules, variable: usize) -> Error {
@@ -238,7 +242,8 @@ impl Instance {
     /// As [`Self::position`], into one that is used again.
     pub fn fill(&self, state: &mut [Value], turn: i64, position: &mut Position) -> Result<()> {
         let mut sum: Option<(usize, &str)> = None;
-        for ((value, domain), variable) in state.iter_mut().zip(&self.domains).zip(self.rules.state_variables()) {
+        for ((value, domain), &index) in state.iter_mut().zip(&self.domains).zip(&self.rules.state) {
+            let variable = &self.rules.variables[index];
             let admitted = match value {
                 Value::List(parts) if variable.ty == Type::Int => {
                     let (len, first) = *sum.get_or_insert((parts.len(), &variable.name));
@@ -253,7 +258,7 @@ impl Instance {
                 }
                 _ => value.admit(domain),
             };
-            admitted.map_err(|why| Error::input(why).prefixed(format!("`{}`", variable.name)))?;
+            admitted.map_err(|why| misfit(&self.rules, index, why))?;
         }
         let parts = sum.map_or(1, |sum| sum.0);
         if parts != 1 && !self.rules.misere {

@@ -13,7 +13,7 @@ pub mod sample;
 mod successors;
 mod value;
 
-pub use instance::{Instance, Setup};
+pub use instance::{Instance, Setup, misfit};
 pub use literal::{parse_integer, parse_value, pieces};
 pub use position::Position;
 pub use runtime::{Host, Runtime};

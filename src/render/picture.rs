@@ -199,7 +199,8 @@ pub fn draw(sheet: &Sheet) -> Drawing {
     drawing.text(16, 20, 0, &format!("{}: {}, for the player to move", sheet.title, sheet.goal.name()), INK);
     match &sheet.axes[..] {
         [only] if only.len > 120 && sheet.goal != Goal::Outcome => {
-            return (scatter(&mut drawing, sheet, &palette), drawing).1;
+            scatter(&mut drawing, sheet, &palette);
+            return drawing;
         }
         [only] if only.len > 60 => {
             let period = observed(&sheet.cells).map_or(10, |repeat| repeat.period).min(only.len);

@@ -480,6 +480,13 @@ children!(children_mut, iter_mut, mut);
 pub type Item<'a> = Child<&'a Expr, &'a Stmt>;
 
 impl<'a> Item<'a> {
+    /// Whether `test` holds of this or of anything inside it.
+    pub fn any(self, test: impl Fn(Item<'a>) -> bool) -> bool {
+        let mut found = false;
+        self.walk(&mut |item| found |= test(item));
+        found
+    }
+
     /// Visits this and everything inside it.
     pub fn walk(self, visit: &mut dyn FnMut(Item<'a>)) {
         match self {

@@ -291,7 +291,12 @@ impl<'a> Checker<'a> {
 
     /// The items of `expr`, as a new list.
     pub fn gather(&mut self, expr: &tree::Expr) -> Checked<Expr> {
-        self.build_list(|checker, list| checker.each(expr, &mut |checker, item| Ok((checker.push(list, item), None).1)))
+        self.build_list(|checker, list| {
+            checker.each(expr, &mut |checker, item| {
+                checker.push(list, item);
+                Ok(None)
+            })
+        })
     }
 
     pub fn map_list(&mut self, list: Expr, map: impl FnOnce(&mut Self, Expr) -> Checked<Expr>) -> Checked<Expr> {

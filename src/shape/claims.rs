@@ -77,7 +77,7 @@ impl Symbolic {
 
     /// What a move is worth to the player who makes it, given how to value a position.
     pub fn offer(&mut self, family: &Family, kind: LawKind, turn: usize, value_of: Valuation) -> Run<Valued> {
-        let next_turn = if family.again || self.rules.impartial { turn } else { 1 - turn };
+        let next_turn = family.next_turn(turn, self.rules.impartial);
         let needed = match kind {
             _ if self.rules.scored => LawKind::Score,
             _ if family.split && self.rules.misere => return Ok(Valued { known: Term::FALSE, value: Term::FALSE }),

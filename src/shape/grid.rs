@@ -338,7 +338,7 @@ fn arrow(model: &mut Model, motion: Motion, inner: &[Axis]) -> Arrow {
         .collect();
     Arrow {
         turn: motion.turn,
-        next_turn: model.next_turn(motion.turn, &motion.family),
+        next_turn: motion.family.next_turn(motion.turn, model.steps.len() == 1),
         again: motion.family.again,
         choices: motion
             .family

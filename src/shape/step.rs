@@ -105,11 +105,6 @@ impl Model {
         Ok(Self { terms: symbolic.terms, state, steps, results: symbolic.results })
     }
 
-    /// The player who moves after `family`.
-    pub fn next_turn(&self, turn: usize, family: &Family) -> usize {
-        if family.again || self.steps.len() == 1 { turn } else { 1 - turn }
-    }
-
     pub fn families(&self) -> impl Iterator<Item = &Family> {
         self.steps.iter().flat_map(|step| &step.families)
     }
@@ -123,6 +118,11 @@ impl Symbolic {
 }
 
 impl Family {
+    /// The player who moves after it, if `turn` makes it. An impartial game has only the first.
+    pub fn next_turn(&self, turn: usize, impartial: bool) -> usize {
+        if self.again || impartial { turn } else { 1 - turn }
+    }
+
     /// The words of the new position, or of all the parts.
     pub fn next(&self) -> Vec<Term> {
         self.parts.iter().flatten().flat_map(Sym::leaves).collect()

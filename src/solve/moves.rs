@@ -118,7 +118,10 @@ impl Solver {
                 continue;
             }
             let (window, mut found) = (self.known.heap.window().filter(|_| only_first), false);
-            let mut visit = |played: Move| (found = true, visit(index, played)).1;
+            let mut visit = |played: Move| {
+                found = true;
+                visit(index, played)
+            };
             let flow = if by_grundy {
                 let rest = if is_sum { total ^ self.value(part, Goal::Grundy)? } else { 0 };
                 self.moves_worth(part, Goal::Grundy, Interval::point(rest), window, &mut visit)?

@@ -3,7 +3,7 @@
 use super::goal::{Certainty, Goal};
 use crate::error::{Error, ErrorKind, Result};
 use crate::machine::{Instance, Machine};
-use crate::rules::LawKind;
+use crate::rules::{LawKind, Rules};
 use std::sync::Arc;
 
 /// What is known about whether winning moves by the laws lead to an end.
@@ -69,6 +69,19 @@ pub fn is_decided(machine: &mut Machine, position: &[i64]) -> Result<bool> {
     }
 }
 
+/// By law: the weakest certainty with which it has been used, or `Exact` if it has not.
+pub struct LawsUsed(pub Vec<Certainty>);
+
+impl LawsUsed {
+    pub fn none(rules: &Rules) -> Self {
+        Self(vec![Certainty::Exact; rules.laws.len()])
+    }
+
+    pub fn include(&mut self, oracle: &Oracle) {
+        self.0.iter_mut().zip(oracle.certainties()).for_each(|(weakest, own)| *weakest = own.min(*weakest));
+    }
+}
+
 pub struct Oracle {
     trust: Option<Arc<dyn Trust>>,
     pub enabled: bool,
@@ -89,9 +102,17 @@ impl Oracle {
             && goal.law().is_some_and(|kind| instance.rules.laws.iter().any(|law| law.kind.gives(kind)))
     }
 
+    fn certainties(&self) -> impl Iterator<Item = Certainty> {
+        self.used.iter().map(|used| used.as_ref().map_or(Certainty::Exact, |used| used.0))
+    }
+
+    pub fn laws_used(&self) -> LawsUsed {
+        LawsUsed(self.certainties().collect())
+    }
+
     /// The weakest of the laws used so far.
     pub fn certainty(&self) -> Certainty {
-        self.used.iter().flatten().map(|used| used.0).min().unwrap_or(Certainty::Exact)
+        self.certainties().min().unwrap_or(Certainty::Exact)
     }
 
     pub fn value(&mut self, machine: &mut Machine, position: &[i64], goal: Goal) -> Result<Option<i64>> {

@@ -9,7 +9,6 @@ use super::sweep::Sweep;
 use super::{Game, Known, Method, Solver, attempted};
 use crate::error::{Cause, Error, Result, commas};
 use crate::interval::Interval;
-use crate::rules::Domain;
 use crate::shape::Declined;
 
 /// The steps of search before the shape of the rules is looked at.
@@ -27,8 +26,6 @@ pub struct History {
     allowance: u64,
     /// The box of the last sweep.
     wanted: Vec<Interval>,
-    /// A box that is being asked for, that no sweep takes, and that holds most positions there are.
-    table: Option<Vec<Interval>>,
     no_kernel: bool,
     no_layers: bool,
 }
@@ -54,38 +51,6 @@ impl Solver {
             self.log(|| "retrograde analysis, since there is a cycle".into());
         }
         Ok(value)
-    }
-
-    /// Once search has met a cycle, solves the table that is being asked for in one retrograde analysis.
-    fn analyse_table(&mut self, goal: Goal) -> Result<()> {
-        let Some(search) = self.searches[goal as usize].as_mut().filter(|search| search.cyclic) else { return Ok(()) };
-        let Some(mut ranges) = self.plans[goal as usize].table.take() else { return Ok(()) };
-        ranges.push(Interval::new(0, i64::from(!self.instance.rules.impartial)));
-        let analysed = (|| {
-            let mut position: Vec<i64> = ranges.iter().map(|range| range.low as i64).collect();
-            loop {
-                if self.machine.exists(&position)? {
-                    search.store.intern(&position)?;
-                }
-                self.budget.spend(1)?;
-                let Some(at) = (0..ranges.len()).rfind(|&at| i128::from(position[at]) < ranges[at].high) else { break };
-                position[at] += 1;
-                (at + 1..ranges.len()).for_each(|later| position[later] = ranges[later].low as i64);
-            }
-            let (machine, oracle, all) = (&mut self.machine, Some(&mut self.oracle), 0..search.store.len() as u32);
-            super::retrograde::solve(
-                search,
-                &mut Game { machine, oracle, known: &self.known, budget: &self.budget },
-                all,
-            )
-        })();
-        match analysed {
-            Ok(()) => self.log(|| "retrograde analysis of the whole table".into()),
-            Err(error) if matches!(error.cause(), Cause::Stopped | Cause::Work) => return Err(error),
-            // Search by search may need less memory, and may never meet an error in the rules.
-            Err(_) => search.store.clear(),
-        }
-        Ok(())
     }
 
     /// Searches until the steps since the last other method come to `allowance`.
@@ -156,7 +121,6 @@ impl Solver {
             self.plans[goal as usize].no_layers = self.known.layers[goal as usize].take().is_some();
             self.known.layers[goal as usize] = self.layers(part, goal, false)?;
         }
-        self.analyse_table(goal)?;
         self.known.value(part, goal).map_or_else(|| self.search(part, goal), Ok)
     }
 
@@ -181,15 +145,14 @@ impl Solver {
 
     fn layers(&mut self, root: &[i64], goal: Goal, counting: bool) -> Result<Option<Layers>> {
         let packing = self.packing(root);
-        match attempted(
-            packing.and_then(|packing| Layers::solve(&self.instance, root, goal, &packing, counting, &self.budget)),
-        )? {
-            Ok(layers) => Ok((self.log(|| format!("ply by ply, for the {}", goal.name())), Some(layers)).1),
-            Err(why) => {
-                self.plans[goal as usize].no_layers = true;
-                Ok((self.log(|| format!("not ply by ply: {}", why.0)), None).1)
-            }
-        }
+        let solve = |packing| Layers::solve(&self.instance, root, goal, &packing, counting, &self.budget);
+        let layers = attempted(packing.and_then(solve))?;
+        self.plans[goal as usize].no_layers |= layers.is_err();
+        self.log(|| match &layers {
+            Ok(_) => format!("ply by ply, for the {}", goal.name()),
+            Err(why) => format!("not ply by ply: {}", why.0),
+        });
+        Ok(layers.ok())
     }
 
     fn by_kernel(&mut self, part: &[i64], goal: Goal) -> Result<Option<i64>> {
@@ -286,14 +249,7 @@ impl Solver {
             }
         });
         let swept = self.run_sweep(sweep, wanted, goal, counting)?;
-        if let Err(why) = &swept {
-            self.log(|| format!("no sweep of the whole table: {}", why.0));
-            let size_of = |domain: &Domain| domain.numbers().map_or(f64::INFINITY, |range| range.len() as f64);
-            let is_most = 2.0 * size >= self.instance.domains.iter().map(size_of).product();
-            self.plans[goal as usize].table =
-                (is_most && matches!(goal, Goal::Outcome | Goal::Plies)).then(|| wanted.to_vec());
-        }
-        Ok(swept.ok())
+        Ok(swept.inspect_err(|why| self.log(|| format!("no sweep of the whole table: {}", why.0))).ok())
     }
 
     /// Says that the values of all the positions in a box, within the types, are about to be asked for.

@@ -1,4 +1,4 @@
-//! Retrograde analysis of all that is unsolved below some positions, for games with cycles. Positions are decided
+//! Retrograde analysis of all that is unsolved below a position, for games with cycles. Positions are decided
 //! backwards from the ends, a ply at a time; what is never decided is a draw. Each stage uses all threads.
 //! Time: linear in the moves. Memory: 8 bytes a move.
 
@@ -59,14 +59,11 @@ struct Parents {
 }
 
 /// Whatever it returns, the values in the table stay right.
-pub fn solve(search: &mut Search, graph: &mut impl Graph, roots: impl IntoIterator<Item = Id>) -> Result<()> {
+pub fn solve(search: &mut Search, graph: &mut impl Graph, root: Id) -> Result<()> {
     let (ids, degrees, children, hopes, offers) = Default::default();
     let mut unsolved = Unsolved { ids, degrees, children, hopes, offers, claim: search.budget.claim() };
-    let solved = (|| {
-        roots.into_iter().try_for_each(|id| unsolved.enrol(id, &mut search.store).map(drop))?;
-        unsolved.explore(search, graph)?;
-        unsolved.decide(search)
-    })();
+    let enrolled = unsolved.enrol(root, &mut search.store);
+    let solved = enrolled.and_then(|_| unsolved.explore(search, graph)).and_then(|()| unsolved.decide(search));
     solved.inspect_err(|_| search.store.unsolve(unsolved.ids))
 }
 

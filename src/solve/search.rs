@@ -106,7 +106,7 @@ impl Search {
         self.edges.clear();
         if closed?.is_some() {
             self.cyclic = true;
-            refusal.map_or_else(|| super::retrograde::solve(self, graph, [root]), Err)?;
+            refusal.map_or_else(|| super::retrograde::solve(self, graph, root), Err)?;
         }
         Ok(self.store.value(root))
     }

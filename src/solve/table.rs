@@ -1,7 +1,8 @@
 //! Every position in some ranges, or all that play can reach, with its value.
 
-use super::{Certainty, Counts, Goal, Settings, Solver};
-use crate::error::{Error, Result};
+use super::oracle::LawsUsed;
+use super::{Counts, Goal, Settings, Solver};
+use crate::error::{Cause, Error, Result};
 use crate::interval::Interval;
 use crate::machine::sample::{Case, Narrowing};
 use crate::machine::{Position, Program, Setup, Value};
@@ -24,8 +25,7 @@ pub struct Table {
     pub goal: Goal,
     pub reachable: bool,
     solvers: HashMap<Case, Solver>,
-    /// By law: the weakest certainty with which it has been used.
-    pub laws_used: Vec<Certainty>,
+    pub laws_used: LawsUsed,
 }
 
 /// The values that one variable takes.
@@ -115,7 +115,6 @@ impl Table {
         goal: Goal,
         reachable: bool,
     ) -> Result<Self> {
-        let laws_used = vec![Certainty::Exact; program.rules.laws.len()];
         let table = Self {
             program: program.clone(),
             settings: settings.clone(),
@@ -124,7 +123,7 @@ impl Table {
             goal,
             reachable,
             solvers: HashMap::new(),
-            laws_used,
+            laws_used: LawsUsed::none(&program.rules),
         };
         if let Some(&ranged) = program.rules.state.iter().find(|&&variable| reachable && table.is_ranged(variable)) {
             let name = &program.rules.variables[ranged].name;
@@ -254,7 +253,7 @@ impl Table {
     fn solver(&self, case: &Case) -> Result<Option<Solver>> {
         let instance = match Setup::with(&self.program, &self.settings.budget, case)?.finish(&[]) {
             Err(error)
-                if error.message().ends_with("are not allowed")
+                if error.cause() == Cause::ExcludedParams
                     && self.params().iter().any(|&param| self.is_ranged(param)) =>
             {
                 return Ok(None);
@@ -263,13 +262,6 @@ impl Table {
         };
         let solver = Solver::new(&instance, &self.settings)?;
         solver.require_defined(self.goal).map(|()| Some(solver))
-    }
-
-    fn note_laws(&mut self, solver: &Solver) {
-        self.laws_used
-            .iter_mut()
-            .zip(&solver.oracle.used)
-            .for_each(|(weakest, used)| *weakest = used.as_ref().map_or(*weakest, |used| used.0.min(*weakest)));
     }
 
     /// The position in `case`, unless it does not exist.
@@ -354,7 +346,7 @@ impl Table {
                         value: solver.position_value(&position, table.goal)?,
                     })?;
                 }
-                table.note_laws(solver);
+                table.laws_used.include(&solver.oracle);
                 Ok(())
             },
         )
@@ -380,7 +372,7 @@ impl Table {
                     })?;
                 }
             }
-            table.note_laws(&solver);
+            table.laws_used.include(&solver.oracle);
             Ok(())
         })?;
         Ok(counts)

@@ -68,7 +68,11 @@ impl Parser<'_> {
     }
 
     pub fn eat(&mut self, text: &str) -> bool {
-        self.is(text) && (self.advance(), true).1
+        let is_next = self.is(text);
+        if is_next {
+            self.advance();
+        }
+        is_next
     }
 
     pub fn eat_any(&mut self, texts: &[&'static str]) -> Option<&'static str> {

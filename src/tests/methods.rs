@@ -1,14 +1,26 @@
 use super::{deep, instances, random};
 use crate::interval::Interval;
 use crate::limits::Budget;
-use crate::machine::{Machine, Position};
+use crate::machine::{Instance, Machine, Position};
 use crate::solve::{Best, Counts, Goal, Method, Settings, Solver, reference};
 use fastrand::Rng;
 use std::sync::{Arc, Mutex};
 
+/// A solver without laws, and the lines that it logs.
+fn logged(instance: &Arc<Instance>, method: Method, threads: usize) -> (Solver, Arc<Mutex<String>>) {
+    let lines = Arc::new(Mutex::new(String::new()));
+    let log = lines.clone();
+    let settings = Settings {
+        method,
+        log: Some(Arc::new(move |line: &str| *log.lock().unwrap() += &format!("\n{line}"))),
+        ..Settings::lawless(&Budget::new(1 << 30, threads))
+    };
+    (Solver::new(instance, &settings).unwrap(), lines)
+}
+
 /// Solves below `root` by each method, and returns the names of those that ran.
 fn agree(text: &str, root: &[i64]) -> String {
-    let ([plain, native], log) = (instances(text), Arc::new(Mutex::new(String::new())));
+    let ([plain, native], mut ran) = (instances(text), String::new());
     let mut machine = Machine::new(&plain, &Budget::default()).unwrap();
     let Some(graph) =
         machine.exists(root).unwrap().then(|| reference::explore(&mut machine, root, 1500).unwrap()).flatten()
@@ -25,13 +37,7 @@ fn agree(text: &str, root: &[i64]) -> String {
         for (method, threads) in
             [(Method::Search, 1), (Method::Kernels, 1), (Method::Kernels, 3), (Method::Layers, 2), (Method::Fastest, 1)]
         {
-            let log = log.clone();
-            let settings = Settings {
-                method,
-                log: Some(Arc::new(move |line: &str| *log.lock().unwrap() += &format!("\n{line}"))),
-                ..Settings::lawless(&Budget::new(1 << 30, threads))
-            };
-            let mut solver = Solver::new(&native, &settings).unwrap();
+            let (mut solver, log) = logged(&native, method, threads);
             if solver.require_defined(goal).is_err() || !expected.contains_key(root) {
                 continue;
             }
@@ -52,9 +58,10 @@ fn agree(text: &str, root: &[i64]) -> String {
                     .find(|played| goal.seen_from_parent(expected[&played.parts[0]], played.again) == expected[root]);
                 assert_eq!(Some(&best), first, "{text}");
             }
+            ran += &log.lock().unwrap();
         }
     }
-    log.lock().unwrap().clone()
+    ran
 }
 
 #[test]
@@ -118,7 +125,7 @@ fn counting_a_box_agrees_with_asking_for_each_position() {
 #[test]
 fn counting_all_that_is_reachable_agrees_with_search() {
     deep(|| {
-        let log = Arc::new(Mutex::new(String::new()));
+        let mut ran = String::new();
         for seed in 0..40 {
             let rng = &mut Rng::with_seed(seed);
             let (cells, ending) = (rng.u8(3..11), random::pick(rng, &["win", "lose", "draw"]));
@@ -126,20 +133,17 @@ fn counting_all_that_is_reachable_agrees_with_search() {
             let text = format!(
                 "state b: 0..1023\nmove put(c in 0..{cells} - 1) if not b >> c & 1 and (b + c) % {skip}:\n    b |= 1 << c\n    if c == {again}: again\n{ending} if b % {modulus} == 2\n"
             );
-            let ([_, native], log) = (instances(&text), log.clone());
-            let log: crate::solve::Log = Arc::new(move |line| *log.lock().unwrap() += line);
+            let [_, native] = instances(&text);
             let [search, one, three] =
                 [(Method::Search, 1), (Method::Layers, 1), (Method::Layers, 3)].map(|(method, threads)| {
-                    let settings = Settings {
-                        method,
-                        log: Some(log.clone()),
-                        ..Settings::lawless(&Budget::new(1 << 30, threads))
-                    };
-                    Solver::new(&native, &settings).unwrap().count_reachable(&[0, 0]).unwrap()
+                    let (mut solver, log) = logged(&native, method, threads);
+                    let counts = solver.count_reachable(&[0, 0]).unwrap();
+                    ran += &log.lock().unwrap();
+                    counts
                 });
             assert!(search == one && search == three, "{text}");
         }
-        assert!(log.lock().unwrap().matches("a census").count() > 60);
+        assert!(ran.matches("a census").count() > 60);
     });
 }
 
@@ -157,6 +161,110 @@ fn long_shifts_agree_with_search() {
                 |n| kernels.value(&[n, 0], Goal::Outcome).unwrap() == search.value(&[n, 0], Goal::Outcome).unwrap()
             ));
         }
+    });
+}
+
+#[test]
+fn repeating_words_agree_with_search() {
+    deep(|| {
+        for seed in 0..40 {
+            let rng = &mut Rng::with_seed(seed);
+            let mut text = "state n: 0..3000\nstate r: 0..3\nmove down:\n    r -= 1\n    n -= 2\n".to_string();
+            for index in 0..rng.u8(1..4) {
+                let (a, b, by) = (rng.u8(1..6), rng.u8(6..70), random::pick(rng, &["", "", " by First", " by Second"]));
+                let guard = random::pick(rng, &["", "", " if n % 3", " if r != 2", " if n < 1500 + k", " if n % 128"]);
+                text += &format!("move m{index}(k in [{a}, {b}]){by}{guard}:\n    n -= k\n");
+            }
+            text += random::pick(rng, &["", "win if stuck\n", "lose if n % 700 == 5\n", "require n % 192 != 7\n"]);
+            let [_, native] = instances(&text);
+            let (mut kernels, log) = logged(&native, Method::Kernels, 1);
+            let (mut search, _) = logged(&native, Method::Search, 1);
+            kernels.prepare(&[Interval::new(0, 3000), Interval::new(0, 3)], Goal::Outcome).unwrap();
+            assert!(log.lock().unwrap().contains("a bit-parallel sweep"), "{text}");
+            for position in (0..=3000).flat_map(|n| (0..=3).map(move |r| [n, r, 0])) {
+                if search.machine.exists(&position).unwrap() {
+                    let [fast, plain] = [&mut kernels, &mut search].map(|s| s.value(&position, Goal::Outcome).unwrap());
+                    assert_eq!(fast, plain, "at {position:?} in\n{text}");
+                }
+            }
+        }
+    });
+}
+
+#[test]
+fn moves_that_wrap_round_agree_with_the_reference() {
+    deep(|| {
+        let ran = (0..80).map(|seed| random::ring_game(&mut Rng::with_seed(seed))).map(|text| agree(&text, &[1, 1, 0]));
+        let in_bits = ran.filter(|log| log.contains("bit-parallel retrograde")).count();
+        assert!(in_bits > 40, "{in_bits}");
+    });
+}
+
+/// The games are large enough for every stage to be shared among threads. The second has no packing, and the fields of
+/// the third widen on the way.
+#[test]
+fn retrograde_analysis_is_the_same_on_any_threads() {
+    let moves = "move a(k in 1..3):\n    x = (x * x + 7 * k * y + k) % 250\nmove b(k in 1..2) if x % 5:\n    y = (y * 5 + x + k) % 211\n    if y % 9 == 0: again\nlose if (x * 3 + y) % 11 == 0\ndraw if x == y\n";
+    let states = ["x, y: 0..249", "x, y: 0..249\nstate far: int = 0", "x, y: 0.."];
+    let jumps = ["", "move c if x == 7:\n    far = 2 ** 62 - far\n", ""];
+    deep(|| {
+        for (state, jump) in states.iter().zip(jumps) {
+            let text = format!("state {state}\n{jump}{moves}");
+            let [plain, native] = instances(&text);
+            let root = [&[1, 2][..], &vec![0; native.domains.len() - 1]].concat();
+            let mut machine = Machine::new(&plain, &Budget::default()).unwrap();
+            let graph = reference::explore(&mut machine, &root, 200_000).unwrap().unwrap();
+            let (expected, mut orders) = (reference::values(&graph, Goal::Plies), Vec::new());
+            assert!(graph.len() > 40_000);
+            for threads in [1, 3] {
+                let (mut solver, _) = logged(&native, Method::Search, threads);
+                let (reached, mut words, mut order) = (solver.reachable(&root).unwrap(), Vec::new(), Vec::new());
+                for id in 0..reached.len() as u32 {
+                    reached.position(id, &mut words);
+                    assert_eq!(solver.value(&words, Goal::Plies).unwrap(), expected[&words], "{words:?} in\n{text}");
+                    assert_eq!(solver.value(&words, Goal::Outcome).unwrap(), expected[&words].signum());
+                    order.push(words.clone());
+                }
+                orders.push(order);
+            }
+            assert!(orders[0] == orders[1] && orders[0].len() == graph.len(), "{text}");
+        }
+    });
+}
+
+/// Far enough for several sieves, with and without a sparse space. Each heap that is checked is checked against the
+/// values below it, so the first wrong one would show.
+#[test]
+fn large_heaps_have_the_least_value_that_no_move_leaves() {
+    deep(|| {
+        let random = (200..230).map(|seed| (random::heap_game(&mut Rng::with_seed(seed)), 2200, 1));
+        let spelt = [
+            ("(a in 1..n - 1) if a % 5 and (n - a) % 7:\n    split a, n - a", 2500, 1),
+            ("(a in 1..n - 1) if a % 3 and (n - a) % 3:\n    split a, n - a", 2500, 1),
+            ("(a in 1..n - 1) if 2 * a > n and a % 4:\n    split a, n - a", 2500, 1),
+            ("(a in 1..n - 2) if n % 3:\n    split a, n - 1 - a, 2\nmove t:\n    n -= 1", 2500, 1),
+            ("(a in 1..n - 1) if a != n - a and a != 9:\n    split a, n - a", 30_000, 61),
+            ("(a in 0..n - 1) if n > 1:\n    split a, n - 1 - a\nmove t(k in 1..n):\n    n -= k", 40_000, 997),
+            ("(a in 1..n - 1) if a % 2:\n    split a, n - a\nmove t(k in 1..n):\n    n -= k", 40_000, 997),
+            ("(a in 1..n - 1) if a < n - a:\n    split a, n - a", 450_000, 20_011),
+        ];
+        let spelt = spelt.map(|(family, len, step)| (format!("state n: 0..\nmove m{family}\n"), len, step));
+        let mut checked = 0;
+        for (text, len, step) in random.chain(spelt) {
+            let [_, native] = instances(&text);
+            let (mut solver, _) = logged(&native, Method::Kernels, 1);
+            let Ok(values) = solver.heap_table(len).map(<[u32]>::to_vec) else { continue };
+            for heap in (100..len).step_by(step) {
+                let is_over = solver.machine.expand(&[heap as i64, 0]).unwrap().is_some();
+                let mut left = vec![false; 2 * len];
+                for successor in solver.machine.successors().filter(|_| !is_over) {
+                    left[successor.parts().fold(0, |sum, part| sum ^ values[part[0] as usize]) as usize] = true;
+                }
+                assert_eq!(Some(values[heap] as usize), left.iter().position(|left| !left), "heap {heap} of\n{text}");
+            }
+            checked += 1;
+        }
+        assert!(checked > 30, "{checked}");
     });
 }
 

@@ -83,6 +83,25 @@ pub fn grid_game(rng: &mut Rng) -> (String, Vec<i64>) {
     (text, sides.iter().zip(signs).map(|(&side, sign)| if sign == "-" { side } else { 0 }).collect())
 }
 
+/// Steps that wrap round a ring or a torus, in the variables `x` and `y`.
+pub fn ring_game(rng: &mut Rng) -> String {
+    let (sides, lows) = ([[7, 63, 64, 65, 130][rng.usize(..5)], rng.i64(2..6)], [rng.i64(0..2), rng.i64(0..2)]);
+    let names = ["x", "y"];
+    let declare = |at: usize| format!("state {}: {}..{}\n", names[at], lows[at], lows[at] + sides[at] - 1);
+    let mut text = declare(0) + &declare(1);
+    for index in 0..rng.u8(1..=3) {
+        let (choice, by) = (pick(rng, &["1..3", "[1, 5, 6]", "-2..2"]), pick(rng, &["", "", " by First"]));
+        text += &format!("move m{index}(k in {choice}){by}:\n");
+        for at in (0..2).filter(|&at| at == usize::from(index % 2) || rng.bool()).collect::<Vec<_>>() {
+            // Now and then the ring is smaller than the type.
+            let (step, ring) = (pick(rng, &["+ k", "- k", "+ 1", "- 2 * k"]), sides[at] - i64::from(rng.u8(..5) == 0));
+            text += &format!("    {0} = ({0} {step}) % {ring} + {1}\n", names[at], lows[at]);
+        }
+        text += &if rng.u8(..3) == 0 { format!("    require {}\n", condition(rng, &names)) } else { String::new() };
+    }
+    text + &format!("{} if x != 1 and {}\n", pick(rng, &["win", "lose", "lose"]), condition(rng, &names))
+}
+
 /// Taking from and breaking one heap, spelt in many ways.
 pub fn heap_game(rng: &mut Rng) -> String {
     let mut text = format!("state n: {}..\n", rng.u8(..2));

@@ -26,12 +26,10 @@ pub fn identifier(name: &str) -> String {
     if plain.is_empty() { "v".into() } else { plain }
 }
 
-fn has_statements(expr: &Expr) -> bool {
-    let mut found = false;
-    Child::Expr(expr).walk(&mut |item| {
-        found |= matches!(item, Child::Stmt(_) | Child::Expr(Expr { node: Node::Prim(Prim::Fail(_), _), .. }))
-    });
-    found
+/// A failure is written as a statement too.
+fn needs_statements(expr: &Expr) -> bool {
+    Child::Expr(expr)
+        .any(|item| matches!(item, Child::Stmt(_) | Child::Expr(Expr { node: Node::Prim(Prim::Fail(_), _), .. })))
 }
 
 impl<'r> Emitter<'r> {
@@ -225,13 +223,13 @@ impl<'r> Emitter<'r> {
             Node::Binary(op, pair) if op.compares() => {
                 self.operands(&pair[..]).map(|sides| format!("{} {} {}", sides[0], op.symbol(), sides[1]))?
             }
-            Node::If(parts) if !has_statements(expr) && parts[2].as_const() == Some(0) => format!(
+            Node::If(parts) if !needs_statements(expr) && parts[2].as_const() == Some(0) => format!(
                 "({0} {2} {1})",
                 self.condition(&parts[0])?,
                 self.condition(&parts[1])?,
                 self.out.pick("and", "&&", "&&")
             ),
-            Node::If(parts) if !has_statements(expr) && parts[1].as_const() == Some(1) => format!(
+            Node::If(parts) if !needs_statements(expr) && parts[1].as_const() == Some(1) => format!(
                 "({0} {2} {1})",
                 self.condition(&parts[0])?,
                 self.condition(&parts[2])?,
@@ -245,7 +243,7 @@ impl<'r> Emitter<'r> {
     fn operands(&mut self, exprs: &[Expr]) -> Result<Vec<String>> {
         let operand = |(at, expr): (usize, &Expr)| {
             let value = self.expr(expr)?;
-            Ok(if !expr.is_plain() && exprs[at + 1..].iter().any(has_statements) {
+            Ok(if !expr.is_plain() && exprs[at + 1..].iter().any(needs_statements) {
                 self.out.temporary(&expr.ty, &self.out.owned(&value, &expr.ty))
             } else {
                 value
@@ -290,7 +288,7 @@ impl<'r> Emitter<'r> {
                     _ => format!("({a} {symbol} {b})"),
                 }
             }
-            Node::If(parts) if !parts[1..].iter().any(has_statements) => {
+            Node::If(parts) if !parts[1..].iter().any(needs_statements) => {
                 let (holds, a, b) = (self.condition(&parts[0])?, self.kept(&parts[1], ty)?, self.kept(&parts[2], ty)?);
                 self.out.pick(
                     format!("({a} if {holds} else {b})"),
@@ -378,11 +376,10 @@ impl<'r> Emitter<'r> {
             Prim::Ord => return Ok(self.out.index(&values[0], "0")),
             Prim::Ask(query @ (Query::Outcome | Query::Winner | Query::Grundy | Query::Score)) => {
                 let call = (query.clone(), arguments.iter().map(|argument| argument.ty.clone()).collect());
-                let at = self
-                    .asked
-                    .iter()
-                    .position(|known| *known == call)
-                    .unwrap_or_else(|| (self.asked.len(), self.asked.push(call)).0);
+                let at = self.asked.iter().position(|known| *known == call).unwrap_or_else(|| {
+                    self.asked.push(call);
+                    self.asked.len() - 1
+                });
                 return Ok(self.call(&format!("solve_{at}"), &lent));
             }
             Prim::Format => {

@@ -12,6 +12,7 @@ use crate::machine::Program;
 use crate::machine::sample::{Odometer, Sampler};
 use crate::rules::ir::{self, Expr, Query};
 use crate::rules::{Cases, Domain, Field, LawKind, Line, Origin, Rules, Type};
+use crate::solve::oracle::LawsUsed;
 use crate::solve::oracle::is_decided;
 use crate::solve::{Certainty, Goal, Settings};
 use functions::Emitter;
@@ -19,7 +20,7 @@ use std::sync::Arc;
 use writer::Writer;
 
 /// How sure each law is, if the file's own laws answer every one of many sample inputs without search.
-pub fn coverage(program: &Arc<Program>, settings: &Settings) -> Result<Option<Vec<Certainty>>> {
+pub fn coverage(program: &Arc<Program>, settings: &Settings) -> Result<Option<LawsUsed>> {
     let (sampler, mut runner) = (Sampler::of_input(program, &settings.budget), Runner::new(program, settings));
     let (mut odometer, mut rng, mut answered) = (Odometer::default(), fastrand::Rng::with_seed(0), false);
     for round in (0..4000).filter(|_| !program.rules.laws.is_empty()) {
@@ -46,7 +47,7 @@ pub fn coverage(program: &Arc<Program>, settings: &Settings) -> Result<Option<Ve
             answered = true;
         }
     }
-    Ok((answered && runner.laws_used.iter().any(|&used| used != Certainty::Exact)).then_some(runner.laws_used))
+    Ok(Some(runner.laws_used).filter(|used| answered && used.0.iter().any(|&used| used != Certainty::Exact)))
 }
 
 impl Emitter<'_> {

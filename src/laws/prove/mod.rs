@@ -132,7 +132,7 @@ pub fn prove(
         tester.refutations.into_iter().map(|refutation| refutation.map(Verdict::Refuted)).collect();
     let verdict = |law: usize, obstacle: &Obstacle| match obstacle {
         Obstacle::Error(error) => Err(error.clone()),
-        Obstacle::Unknown(why) if why.starts_with("line ") => Ok(Verdict::Unknown(why.clone())),
+        Obstacle::InLine(why) => Ok(Verdict::Unknown(why.clone())),
         Obstacle::Unknown(why) => {
             Ok(Verdict::Unknown(format!("for the law on line {}, {why}", rules.source.line(rules.laws[law].span))))
         }

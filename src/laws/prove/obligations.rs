@@ -18,6 +18,8 @@ pub enum Obstacle {
     /// The same, for a position that a move leads to and that has no known value.
     Uncovered(Case, i64),
     Unknown(String),
+    /// The same, where the reason names a line of its own.
+    InLine(String),
     Error(Error),
 }
 
@@ -213,7 +215,7 @@ impl Encoding {
         {
             let line = self.symbolic.rules.source.line(span);
             self.never(z3, &[fault], turn, "").map_err(|obstacle| match obstacle {
-                Obstacle::At(..) => Obstacle::Unknown(format!("line {line} can stop with an error")),
+                Obstacle::At(..) => Obstacle::InLine(format!("line {line} can stop with an error")),
                 other => other,
             })?;
         }
@@ -322,7 +324,7 @@ impl Encoding {
             let (unknown, choices) = (terms.and(claimed.scope, unknown), family.variables());
             match check_exactly(z3, terms, unknown, &[&self.free[..], &choices].concat())? {
                 Answer::Sat(model) if !family.split => {
-                    let turn = if family.again || self.steps.len() == 1 { claimed.turn } else { 1 - claimed.turn };
+                    let turn = family.next_turn(claimed.turn, self.steps.len() == 1);
                     return Err(Obstacle::Uncovered(self.case(&family.parts[0], &choices, &model)?, turn as i64));
                 }
                 answer => self.judge(answer, claimed.turn, "a split leaves a part that no Grundy law covers")?,
@@ -388,8 +390,7 @@ impl Encoding {
         let params: Vec<Term> = self.free.iter().copied().filter(|variable| !own.contains(variable)).collect();
         let mut moves = Vec::new();
         for (turn, family) in self.families() {
-            let (playing, next_turn) =
-                (self.playing(turn), if family.again || self.steps.len() == 1 { turn } else { 1 - turn });
+            let (playing, next_turn) = (self.playing(turn), family.next_turn(turn, self.steps.len() == 1));
             let words = |state: Vec<Term>, turn: usize| {
                 [state, params.clone(), vec![[Term::FALSE, Term::TRUE][turn], Term::TRUE]].concat()
             };
@@ -455,7 +456,7 @@ impl Encoding {
         let own = rank(self, self.state.iter().flat_map(Sym::leaves).collect());
         for claimed in &self.claimed(z3, law, assumptions)? {
             let falls = |this: &mut Self, family: &Family| {
-                let turn = if family.again || this.steps.len() == 1 { claimed.turn } else { 1 - claimed.turn };
+                let turn = family.next_turn(claimed.turn, this.steps.len() == 1);
                 let (next, position) = (rank(this, family.next()), this.symbolic.position(&family.parts[0], turn));
                 let over =
                     this.symbolic.endings(&position).map_err(|why| unsupported(&this.symbolic.rules, &why))?.over;
@@ -489,7 +490,7 @@ impl Encoding {
 }
 
 fn unsupported(rules: &crate::rules::Rules, why: &Unsupported) -> Obstacle {
-    Obstacle::Unknown(format!("line {} has {}, which cannot be encoded", rules.source.line(why.span), why.what))
+    Obstacle::InLine(format!("line {} has {}, which cannot be encoded", rules.source.line(why.span), why.what))
 }
 
 /// New symbols for a value of a type. What their ranges do not say of the type goes to `typed`.

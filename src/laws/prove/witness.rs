@@ -153,8 +153,10 @@ impl Search<'_> {
                                 .map(|(&pick, chosen)| there[pick].wrapping_sub(here[pick]).wrapping_add(*chosen)),
                         ),
                     );
-                    slots[sample.len()..].iter().zip(&ranges).all(|(&value, range)| range.contains(value))
-                        && (good.run(&mut slots), good.root(&slots, 0)).1 == 1
+                    slots[sample.len()..].iter().zip(&ranges).all(|(&value, range)| range.contains(value)) && {
+                        good.run(&mut slots);
+                        good.root(&slots, 0) == 1
+                    }
                 };
                 self.samples.iter().zip(&there).filter(works).count()
             };
@@ -193,7 +195,9 @@ impl Search<'_> {
         let instance = self.terms.all(parts);
         let settles = Tape::new(self.terms, &self.free, &[instance]);
         self.samples.retain(|sample| settles.at(sample)[0] == 0);
-        !self.instances.contains(&instance) && (self.instances.push(instance), true).1
+        let is_new = !self.instances.contains(&instance);
+        self.instances.extend(is_new.then_some(instance));
+        is_new
     }
 }
 

@@ -60,9 +60,7 @@ fn mirrored(op: Op) -> Op {
 }
 
 fn has_statements(expr: &Expr) -> bool {
-    let mut found = false;
-    Child::Expr(expr).walk(&mut |item| found |= matches!(item, Child::Stmt(_)));
-    found
+    Child::Expr(expr).any(|item| matches!(item, Child::Stmt(_)))
 }
 
 impl<'r> Translator<'r, '_> {

@@ -17,6 +17,8 @@ pub struct Lookups {
     loose: Vec<i64>,
     /// For each position, once they have been looked up: its value, or [`UNSOLVED`] if the store lacks it.
     pub values: Vec<i64>,
+    /// Up to here, the slots of those that it lacks have been fetched again, for adding them.
+    fetched: usize,
     words: Vec<i64>,
     bytes: Vec<u8>,
 }
@@ -51,16 +53,16 @@ impl Lookups {
     /// Fills in `values`, from the store as it was at the restart.
     pub fn look_up(&mut self, store: &Store) {
         self.values.clear();
+        self.fetched = 0;
         let value = |id: Option<Id>| id.map_or(UNSOLVED, |id| store.value(id));
         if self.packing.is_none() {
             let find = |&key: &u64| value(store.seek_bytes(loose_words(&self.loose, key), &mut self.bytes).ok());
             return self.values.extend(self.keys.iter().map(find));
         }
-        let index = &store.index[..];
         for keys in self.keys.chunks(AHEAD) {
-            let slots = keys.iter().filter(|&&key| key < LOOSE).map(|&key| store.first_slot(key));
-            slots.clone().for_each(|slot| prefetch(index, slot));
-            slots.for_each(|slot| prefetch(&store.entries, (index[slot] as Id).saturating_sub(1) as usize));
+            let packed = keys.iter().filter(|&&key| key < LOOSE);
+            packed.clone().for_each(|&key| prefetch(&store.index, store.first_slot(key)));
+            packed.for_each(|&key| prefetch(&store.entries, store.first_id(key).unwrap_or(0) as usize));
             self.values
                 .extend(keys.iter().map(|&key| value((key < LOOSE).then(|| store.seek_key(key).ok()).flatten())));
         }
@@ -70,6 +72,12 @@ impl Lookups {
     #[inline(always)]
     pub fn intern(&mut self, at: usize, store: &mut Store) -> Result<Id> {
         let key = self.keys[at];
+        while self.fetched < self.keys.len().min(at + AHEAD) {
+            if self.values[self.fetched] == UNSOLVED {
+                prefetch(&store.index, store.first_slot(self.keys[self.fetched]));
+            }
+            self.fetched += 1;
+        }
         match (self.packing.as_ref().filter(|_| key < LOOSE), &store.packing) {
             (Some(own), Some(present)) if own.is_same(present) => store.intern_key(key),
             (Some(own), _) => {

@@ -33,12 +33,26 @@ struct Entry {
     value: i64,
 }
 
+/// The place in the index for a position that is not there.
+struct Vacancy {
+    slot: usize,
+    tag: u64,
+    shift: u32,
+}
+
+impl Vacancy {
+    #[inline(always)]
+    fn fill(self, index: &mut [u64], id: Id) {
+        index[self.slot] |= self.tag | (u64::from(id) + 1) << self.shift;
+    }
+}
+
 pub struct Store {
     domains: Vec<Domain>,
     packing: Option<Packing>,
     entries: Vec<Entry>,
     bytes: Vec<u8>,
-    /// `id + 1`, under the top half of the hash unless the index is dense.
+    /// `id + 1`: in each half of a word if the index is dense, else under the top half of the hash.
     index: Slab<u64>,
     dense: bool,
     probe: Vec<u8>,
@@ -121,7 +135,7 @@ impl Store {
 
     /// The id with this hash that `is_it`, or else the slot for it.
     #[inline(always)]
-    fn seek(&self, hash: u64, is_it: impl Fn(usize) -> bool) -> Result<Id, (usize, u64)> {
+    fn seek(&self, hash: u64, is_it: impl Fn(usize) -> bool) -> Result<Id, Vacancy> {
         let (index, tag, mut slot) = (&self.index[..], hash >> 32 << 32, self.home(hash));
         while index[slot] != 0 {
             let id = index[slot] as Id - 1;
@@ -130,26 +144,26 @@ impl Store {
             }
             slot = (slot + 1) & (index.len() - 1);
         }
-        Err((slot, tag))
+        Err(Vacancy { slot, tag, shift: 0 })
     }
 
     #[inline(always)]
-    fn seek_key(&self, key: u64) -> Result<Id, (usize, u64)> {
+    fn seek_key(&self, key: u64) -> Result<Id, Vacancy> {
         match self.dense {
-            true => (self.index[key as usize] as Id).checked_sub(1).ok_or((key as usize, 0)),
+            true => self.first_id(key).ok_or(Vacancy { slot: key as usize / 2, tag: 0, shift: 32 * (key as u32 & 1) }),
             false => self.seek(scramble(key), |id| self.entries[id].key == key),
         }
     }
 
     /// Leaves the position's bytes in `probe`.
-    fn seek_bytes(&self, words: &[i64], probe: &mut Vec<u8>) -> Result<Id, (usize, u64)> {
+    fn seek_bytes(&self, words: &[i64], probe: &mut Vec<u8>) -> Result<Id, Vacancy> {
         probe.clear();
         write_bytes(words, probe);
         self.seek(hash_bytes(probe), |id| self.bytes_of(id) == *probe)
     }
 
     /// The same, with the store's own probe.
-    fn seek_own_bytes(&mut self, words: &[i64]) -> Result<Id, (usize, u64)> {
+    fn seek_own_bytes(&mut self, words: &[i64]) -> Result<Id, Vacancy> {
         let mut probe = std::mem::take(&mut self.probe);
         let place = self.seek_bytes(words, &mut probe);
         self.probe = probe;
@@ -159,7 +173,14 @@ impl Store {
     /// Where the search for a key starts.
     #[inline(always)]
     fn first_slot(&self, key: u64) -> usize {
-        if self.dense { key as usize } else { self.home(scramble(key)) }
+        if self.dense { key as usize / 2 } else { self.home(scramble(key)) }
+    }
+
+    /// The id that is there, which is that of `key` if the index is dense.
+    #[inline(always)]
+    fn first_id(&self, key: u64) -> Option<Id> {
+        let half = if self.dense { 32 * (key & 1) } else { 0 };
+        ((self.index[self.first_slot(key)] >> half) as Id).checked_sub(1)
     }
 
     /// Whether lookups miss the cache, so that [`Self::prefetch`] pays.
@@ -218,7 +239,7 @@ impl Store {
     }
 
     /// Forgets every position, which is all that can be done when memory runs out half way through a change.
-    pub fn clear(&mut self) {
+    fn clear(&mut self) {
         if let Ok(empty) = Self::new(&self.domains, &self.budget) {
             *self = empty;
         }
@@ -241,10 +262,10 @@ impl Store {
     }
 
     #[inline]
-    fn add(&mut self, key: u64, (slot, tag): (usize, u64)) -> Result<Id> {
+    fn add(&mut self, key: u64, vacancy: Vacancy) -> Result<Id> {
         self.claim.push(&mut self.entries, Entry { key, value: UNSOLVED })?;
-        self.index[slot] = tag | self.entries.len() as u64;
         let id = self.entries.len() as Id - 1;
+        vacancy.fill(&mut self.index, id);
         if !self.dense && self.entries.len() * 8 > self.index.len() * 5 || id >= Id::MAX / 2 {
             self.reindex().inspect_err(|_| self.clear())?;
         }
@@ -260,7 +281,7 @@ impl Store {
         let dense = self
             .packing
             .as_ref()
-            .map(|packing| 1usize << packing.bits().min(usize::BITS - 1))
+            .map(|packing| 1usize << packing.bits().clamp(1, usize::BITS - 1) >> 1)
             .filter(|&dense| dense <= 4 * hashed);
         self.index = Slab::zeroed(0, &self.budget)?;
         (self.index, self.dense) = (Slab::zeroed(dense.unwrap_or(hashed), &self.budget)?, dense.is_some());
@@ -272,8 +293,8 @@ impl Store {
                 Some(_) => self.seek_key(self.entries[id].key),
                 None => self.seek(hash_bytes(self.bytes_of(id)), |_| false),
             };
-            if let Err((slot, tag)) = place {
-                self.index[slot] = tag | (id as u64 + 1);
+            if let Err(vacancy) = place {
+                vacancy.fill(&mut self.index, id as Id);
             }
         }
         Ok(())

@@ -104,9 +104,10 @@ impl Plan {
                 }
                 Some(step) => {
                     let ray = Ray { turn: arrow.next_turn, again: arrow.again, step: step.clone() };
-                    Onward::Ray(
-                        rays.iter().position(|known| *known == ray).unwrap_or_else(|| (rays.len(), rays.push(ray)).0),
-                    )
+                    Onward::Ray(rays.iter().position(|known| *known == ray).unwrap_or_else(|| {
+                        rays.push(ray);
+                        rays.len() - 1
+                    }))
                 }
             };
             arrows.push(CompiledArrow {

@@ -56,7 +56,8 @@ impl Batch {
                     // The same few masks come again and again.
                     let known = masks.iter().take(32).position(|mask| mask.is_same(&edge.mask));
                     claim.add(known.map_or(8 * words + 64, |_| 0))?;
-                    let mask = known.unwrap_or_else(|| (masks.len(), masks.push(edge.mask)).0) as u32;
+                    let mask = known.unwrap_or(masks.len()) as u32;
+                    masks.extend(known.is_none().then_some(edge.mask));
                     claim.push(
                         &mut links,
                         Link { target: target as u32, shift: edge.shift as i32, mask, again: edge.again },

@@ -7,7 +7,7 @@
 use super::edges::{Edge, Onward, Reader};
 use super::masks::Mask;
 use super::{ABSENT, Block, Values, solved};
-use crate::error::Result;
+use crate::error::{Cause, Error, Result};
 use crate::shape::Declined;
 use crate::solve::goal::Goal;
 
@@ -72,7 +72,9 @@ impl<const WORDS: usize> Tally for Seen<WORDS> {
     }
 }
 
-pub const TOO_LARGE: &str = "the Grundy values are too large for lanes";
+fn too_narrow() -> Error {
+    Error::limit("the Grundy values are too large for lanes").caused_by(Cause::NarrowLanes)
+}
 
 /// Calls `run` with each longest run of lanes in `from..to` that `mask` has.
 #[inline(always)]
@@ -176,7 +178,7 @@ pub fn solve<T: Tally>(reader: &mut Reader, index: usize, blocks: &[Option<Box<B
             for turn in (0..turns).filter(|&turn| exists[turn] >> (lane % 64) & 1 == 1) {
                 let tally = &tallies[turn * len + lane];
                 values[turn * len + lane] = match (*tally == T::NONE, over[turn] >> (lane % 64) & 1 == 1) {
-                    (false, false) => tally.value().ok_or_else(|| Declined::from(TOO_LARGE))?,
+                    (false, false) => tally.value().ok_or_else(too_narrow)?,
                     (stuck, _) => T::GOAL.ended(lanes[turn].values[usize::from(stuck)].at(lane)),
                 };
             }

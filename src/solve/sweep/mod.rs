@@ -11,7 +11,7 @@ mod planes;
 mod row;
 
 use super::goal::{Counts, Goal};
-use crate::error::{Cause, Result};
+use crate::error::{Cause, Error, Result};
 use crate::interval::Interval;
 use crate::limits::{Budget, Claim};
 use crate::rules::Rules;
@@ -198,17 +198,7 @@ impl<'a> Sweep<'a> {
                 Goal::Outcome => run.in_lanes::<Best<0>>(&mut claim),
                 Goal::Plies => run.in_lanes::<Best<1>>(&mut claim),
                 Goal::Score => run.in_lanes::<Best<3>>(&mut claim),
-                Goal::Grundy => {
-                    let is_too_small = |solved: &Result<Solved>| {
-                        solved.as_ref().is_err_and(|error| error.message() == lanes::TOO_LARGE)
-                    };
-                    let wider = [Run::in_lanes::<Seen<8>>, Run::in_lanes::<Seen<64>>];
-                    let first = run.in_lanes::<Seen<1>>(&mut claim);
-                    wider.iter().fold(
-                        first,
-                        |solved, attempt| if is_too_small(&solved) { attempt(&run, &mut claim) } else { solved },
-                    )
-                }
+                Goal::Grundy => run.grundy_values(&mut claim),
             };
             grid = plan.grid;
         }
@@ -273,6 +263,15 @@ impl Run<'_> {
             "a sweep in lanes",
             lanes::solve::<T>,
         )
+    }
+
+    /// Tries ever wider lanes.
+    fn grundy_values(&self, claim: &mut Claim) -> Result<Solved> {
+        let is_narrow = |error: &Error| error.cause() == Cause::NarrowLanes;
+        self.in_lanes::<Seen<1>>(claim)
+            .or_else(|error| if is_narrow(&error) { self.in_lanes::<Seen<8>>(claim) } else { Err(error) })
+            .or_else(|error| if is_narrow(&error) { self.in_lanes::<Seen<64>>(claim) } else { Err(error) })
+            .map_err(|error| if is_narrow(&error) { error.caused_by(Cause::Declined) } else { error })
     }
 
     fn sweep<R: Send + Sync>(
