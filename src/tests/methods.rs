@@ -232,17 +232,17 @@ fn retrograde_analysis_is_the_same_on_any_threads() {
     });
 }
 
-/// Far enough for several sieves, with and without a sparse space. Each heap that is checked is checked against the
-/// values below it, so the first wrong one would show.
+/// Far enough for several sieves, with and without a sparse space. Every so many heaps, the moves that the rules list
+/// are tried against the values below.
 #[test]
 fn large_heaps_have_the_least_value_that_no_move_leaves() {
     deep(|| {
-        let random = (200..230).map(|seed| (random::heap_game(&mut Rng::with_seed(seed)), 2200, 1));
+        let random = (200..220).map(|seed| (random::heap_game(&mut Rng::with_seed(seed)), 13_000, 23));
         let spelt = [
-            ("(a in 1..n - 1) if a % 5 and (n - a) % 7:\n    split a, n - a", 2500, 1),
-            ("(a in 1..n - 1) if a % 3 and (n - a) % 3:\n    split a, n - a", 2500, 1),
-            ("(a in 1..n - 1) if 2 * a > n and a % 4:\n    split a, n - a", 2500, 1),
-            ("(a in 1..n - 2) if n % 3:\n    split a, n - 1 - a, 2\nmove t:\n    n -= 1", 2500, 1),
+            ("(a in 1..n - 1) if a % 5 and (n - a) % 7:\n    split a, n - a", 13_000, 7),
+            ("(a in 1..n - 1) if a % 3 and (n - a) % 3:\n    split a, n - a", 13_000, 7),
+            ("(a in 1..n - 1) if 2 * a > n and a % 4:\n    split a, n - a", 13_000, 7),
+            ("(a in 1..n - 2) if n % 3:\n    split a, n - 1 - a, 2\nmove t:\n    n -= 1", 13_000, 7),
             ("(a in 1..n - 1) if a != n - a and a != 9:\n    split a, n - a", 30_000, 61),
             ("(a in 0..n - 1) if n > 1:\n    split a, n - 1 - a\nmove t(k in 1..n):\n    n -= k", 40_000, 997),
             ("(a in 1..n - 1) if a % 2:\n    split a, n - a\nmove t(k in 1..n):\n    n -= k", 40_000, 997),
@@ -264,7 +264,7 @@ fn large_heaps_have_the_least_value_that_no_move_leaves() {
             }
             checked += 1;
         }
-        assert!(checked > 30, "{checked}");
+        assert!(checked > 20, "{checked}");
     });
 }
 

@@ -66,6 +66,8 @@ pub struct Breaks {
     total: usize,
     /// The sum of the constant heaps that the move leaves too.
     extra: u32,
+    /// How many of its splits, from the first, have not been marked.
+    unmarked: usize,
     /// The halves of the sums of its first `summed` splits, kept since one heap often needs several scans.
     sums: Aligned,
     summed: usize,
@@ -100,6 +102,7 @@ impl Breaks {
                     extra: 0,
                     sums: Aligned::default(),
                     summed: 0,
+                    unmarked: 0,
                 };
                 if !all.iter().any(|other| other.includes(&breaks)) {
                     all.retain(|other| !breaks.includes(other));
@@ -182,10 +185,12 @@ impl Breaks {
         (self.allows(0, size) && self.allows(1, self.total - size)).then_some(sum as usize)
     }
 
-    /// Marks what up to `count` splits near the middle leave. While values are narrow, it may mark any that is not.
+    /// Marks what up to `count` splits near the middle leave, which no scan then looks at. While values are narrow, it
+    /// may mark any value that is not.
     #[inline(always)]
-    pub fn sample(&self, table: &Table, count: usize, seen: &mut [u8], stamp: u8) {
-        let sizes = self.sizes.end.saturating_sub(count).max(self.sizes.start)..self.sizes.end;
+    pub fn sample(&mut self, table: &Table, count: usize, seen: &mut [u8], stamp: u8) {
+        self.unmarked = self.sizes.len().saturating_sub(count);
+        let sizes = self.sizes.start + self.unmarked..self.sizes.end;
         match seen.first_chunk_mut::<{ 1 << 16 }>() {
             _ if sizes.is_empty() => {}
             Some(seen) if table.bound <= NARROW / 2 => {
@@ -202,7 +207,7 @@ impl Breaks {
         table.space.as_ref().is_some_and(|space| space.is_odd(self.total, value as u32 ^ self.extra))
     }
 
-    /// Whether a split of the present heap leaves `value`. Adds about the cycles that it took.
+    /// Whether a split of the present heap leaves `value`, which is not marked. Adds about the cycles that it took.
     #[inline(always)]
     pub fn leaves(&mut self, value: usize, table: &Table, cycles: &mut usize) -> bool {
         let (wanted, total, sizes) = (value as u32 ^ self.extra, self.total, self.sizes.clone());
@@ -218,7 +223,8 @@ impl Breaks {
                 || rare.last().is_some_and(|&last| last as usize >= large.sizes.start)
                     && self.batches[1].has(&large, wanted as u16, cycles);
         }
-        let (a, b) = (&first.rising[sizes.clone()], second.down_from(total - sizes.start, sizes.len()));
+        let (a, b) =
+            (&first.rising[sizes.start..][..self.unmarked], second.down_from(total - sizes.start, self.unmarked));
         let mut from = 0;
         while from < a.len() {
             if from == self.summed {

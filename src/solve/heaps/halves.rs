@@ -68,11 +68,13 @@ pub fn find(halves: &[u16], wanted: u16) -> Option<Range<usize>> {
     has(rest, wanted).then_some(halves.len() - rest.len()..halves.len())
 }
 
-/// Marks `a[at] ^ b[at] ^ extra`, but for the last few places. Sixteen are read before any is marked, since some
+/// Marks `a[at] ^ b[at] ^ extra` for each place. Sixteen are read before any is marked, since some
 /// processors hold back a load until the addresses of all earlier stores are known.
 #[inline(always)]
 pub fn mark_sums(a: &[u16], b: &[u16], extra: u16, seen: &mut [u8; 1 << 16], stamp: u8) {
-    for (a, b) in a.as_chunks::<16>().0.iter().zip(b.as_chunks::<16>().0) {
+    let ((a_runs, a_rest), (b_runs, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
+    a_rest.iter().zip(b_rest).for_each(|(a, b)| seen[usize::from(a ^ b ^ extra)] = stamp);
+    for (a, b) in a_runs.iter().zip(b_runs) {
         let [a, b] = [a, b].map(|halves| bytemuck::cast::<_, [u64; 4]>(*halves));
         for (a, b) in a.into_iter().zip(b) {
             let sums = a ^ b ^ (u64::from(extra) * 0x0001_0001_0001_0001);

@@ -18,10 +18,14 @@ use crate::shape::heap::{Form, HeapForm, Piece};
 use crate::shape::{Declined, Tape};
 use breaks::{Breaks, NARROW, Table};
 use rare::SparseSpace;
-use sieve::Sieve;
+use sieve::{SKIP, Sieve};
+use wide::u8x16;
 
-/// Below this heap, neither a mask nor a sieve pays.
-const FIRST_REVISION: usize = 256;
+/// Below these heaps, a mask and a sieve do not pay.
+const FIRST_MASK: usize = 256;
+const FIRST_SIEVE: usize = 8192;
+/// Marking a split costs about as much as scanning it this many times.
+const SCANS_PER_MARK: usize = 24;
 
 /// A piece that leaves at most one heap that depends on the heap.
 struct Takes {
@@ -139,7 +143,7 @@ impl Heaps {
             form,
             sieve: Sieve::default(),
             room: 0,
-            revise_at: FIRST_REVISION,
+            revise_at: FIRST_MASK,
             seen: vec![0; 1 << 16],
             stamp: 0,
             marked: 0,
@@ -198,8 +202,6 @@ impl Heaps {
         let (len, table) = (self.table.values.len(), &mut self.table);
         if self.breaks.is_empty() {
             return usize::MAX;
-        } else if len < FIRST_REVISION {
-            return FIRST_REVISION;
         }
         if len >= self.revise_at {
             let takes: Vec<usize> = self.breaks.iter().map(|breaks| breaks.take).collect();
@@ -208,10 +210,10 @@ impl Heaps {
             self.breaks.iter_mut().for_each(Breaks::forget_rare);
             self.revise_at = len + len / 2;
         }
-        if len >= self.sieve.end() {
+        if len >= self.sieve.end().max(FIRST_SIEVE) {
             self.sieve = Sieve::new(table, &self.breaks, &mut self.sieve_claim);
         }
-        self.revise_at.min(self.sieve.end())
+        self.revise_at.min(self.sieve.end().max(FIRST_SIEVE))
     }
 
     /// A heap below `form.from`, straight from the rules.
@@ -248,6 +250,22 @@ impl Heaps {
     }
 }
 
+/// The least value from `value` on that is neither marked nor found by the sieve.
+#[inline(always)]
+fn first_unknown(mut value: usize, seen: &[u8], stamp: u8, sieve: &Sieve, heap: usize) -> usize {
+    loop {
+        let marks: u8x16 = bytemuck::pod_read_unaligned(&seen[value..value + SKIP]);
+        let mut known = marks.simd_eq(u8x16::splat(stamp)).to_bitmask();
+        if known.trailing_ones() < SKIP as u32 {
+            known |= sieve.found_from(heap, value);
+        }
+        if known.trailing_ones() < SKIP as u32 {
+            return value + known.trailing_ones() as usize;
+        }
+        value += SKIP;
+    }
+}
+
 /// Works out `count` more heaps, and returns about how many cycles that took.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt+lzcnt"))]
 fn advance(heaps: &mut Heaps, count: usize) -> u64 {
@@ -267,29 +285,28 @@ fn advance(heaps: &mut Heaps, count: usize) -> u64 {
             breaks.begin(table);
             breaks.sample(table, *marked, seen, stamp);
         }
-        // The cycles of the exact tests that marking might have saved.
-        let mut avoidable = 0;
+        let mut scans = 0;
         'values: loop {
-            value = sieve.skip_found(heap, value);
-            if seen[value] == stamp
-                || takes.iter().any(|takes| takes.is_live_ray && takes.on_ray[value])
+            value = first_unknown(value, seen, stamp, sieve, heap);
+            if takes.iter().any(|takes| takes.is_live_ray && takes.on_ray[value])
                 || sieve.finds(heap, value, &mut cycles)
             {
                 value += 1;
                 continue;
             }
-            let before = cycles;
+            scans += usize::from(breaks.iter().any(|breaks| !breaks.needs_rare_heap(value, table)));
             for breaks in breaks.iter_mut() {
                 if breaks.leaves(value, table, &mut cycles) {
-                    avoidable += if breaks.needs_rare_heap(value, table) { 0 } else { cycles - before };
                     value += 1;
                     continue 'values;
                 }
             }
             break;
         }
+        // A mark pays while enough scans would pass its split. A short scan costs more for each, so fewer are enough.
         let (marking, change) = (2 * *marked * breaks.len(), 1 + *marked / 64);
-        *marked = if avoidable > marking + 64 { (*marked + change).min(heap) } else { marked.saturating_sub(change) };
+        let pays = scans > (4 + *marked / 64).min(SCANS_PER_MARK);
+        *marked = if pays { (*marked + change).min(heap) } else { marked.saturating_sub(change) };
         cycles += 60 + marking + table.space.as_ref().map_or(0, |space| space.rare.len() / 2) * breaks.len();
         heaps.push(value as u32);
     }

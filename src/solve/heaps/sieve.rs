@@ -6,11 +6,14 @@
 
 use super::breaks::{Breaks, NARROW, Table};
 use crate::limits::Claim;
+use crate::solve::store::prefetch;
 use std::ops::Range;
 
 /// The heaps in a run. A probe loads 256 bits from a byte boundary, so up to 7 of them are lost.
 const LANES: usize = 248;
 const PLANES: usize = 64;
+/// A plane has at least one heap in so many, or else marking splits one by one finds as much.
+const RAREST: usize = 256;
 /// The largest small part, and the most heaps that one sieve serves.
 const REACH: usize = 1 << 17;
 /// Probes that share their place within a byte, and so one shift.
@@ -20,7 +23,7 @@ const STEP: usize = 4;
 /// Small heaps that are taken before another plane gets its turn: probes of one plane tend to find the same heaps.
 const TURN: usize = 16;
 /// Values whose lanes are looked at together.
-const SKIP: usize = 8;
+pub const SKIP: usize = 16;
 /// For one value. Beyond this, exact tests of the few heaps that are left cost less.
 const MAX_PROBES: usize = 640;
 const MAX_SOURCES: usize = 8;
@@ -75,7 +78,7 @@ impl Source {
     }
 
     #[cold]
-    fn list(&self, value: usize, frequent: &[usize], order: &[(usize, usize)]) -> Vec<Bundle> {
+    fn list(&self, value: usize, frequent: &[usize], order: &[(usize, usize)], most: usize) -> Vec<Bundle> {
         let (mut bundles, mut open) = (Vec::new(), [(Bundle::default(), 0); 8]);
         for &(plane, turn) in order {
             let partners = self.partners[value ^ self.extra ^ frequent[plane]].iter();
@@ -85,7 +88,7 @@ impl Source {
                 *len = (*len + 1) % BUNDLE;
                 bundles.extend((*len == 0).then_some(*bundle));
             }
-            if bundles.len() * BUNDLE >= MAX_PROBES {
+            if bundles.len() * BUNDLE >= most {
                 return bundles;
             }
         }
@@ -120,14 +123,14 @@ impl Sieve {
     /// A sieve for some heaps from the first that `table` lacks. Without room in `claim`, it finds nothing.
     pub fn new(table: &Table, all: &[Breaks], claim: &mut Claim) -> Self {
         let (values, start) = (&table.values[..], table.values.len());
-        let heaps = start..start + (start / 2).clamp(1, REACH);
+        let heaps = start..start + (start / 2).min(REACH);
         let bytes = 32 * heaps.len() + table.bound * (6 * MAX_PROBES + 512);
         if table.bound > NARROW || claim.set(bytes * all.len().min(MAX_SOURCES)).is_err() {
             return Self { heaps, run: start, ..Self::default() };
         }
         let mut counts = vec![0usize; table.bound];
-        values[start - (start / 2).min(REACH)..].iter().for_each(|&value| counts[value as usize] += 1);
-        let mut frequent: Vec<usize> = (0..table.bound).filter(|&value| counts[value] > 0).collect();
+        values[start - heaps.len()..].iter().for_each(|&value| counts[value as usize] += 1);
+        let mut frequent: Vec<usize> = (0..table.bound).filter(|&value| counts[value] * RAREST > heaps.len()).collect();
         frequent.sort_by_key(|&value| std::cmp::Reverse(counts[value]));
         frequent.truncate(PLANES);
         let mut plane_of = vec![None; table.bound];
@@ -160,7 +163,7 @@ impl Sieve {
             Some(source)
         };
         let sources: Vec<Source> = all.iter().enumerate().filter_map(source).take(MAX_SOURCES).collect();
-        let sieved = if sources.is_empty() { 0 } else { table.bound };
+        let sieved = if sources.is_empty() || frequent.is_empty() { 0 } else { table.bound };
         let (found, steps) = (vec![[0; 4]; sieved + SKIP], vec![None; sieved]);
         let mut sieve = Self { heaps, run: start, frequent, plane_of, order, sources, found, steps };
         sieve.start_run(start, all);
@@ -195,18 +198,15 @@ impl Sieve {
         }
     }
 
-    /// The least value from `value` on that has not yet been found for `heap`.
+    /// Of the [`SKIP`] values from `value` on, a bit for each that has been found for `heap`.
     #[inline(always)]
-    pub fn skip_found(&self, heap: usize, mut value: usize) -> usize {
+    pub fn found_from(&self, heap: usize, value: usize) -> u32 {
         let (word, bit) = ((heap - self.run) / 64 % 4, (heap - self.run) % 64);
-        while let Some(next) = self.found.get(value..value + SKIP) {
-            if next.iter().fold(!0, |all, lanes| all & lanes[word]) >> bit & 1 == 0 {
-                let found = next.iter().rev().fold(0, |found, lanes| found << 1 | lanes[word] >> bit & 1);
-                return value + found.trailing_ones() as usize;
-            }
-            value += SKIP;
+        let Some(next) = self.found.get(value..value + SKIP) else { return 0 };
+        if next.iter().fold(!0, |all, lanes| all & lanes[word]) >> bit & 1 == 1 {
+            return !0;
         }
-        value
+        next.iter().rev().fold(0, |found, lanes| found << 1 | (lanes[word] >> bit & 1) as u32)
     }
 
     /// Probes until `value` is found to be an option of `heap`, if it can be. Adds about the cycles that it took.
@@ -215,11 +215,18 @@ impl Sieve {
         let (Some(found), Some(steps)) = (self.found.get_mut(value), self.steps.get_mut(value)) else { return false };
         let (lane, moved) = (heap - self.run, (self.run - self.heaps.start) / 8);
         while let Some(step) = steps.take() {
+            let (most, start) = (MAX_PROBES / self.sources.len(), usize::from(step) * STEP);
             for source in &mut self.sources {
                 if source.probes[value].is_none() {
-                    source.probes[value] = Some(source.list(value, &self.frequent, &self.order));
+                    source.probes[value] = Some(source.list(value, &self.frequent, &self.order, most));
                 }
-                if let Some(bundles) = source.probes[value].iter().flat_map(|all| all.chunks(STEP)).nth(step.into()) {
+                let list = |value: usize| source.probes.get(value).and_then(Option::as_deref).unwrap_or_default();
+                // The lists are too many for the cache. The next step is wanted next, or else that of the next value.
+                for at in 0..STEP {
+                    prefetch(list(value), start + STEP + at);
+                    prefetch(list(value + 1), start + at);
+                }
+                if let Some(bundles) = list(value).chunks(STEP).nth(step.into()) {
                     probe(&source.planes[moved..], bundles, &source.active, found);
                     (*steps, *cycles) = (Some(step + 1), *cycles + 3 * STEP * BUNDLE);
                 }
