@@ -1,16 +1,19 @@
 //! A game as shifts and rays over a box of positions.
 //!
 //! The state variables are split in two. The *inner* ones number the lanes of a block, and every move shifts them by
-//! an amount that is the same for all lanes. The *outer* ones pick the block, and may change in any way.
+//! an amount that is the same for all lanes; or, where there is only one, sets it to the same value for all. The
+//! *outer* ones pick the block, and may change in any way.
 
 use super::bounds::Region;
-use super::{Declined, Family, Kind, Model, Term};
+use super::{Declined, Family, Kind, Model, Term, Terms};
 use crate::interval::Interval;
 use crate::rules::ir::Op;
 
 const MAX_BLOCKS: u128 = 1 << 27;
 /// The lanes that a block should have where the moves have no order.
 const CYCLIC_LANES: u128 = 256;
+/// A variable that moves set is not made the inner one for fewer values than this.
+const LEAST_SET_LANES: u128 = 8;
 
 /// One state variable, counted from `origin` in the direction `sign`.
 #[derive(Clone, Copy)]
@@ -48,6 +51,8 @@ pub struct Arrow {
     pub lane_guard: Term,
     /// For each state variable: its new value if it is outer, and its change if it is inner.
     pub next: Vec<Term>,
+    /// Whether `next` has the new value of the inner variable too.
+    pub sets_lane: bool,
     pub gain: Term,
     /// If the move may go on by this step of the state, to the edge of the box.
     pub ray: Option<Vec<i64>>,
@@ -84,65 +89,85 @@ struct Motion {
 /// For each motion, the range of its change of each variable.
 type Changes = Vec<Vec<Interval>>;
 
+/// The first value and the step of `k`, if `conditions` say no more than a lower bound and one residue of it.
+fn progression(terms: &mut Terms, k: Term, conditions: Vec<Term>) -> Option<(i128, i128)> {
+    let (mut low, mut stride) = (terms.range(k).low, 1);
+    for &condition in &conditions {
+        if let Kind::NonNegative(sum) = *terms.kind(condition)
+            && terms.linear(sum).1 == [(k, 1)]
+        {
+            low = low.max(-terms.linear(sum).0);
+            continue;
+        }
+        // Any other must repeat with `k`, and read nothing else.
+        for part in terms.below(&[condition], |term| matches!(terms.kind(term), Kind::Binary(Op::Mod, ..))) {
+            match *terms.kind(part) {
+                Kind::Binary(Op::Mod, of, modulus) if terms.linear(of).1.iter().all(|part| part.0 == k) => {
+                    let modulus = terms.as_const(modulus).filter(|modulus| (1..=64).contains(modulus))?;
+                    stride = Some(num_integer::lcm(stride, modulus.into())).filter(|&stride| stride <= 4096)?;
+                }
+                Kind::Binary(Op::Mod, ..) | Kind::Variable(_) | Kind::Exists(..) => return None,
+                _ => {}
+            }
+        }
+    }
+    let allowed = terms.all(conditions);
+    let holds_at = |at: i128| Region::new(&[k], &[Interval::point(at)]).range(terms, allowed).as_point();
+    let holds: Vec<i64> = (low..low + stride).map(holds_at).collect::<Option<_>>()?;
+    let first = holds.iter().position(|&holds| holds == 1).filter(|_| holds.iter().sum::<i64>() == 1)?;
+    Some((low + first as i128, stride))
+}
+
 impl Motion {
     /// Reads the last open choice as a ray, if that is what it is, and leaves the ray's first move in its place.
-    fn find_ray(&mut self, model: &mut Model, ranges: &[Interval]) -> Option<()> {
+    /// `weights` are those of the order, for all variables.
+    fn find_ray(&mut self, model: &mut Model, ranges: &[Interval], inner: &[Axis], weights: &[i64]) -> Option<()> {
         let (terms, k) = (&mut model.terms, self.family.open.last()?.variable);
-        let direction: Vec<i128> = self.deltas.iter().map(|&delta| terms.coefficient(delta, k)).collect();
-        let is_pure = self.deltas.iter().zip(&direction).all(|(&delta, &times)| delta == terms.sum(0, [(k, times)]));
-        let longest = direction
+        // Each variable changes by `times * k + offset`.
+        let line = |&delta: &Term| {
+            let (offset, parts) = terms.linear(delta);
+            parts.iter().all(|part| part.0 == k).then(|| (terms.coefficient(delta, k), offset))
+        };
+        let lines: Vec<(i128, i128)> = self.deltas.iter().map(line).collect::<Option<_>>()?;
+        let longest = lines
             .iter()
             .zip(ranges)
-            .filter(|pair| *pair.0 != 0)
-            .map(|(times, range)| (range.high - range.low) / times.abs())
+            .filter(|((times, _), _)| *times != 0)
+            .map(|((times, offset), range)| (range.high - range.low - times.signum() * offset) / times.abs())
             .min()?;
+        // A ray lies wholly within a block, or else each step leads to an earlier one.
+        let mut outer = lines.iter().enumerate().filter(|line| inner.iter().all(|axis| axis.variable != line.0));
+        let level: i128 = lines.iter().zip(weights).map(|(line, &weight)| line.0 * i128::from(weight)).sum();
+        (level < 0 || outer.all(|line| *line.1 == (0, 0))).then_some(())?;
         let (on_k, others): (Vec<Term>, Vec<Term>) =
             self.conditions.iter().partition(|&&condition| terms.mentions(condition, &[k]));
         let own = terms.range(k);
-        if !is_pure || own.low < 0 || own.high < longest || terms.mentions(self.family.gain, &[k]) {
+        if own.low < 0 || own.high < longest || terms.mentions(self.family.gain, &[k]) {
             return None;
         }
-        // What is left to say of k may be a lower bound and one residue.
-        let (mut low, mut stride) = (own.low, 1);
-        for &condition in &on_k {
-            for part in terms.below(&[condition], |term| matches!(terms.kind(term), Kind::Binary(Op::Mod, ..))) {
-                match *terms.kind(part) {
-                    Kind::Binary(Op::Mod, of, modulus) if terms.linear(of).1.iter().all(|part| part.0 == k) => {
-                        stride = num_integer::lcm(
-                            stride,
-                            terms.as_const(modulus).filter(|modulus| (1..=64).contains(modulus))?.into(),
-                        );
-                    }
-                    Kind::NonNegative(sum) if part == condition && terms.linear(sum).1 == [(k, 1)] => {
-                        low = low.max(-terms.linear(sum).0)
-                    }
-                    Kind::Variable(_) if !matches!(*terms.kind(condition), Kind::NonNegative(sum) if terms.linear(sum).1 == [(k, 1)]) =>
-                    {
-                        return None;
-                    }
-                    _ => {}
-                }
-            }
-        }
-        let allowed = terms.all(on_k);
-        let mut firsts = (low..low + stride.min(4096))
-            .filter(|&at| Region::new(&[k], &[Interval::point(at)]).range(terms, allowed).high == 1);
-        let first = firsts.next().filter(|_| firsts.next().is_none() && stride <= 4096)?;
-        self.ray = Some(direction.iter().map(|times| i64::try_from(times * stride).ok()).collect::<Option<_>>()?);
-        self.deltas = direction.iter().map(|times| terms.constant(times * first)).collect();
+        let (first, stride) = progression(terms, k, on_k)?;
+        // Then a ray that starts beyond the box cannot come back into it.
+        lines
+            .iter()
+            .all(|&(times, offset)| times == 0 || times.signum() * (times * first + offset) > 0)
+            .then_some(())?;
+        self.ray = Some(lines.iter().map(|line| i64::try_from(line.0 * stride).ok()).collect::<Option<_>>()?);
+        self.deltas = lines.iter().map(|&(times, offset)| terms.constant(times * first + offset)).collect();
         self.conditions = others;
         self.family.open.pop();
         Some(())
     }
 }
 
-/// Whether every move shifts the `inner` variables by amounts, and sets the others to values, that do not read them.
-fn can_be_inner(model: &mut Model, motions: &[Motion], inner: &[usize]) -> bool {
-    let variables: Vec<Term> = inner.iter().map(|&at| model.state[at]).collect();
-    motions.iter().all(|motion| {
+/// Whether every move shifts the variable `inner`, or else sets it if `may_set`, and sets the others, all without
+/// reading it.
+fn can_be_inner(model: &mut Model, motions: &[Motion], inner: usize, may_set: impl Fn(usize) -> bool) -> bool {
+    let variable = [model.state[inner]];
+    motions.iter().enumerate().all(|(index, motion)| {
         motion.deltas.iter().enumerate().all(|(at, &delta)| {
-            let next = if inner.contains(&at) { delta } else { model.terms.add(delta, model.state[at]) };
-            !model.terms.mentions(next, &variables)
+            let next = model.terms.add(delta, model.state[at]);
+            at == inner && !model.terms.mentions(delta, &variable)
+                || (at != inner || may_set(index)) && !model.terms.mentions(next, &variable)
         })
     })
 }
@@ -226,7 +251,8 @@ impl Grid {
         let changes: Changes = motions.iter().map(|motion| measure(motion, &model)).collect();
         let mut widest: Vec<usize> = (0..ranges.len()).rev().collect();
         widest.sort_by_key(|&at| std::cmp::Reverse(ranges[at].len()));
-        widest.retain(|&at| can_be_inner(&mut model, &motions, &[at]));
+        let all = widest.clone();
+        widest.retain(|&at| can_be_inner(&mut model, &motions, at, |_| false));
         let size = |variables: &[usize]| variables.iter().map(|&at| ranges[at].len()).product::<u128>();
         let ordered = |inner: &[usize]| {
             let (weights, staying) = find_weights(&changes, &ranges, inner)?;
@@ -235,7 +261,18 @@ impl Grid {
                 .find(|&sign| staying.iter().all(|&m| changes[m][inner[0]].scaled(sign).high <= 0))?;
             (inner.len() == 1 || staying.is_empty()).then_some((weights, sign as i64))
         };
-        let first_ordered = widest.iter().copied().find(|&at| allow_order && ordered(&[at]).is_some());
+        let mut first_ordered = widest.iter().copied().find(|&at| allow_order && ordered(&[at]).is_some());
+        if allow_order && first_ordered.is_none() {
+            // Only a move that leaves its block may set the lane.
+            first_ordered = all.into_iter().find(|&at| {
+                let staying = find_weights(&changes, &ranges, &[at]).filter(|_| ordered(&[at]).is_some());
+                ranges[at].len() >= LEAST_SET_LANES
+                    && staying.is_some_and(|(_, staying)| {
+                        can_be_inner(&mut model, &motions, at, |motion| !staying.contains(&motion))
+                    })
+            });
+            widest.retain(|_| first_ordered.is_none());
+        }
         let mut inner = vec![first_ordered.or(widest.first().copied()).ok_or("no variable is only ever shifted")?];
         let lanes = if first_ordered.is_some() { lanes } else { CYCLIC_LANES };
         for &at in &widest {
@@ -270,7 +307,7 @@ impl Grid {
         let order = ordering.map(|(weights, _)| {
             let mut window = 0;
             for motion in &mut motions {
-                motion.find_ray(&mut model, &ranges);
+                motion.find_ray(&mut model, &ranges, &inner, &weights);
                 let ray: Vec<Interval> = motion.ray.iter().flatten().map(|&step| Interval::point(step)).collect();
                 window =
                     window.max(-weighted(&measure(motion, &model), &weights).low).max(-weighted(&ray, &weights).low);
@@ -330,11 +367,12 @@ fn arrow(model: &mut Model, motion: Motion, inner: &[Axis]) -> Arrow {
     let lanes: Vec<Term> = inner.iter().map(|axis| model.state[axis.variable]).collect();
     let (of_lanes, of_block): (Vec<Term>, Vec<Term>) =
         motion.conditions.iter().partition(|&&condition| model.terms.mentions(condition, &lanes));
+    let sets_lane = inner.iter().any(|axis| model.terms.mentions(motion.deltas[axis.variable], &lanes));
     let next = motion
         .deltas
         .iter()
         .zip(&model.state)
-        .map(|(&delta, old)| if lanes.contains(old) { delta } else { model.terms.add(delta, *old) })
+        .map(|(&delta, old)| if lanes.contains(old) && !sets_lane { delta } else { model.terms.add(delta, *old) })
         .collect();
     Arrow {
         turn: motion.turn,
@@ -349,6 +387,7 @@ fn arrow(model: &mut Model, motion: Motion, inner: &[Axis]) -> Arrow {
         block_guard: model.terms.all(of_block),
         lane_guard: model.terms.all(of_lanes),
         next,
+        sets_lane,
         gain: motion.family.gain,
         ray: motion.ray,
     }

@@ -2,6 +2,7 @@
 
 mod best;
 mod census;
+mod dense;
 mod frontier;
 mod goal;
 mod heaps;
@@ -72,6 +73,7 @@ impl Settings {
 #[derive(Default)]
 struct Known {
     swept: [Option<sweep::Swept>; 4],
+    dense: [Option<dense::Dense>; 4],
     layers: [Option<layers::Layers>; 4],
     heap: one_heap::OneHeap,
 }
@@ -82,6 +84,7 @@ impl Known {
         let swept = self.swept[goal as usize].as_ref().and_then(|swept| swept.value(position));
         swept
             .or_else(|| self.heap.value(position, goal))
+            .or_else(|| self.dense[goal as usize].as_ref()?.value(position))
             .or_else(|| self.layers[goal as usize].as_ref()?.value(position))
     }
 }

@@ -1,6 +1,7 @@
 //! Picks the method. Search goes first, since it touches only what is reached; it gets a share of what the best other
 //! method would cost, and where that does not suffice, that method runs.
 
+use super::dense::Dense;
 use super::goal::{Counts, Goal};
 use super::layers::Layers;
 use super::search::Search;
@@ -9,7 +10,8 @@ use super::sweep::Sweep;
 use super::{Game, Known, Method, Solver, attempted};
 use crate::error::{Cause, Error, Result, commas};
 use crate::interval::Interval;
-use crate::shape::Declined;
+use crate::rules::Domain;
+use crate::shape::{Declined, Model};
 
 /// The steps of search before the shape of the rules is looked at.
 const FIRST_TRY: u64 = 40_000;
@@ -33,6 +35,10 @@ pub struct History {
 /// Makes running out of memory a reason to try another method.
 fn without_room(error: Error) -> Error {
     if error.cause() == Cause::Memory { Declined::from("it does not fit in memory").into() } else { error }
+}
+
+fn size(ranges: &[Interval]) -> f64 {
+    ranges.iter().map(|range| range.len() as f64).product()
 }
 
 impl Solver {
@@ -208,14 +214,19 @@ impl Solver {
         if sweep.is_ok() && !counting {
             self.known.swept[goal as usize] = None;
         }
+        let before = self.budget.spent();
         let swept = attempted(
             sweep.map_err(Error::from).and_then(|sweep| sweep.run(counting, &self.budget).map_err(without_room)),
         )?;
+        // A sweep can cost far more than was reckoned, even in vain. Search gets a share of that before the next.
+        let (history, share) = (&mut self.plans[goal as usize], (self.budget.spent() - before) / 2);
+        history.allowance += share;
         Ok(swept.map(|swept| {
             self.log(|| format!("{}, for the {}", swept.method, goal.name()));
             let (counts, history) = (swept.counts, &mut self.plans[goal as usize]);
             if !counting {
-                (history.searched, history.allowance, history.wanted) = (0, 0, wanted.to_vec());
+                history.allowance = history.allowance.saturating_sub(history.searched);
+                (history.searched, history.wanted) = (0, wanted.to_vec());
                 self.known.swept[goal as usize] = Some(swept);
             }
             counts
@@ -226,7 +237,7 @@ impl Solver {
     fn solve_box(&mut self, wanted: &[Interval], goal: Goal, counting: bool) -> Result<Option<Counts>> {
         let (goal, rules) =
             (if goal == Goal::Outcome { self.outcome_goal() } else { goal }, self.instance.rules.clone());
-        let size: f64 = wanted.iter().map(|range| range.len() as f64).product();
+        let size = size(wanted);
         if !self.may_use_kernels()
             || self.oracle.covers(&self.instance, Goal::Outcome) && goal != Goal::Plies
             || size < 64.0 && self.settings.method == Method::Fastest
@@ -249,7 +260,35 @@ impl Solver {
             }
         });
         let swept = self.run_sweep(sweep, wanted, goal, counting)?;
-        Ok(swept.inspect_err(|why| self.log(|| format!("no sweep of the whole table: {}", why.0))).ok())
+        match swept {
+            Ok(counts) => Ok(Some(counts)),
+            Err(why) => {
+                self.log(|| format!("no sweep of the whole table: {}", why.0));
+                self.in_one_array(wanted, goal, counting)
+            }
+        }
+    }
+
+    fn in_one_array(&mut self, wanted: &[Interval], goal: Goal, counting: bool) -> Result<Option<Counts>> {
+        let reach = self.model().ok().and_then(|model| Model::clone(&model).reach(wanted).ok()).map(|reach| reach.0);
+        let ranges = reach.or_else(|| self.instance.domains.iter().map(Domain::numbers).collect());
+        let Some(ranges) = ranges.filter(|ranges| {
+            !self.instance.rules.splits
+                && !self.oracle.covers(&self.instance, goal)
+                && size(ranges) <= 64.0 * size(wanted)
+        }) else {
+            return Ok(None);
+        };
+        self.known.dense[goal as usize] = None;
+        let dense =
+            attempted(Dense::solve(&mut self.machine, &ranges, wanted, goal, &self.budget).map_err(without_room))?;
+        self.log(|| match &dense {
+            Ok(_) => format!("position by position in one array, for the {}", goal.name()),
+            Err(why) => format!("not in one array: {}", why.0),
+        });
+        let counts = dense.as_ref().ok().map(|dense| dense.counts);
+        self.known.dense[goal as usize] = dense.ok().filter(|_| !counting);
+        Ok(counts)
     }
 
     /// Says that the values of all the positions in a box, within the types, are about to be asked for.

@@ -148,6 +148,17 @@ fn counting_all_that_is_reachable_agrees_with_search() {
 }
 
 #[test]
+fn a_guard_on_where_a_ray_ends_is_kept() {
+    deep(|| {
+        let text = "state n, m: 0..\nmove take(k in 1..n) if (n - k) % 6 != 0:\n    n -= k\nmove other:\n    m -= 1\n";
+        assert!(agree(text, &[40, 3, 0]).contains("a bit-parallel sweep"));
+        let (mut solver, _) = logged(&instances(text)[1], Method::Kernels, 1);
+        solver.prepare(&[Interval::new(0, 40), Interval::new(0, 3)], Goal::Outcome).unwrap();
+        assert_eq!(solver.value(&[1, 0, 0], Goal::Outcome).unwrap(), -1);
+    });
+}
+
+#[test]
 fn long_shifts_agree_with_search() {
     deep(|| {
         for (ending, by) in [("", ""), ("win if stuck\n", ""), ("", " by First")] {
@@ -175,7 +186,10 @@ fn repeating_words_agree_with_search() {
                 let guard = random::pick(rng, &["", "", " if n % 3", " if r != 2", " if n < 1500 + k", " if n % 128"]);
                 text += &format!("move m{index}(k in [{a}, {b}]){by}{guard}:\n    n -= k\n");
             }
-            text += random::pick(rng, &["", "win if stuck\n", "lose if n % 700 == 5\n", "require n % 192 != 7\n"]);
+            text += random::pick(
+                rng,
+                &["", "win if stuck\n", "lose if n % 700 == 5\n", "require n % 192 != 7\n", "draw if n % 450 == 9\n"],
+            );
             let [_, native] = instances(&text);
             let (mut kernels, log) = logged(&native, Method::Kernels, 1);
             let (mut search, _) = logged(&native, Method::Search, 1);
@@ -197,6 +211,47 @@ fn moves_that_wrap_round_agree_with_the_reference() {
         let ran = (0..80).map(|seed| random::ring_game(&mut Rng::with_seed(seed))).map(|text| agree(&text, &[1, 1, 0]));
         let in_bits = ran.filter(|log| log.contains("bit-parallel retrograde")).count();
         assert!(in_bits > 40, "{in_bits}");
+    });
+}
+
+#[test]
+fn moves_that_set_a_variable_agree_with_the_reference() {
+    deep(|| {
+        let ran = (0..60).map(|seed| agree(&random::memory_game(&mut Rng::with_seed(seed)), &[24, 5, 0]));
+        let in_lanes = ran.filter(|log| log.contains("a sweep in lanes")).count();
+        assert!(in_lanes > 30, "{in_lanes}");
+    });
+}
+
+#[test]
+fn a_table_in_one_array_agrees_with_search() {
+    deep(|| {
+        let mut in_one_array = 0;
+        for seed in 0..60 {
+            let rng = &mut Rng::with_seed(seed);
+            let jump = random::pick(
+                rng,
+                &["x = (x - 1) // y\n    y = x * y % 9 + 1", "x = x * y + 1\n    y = (x + y) % 9 + 1"],
+            );
+            let game = if seed % 2 == 0 { random::memory_game(rng) } else { "state x: 0..24\nstate y: 1..9\n".into() };
+            let text = format!("{game}move jump:\n    {jump}\n");
+            let ([_, native], wanted) = (instances(&text), [Interval::new(2, 24), Interval::new(1, 9)]);
+            for goal in [Goal::Outcome, Goal::Plies, Goal::Grundy, Goal::Score] {
+                let [(mut fast, log), (mut search, _)] =
+                    [Method::Kernels, Method::Search].map(|method| logged(&native, method, 1));
+                let positions = (2..=24).flat_map(|x| (1..=9).map(move |y| [x, y, 0]));
+                let expected = positions.clone().map(|position| search.value(&position, goal)).collect();
+                let (Ok(()), Ok::<Vec<i64>, _>(expected)) = (fast.require_defined(goal), expected) else { continue };
+                fast.prepare(&wanted, goal).unwrap();
+                let values: Vec<i64> = positions.map(|position| fast.value(&position, goal).unwrap()).collect();
+                assert_eq!(values, expected, "{goal:?} in\n{text}");
+                let mut counts = Counts::default();
+                expected.iter().for_each(|&value| counts.tally(goal.outcome(value)));
+                assert!(fast.count_box(&wanted).unwrap().is_none_or(|counted| counted == counts), "{text}");
+                in_one_array += usize::from(log.lock().unwrap().contains("position by position in one array"));
+            }
+        }
+        assert!(in_one_array > 80, "{in_one_array}");
     });
 }
 

@@ -57,15 +57,23 @@ pub fn grid_game(rng: &mut Rng) -> (String, Vec<i64>) {
             ],
         );
         let by = if partisan { pick(rng, &["", " by First", " by Second"]) } else { "" };
-        let guard = [String::new(), String::new(), format!(" if {}", condition(rng, names)), " if k % 2 == 1".into()]
-            [rng.usize(..4)]
-        .clone();
+        let with_choice = [names, &["k", "(x - k)", "(x + k)"]].concat();
+        let guard = match rng.u8(..6) {
+            0 => format!(" if {}", condition(rng, names)),
+            1 => format!(" if not {}", condition(rng, &with_choice)),
+            2 => " if k % 2 == 1".into(),
+            _ => String::new(),
+        };
         text += &format!("move m{index}({choice}){by}{guard}:\n");
         let first = rng.usize(..names.len());
         for at in (first..names.len()).filter(|&at| at == first || rng.u8(..3) == 0).collect::<Vec<_>>() {
             let sign =
                 if cyclic && !scored || at > first && rng.u8(..4) == 0 { pick(rng, &["-", "+"]) } else { signs[at] };
-            text += &format!("    {} {sign}= {}\n", names[at], pick(rng, &["k", "k", "k", "2 * k", "1"]));
+            text += &format!(
+                "    {} {sign}= {}\n",
+                names[at],
+                pick(rng, &["k", "k", "k", "k", "2 * k", "1", "k + 1", "2 * k - 1", "k - 1"])
+            );
         }
         text += &if scored { format!("    gain {} - k\n", pick(rng, names)) } else { String::new() };
         text += &if rng.u8(..8) == 0 { format!("    if {}: again\n", condition(rng, names)) } else { String::new() };
@@ -100,6 +108,27 @@ pub fn ring_game(rng: &mut Rng) -> String {
         text += &if rng.u8(..3) == 0 { format!("    require {}\n", condition(rng, &names)) } else { String::new() };
     }
     text + &format!("{} if x != 1 and {}\n", pick(rng, &["win", "lose", "lose"]), condition(rng, &names))
+}
+
+/// Moves that set `y`, which limits them, or scale `x`. All lower `x` or keep it and lower `y`, but now and then one.
+pub fn memory_game(rng: &mut Rng) -> String {
+    let mut text = format!("state x: 0..24\nstate y: 1..{}\n", [9, 20, 63, 64, 65][rng.usize(..5)]);
+    let scored = rng.u8(..4) == 0;
+    for index in 0..rng.u8(1..=3) {
+        let (guard, by) =
+            (pick(rng, &["k <= 2 * y", "k != y", "k >= y - 3", "(k + y) % 3"]), pick(rng, &["", "", " by First"]));
+        let effects =
+            ["x -= k; y = k", "x -= k; y = 66 - k", "x -= 1; y = k * x % 9 + 1", "y -= k", "x -= k", "x -= k; y += 1"];
+        let effect = if rng.u8(..7) == 0 { pick(rng, &["x = (x - 1) // y", "y = k"]) } else { pick(rng, &effects) };
+        text += &format!("move m{index}(k in 1..7){by} if {guard}:\n    {}\n", effect.replace("; ", "\n    "));
+        text += if scored && effect != "y = k" {
+            "    gain y - 2 * k\n"
+        } else {
+            pick(rng, &["", "", "", "    if k == 2: again\n"])
+        };
+    }
+    let verdict = if scored { "score x" } else { pick(rng, &["win", "lose", "lose", "draw"]) };
+    text + &format!("{verdict} if x < 20 and {}\n", condition(rng, &["x", "y"]))
 }
 
 /// Taking from and breaking one heap, spelt in many ways.

@@ -5,12 +5,11 @@
 
 use super::edges::{Onward, Reader};
 use super::masks::Mask;
-use super::planes::{Constants, EXISTS, PLANES, gather, plane, reversed, three_mut};
+use super::planes::{Constants, EXISTS, PLANES, gather, plane, reversed, three_mut, window};
 use super::row::Row;
 use super::{Block, Values, solved};
 use crate::error::Result;
 use crate::rules::{DRAW, LOSE, Rules};
-use crate::shape::Declined;
 
 pub struct Kernel {
     /// Without draws, what is not won is lost.
@@ -60,18 +59,15 @@ fn solve(kernel: &Kernel, reader: &mut Reader, index: usize, blocks: &[Option<Bo
             }
         };
         for at in (0..PLANES).filter(|&at| kernel.reads(at)) {
-            gather(
-                &mut reach[edge.turn * size + at * words..][..words],
-                plane(source, at, words),
-                edge.shift,
-                edge.mask.bits(),
-            );
+            let (reach, source) = (&mut reach[edge.turn * size + at * words..][..words], plane(source, at, words));
+            if !edge.sets_lane {
+                gather(reach, source, edge.shift, edge.mask.bits());
+            } else if window(source, edge.shift) & 1 == 1 {
+                gather(reach, kernel.constants.words(&edge.mask), 0, None);
+            }
         }
     }
-    let row = Row::new(&reader.edges, index, words)?;
-    if kernel.draws && !row.is_empty() {
-        return Err(Declined::from("there are draws, and moves within a row").into());
-    }
+    let row = Row::new(&reader.edges, index, words, kernel.draws)?;
     for (own, lanes) in planes.chunks_mut(size).zip(&lanes) {
         own[EXISTS * words..].copy_from_slice(kernel.constants.words(&lanes.exists));
         own[size - 1] &= plan.tail();

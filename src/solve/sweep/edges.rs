@@ -18,6 +18,8 @@ pub struct Edge {
     pub again: bool,
     pub block: usize,
     pub shift: isize,
+    /// Whether they all lead to the lane `shift` instead. Such an edge leaves its block, and is no ray.
+    pub sets_lane: bool,
     pub mask: Mask,
     pub gain: Numbers,
     pub onward: Onward,
@@ -226,14 +228,18 @@ impl<'p> Reader<'p> {
     }
 
     /// The block, the shift and the lanes that stay inside, given each outer variable's new value and each inner
-    /// one's change.
+    /// one's change, or with `sets_lane` its new value.
     #[inline]
     fn target(
         plan: &Plan,
         evaluator: &mut Evaluator,
+        sets_lane: bool,
         next: impl Fn(usize) -> i64 + Clone,
     ) -> Option<(usize, isize, Mask)> {
         let block = plan.grid.outer.iter().map(|axis| axis.offset(next(axis.variable))).sum::<Option<usize>>()?;
+        if let (true, [axis]) = (sets_lane, &plan.grid.inner[..]) {
+            return Some((block, axis.offset(next(axis.variable))? as isize, Mask::Full));
+        }
         let shift = |axis: &crate::shape::grid::Axis| {
             let delta = next(axis.variable);
             (delta.unsigned_abs() < axis.len as u64).then(|| (delta * axis.sign) as isize * axis.stride as isize)
@@ -245,7 +251,7 @@ impl<'p> Reader<'p> {
     /// Where one step along a ray leads.
     pub fn along(&mut self, ray: &Ray) -> Option<(usize, isize, Mask)> {
         let is_inner = |variable: usize| self.plan.grid.inner.iter().any(|axis| axis.variable == variable);
-        Self::target(self.plan, &mut self.evaluator, |variable| {
+        Self::target(self.plan, &mut self.evaluator, false, |variable| {
             ray.step[variable].saturating_add(if is_inner(variable) { 0 } else { self.state[variable] })
         })
     }
@@ -263,7 +269,9 @@ impl<'p> Reader<'p> {
                 let scalars = (&compiled.tape, &self.slots[..]);
                 if scalars.0.root(scalars.1, 0) != 0
                     && let Some((block, shift, staying)) =
-                        Self::target(plan, &mut self.evaluator, |variable| scalars.0.root(scalars.1, 1 + variable))
+                        Self::target(plan, &mut self.evaluator, arrow.sets_lane, |variable| {
+                            scalars.0.root(scalars.1, 1 + variable)
+                        })
                 {
                     let guard = steady
                         .take()
@@ -278,6 +286,7 @@ impl<'p> Reader<'p> {
                             again: arrow.again,
                             block,
                             shift,
+                            sets_lane: arrow.sets_lane,
                             mask,
                             gain,
                             onward: compiled.onward,

@@ -143,6 +143,11 @@ pub fn solve<T: Tally>(reader: &mut Reader, index: usize, blocks: &[Option<Box<B
                 gain,
                 |&tally| tally,
             ),
+            (false, _) if edge.sets_lane => {
+                let value = solved(blocks, edge.block)?.values.numbers()[edge.next_turn * len + edge.shift as usize];
+                let offer = T::offer(value, edge.again);
+                merge_row(own, &vec![(); len], (0, &edge.mask), gain, |()| offer);
+            }
             (false, _) => {
                 let source = &solved(blocks, edge.block)?.values.numbers()[edge.next_turn * len..];
                 merge_row(own, source, (edge.shift, &edge.mask), gain, |&value| T::offer(value, edge.again));

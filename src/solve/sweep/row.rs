@@ -1,5 +1,8 @@
 //! Outcomes by the moves within a block, which depend on one another, so that the lanes are settled in order.
 //!
+//! A *side* is a plane whose lanes have no move to those of another side. Without draws each player has one, the losses.
+//! With draws each has two: the losses have no move to what is not won, and what is not won has none to a loss.
+//!
 //! Shifts of a word or more are pulled in a stretch at a time. Within a word, each losing position pushes to the wins
 //! ahead of it. Short shifts make patterns that repeat, so a word is settled only if its like is not in the [`Memo`].
 
@@ -15,12 +18,16 @@ const STRETCHES: [usize; 4] = [1, 8, 64, 512];
 const MEMO_BITS: u32 = 11;
 /// The words in a key of the memo: for one player with one group, and at most.
 const SHORT_KEY: usize = 4;
-const LONG_KEY: usize = 14;
+const LONG_KEY: usize = 16;
+const MAX_SIDES: usize = 4;
 
 /// Moves within a block that share a player and a guard.
 struct Group {
     turn: usize,
     next_turn: usize,
+    /// The side that these moves take lanes from, and the side that they lead to.
+    own: usize,
+    theirs: usize,
     mask: Mask,
     /// Bit `s` for each shift `s` below 64.
     near: u64,
@@ -44,9 +51,9 @@ fn ones(mut word: u64) -> impl Iterator<Item = u32> {
 }
 
 impl Group {
-    fn new(edge: &Edge, words: usize) -> Self {
+    fn new(edge: &Edge, [own, theirs]: [usize; 2], words: usize) -> Self {
         let (turn, next_turn, mask, (far, rays)) = (edge.turn, edge.next_turn, edge.mask.clone(), Default::default());
-        Self { turn, next_turn, mask, near: 0, far, rays, hits: vec![0; words], subject: 0, near_hits: 0 }
+        Self { turn, next_turn, own, theirs, mask, near: 0, far, rays, hits: vec![0; words], subject: 0, near_hits: 0 }
     }
 
     fn add(&mut self, edge: &Edge) {
@@ -109,11 +116,11 @@ impl Group {
 /// Words that have been settled, under all that they depend on. One thread keeps it from block to block.
 #[derive(Default)]
 pub struct Memo {
-    /// The players and near shifts of the last block's groups, and a number that changes when they do.
+    /// The sides and near shifts of the last block's groups, and a number that changes when they do.
     moves: Vec<(usize, usize, u64)>,
     edition: u64,
-    /// The losses for each player, and then the key.
-    entries: Vec<[u64; 2 + LONG_KEY]>,
+    /// The word of each side, and then the key.
+    entries: Vec<[u64; MAX_SIDES + LONG_KEY]>,
 }
 
 /// The moves within one block.
@@ -121,12 +128,13 @@ pub struct Row {
     groups: Vec<Group>,
     words: usize,
     shifts: usize,
+    draws: bool,
 }
 
 impl Row {
     /// From those of `edges` that stay in the block `index`.
-    pub fn new(edges: &[Edge], index: usize, words: usize) -> Result<Self> {
-        let mut row = Self { groups: Vec::new(), words, shifts: 0 };
+    pub fn new(edges: &[Edge], index: usize, words: usize, draws: bool) -> Result<Self> {
+        let mut row = Self { groups: Vec::new(), words, shifts: 0, draws };
         for edge in edges.iter().filter(|edge| edge.block == index) {
             if edge.shift >= 0 || edge.again || matches!(edge.onward, Onward::Ray(_) | Onward::Stride(0..)) {
                 return Err(Declined::from("the moves within a row are not plain shifts towards its start").into());
@@ -134,10 +142,13 @@ impl Row {
             let takes_it = |group: &Group| {
                 (group.turn, group.next_turn) == (edge.turn, edge.next_turn) && group.mask.is_same(&edge.mask)
             };
+            let (turn, next_turn) = (edge.turn, edge.next_turn);
+            let with_draws = [[2 * turn + LOST, 2 * next_turn + NOT_WON], [2 * turn + NOT_WON, 2 * next_turn + LOST]];
+            let sides: &[_] = if draws { &with_draws } else { &[[turn, next_turn]] };
             if !row.groups.last().is_some_and(takes_it) {
-                row.groups.push(Group::new(edge, words));
+                row.groups.extend(sides.iter().map(|&sides| Group::new(edge, sides, words)));
             }
-            row.groups.last_mut().into_iter().for_each(|group| group.add(edge));
+            row.groups.iter_mut().rev().take(sides.len()).for_each(|group| group.add(edge));
             row.shifts += 1;
         }
         Ok(row)
@@ -163,24 +174,30 @@ impl Row {
         }
     }
 
-    /// For a game without draws. `planes` come with `NOT_WON` as the lanes that are lost unless one of these moves
-    /// wins, and the `EXISTS` planes of `reach` have the lanes that no ending has decided.
+    /// `planes` come as they would be without these moves, and the `EXISTS` planes of `reach` have the lanes that no
+    /// ending has decided.
     #[inline(always)]
     pub fn settle(mut self, planes: &mut [u64], reach: &[u64], memo: &mut Memo, budget: &Budget) -> Result<()> {
-        let moves = self.groups.iter().map(|group| (group.turn, group.next_turn, group.near));
+        let moves = self.groups.iter().map(|group| (group.own, group.theirs, group.near));
         if !moves.clone().eq(memo.moves.iter().copied()) {
             (memo.moves, memo.edition) = (moves.collect(), memo.edition + 1);
             memo.entries.resize(1 << MEMO_BITS, Default::default());
         }
-        match (planes.len() / (PLANES * self.words), self.groups.len()) {
-            (1, 1) => self.settle_words::<1, SHORT_KEY>(planes, reach, memo, budget),
-            (1, _) => self.settle_words::<1, LONG_KEY>(planes, reach, memo, budget),
-            _ => self.settle_words::<2, LONG_KEY>(planes, reach, memo, budget),
+        let size = PLANES * self.words;
+        match ((planes.len() / size) << u8::from(self.draws), self.groups.len()) {
+            (1, 1) => self.settle_words::<1, SHORT_KEY>(planes, reach, memo, budget)?,
+            (1, _) => self.settle_words::<1, LONG_KEY>(planes, reach, memo, budget)?,
+            (2, _) => self.settle_words::<2, LONG_KEY>(planes, reach, memo, budget)?,
+            _ => self.settle_words::<MAX_SIDES, LONG_KEY>(planes, reach, memo, budget)?,
         }
+        for own in planes.chunks_mut(size).filter(|_| !self.draws) {
+            own.copy_within(NOT_WON * self.words..(NOT_WON + 1) * self.words, LOST * self.words);
+        }
+        Ok(())
     }
 
     #[inline(always)]
-    fn settle_words<const TURNS: usize, const KEY: usize>(
+    fn settle_words<const SIDES: usize, const KEY: usize>(
         &mut self,
         planes: &mut [u64],
         reach: &[u64],
@@ -188,39 +205,38 @@ impl Row {
         budget: &Budget,
     ) -> Result<()> {
         let (words, size) = (self.words, PLANES * self.words);
+        let plane_of = |side: usize| if self.draws { side / 2 * PLANES + side % 2 } else { side * PLANES + NOT_WON };
+        let starts: [usize; SIDES] = std::array::from_fn(|side| plane_of(side) * words);
         let groups = if KEY == SHORT_KEY { &mut self.groups[..1] } else { &mut self.groups[..] };
         let has_far = groups.iter().any(|group| group.far.iter().any(|shifts| !shifts.is_empty()));
         // A ray has to be told of each loss.
-        let may_recall = 1 + 2 * TURNS + groups.len() <= KEY && groups.iter().all(|group| group.rays.is_empty());
-        let mut lost = [0; TURNS];
-        (0..TURNS).for_each(|turn| planes[turn * size + LOST * words..][..words].fill(0));
+        let may_recall = 1 + 2 * SIDES + groups.len() <= KEY && groups.iter().all(|group| group.rays.is_empty());
+        let mut lost = [0; SIDES];
         for at in 0..words {
-            let (mut left, mut key) = ([0; TURNS], [0; KEY]);
-            (0..TURNS).for_each(|turn| left[turn] = planes[turn * size + NOT_WON * words + at]);
+            let (mut left, mut key) = ([0; SIDES], [0; KEY]);
+            (0..SIDES).for_each(|side| left[side] = planes[starts[side] + at]);
             for group in groups.iter_mut() {
-                group.subject = group.mask.word(at) & reach[group.turn % TURNS * size + EXISTS * words + at];
+                group.subject = group.mask.word(at) & reach[group.turn * size + EXISTS * words + at];
                 if has_far {
-                    group.pull(plane(planes, group.next_turn * PLANES + LOST, words), at);
-                    left[group.turn % TURNS] &= !(group.hits[at] & group.subject);
+                    group.pull(&planes[starts[group.theirs % SIDES]..][..words], at);
+                    left[group.own % SIDES] &= !(group.hits[at] & group.subject);
                 }
             }
             if may_recall {
                 key[0] = memo.edition;
-                key[1..][..TURNS].copy_from_slice(&left);
-                key[1 + TURNS..][..TURNS].copy_from_slice(&lost);
-                key[1 + 2 * TURNS..].iter_mut().zip(&*groups).for_each(|(word, group)| *word = group.subject);
+                key[1..][..SIDES].copy_from_slice(&left);
+                key[1 + SIDES..][..SIDES].copy_from_slice(&lost);
+                key[1 + 2 * SIDES..].iter_mut().zip(&*groups).for_each(|(word, group)| *word = group.subject);
                 let entry = &mut memo.entries[slot_of(&key)];
-                if (0..KEY).fold(0, |differs, at| differs | entry[2 + at] ^ key[at]) != 0 {
-                    entry[..TURNS].copy_from_slice(&settle_word(groups, at, left, lost));
-                    entry[2..][..KEY].copy_from_slice(&key);
+                if (0..KEY).fold(0, |differs, at| differs | entry[SIDES + at] ^ key[at]) != 0 {
+                    entry[..SIDES].copy_from_slice(&settle_word(groups, at, left, lost));
+                    entry[SIDES..][..KEY].copy_from_slice(&key);
                 }
-                lost.copy_from_slice(&entry[..TURNS]);
+                lost.copy_from_slice(&entry[..SIDES]);
             } else {
                 lost = settle_word(groups, at, left, lost);
             }
-            for (turn, &lost) in lost.iter().enumerate() {
-                (planes[turn * size + LOST * words + at], planes[turn * size + NOT_WON * words + at]) = (lost, lost);
-            }
+            (0..SIDES).for_each(|side| planes[starts[side] + at] = lost[side]);
             if at % 512 == 511 {
                 budget.spend(512 + 32 * self.shifts as u64)?;
             }
@@ -236,29 +252,29 @@ fn slot_of(key: &[u64]) -> usize {
     (key.iter().zip(0..).map(product).fold(0, u64::wrapping_add) >> (64 - MEMO_BITS)) as usize
 }
 
-/// The losses among `left` in word `at`, given those of the word before.
+/// The lanes among `left` in word `at` that stay on each side, given those of the word before.
 #[inline(always)]
-fn settle_word<const TURNS: usize>(
+fn settle_word<const SIDES: usize>(
     groups: &mut [Group],
     at: usize,
-    mut left: [u64; TURNS],
-    before: [u64; TURNS],
-) -> [u64; TURNS] {
+    mut left: [u64; SIDES],
+    before: [u64; SIDES],
+) -> [u64; SIDES] {
     for group in groups.iter_mut() {
-        let before = before[group.next_turn % TURNS];
+        let before = before[group.theirs % SIDES];
         group.near_hits = ones(group.near).fold(0, |hits, shift| hits | before >> (64 - shift));
     }
-    let mut lost = [0; TURNS];
+    let mut lost = [0; SIDES];
     loop {
         for group in &*groups {
-            left[group.turn % TURNS] &= !((group.near_hits | group.hits[at]) & group.subject);
+            left[group.own % SIDES] &= !((group.near_hits | group.hits[at]) & group.subject);
         }
         let either = left.iter().fold(0, |either, left| either | left);
         if either == 0 {
             return lost;
         }
         let lowest = either & either.wrapping_neg();
-        for group in groups.iter_mut().filter(|group| left[group.next_turn % TURNS] & lowest != 0) {
+        for group in groups.iter_mut().filter(|group| left[group.theirs % SIDES] & lowest != 0) {
             group.push(at, either.trailing_zeros());
         }
         for (lost, left) in lost.iter_mut().zip(&mut left) {
