@@ -1,4 +1,4 @@
-// Five games of the benchmark's shapes, each by the textbook table: `variants NAME SIZE`.
+// Variants of the benchmark's games, each by the textbook table: `variants NAME SIZE`.
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
@@ -39,6 +39,12 @@ int main(int, char** argv) {
                 if (!right[i - k * k]) { win[i] = 1; break; }
             for (long k = 1; 2 * k * k <= i; k++)
                 if (!win[i - 2 * k * k]) { right[i] = 1; break; }
+        }
+    } else if (game == "divide") {
+        for (long i = 1; i <= n; i++) {
+            bool w = !win[i - 1];
+            for (long d = 2; d <= 9 && !w; d++) w = !win[i / d];
+            win[i] = w;
         }
     } else {
         std::vector<uint16_t> g(side);

@@ -259,8 +259,7 @@ impl Solver {
                 Err("play reaches far beyond the positions asked about".into())
             }
         });
-        let swept = self.run_sweep(sweep, wanted, goal, counting)?;
-        match swept {
+        match self.run_sweep(sweep, wanted, goal, counting)? {
             Ok(counts) => Ok(Some(counts)),
             Err(why) => {
                 self.log(|| format!("no sweep of the whole table: {}", why.0));
@@ -269,6 +268,7 @@ impl Solver {
         }
     }
 
+    /// The same without a kernel, if play stays in a box that is not far larger.
     fn in_one_array(&mut self, wanted: &[Interval], goal: Goal, counting: bool) -> Result<Option<Counts>> {
         let reach = self.model().ok().and_then(|model| Model::clone(&model).reach(wanted).ok()).map(|reach| reach.0);
         let ranges = reach.or_else(|| self.instance.domains.iter().map(Domain::numbers).collect());

@@ -1,7 +1,8 @@
 //! The moves that break a heap in two, and the exact test of whether one of them leaves a given value.
 
+use super::Table;
 use super::halves::{Aligned, Halves, find, mark_sums};
-use super::rare::{Batch, RareSplits, SparseSpace};
+use super::rare::{Batch, RareSplits};
 use crate::shape::Tape;
 use crate::shape::heap::{Form, Piece};
 use std::ops::Range;
@@ -32,16 +33,6 @@ impl Bound {
     fn is_within(self, other: Self) -> bool {
         self.step == other.step && self.first[0] <= other.first[0] && self.first[1] <= other.first[1]
     }
-}
-
-/// The heaps so far.
-pub struct Table {
-    /// By heap; 0 for one that does not exist.
-    pub values: Vec<u32>,
-    pub halves: Halves,
-    /// A power of two above every value.
-    pub bound: usize,
-    pub space: Option<SparseSpace>,
 }
 
 /// The heaps as one part of a guarded split sees them.

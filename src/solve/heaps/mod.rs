@@ -8,17 +8,19 @@ mod breaks;
 mod halves;
 mod rare;
 mod sieve;
+mod takes;
 
 use super::goal::mex;
 use crate::error::{Cause, ErrorKind, Result};
-use crate::interval::Interval;
 use crate::limits::{Budget, Claim};
 use crate::machine::Machine;
-use crate::shape::heap::{Form, HeapForm, Piece};
+use crate::shape::heap::{Form, HeapForm};
 use crate::shape::{Declined, Tape};
-use breaks::{Breaks, NARROW, Table};
+use breaks::{Breaks, NARROW};
+use halves::Halves;
 use rare::SparseSpace;
 use sieve::{SKIP, Sieve};
+use takes::Takes;
 use wide::u8x16;
 
 /// Below these heaps, a mask and a sieve do not pay.
@@ -27,18 +29,14 @@ const FIRST_SIEVE: usize = 8192;
 /// Marking a split costs about as much as scanning it this many times.
 const SCANS_PER_MARK: usize = 24;
 
-/// A piece that leaves at most one heap that depends on the heap.
-struct Takes {
-    piece: Piece,
-    amounts: Vec<usize>,
-    /// By size, if the heap left has a guard.
-    allowed: Option<Vec<bool>>,
-    /// For a ray: the values on it so far, the next heap to add, and the least value that it lacks.
-    on_ray: Vec<bool>,
-    next: usize,
-    lacking: usize,
-    /// Whether it is a ray that the present heap has.
-    is_live_ray: bool,
+/// The heaps so far.
+pub struct Table {
+    /// By heap; 0 for one that does not exist.
+    pub values: Vec<u32>,
+    pub halves: Halves,
+    /// A power of two above every value.
+    pub bound: usize,
+    pub space: Option<SparseSpace>,
 }
 
 pub struct Heaps {
@@ -66,68 +64,6 @@ fn passes(guard: &Option<Tape>, size: usize) -> bool {
 #[inline(always)]
 fn sum_of(heaps: &[i64], values: &[u32]) -> u32 {
     heaps.iter().fold(0, |sum, &heap| sum ^ values[heap as usize])
-}
-
-impl Takes {
-    fn new(piece: &Piece) -> Self {
-        let (amounts, on_ray) = Default::default();
-        let allowed = piece.guards[1].as_ref().map(|_| Vec::new());
-        Self { piece: piece.clone(), amounts, allowed, on_ray, next: 0, lacking: 0, is_live_ray: false }
-    }
-
-    /// Gets ready for the heaps from `low` to below `len`.
-    fn reserve(&mut self, low: i64, len: usize) -> Result<(), Declined> {
-        self.amounts = match &self.piece.form {
-            Form::Take(amounts) => amounts.iter().map(|&amount| amount as usize).collect(),
-            Form::TakeAny(amounts, bounds) => {
-                let bounds = bounds.over(&[Interval::new(low, len as i64)]);
-                let choices = bounds[0].join(bounds[1]);
-                if choices.len() > 64 * len as u128 + (1 << 22) || !amounts.fits(&[choices]) {
-                    return Err("a move has too many choices".into());
-                }
-                (bounds[0].low..=bounds[1].high)
-                    .map(|k| amounts.at(&[k as i64]))
-                    .filter(|at| at[1] == 1 && at[0] > 0)
-                    .map(|at| at[0] as usize)
-                    .collect()
-            }
-            _ => Vec::new(),
-        };
-        self.amounts.sort_unstable();
-        if let Some(allowed) = &mut self.allowed {
-            allowed.extend((allowed.len()..len).map(|size| passes(&self.piece.guards[1], size)));
-        }
-        Ok(())
-    }
-
-    /// Calls `mark` with the options of the first heap that `table` lacks, or adds them to the ray. `low` is the least
-    /// heap. Returns about the cycles that it took.
-    #[inline(always)]
-    fn offer(&mut self, table: &Table, low: usize, mut mark: impl FnMut(usize)) -> usize {
-        let (values, heap) = (&table.values[..], table.values.len());
-        self.is_live_ray = false;
-        if !passes(&self.piece.guards[0], heap) {
-            return 0;
-        }
-        let extra = sum_of(&self.piece.extras, values);
-        let allows = |&left: &usize| self.allowed.as_ref().is_none_or(|allowed| allowed[left]);
-        match self.piece.form {
-            Form::Clear => mark(extra as usize),
-            Form::Ray { least, take } => {
-                self.on_ray.resize(2 * table.bound, false);
-                let end = (heap as i64 - take + 1).max(0) as usize;
-                let added = (self.next.max(least as usize)..end).filter(allows);
-                added.for_each(|left| self.on_ray[(values[left] ^ extra) as usize] = true);
-                self.lacking += self.on_ray[self.lacking..].iter().take_while(|&&on| on).count();
-                (self.next, self.is_live_ray) = (end, true);
-            }
-            _ => {
-                let left = self.amounts.iter().take_while(|&&amount| amount + low <= heap).map(|amount| heap - amount);
-                left.filter(allows).for_each(|left| mark((values[left] ^ extra) as usize));
-            }
-        }
-        self.amounts.len().min(heap)
-    }
 }
 
 impl Heaps {
@@ -165,7 +101,7 @@ impl Heaps {
             return Err(Declined::from("the heap is too large for a table").into());
         }
         let len = len.max(self.room * 3 / 2);
-        let guarded = self.takes.iter().filter(|takes| takes.allowed.is_some()).count();
+        let guarded = self.takes.iter().map(Takes::bytes_per_heap).sum::<usize>();
         self.claim.set(len * (10 + guarded + self.breaks.iter().map(Breaks::bytes_per_heap).sum::<usize>()))?;
         self.takes.iter_mut().try_for_each(|takes| takes.reserve(self.form.low, len))?;
         self.table.values.reserve_exact(len - self.table.values.len());
@@ -279,7 +215,7 @@ fn advance(heaps: &mut Heaps, count: usize) -> u64 {
         let (heap, stamp, seen, mut value) = (table.values.len(), *stamp, &mut seen[..], 0);
         for takes in takes.iter_mut() {
             cycles += takes.offer(table, form.low as usize, |option| seen[option] = stamp);
-            value = if takes.is_live_ray { value.max(takes.lacking) } else { value };
+            value = value.max(takes.least_lacking());
         }
         for breaks in breaks.iter_mut() {
             breaks.begin(table);
@@ -288,9 +224,7 @@ fn advance(heaps: &mut Heaps, count: usize) -> u64 {
         let mut scans = 0;
         'values: loop {
             value = first_unknown(value, seen, stamp, sieve, heap);
-            if takes.iter().any(|takes| takes.is_live_ray && takes.on_ray[value])
-                || sieve.finds(heap, value, &mut cycles)
-            {
+            if takes.iter().any(|takes| takes.ray_leaves(value)) || sieve.finds(heap, value, &mut cycles) {
                 value += 1;
                 continue;
             }

@@ -4,7 +4,8 @@
 //! `v`: the plane, moved up by `x`, shows heaps that can be split to leave `v ^ w`. One such *probe* is one load.
 //! The sieve never finds an option that is none; it may miss any.
 
-use super::breaks::{Breaks, NARROW, Table};
+use super::Table;
+use super::breaks::{Breaks, NARROW};
 use crate::limits::Claim;
 use crate::solve::store::prefetch;
 use std::ops::Range;
