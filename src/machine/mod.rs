@@ -1,5 +1,6 @@
 //! Runs rules: by the interpreter, which is the reference, or as native code, behind one interface.
 
+pub mod array;
 mod heap;
 mod instance;
 mod interpret;
@@ -15,6 +16,8 @@ mod value;
 
 pub use instance::{Instance, Setup, misfit};
 pub use literal::{parse_integer, parse_value, pieces};
+#[cfg(feature = "native")]
+pub use native::Filler;
 pub use position::Position;
 pub use runtime::{Host, Runtime};
 pub use successors::{Buffer, Move, Successor, Successors};
@@ -101,6 +104,30 @@ impl Machine {
     /// Says that many positions are to come.
     pub fn expect_many(&mut self) {
         self.expansions |= 1 << 32;
+    }
+
+    /// Tells the budget of all the steps so far.
+    pub fn settle(&mut self) -> Result<()> {
+        self.runtime.refuel()
+    }
+
+    /// Native code for a walk within the types, if this machine runs any.
+    #[cfg(feature = "native")]
+    pub fn filler<'w>(&self, walk: &'w array::Walk, fold: array::Fold) -> Option<Filler<'w>> {
+        self.instance.program.native.as_ref().and_then(|_| Filler::new(&self.instance, walk, fold))
+    }
+
+    /// Solves the `positions` of these numbers up to the first that `filler` cannot, and returns its number.
+    #[cfg(feature = "native")]
+    pub fn fill(
+        &mut self,
+        filler: &mut Filler,
+        positions: std::ops::Range<usize>,
+        bytes: &mut [u8],
+        values: &mut [i64],
+    ) -> Result<usize> {
+        self.runtime.reset();
+        filler.run(&mut self.runtime, positions, bytes, values)
     }
 
     fn load(&mut self, mut position: &[i64]) -> Result<()> {

@@ -35,7 +35,7 @@ pub enum Goal {
     Score,
 }
 
-const HORIZON: i64 = 1 << 48;
+pub const HORIZON: i64 = 1 << 48;
 
 impl Goal {
     pub fn name(self) -> &'static str {

@@ -6,6 +6,7 @@ mod dense;
 mod frontier;
 mod goal;
 mod heaps;
+mod in_array;
 mod invert;
 mod layers;
 mod misere;

@@ -1,7 +1,6 @@
 //! Picks the method. Search goes first, since it touches only what is reached; it gets a share of what the best other
 //! method would cost, and where that does not suffice, that method runs.
 
-use super::dense::Dense;
 use super::goal::{Counts, Goal};
 use super::layers::Layers;
 use super::search::Search;
@@ -11,7 +10,7 @@ use super::{Game, Known, Method, Solver, attempted};
 use crate::error::{Cause, Error, Result, commas};
 use crate::interval::Interval;
 use crate::rules::Domain;
-use crate::shape::{Declined, Model};
+use crate::shape::Declined;
 
 /// The steps of search before the shape of the rules is looked at.
 const FIRST_TRY: u64 = 40_000;
@@ -26,10 +25,19 @@ pub struct History {
     /// The steps of search since another method last ran, and how many it may have before the next look.
     searched: u64,
     allowance: u64,
-    /// The box of the last sweep.
+    /// The box that was last solved at once.
     wanted: Vec<Interval>,
     no_kernel: bool,
+    pub no_array: bool,
     no_layers: bool,
+}
+
+impl History {
+    /// Notes that the values of a box are now known.
+    pub fn solved(&mut self, wanted: &[Interval]) {
+        self.allowance = self.allowance.saturating_sub(self.searched);
+        (self.searched, self.wanted) = (0, wanted.to_vec());
+    }
 }
 
 /// Makes running out of memory a reason to try another method.
@@ -37,7 +45,7 @@ fn without_room(error: Error) -> Error {
     if error.cause() == Cause::Memory { Declined::from("it does not fit in memory").into() } else { error }
 }
 
-fn size(ranges: &[Interval]) -> f64 {
+pub fn size(ranges: &[Interval]) -> f64 {
     ranges.iter().map(|range| range.len() as f64).product()
 }
 
@@ -60,7 +68,7 @@ impl Solver {
     }
 
     /// Searches until the steps since the last other method come to `allowance`.
-    fn search_within(&mut self, part: &[i64], goal: Goal, allowance: u64) -> Result<Option<i64>> {
+    pub(super) fn search_within(&mut self, part: &[i64], goal: Goal, allowance: u64) -> Result<Option<i64>> {
         let (budget, history) = (self.budget.clone(), &mut self.plans[goal as usize]);
         history.allowance = history.allowance.max(allowance);
         let (left, before) = (history.allowance.saturating_sub(history.searched), budget.spent());
@@ -83,7 +91,7 @@ impl Solver {
         }
     }
 
-    fn may_use_kernels(&self) -> bool {
+    pub(super) fn may_use_kernels(&self) -> bool {
         #[cfg(test)]
         if self.settings.method == Method::Kernels {
             return true;
@@ -115,6 +123,12 @@ impl Solver {
             if let Some(value) = self.by_kernel(part, goal)? {
                 return Ok(value);
             }
+        }
+        if !self.plans[goal as usize].no_array
+            && self.may_use_array(goal)
+            && let Some(value) = self.by_array(part, goal)?
+        {
+            return Ok(value);
         }
         // For outcomes, search can stop at the first win, which usually saves more than layers do.
         if self.may_use_layers(goal)
@@ -161,12 +175,14 @@ impl Solver {
         Ok(layers.ok())
     }
 
-    fn by_kernel(&mut self, part: &[i64], goal: Goal) -> Result<Option<i64>> {
-        if part.len() == 2 && self.solve_heap(part[0], goal)? {
-            return Ok(self.known.value(part, goal));
-        }
+    /// The types of a state that is all numbers.
+    pub(super) fn types(&self) -> Vec<Interval> {
+        self.instance.domains.iter().filter_map(Domain::numbers).collect()
+    }
+
+    /// The boxes to try for `part`. Where questions keep coming from beyond the last, the first is larger than they need.
+    pub(super) fn boxes_for(&self, part: &[i64], goal: Goal) -> Vec<Vec<Interval>> {
         let exact: Vec<Interval> = part[..part.len() - 1].iter().map(|&word| Interval::point(word)).collect();
-        // Where questions keep coming from beyond the last box, the next is made larger than they need.
         let grown = |((old, new), ty): ((&Interval, &Interval), Interval)| {
             let margin = old.join(*new).len() as i128;
             Interval {
@@ -175,14 +191,21 @@ impl Solver {
             }
             .meet(ty)
         };
+        let larger: Vec<Interval> =
+            self.plans[goal as usize].wanted.iter().zip(&exact).zip(self.types()).map(grown).collect();
+        [larger, exact].into_iter().filter(|wanted| !wanted.is_empty()).collect()
+    }
+
+    fn by_kernel(&mut self, part: &[i64], goal: Goal) -> Result<Option<i64>> {
+        if part.len() == 2 && self.solve_heap(part[0], goal)? {
+            return Ok(self.known.value(part, goal));
+        }
         let (rules, mut why) = (self.instance.rules.clone(), Declined::from(""));
         let model = match self.model() {
             Ok(model) => model,
             Err(why) => return Ok(self.give_up_kernels(goal, &why)),
         };
-        let larger: Vec<Interval> =
-            self.plans[goal as usize].wanted.iter().zip(&exact).zip(model.types()).map(grown).collect();
-        for wanted in [larger, exact].into_iter().filter(|wanted| !wanted.is_empty()) {
+        for wanted in self.boxes_for(part, goal) {
             let sweep = Sweep::new(&rules, &model, &wanted, goal)
                 .and_then(|sweep| if sweep.cost() < HOPELESS { Ok(sweep) } else { Err("the box is too large".into()) });
             if let Ok(sweep) = &sweep
@@ -223,10 +246,9 @@ impl Solver {
         history.allowance += share;
         Ok(swept.map(|swept| {
             self.log(|| format!("{}, for the {}", swept.method, goal.name()));
-            let (counts, history) = (swept.counts, &mut self.plans[goal as usize]);
+            let counts = swept.counts;
             if !counting {
-                history.allowance = history.allowance.saturating_sub(history.searched);
-                (history.searched, history.wanted) = (0, wanted.to_vec());
+                self.plans[goal as usize].solved(wanted);
                 self.known.swept[goal as usize] = Some(swept);
             }
             counts
@@ -263,32 +285,9 @@ impl Solver {
             Ok(counts) => Ok(Some(counts)),
             Err(why) => {
                 self.log(|| format!("no sweep of the whole table: {}", why.0));
-                self.in_one_array(wanted, goal, counting)
+                self.table_in_array(wanted, goal, counting)
             }
         }
-    }
-
-    /// The same without a kernel, if play stays in a box that is not far larger.
-    fn in_one_array(&mut self, wanted: &[Interval], goal: Goal, counting: bool) -> Result<Option<Counts>> {
-        let reach = self.model().ok().and_then(|model| Model::clone(&model).reach(wanted).ok()).map(|reach| reach.0);
-        let ranges = reach.or_else(|| self.instance.domains.iter().map(Domain::numbers).collect());
-        let Some(ranges) = ranges.filter(|ranges| {
-            !self.instance.rules.splits
-                && !self.oracle.covers(&self.instance, goal)
-                && size(ranges) <= 64.0 * size(wanted)
-        }) else {
-            return Ok(None);
-        };
-        self.known.dense[goal as usize] = None;
-        let dense =
-            attempted(Dense::solve(&mut self.machine, &ranges, wanted, goal, &self.budget).map_err(without_room))?;
-        self.log(|| match &dense {
-            Ok(_) => format!("position by position in one array, for the {}", goal.name()),
-            Err(why) => format!("not in one array: {}", why.0),
-        });
-        let counts = dense.as_ref().ok().map(|dense| dense.counts);
-        self.known.dense[goal as usize] = dense.ok().filter(|_| !counting);
-        Ok(counts)
     }
 
     /// Says that the values of all the positions in a box, within the types, are about to be asked for.

@@ -126,7 +126,7 @@ impl<'r> Translator<'r, '_> {
             .map(|address| pool::words(constants, address))
     }
 
-    fn list_address(&mut self, list: Known) -> Value {
+    pub fn list_address(&mut self, list: Known) -> Value {
         let heap = self.load(self.runtime, offset_of!(Runtime, registers.heap));
         self.word_address(heap, list.value)
     }
@@ -303,8 +303,13 @@ impl<'r> Translator<'r, '_> {
         let (value, range) = match (prim, arguments) {
             (Prim::Fail(_), _) => return self.fail(operation(expr), &operands),
             (Prim::Stuck, _) => {
-                let len = self.load(self.runtime, offset_of!(Runtime, moves.len));
-                let flag = self.compare(IntCC::Equal, len, 0);
+                let flag = match self.filling {
+                    Some(filling) => self.has_no_offer(&filling),
+                    None => {
+                        let len = self.load(self.runtime, offset_of!(Runtime, moves.len));
+                        self.compare(IntCC::Equal, len, 0)
+                    }
+                };
                 (self.builder.ins().uextend(I64, flag), Interval::TRUTH)
             }
             (Prim::Abs | Prim::Popcount | Prim::BitLength, &[n]) => {

@@ -2,9 +2,11 @@
 #![allow(unsafe_code)]
 
 mod expressions;
+mod fill;
 mod statements;
 mod translate;
 
+use super::array::{Fold, Walk};
 use super::{Instance, Runtime};
 use crate::error::{Error, Result};
 use crate::rules::ir::{Change, Emit, Expr, FunctionId};
@@ -31,6 +33,10 @@ enum Service {
     Operate(Expr),
     Change(Change),
     Emit(Emit),
+    /// The operands are `again`, the gain and the rest of a record for which the buffer of moves must grow.
+    Push {
+        split: bool,
+    },
     /// The operands are the mark and then the roots, which it updates.
     Collect(Vec<Type>),
     Refuel,
@@ -76,7 +82,8 @@ impl Code {
         runtime.burn(2)?;
         refresh(runtime);
         // SAFETY: the code reads `arity` arguments. It reaches the heap only through addresses that the runtime gave
-        // it and with checked indices, and the buffer of moves only below its capacity.
+        // it and with checked indices, the buffer of moves only below its capacity, and the arrays of a walk only
+        // at places within its box.
         let value = unsafe { (self.entry)(runtime, arguments.as_ptr()) };
         if runtime.registers.failed == 0 {
             return Ok(value);
@@ -96,6 +103,9 @@ unsafe extern "C" fn serve(runtime: *mut Runtime, service: *const Service, opera
         Service::Operate(expr) => runtime.operate(expr, operands),
         Service::Change(change) => runtime.change(change, operands),
         Service::Emit(emit) => runtime.emit(emit, operands).map(|()| 0),
+        Service::Push { split } => {
+            runtime.moves.push(&operands[2..], operands[1], operands[0] != 0, *split).map(|()| 0)
+        }
         Service::Collect(types) => Ok(runtime.heap.collect(operands[0] as usize, &mut operands[1..], types)),
         Service::Refuel => runtime.refuel().map(|()| 0),
         Service::TooDeep(span) => Err(runtime.too_deep(*span)),
@@ -111,6 +121,15 @@ unsafe extern "C" fn serve(runtime: *mut Runtime, service: *const Service, opera
 /// With an `instance`, its params are constants and the arguments are taken to lie within its types.
 /// `None` where Cranelift cannot compile for this processor.
 pub fn compile(rules: &Rules, function: FunctionId, instance: Option<&Instance>) -> Option<Code> {
+    compile_as(rules, function, instance, None)
+}
+
+fn compile_as(
+    rules: &Rules,
+    function: FunctionId,
+    instance: Option<&Instance>,
+    walk: Option<(&Walk, Fold)>,
+) -> Option<Code> {
     let mut flags = settings::builder();
     let verify = if cfg!(test) { "true" } else { "false" };
     for (name, value) in [
@@ -127,13 +146,51 @@ pub fn compile(rules: &Rules, function: FunctionId, instance: Option<&Instance>)
         .ok()
         .filter(|isa| isa.pointer_bits() == 64)?;
     let mut module = JITModule::new(JITBuilder::with_isa(isa, cranelift_module::default_libcall_names()));
-    let defined = translate::define(&mut module, rules, function, instance);
+    let defined = translate::define(&mut module, rules, function, instance, walk);
     debug_assert!(defined.is_ok(), "{:?}", defined.as_ref().err());
     let (id, services) = defined.ok()?;
     module.finalize_definitions().ok()?;
     // SAFETY: `define` gives every function this signature, in the platform's calling convention.
     let entry = unsafe { std::mem::transmute::<*const u8, Entry>(module.get_finalized_function(id)) };
-    Some(Code { entry, arity: rules.functions[function].arity, module: ManuallyDrop::new(module), _services: services })
+    let arity = rules.functions[function].arity + walk.map_or(0, |_| fill::EXTRA);
+    Some(Code { entry, arity, module: ManuallyDrop::new(module), _services: services })
+}
+
+/// Code that solves the positions of one walk in turn.
+pub struct Filler<'w> {
+    code: Code,
+    walk: &'w Walk,
+    has_values: bool,
+    arguments: Vec<i64>,
+    stamps: Vec<i64>,
+}
+
+impl<'w> Filler<'w> {
+    pub(super) fn new(instance: &Instance, walk: &'w Walk, fold: Fold) -> Option<Self> {
+        let code = compile_as(&instance.rules, instance.rules.entries.expand, Some(instance), Some((walk, fold)))?;
+        let stamps = vec![0; if fold == Fold::Grundy { fill::STAMPED as usize + 2 } else { 0 }];
+        let (has_values, arguments) = (!matches!(fold, Fold::Outcome { .. }), vec![0; code.arity]);
+        Some(Self { code, walk, has_values, arguments, stamps })
+    }
+
+    /// Walks the `positions` of these numbers, and returns the number of the first that it leaves unsolved.
+    pub(super) fn run(
+        &mut self,
+        runtime: &mut Runtime,
+        positions: std::ops::Range<usize>,
+        bytes: &mut [u8],
+        values: &mut [i64],
+    ) -> Result<usize> {
+        // The code checks each place against the box, and relies on the arrays' being as large.
+        let cells = self.walk.cells();
+        assert!(!positions.is_empty() && bytes.len() == cells && (values.len() == cells || !self.has_values));
+        let (position, extra) = self.arguments.split_at_mut(self.walk.axes.len());
+        self.walk.position_after(positions.start, position);
+        let words = [values, &mut self.stamps].map(|array| array.as_mut_ptr().expose_provenance());
+        let numbers = [positions.len(), bytes.as_mut_ptr().expose_provenance(), words[0], words[1]];
+        extra.copy_from_slice(&numbers.map(|number| number as i64));
+        Ok(positions.end - self.code.run(runtime, &self.arguments)? as usize)
+    }
 }
 
 /// Code for any params, compiled when a function is first called.

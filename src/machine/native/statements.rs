@@ -7,8 +7,7 @@ use crate::interval::Interval;
 use crate::limits::MAX_CHOICES;
 use crate::machine::Runtime;
 use crate::machine::heap::NURSERY;
-use crate::machine::successors::HEADER;
-use crate::rules::ir::{self, Change, Edit, Emit, LocalId, Loop, Stmt};
+use crate::rules::ir::{self, Change, Edit, Emit, LocalId, Loop, Prim, Stmt};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{InstBuilder, Value};
@@ -106,25 +105,60 @@ impl<'r> Translator<'r, '_> {
         Some(())
     }
 
+    /// The positions that a move leads to, if they are all numbers and so many whenever it is made.
+    fn plain_parts(&self, emit: &'r Emit) -> Option<&'r [ir::Expr]> {
+        let parts = if emit.split { emit.next[0].as_prim(&Prim::List)? } else { &emit.next };
+        self.rules.is_scalar().then_some(parts)
+    }
+
+    /// The words of one part of a split, with no tuple built for it.
+    fn part(&mut self, part: &'r ir::Expr) -> Option<Vec<Known>> {
+        let mut words = match part.as_prim(&Prim::List) {
+            Some(fields) => self.exprs(fields)?,
+            None if part.ty.on_heap() => {
+                let address = self.expr(part).map(|tuple| self.list_address(tuple))?;
+                let fields = 1..=self.rules.state.len();
+                fields.map(|at| Known { value: self.load(address, 8 * at), range: Interval::WORD }).collect()
+            }
+            None => vec![self.expr(part)?],
+        };
+        words.push(self.constant(0));
+        Some(words)
+    }
+
     fn emit(&mut self, emit: &'r Emit) -> Option<()> {
-        let operands = values(&self.exprs([&emit.again, &emit.gain].into_iter().chain(&emit.next))?);
-        let next = emit.next.iter().map(hollow).collect();
-        let service = Service::Emit(Emit { choices: Vec::new(), again: 0.into(), gain: 0.into(), next, ..*emit });
-        if emit.next.iter().any(|next| next.ty.on_heap()) {
-            self.serve(service, &operands);
-            return Some(());
+        let (again, gain) = (self.expr(&emit.again)?, self.expr(&emit.gain)?);
+        let parts: Option<Vec<Vec<Known>>> = match self.plain_parts(emit) {
+            Some(parts) if emit.split => Some(parts.iter().map(|part| self.part(part)).collect::<Option<_>>()?),
+            Some(words) => Some(vec![self.exprs(words)?]),
+            None => None,
+        };
+        if let Some(filling) = self.filling {
+            return self.offer(&filling, again, gain, parts.as_deref());
         }
-        let (length, len) =
-            ((HEADER + emit.next.len()) as i64, self.load(self.runtime, offset_of!(Runtime, moves.len)));
+        let mut operands = vec![again.value, gain.value];
+        let Some(parts) = parts else {
+            operands.extend(values(&self.exprs(&emit.next)?));
+            let next = emit.next.iter().map(hollow).collect();
+            let hollowed = Emit { choices: Vec::new(), again: 0.into(), gain: 0.into(), next, ..*emit };
+            self.serve(Service::Emit(hollowed), &operands);
+            return Some(());
+        };
+        for part in parts {
+            operands.extend(emit.split.then(|| self.constant(part.len() as i64).value));
+            operands.extend(values(&part));
+        }
+        let (length, len) = (operands.len() as i64, self.load(self.runtime, offset_of!(Runtime, moves.len)));
         let (end, capacity) =
             (self.plus(len, length), self.load(self.runtime, offset_of!(Runtime, registers.moves_capacity)));
         let full = self.builder.ins().icmp(IntCC::UnsignedGreaterThan, end, capacity);
         self.rarely(full, |this| {
-            this.serve(service, &operands);
+            this.serve(Service::Push { split: emit.split }, &operands);
             this.leave_attempt()
         });
         let buffer = self.load(self.runtime, offset_of!(Runtime, registers.moves));
-        let (record, head) = (self.word_address(buffer, len), self.plus(operands[0], length << 2));
+        let head = self.plus(again.value, length << 2 | i64::from(emit.split) << 1);
+        let record = self.word_address(buffer, len);
         for (at, &word) in [head].iter().chain(&operands[1..]).enumerate() {
             self.store(record, 8 * at, word);
         }
@@ -172,11 +206,10 @@ impl<'r> Translator<'r, '_> {
 
     /// Leaves the loop where `condition` holds.
     fn break_if(&mut self, condition: Value) -> Option<()> {
-        let (next, [_, end]) = (self.builder.create_block(), self.loops.last_mut()?);
-        self.builder.ins().brif(condition, end.block, &[], next, &[]);
+        let [_, end] = self.loops.last_mut()?;
         end.arrive(&self.ranges);
-        self.builder.switch_to_block(next);
-        self.builder.seal_block(next);
+        let end = end.block;
+        self.leave_for(end, condition);
         Some(())
     }
 

@@ -3,9 +3,11 @@
 //!
 //! A method returns `None` where control does not come back from what it has emitted.
 
+use super::fill::Filling;
 use super::{Service, serve};
 use crate::interval::Interval;
 use crate::limits::MAX_RECURSION;
+use crate::machine::array::{Fold, Walk};
 use crate::machine::{Instance, Runtime};
 use crate::rules::ir::{Function, FunctionId, LocalId};
 use crate::rules::{Domain, Rules};
@@ -69,6 +71,8 @@ pub struct Translator<'r, 'b> {
     /// For each open loop, where `Continue` and `Break` go.
     pub loops: Vec<[Label; 2]>,
     pub attempts: Vec<Label>,
+    /// Where there is one, moves are looked up and not listed.
+    pub filling: Option<Filling<'r>>,
 }
 
 fn signature(module: &JITModule, arguments: usize) -> Signature {
@@ -85,6 +89,7 @@ pub fn define(
     rules: &Rules,
     entry: FunctionId,
     instance: Option<&Instance>,
+    walk: Option<(&Walk, Fold)>,
 ) -> Result<(FuncId, Vec<Box<Service>>), Box<ModuleError>> {
     let first = module.declare_anonymous_function(&signature(module, 2))?;
     let (mut unit, mut done) = (Unit { declared: vec![(entry, first)], ..Unit::default() }, 0);
@@ -99,7 +104,7 @@ pub fn define(
         let (runtime, arguments) = (builder.block_params(start)[0], builder.block_params(start)[1]);
         let serve = builder.import_signature(signature(module, 4));
         let operands = builder.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 8, 3));
-        let (variables, ranges, frames, loops, attempts) = Default::default();
+        let (variables, ranges, frames, loops, attempts, filling) = Default::default();
         let mut translator = Translator {
             rules,
             instance,
@@ -115,8 +120,16 @@ pub fn define(
             frames,
             loops,
             attempts,
+            filling,
         };
-        translator.body(function, arguments, done == 0);
+        match walk.filter(|_| done == 0) {
+            Some((walk, fold)) => translator.walk(walk, fold, arguments),
+            None => translator.body(function, arguments, done == 0),
+        }
+        translator.builder.set_cold_block(failure);
+        translator.builder.switch_to_block(failure);
+        let nothing = translator.constant(0).value;
+        translator.builder.ins().return_(&[nothing]);
         translator.builder.seal_all_blocks();
         translator.builder.finalize(config);
         module.define_function(id, &mut context)?;
@@ -141,10 +154,6 @@ impl Translator<'_, '_> {
         if let Some(result) = self.inline(function, &loaded) {
             self.builder.ins().return_(&[result.value]);
         }
-        self.builder.set_cold_block(self.failure);
-        self.builder.switch_to_block(self.failure);
-        let nothing = self.constant(0).value;
-        self.builder.ins().return_(&[nothing]);
     }
 
     pub fn has_room(&self) -> bool {
@@ -262,12 +271,17 @@ impl Translator<'_, '_> {
         self.builder.inst_results(call)[0]
     }
 
-    fn leave_if_failed(&mut self) {
-        let (failed, next) =
-            (self.load(self.runtime, offset_of!(Runtime, registers.failed)), self.builder.create_block());
-        self.builder.ins().brif(failed, self.failure, &[], next, &[]);
+    /// Goes to `block` where `condition` holds, and else on from here.
+    pub fn leave_for(&mut self, block: Block, condition: Value) {
+        let next = self.builder.create_block();
+        self.builder.ins().brif(condition, block, &[], next, &[]);
         self.builder.switch_to_block(next);
         self.builder.seal_block(next);
+    }
+
+    fn leave_if_failed(&mut self) {
+        let failed = self.load(self.runtime, offset_of!(Runtime, registers.failed));
+        self.leave_for(self.failure, failed);
     }
 
     pub fn serve(&mut self, service: Service, operands: &[Value]) -> Value {
@@ -298,7 +312,7 @@ impl Translator<'_, '_> {
         self.rarely(empty, |this| Some(_ = this.serve(Service::Refuel, &[])));
     }
 
-    fn inline(&mut self, id: FunctionId, arguments: &[Known]) -> Option<Known> {
+    pub fn inline(&mut self, id: FunctionId, arguments: &[Known]) -> Option<Known> {
         let (function, base, zero) = (&self.rules.functions[id], self.new_variable(), self.constant(0));
         self.set(base, zero);
         for local in 0..function.locals.len() {
@@ -317,7 +331,9 @@ impl Translator<'_, '_> {
 
     pub fn call(&mut self, function: FunctionId, arguments: &[Known]) -> Option<Known> {
         // A short stack of inlined calls keeps native frames small, so that deep recursion fits the stack.
-        if self.has_room() && self.frames.len() < 12 && self.frames.iter().all(|frame| frame.id != function) {
+        let fits = self.has_room() && self.frames.len() < 12 && self.frames.iter().all(|frame| frame.id != function);
+        // The moves add to variables of the walk that they are in.
+        if fits || self.filling.is_some() && function == self.rules.entries.moves {
             return self.inline(function, arguments);
         }
         let declared =

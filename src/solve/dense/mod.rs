@@ -1,0 +1,206 @@
+//! A box of positions that no kernel takes, solved in one array. No move is stored. Time: linear in the moves.
+//!
+//! The box is walked against the run of play, so that most moves lead to solved positions, and native code solves
+//! those. A position with other moves is put aside until they are solved, and then expanded again.
+
+mod route;
+
+pub use route::{Route, guess_reach};
+
+use super::goal::{Counts, Goal, HORIZON, mex};
+use super::store::Slab;
+use crate::error::Result;
+use crate::limits::Budget;
+use crate::machine::Machine;
+use crate::machine::array::{DRAWN, FLIP, Fold, SOLVED, Walk};
+use crate::shape::Declined;
+
+/// The byte of a position that has been put aside.
+const WAITING: u8 = 1;
+/// Positions between two looks at the budget.
+const STRETCH: usize = 4096;
+
+pub struct Dense {
+    walk: Walk,
+    bytes: Slab<u8>,
+    /// Empty if the goal is the outcome.
+    values: Slab<i64>,
+}
+
+/// The value of a solved position.
+#[inline(always)]
+fn read(bytes: &[u8], values: &[i64], place: usize) -> i64 {
+    values.get(place).map_or(i64::from(bytes[place]) - i64::from(DRAWN), |cell| cell ^ FLIP)
+}
+
+struct Walker<'w> {
+    goal: Goal,
+    walk: &'w Walk,
+    bytes: &'w mut [u8],
+    values: &'w mut [i64],
+    machine: &'w mut Machine,
+    /// The places of the positions that are to be solved first, the most urgent last.
+    waiting: Vec<usize>,
+    unsolved: Vec<usize>,
+    offers: Vec<i64>,
+    seen: Vec<bool>,
+    steps: u64,
+}
+
+impl Walker<'_> {
+    /// Solves a position if it can. If not, `unsolved` has the positions that it needs.
+    fn attempt(&mut self, position: &[i64], own: usize) -> Result<()> {
+        let goal = self.goal;
+        self.unsolved.clear();
+        self.offers.clear();
+        self.steps += 8;
+        let value = if let Some(end) = self.machine.expand(position)? {
+            if goal == Goal::Score { goal.offer(end.value, true, 0)? } else { goal.ended(end.value) }
+        } else {
+            let mut best = i64::MIN;
+            for successor in self.machine.successors() {
+                let (mut value, known) = (0, self.unsolved.len());
+                for part in successor.parts() {
+                    let child = self.walk.place(part).ok_or_else(|| Declined::from("a move leaves the box"))?;
+                    if self.bytes[child] < SOLVED {
+                        self.unsolved.push(child);
+                    }
+                    (value, self.steps) = (value ^ read(self.bytes, self.values, child), self.steps + 1);
+                }
+                if self.unsolved.len() > known {
+                    continue;
+                }
+                let offer = goal.offer(value, successor.again, successor.gain)?;
+                best = best.max(offer);
+                if goal == Goal::Grundy {
+                    self.offers.push(offer);
+                } else if goal == Goal::Outcome && best > 0 {
+                    self.unsolved.clear();
+                    break;
+                }
+            }
+            if !self.unsolved.is_empty() {
+                self.bytes[own] = WAITING;
+                return Ok(());
+            }
+            if goal == Goal::Grundy { mex(self.offers.iter().copied(), &mut self.seen) } else { best }
+        };
+        self.bytes[own] = DRAWN.wrapping_add_signed(goal.outcome(value) as i8);
+        self.values.get_mut(own).into_iter().for_each(|cell| *cell = value ^ FLIP);
+        Ok(())
+    }
+
+    /// Solves `position`, which it overwrites, and all that this needs.
+    fn descend(&mut self, position: &mut [i64], budget: &Budget) -> Result<()> {
+        let mut top = self.walk.place(position).ok_or_else(|| Declined::from("the box lacks a position"))?;
+        if self.bytes[top] >= SOLVED || !self.machine.exists(position)? {
+            return Ok(());
+        }
+        let mut claim = None;
+        self.waiting.push(top);
+        loop {
+            self.attempt(position, top)?;
+            if self.unsolved.iter().any(|&child| self.bytes[child] == WAITING) {
+                return Err(Declined::from("play can go round in a cycle").into());
+            }
+            self.waiting.append(&mut self.unsolved);
+            if self.waiting.len() > STRETCH {
+                claim.get_or_insert_with(|| budget.claim()).set(8 * self.waiting.capacity())?;
+            }
+            if self.steps > 4 * STRETCH as u64 {
+                budget.spend(std::mem::take(&mut self.steps))?;
+            }
+            while self.waiting.pop_if(|&mut top| self.bytes[top] >= SOLVED).is_some() {}
+            let Some(&next) = self.waiting.last() else { return Ok(()) };
+            top = next;
+            self.walk.position_at(top, position);
+        }
+    }
+
+    #[cfg_attr(not(feature = "native"), expect(unused_variables))]
+    fn run(&mut self, fold: Option<Fold>, budget: &Budget) -> Result<()> {
+        #[cfg(feature = "native")]
+        let mut filler = fold.and_then(|fold| self.machine.filler(self.walk, fold));
+        let (mut position, len) = (vec![0; self.walk.axes.len()], self.walk.len());
+        for start in (0..len).step_by(STRETCH) {
+            let mut stretch = start..len.min(start + STRETCH);
+            budget.count_positions(stretch.len() as u64);
+            budget.spend(4 * stretch.len() as u64)?;
+            while !stretch.is_empty() {
+                #[cfg(feature = "native")]
+                if let Some(filler) = &mut filler {
+                    stretch.start = self.machine.fill(filler, stretch.clone(), self.bytes, self.values)?;
+                }
+                if let Some(done) = stretch.next() {
+                    self.walk.position_after(done, &mut position);
+                    self.descend(&mut position, budget)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// How much of a walk is compiled.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Compiled {
+    Nothing,
+    EveryMove,
+    /// For rules that surely run without an error: where the outcome is wanted, the moves up to the first win.
+    NeededMoves,
+}
+
+impl Dense {
+    pub fn bytes_per_cell(goal: Goal) -> usize {
+        if goal == Goal::Outcome { 1 } else { 9 }
+    }
+
+    /// Solves the positions of a walk. If the game has splits, the goal is the Grundy value.
+    pub fn solve(machine: &mut Machine, walk: Walk, goal: Goal, compiled: Compiled, budget: &Budget) -> Result<Self> {
+        let mut bytes = Slab::zeroed(walk.cells(), budget)?;
+        let mut values = Slab::zeroed(if goal == Goal::Outcome { 0 } else { walk.cells() }, budget)?;
+        let fold = match goal {
+            Goal::Outcome => Fold::Outcome { stops_at_win: compiled == Compiled::NeededMoves },
+            Goal::Plies => Fold::Plies { horizon: HORIZON },
+            Goal::Grundy => Fold::Grundy,
+            Goal::Score => Fold::Score,
+        };
+        let (waiting, unsolved, offers, seen, steps) = Default::default();
+        Walker {
+            goal,
+            walk: &walk,
+            bytes: &mut bytes,
+            values: &mut values,
+            machine,
+            waiting,
+            unsolved,
+            offers,
+            seen,
+            steps,
+        }
+        .run(Some(fold).filter(|_| compiled != Compiled::Nothing), budget)?;
+        Ok(Self { walk, bytes, values })
+    }
+
+    #[inline]
+    pub fn value(&self, position: &[i64]) -> Option<i64> {
+        let place = self.walk.place(position).filter(|&place| self.bytes[place] >= SOLVED)?;
+        Some(read(&self.bytes, &self.values, place))
+    }
+
+    /// The outcomes of the positions that were walked, with the first player to move.
+    pub fn counts(&self) -> Counts {
+        let (mut counts, mut position) = (Counts::default(), vec![0; self.walk.axes.len()]);
+        let [turn, row, ..] = self.walk.legs[..] else { return counts };
+        for done in (0..self.walk.len()).step_by(turn.len() * row.len()) {
+            self.walk.position_after(done, &mut position);
+            position[row.word] = row.first.min(row.last);
+            let bytes = self.walk.place(&position).map_or(&[][..], |start| &self.bytes[start..][..row.len()]);
+            // Sums that fit in a byte are made 32 at a time. A position that does not exist was never solved.
+            let in_chunk = |chunk: &[u8], wanted| chunk.iter().map(|&byte| u8::from(byte == wanted)).sum::<u8>();
+            let count = |wanted| bytes.chunks(128).map(|chunk| u64::from(in_chunk(chunk, wanted))).sum();
+            counts += Counts { win: count(DRAWN + 1), lose: count(DRAWN - 1), draw: count(DRAWN) };
+        }
+        counts
+    }
+}
