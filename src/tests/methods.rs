@@ -7,7 +7,7 @@ use fastrand::Rng;
 use std::sync::{Arc, Mutex};
 
 /// A solver without laws, and the lines that it logs.
-fn logged(instance: &Arc<Instance>, method: Method, threads: usize) -> (Solver, Arc<Mutex<String>>) {
+pub fn logged(instance: &Arc<Instance>, method: Method, threads: usize) -> (Solver, Arc<Mutex<String>>) {
     let lines = Arc::new(Mutex::new(String::new()));
     let log = lines.clone();
     let settings = Settings {
@@ -19,7 +19,7 @@ fn logged(instance: &Arc<Instance>, method: Method, threads: usize) -> (Solver, 
 }
 
 /// Solves below `root` by each method, and returns the names of those that ran.
-fn agree(text: &str, root: &[i64]) -> String {
+pub fn agree(text: &str, root: &[i64]) -> String {
     let ([plain, native], mut ran) = (instances(text), String::new());
     let mut machine = Machine::new(&plain, &Budget::default()).unwrap();
     let Some(graph) =
@@ -220,38 +220,6 @@ fn moves_that_set_a_variable_agree_with_the_reference() {
         let ran = (0..60).map(|seed| agree(&random::memory_game(&mut Rng::with_seed(seed)), &[24, 5, 0]));
         let in_lanes = ran.filter(|log| log.contains("a sweep in lanes")).count();
         assert!(in_lanes > 30, "{in_lanes}");
-    });
-}
-
-#[test]
-fn a_table_in_one_array_agrees_with_search() {
-    deep(|| {
-        let mut in_one_array = 0;
-        for seed in 0..60 {
-            let rng = &mut Rng::with_seed(seed);
-            let jump = random::pick(
-                rng,
-                &["x = (x - 1) // y\n    y = x * y % 9 + 1", "x = x * y + 1\n    y = (x + y) % 9 + 1"],
-            );
-            let game = if seed % 2 == 0 { random::memory_game(rng) } else { "state x: 0..24\nstate y: 1..9\n".into() };
-            let text = format!("{game}move jump:\n    {jump}\n");
-            let ([_, native], wanted) = (instances(&text), [Interval::new(2, 24), Interval::new(1, 9)]);
-            for goal in [Goal::Outcome, Goal::Plies, Goal::Grundy, Goal::Score] {
-                let [(mut fast, log), (mut search, _)] =
-                    [Method::Kernels, Method::Search].map(|method| logged(&native, method, 1));
-                let positions = (2..=24).flat_map(|x| (1..=9).map(move |y| [x, y, 0]));
-                let expected = positions.clone().map(|position| search.value(&position, goal)).collect();
-                let (Ok(()), Ok::<Vec<i64>, _>(expected)) = (fast.require_defined(goal), expected) else { continue };
-                fast.prepare(&wanted, goal).unwrap();
-                let values: Vec<i64> = positions.map(|position| fast.value(&position, goal).unwrap()).collect();
-                assert_eq!(values, expected, "{goal:?} in\n{text}");
-                let mut counts = Counts::default();
-                expected.iter().for_each(|&value| counts.tally(goal.outcome(value)));
-                assert!(fast.count_box(&wanted).unwrap().is_none_or(|counted| counted == counts), "{text}");
-                in_one_array += usize::from(log.lock().unwrap().contains("position by position in one array"));
-            }
-        }
-        assert!(in_one_array > 80, "{in_one_array}");
     });
 }
 

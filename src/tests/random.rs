@@ -131,6 +131,52 @@ pub fn memory_game(rng: &mut Rng) -> String {
     text + &format!("{verdict} if x < 20 and {}\n", condition(rng, &["x", "y"]))
 }
 
+/// Moves in `x` and `y` that divide, clamp, split, or need a loop. Play ends, in an order that may suit no nested loops.
+pub fn irregular_game(rng: &mut Rng) -> String {
+    let kind = pick(rng, &["plain", "plain", "scored", "split"]);
+    let mut text = format!("state x: 0..{}\nstate y: 1..9\n", pick(rng, &["", "24", "40"]));
+    text +=
+        "def digits(n):\n    total = 0\n    while n > 0:\n        total += n % 3\n        n //= 3\n    return total\n";
+    let sideways = pick(rng, &["y += k", "y -= k", "require y % 2; y = 2 * ((x + k) % 4) + 2"]);
+    for index in 0..rng.u8(1..=3) {
+        let mut effects = vec![
+            "x //= k + 1",
+            "x = max(x - k, 0)",
+            "x -= digits(x)",
+            "x -= k; y = (x * y + k) % 9 + 1",
+            "x -= min([k, y, x][x % 3] + 1, x)",
+            sideways,
+        ];
+        if kind == "split" {
+            effects.extend([
+                "split (x - k, y), (k - 1, y)",
+                "split (x // 2, y), (0, 1), (x - 1, 10 - y)",
+                "split *[(x - i, y) for i in 1..k]",
+                "split (x - k, y)",
+            ]);
+        }
+        let (choices, effect) = (pick(rng, &["1..3", "1..x", "[1, 4, 6]", "y..20"]), pick(rng, &effects));
+        let by = if kind == "split" { "" } else { pick(rng, &["", "", " by First", " by Second"]) };
+        text += &format!("move m{index}(k in {choices}){by} if x > 0:\n    {}\n", effect.replace("; ", "\n    "));
+        text += match kind {
+            "scored" => pick(rng, &["    gain x - k\n", "    gain y\n    again\n", "    gain (x == 0) << 62\n"]),
+            "plain" => pick(rng, &["", "", "    if k == y: again\n"]),
+            _ => "",
+        };
+    }
+    text += &if rng.u8(..4) == 0 { format!("require not ({})\n", condition(rng, &["x", "y"])) } else { String::new() };
+    for _ in 0..rng.u8(..3) {
+        let verdict = match kind {
+            "scored" => "score x - y",
+            "plain" => pick(rng, &["win", "lose", "draw"]),
+            _ => "lose",
+        };
+        let stuck = if kind == "split" { "" } else { pick(rng, &["", "", "stuck and ", "not stuck and "]) };
+        text += &format!("{verdict} if {stuck}{}\n", condition(rng, &["x", "y"]));
+    }
+    text
+}
+
 /// Taking from and breaking one heap, spelt in many ways.
 pub fn heap_game(rng: &mut Rng) -> String {
     let mut text = format!("state n: {}..\n", rng.u8(..2));

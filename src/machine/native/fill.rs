@@ -14,7 +14,7 @@ use cranelift_frontend::Variable;
 use std::mem::offset_of;
 
 /// Grundy values from here up share one stamp. A last stamp, never set, ends the search for the mex.
-pub const STAMPED: i64 = 1 << 16;
+pub const STAMPED: i64 = if cfg!(test) { 1 << 6 } else { 1 << 16 };
 /// The arguments after the position: how many positions to walk, and the addresses of the bytes, values and stamps.
 pub const EXTRA: usize = 4;
 /// Scores and gains up to this size cannot add up to one that wraps round to this size.

@@ -18,6 +18,8 @@ use std::mem::offset_of;
 const UNROLLED: u128 = 12;
 /// A counted loop pays for this many rounds at a time.
 const STRETCH: i64 = 256;
+/// The same for a choice in a walk, whose cost is reckoned with all its moves anyway.
+const LONG_STRETCH: i64 = 1 << 20;
 
 fn values(known: &[Known]) -> Vec<Value> {
     known.iter().map(|known| known.value).collect()
@@ -214,8 +216,10 @@ impl<'r> Translator<'r, '_> {
     }
 
     fn rolled(&mut self, repeat: &'r Loop, counter: Option<(usize, Known, Known)>, count: usize) -> Option<()> {
+        let is_choice = repeat.counter.as_ref().is_some_and(|counter| counter.is_choice);
+        let rounds = if is_choice && self.filling.is_some() { LONG_STRETCH } else { STRETCH };
         let (at, collect_at, stretch) =
-            (self.builder.declare_var(I64), self.builder.declare_var(I64), self.constant(STRETCH).value);
+            (self.builder.declare_var(I64), self.builder.declare_var(I64), self.constant(rounds).value);
         if let (Some((_, from, to)), Some(declared)) = (counter, &repeat.counter) {
             let empty = self.builder.ins().icmp(IntCC::SignedGreaterThan, from.value, to.value);
             self.break_if(empty)?;
@@ -239,15 +243,16 @@ impl<'r> Translator<'r, '_> {
         let head = self.builder.create_block();
         self.builder.ins().jump(head, &[]);
         self.builder.switch_to_block(head);
-        if let Some(survivors) = &repeat.survivors {
-            self.collect(survivors, mark, collect_at);
-        }
         if let Some((variable, from, to)) = counter {
             let value = self.builder.use_var(at);
             let index = self.known(value, Interval::new(from.range.low, to.range.high));
             self.set(variable, index);
         }
+        let allocations = self.allocations;
         self.round(&repeat.body, count)?;
+        if let Some(survivors) = repeat.survivors.as_ref().filter(|_| self.allocations > allocations) {
+            self.collect(survivors, mark, collect_at);
+        }
         match counter {
             Some((_, from, to)) => {
                 let index = self.builder.use_var(at);
@@ -255,10 +260,10 @@ impl<'r> Translator<'r, '_> {
                 self.break_if(last)?;
                 let next = self.plus(index, 1);
                 self.builder.def_var(at, next);
-                if to.range.high - from.range.low > STRETCH.into() {
+                if to.range.high - from.range.low > rounds.into() {
                     let mask = self.plus(stretch, -1);
                     let phase = self.builder.ins().band(next, mask);
-                    let due = self.compare(IntCC::Equal, phase, STRETCH - 1);
+                    let due = self.compare(IntCC::Equal, phase, rounds - 1);
                     self.rarely(due, |this| {
                         this.burn(stretch);
                         Some(())

@@ -73,6 +73,8 @@ pub struct Translator<'r, 'b> {
     pub attempts: Vec<Label>,
     /// Where there is one, moves are looked up and not listed.
     pub filling: Option<Filling<'r>>,
+    /// How many of the calls emitted so far may take from the heap.
+    pub allocations: usize,
 }
 
 fn signature(module: &JITModule, arguments: usize) -> Signature {
@@ -104,7 +106,7 @@ pub fn define(
         let (runtime, arguments) = (builder.block_params(start)[0], builder.block_params(start)[1]);
         let serve = builder.import_signature(signature(module, 4));
         let operands = builder.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 8, 3));
-        let (variables, ranges, frames, loops, attempts, filling) = Default::default();
+        let (variables, ranges, frames, loops, attempts, filling, allocations) = Default::default();
         let mut translator = Translator {
             rules,
             instance,
@@ -121,6 +123,7 @@ pub fn define(
             loops,
             attempts,
             filling,
+            allocations,
         };
         match walk.filter(|_| done == 0) {
             Some((walk, fold)) => translator.walk(walk, fold, arguments),
@@ -285,6 +288,11 @@ impl Translator<'_, '_> {
     }
 
     pub fn serve(&mut self, service: Service, operands: &[Value]) -> Value {
+        self.allocations += usize::from(match &service {
+            Service::Operate(expr) => expr.ty.on_heap(),
+            Service::Refuel | Service::Push { .. } => false,
+            _ => true,
+        });
         let result = self.serve_unchecked(service, operands);
         self.leave_if_failed();
         result
@@ -347,6 +355,7 @@ impl Translator<'_, '_> {
         self.rarely(too_deep, |this| this.fail(Service::TooDeep(span), &[]));
         self.burn(one);
         let address = self.pass(&arguments.iter().map(|argument| argument.value).collect::<Vec<_>>());
+        self.allocations += 1;
         let callee = self.module.declare_func_in_func(id, self.builder.func);
         let call = self.builder.ins().call(callee, &[self.runtime, address]);
         let value = self.builder.inst_results(call)[0];

@@ -1,0 +1,93 @@
+use super::methods::{agree, logged};
+use super::{deep, instances, random};
+use crate::interval::Interval;
+use crate::solve::{Counts, Goal, Method};
+use fastrand::Rng;
+
+const IN_ONE_ARRAY: &str = "position by position in one array";
+
+#[test]
+fn irregular_moves_agree_with_the_reference() {
+    deep(|| {
+        let games = (0..90).map(|seed| random::irregular_game(&mut Rng::with_seed(seed)));
+        let in_one_array: Vec<String> = games.filter(|text| agree(text, &[24, 5, 0]).contains(IN_ONE_ARRAY)).collect();
+        for feature in ["split", "gain", "again", "by Second", "stuck", "-= digits"] {
+            assert!(
+                in_one_array.iter().filter(|text| text.contains(feature)).count() >= 3,
+                "{feature} is hardly tested"
+            );
+        }
+    });
+}
+
+/// Interpreted rules take the walk that is written in Rust, and native ones the compiled walk.
+#[test]
+fn a_table_in_one_array_agrees_with_search() {
+    deep(|| {
+        let mut in_one_array = 0;
+        for seed in 100..190 {
+            let rng = &mut Rng::with_seed(seed);
+            let jump = random::pick(
+                rng,
+                &["x = (x - 1) // y\n    y = x * y % 9 + 1", "x = x * y + 1\n    y = (x + y) % 9 + 1"],
+            );
+            let text = match seed % 4 {
+                0 => format!("{}move jump:\n    {jump}\n", random::memory_game(rng)),
+                1 => format!("state x: 0..24\nstate y: 1..9\nmove jump:\n    {jump}\n"),
+                _ => random::irregular_game(rng),
+            };
+            let (both, wanted) = (instances(&text), [Interval::new(2, 24), Interval::new(1, 9)]);
+            for goal in [Goal::Outcome, Goal::Plies, Goal::Grundy, Goal::Score] {
+                let (mut search, _) = logged(&both[0], Method::Search, 1);
+                let mut positions: Vec<[i64; 3]> = (2..=24).flat_map(|x| (1..=9).map(move |y| [x, y, 0])).collect();
+                positions.retain(|position| search.machine.exists(position).unwrap());
+                let defined = search.require_defined(goal);
+                let values = |()| positions.iter().map(|position| search.value(position, goal)).collect();
+                let Ok::<Vec<i64>, _>(expected) = defined.and_then(values) else { continue };
+                let mut counts = Counts::default();
+                expected.iter().for_each(|&value| counts.tally(goal.outcome(value)));
+                for instance in &both {
+                    let (mut fast, log) = logged(instance, Method::Kernels, 1);
+                    fast.prepare(&wanted, goal).unwrap();
+                    in_one_array += usize::from(log.lock().unwrap().contains(IN_ONE_ARRAY));
+                    let values: Vec<i64> =
+                        positions.iter().map(|position| fast.value(position, goal).unwrap()).collect();
+                    assert_eq!(values, expected, "{goal:?} in\n{text}");
+                    assert!(fast.count_box(&wanted).unwrap().is_none_or(|counted| counted == counts), "{text}");
+                }
+            }
+        }
+        assert!(in_one_array > 200, "{in_one_array}");
+    });
+}
+
+#[test]
+fn a_fault_where_play_never_goes_does_not_matter() {
+    deep(|| {
+        for fault in ["n = n // (n - 7) * 0 + n // 4 * 2", "while n == 7:\n        pass\n    n = n // 4 * 2"] {
+            let text = format!("state n: 0..\nmove two:\n    n -= 2\nmove half if n > 0:\n    {fault}\n");
+            assert!(agree(&text, &[40, 0]).contains("not in one array"), "{text}");
+        }
+    });
+}
+
+#[test]
+fn a_fault_after_a_winning_move_is_still_reported() {
+    deep(|| {
+        let [_, native] = instances(
+            "state n: 0..\nmove all if n > 0:\n    n = 0\nmove odd if n > 0:\n    n -= abs(9 // (n - 4321)) + 1\n",
+        );
+        let (mut solver, _) = logged(&native, Method::Kernels, 1);
+        assert_eq!(solver.count_box(&[Interval::new(0, 9000)]).unwrap(), None);
+        assert!(solver.value(&[4321, 0], Goal::Outcome).unwrap_err().message().contains("divides by zero"));
+    });
+}
+
+/// A Grundy value above the stamps needs billions of moves, so tests have few stamps.
+#[test]
+fn a_grundy_value_beyond_the_stamps_is_right() {
+    deep(|| {
+        let text = "state n, m: 0..\nmove take(k in 1..n):\n    split (n - k, m), (0, m)\n";
+        assert!(agree(text, &[140, 1, 0]).contains(IN_ONE_ARRAY));
+    });
+}
