@@ -8,7 +8,8 @@
 int main(int, char** argv) {
     const std::string game = argv[1];
     const long n = atol(argv[2]), side = n + 1;
-    std::vector<char> table(game == "three-heaps" ? side * side * side : game == "climb" ? side * side : side);
+    const bool is_square = game == "climb" || game == "sheet";
+    std::vector<char> table(game == "three-heaps" ? side * side * side : is_square ? side * side : side);
     char* win = table.data();
     if (game == "misere-squares") {
         win[0] = 1;
@@ -46,6 +47,15 @@ int main(int, char** argv) {
             for (long d = 2; d <= 9 && !w; d++) w = !win[i / d];
             win[i] = w;
         }
+    } else if (game == "sheet") {
+        std::vector<int> g(side * side), seen(1 << 16, -1);
+        for (int w = 0, i = 0; w <= n; w++)
+            for (int h = 0; h <= n; h++, i++) {
+                for (int a = 2; a <= w - 2; a++) seen[g[a * side + h] ^ g[(w - a) * side + h]] = i;
+                for (int a = 2; a <= h - 2; a++) seen[g[w * side + a] ^ g[w * side + h - a]] = i;
+                while (seen[g[i]] == i) g[i]++;
+                win[i] = g[i] > 0;
+            }
     } else {
         std::vector<uint16_t> g(side);
         std::vector<int> seen(1 << 16, -1);

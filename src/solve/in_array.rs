@@ -12,12 +12,12 @@ use crate::shape::{Declined, Model};
 const BEFORE_ARRAY: u64 = 300_000;
 /// The steps that finding a route may take.
 const SAMPLING: u64 = 10_000_000;
-/// A step of search takes about six of a walk, and search gets half the time of the walk.
-const SEARCH_SHARE: f64 = 1.0 / 12.0;
+/// The part of a walk's cost that search may spend first.
+const SEARCH_SHARE: f64 = 0.4;
 /// A shorter walk is over before it would be compiled.
-const WORTH_COMPILING: f64 = 200_000.0;
+const WORTH_COMPILING: f64 = 30_000.0;
 /// A walk is given up after this many times its reckoned cost.
-const PATIENCE: f64 = 32.0;
+const PATIENCE: f64 = 100.0;
 
 impl Solver {
     pub(super) fn may_use_array(&self, goal: Goal) -> bool {

@@ -12,12 +12,12 @@ use std::cmp::{Ordering, Reverse};
 /// The positions in a sample, and the moves that are kept of each.
 const POSITIONS: usize = 48;
 const MOVES: usize = 64;
-/// The steps of a position, besides those of its moves.
-const OVERHEAD: f64 = 4.0;
+/// A walk gets through this many positions and moves in the time of one step of search.
+const LEAD: f64 = 3.0;
 
 pub struct Route {
     pub walk: Walk,
-    /// In steps.
+    /// In steps of search.
     pub cost: f64,
 }
 
@@ -59,7 +59,10 @@ fn sample(machine: &mut Machine, ranges: &[Interval], budget: &Budget) -> Result
         moves += count as u64;
     }
     machine.settle()?;
-    Ok(Sample { changes, hull, steps: OVERHEAD + (budget.spent() - before + moves) as f64 / POSITIONS as f64 })
+    // The work of the rules beyond that, such as a helper's loop, is no faster in a walk.
+    let plain = 2 * POSITIONS as u64 + moves;
+    let steps = plain as f64 / LEAD + (budget.spent() - before).saturating_sub(plain) as f64;
+    Ok(Sample { changes, hull, steps: steps / POSITIONS as f64 })
 }
 
 /// `wanted`, widened to the type on each side by which a move is seen to leave.
