@@ -36,7 +36,6 @@ pub struct Walk {
 
 /// How native code gets the value of a position from those of its moves.
 #[derive(Clone, Copy, PartialEq)]
-#[cfg_attr(not(feature = "native"), expect(dead_code))]
 pub enum Fold {
     /// The moves after a winning one may be skipped only if none of them could stop with an error.
     Outcome {
