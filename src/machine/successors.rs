@@ -10,7 +10,7 @@ use crate::error::{Error, Result, commas};
 use crate::limits::{Claim, MAX_MOVES};
 use crate::rules::Rules;
 
-pub const HEADER: usize = 2;
+const HEADER: usize = 2;
 
 pub struct Buffer {
     /// All of it is initialised; the records end at `len`.

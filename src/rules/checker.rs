@@ -428,7 +428,5 @@ impl Frame {
 
 /// Whether `expr` changes a list as it is evaluated.
 pub fn has_effect(expr: &Expr) -> bool {
-    let mut found = false;
-    Child::Expr(expr).walk(&mut |item| found |= matches!(item, Child::Stmt(Stmt::Change(_))));
-    found
+    Child::Expr(expr).any(|item| matches!(item, Child::Stmt(Stmt::Change(_))))
 }

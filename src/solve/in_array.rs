@@ -1,11 +1,12 @@
 //! When a box is solved in one array: for a table that no sweep takes, and for a search that has grown dearer.
 
-use super::dense::{Compiled, Dense, Route, guess_reach};
-use super::goal::{Counts, Goal};
-use super::plan::size;
+use super::dense::{Dense, Route, guess_reach};
+use super::goal::{Counts, Goal, HORIZON};
+use super::plan::{size, without_room};
 use super::{Method, Solver};
 use crate::error::{Cause, ErrorKind, Result};
 use crate::interval::Interval;
+use crate::machine::array::Fold;
 use crate::shape::{Declined, Model};
 
 /// The steps of search before an array is thought of.
@@ -33,12 +34,11 @@ impl Solver {
         steps: u64,
         attempt: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<Result<T, Declined>> {
-        let result = match self.budget.clone().within(steps, || attempt(self)) {
+        let result = match self.budget.clone().within(steps, || attempt(self)).map_err(without_room) {
             Ok(done) => done.ok_or_else(|| "it takes far longer than was reckoned".into()),
             Err(error) => Err(match error.cause() {
                 Cause::Stopped | Cause::Work => return Err(error),
                 Cause::Declined => Declined(error.message().into()),
-                Cause::Memory => "it does not fit in memory".into(),
                 _ if error.kind() == ErrorKind::Limit => "the rules run into a limit".into(),
                 _ => "the rules stop with an error".into(),
             }),
@@ -71,17 +71,17 @@ impl Solver {
         let is_faultless = |model: &Model| {
             Model::clone(model).require_no_fault(&ranges).and_then(|()| model.require_fit(&ranges, &[])).is_ok()
         };
-        let compiled = if route.cost < WORTH_COMPILING && self.settings.method == Method::Fastest {
-            Compiled::Nothing
-        } else if goal == Goal::Outcome && self.model().is_ok_and(|model| is_faultless(&model)) {
-            Compiled::NeededMoves
-        } else {
-            Compiled::EveryMove
-        };
+        let is_compiled = route.cost >= WORTH_COMPILING || self.settings.method != Method::Fastest;
+        let fold = is_compiled.then(|| match goal {
+            Goal::Outcome => Fold::Outcome { stops_at_win: self.model().is_ok_and(|model| is_faultless(&model)) },
+            Goal::Plies => Fold::Plies { horizon: HORIZON },
+            Goal::Grundy => Fold::Grundy,
+            Goal::Score => Fold::Score,
+        });
         self.known.dense[goal as usize] = None;
         let (steps, budget) = ((route.cost * PATIENCE) as u64, self.budget.clone());
         let dense = self.speculate(steps.saturating_add(SAMPLING), |solver| {
-            Dense::solve(&mut solver.machine, route.walk, goal, compiled, &budget)
+            Dense::solve(&mut solver.machine, route.walk, goal, fold, &budget)
         })?;
         dense.iter().for_each(|_| self.log(|| format!("position by position in one array, for the {}", goal.name())));
         Ok(dense.ok())
@@ -93,9 +93,11 @@ impl Solver {
         let Some(route) = route else { return Ok(None) };
         let dense = self.follow(route, goal)?;
         self.plans[goal as usize].no_array |= dense.is_none();
-        let counts = dense.as_ref().map(Dense::counts);
-        self.known.dense[goal as usize] = dense.filter(|_| !counting);
-        Ok(counts)
+        if counting {
+            return Ok(dense.map(|dense| dense.counts()));
+        }
+        self.known.dense[goal as usize] = dense;
+        Ok(None)
     }
 
     /// The value of a part, by search or from an array of all that it may reach.

@@ -53,10 +53,9 @@ fn locate(table: &[Key], key: Key, slot: usize) -> usize {
 #[inline(always)]
 fn occupied(table: &[Key], mut visit: impl FnMut(usize) -> Result<()>) -> Result<()> {
     for (at, run) in table.chunks(64).enumerate() {
-        let mut full = run.iter().rev().fold(0u64, |full, &key| full << 1 | u64::from(key != 0));
-        while full != 0 {
-            visit(64 * at + full.trailing_zeros() as usize)?;
-            full &= full - 1;
+        let full = run.iter().rev().fold(0u64, |full, &key| full << 1 | u64::from(key != 0));
+        for bit in super::ones(full) {
+            visit(64 * at + bit)?;
         }
     }
     Ok(())

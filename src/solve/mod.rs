@@ -160,6 +160,16 @@ fn attempted<T>(result: Result<T>) -> Result<Result<T, Declined>> {
     }
 }
 
+/// The places of the bits that are set, the lowest first.
+#[inline(always)]
+fn ones(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (word != 0).then_some(word.trailing_zeros() as usize);
+        word &= word.wrapping_sub(1);
+        bit
+    })
+}
+
 impl Solver {
     pub fn new(instance: &Arc<Instance>, settings: &Settings) -> Result<Self> {
         Ok(Self {

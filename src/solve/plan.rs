@@ -41,7 +41,7 @@ impl History {
 }
 
 /// Makes running out of memory a reason to try another method.
-fn without_room(error: Error) -> Error {
+pub fn without_room(error: Error) -> Error {
     if error.cause() == Cause::Memory { Declined::from("it does not fit in memory").into() } else { error }
 }
 

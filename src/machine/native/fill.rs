@@ -6,7 +6,7 @@
 use super::translate::{Known, Translator};
 use crate::interval::Interval;
 use crate::machine::Runtime;
-use crate::machine::array::{DRAWN, FLIP, Fold, SOLVED, Walk};
+use crate::machine::array::{Axis, DRAWN, FLIP, Fold, SOLVED, Walk};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Value};
@@ -55,9 +55,8 @@ impl<'r> Translator<'r, '_> {
             let value = self.builder.use_var(variables[leg.word]);
             position[leg.word] = self.known(value, leg.range());
         }
-        let mut filling = Filling { walk, fold, bytes, values, stamps, stamp: bytes, best, stop };
-        let own = self.place(&filling, &position);
-        filling.stamp = self.plus(own, 1);
+        let own = self.place(walk, stop, &position);
+        let filling = Filling { walk, fold, bytes, values, stamps, stamp: self.plus(own, 1), best, stop };
         self.filling = Some(filling);
         if self.solve(&filling, &position, own, next).is_some() {
             self.builder.ins().jump(next, &[]);
@@ -147,7 +146,7 @@ impl<'r> Translator<'r, '_> {
         let stamp = self.load(address, 0);
         let is_taken = self.builder.ins().icmp(IntCC::Equal, stamp, filling.stamp);
         self.leave_for(head, is_taken);
-        self.stop_unless(filling, Known { value, range: Interval::WORD }, Interval::new(0, STAMPED - 1))
+        self.stop_unless(filling.stop, Known { value, range: Interval::WORD }, Interval::new(0, STAMPED - 1))
     }
 
     fn record(&mut self, filling: &Filling, own: Value, value: Value) {
@@ -172,25 +171,24 @@ impl<'r> Translator<'r, '_> {
         self.builder.ins().bxor(value, flip)
     }
 
-    fn stop_unless(&mut self, filling: &Filling, known: Known, allowed: Interval) -> Value {
+    fn stop_unless(&mut self, stop: Block, known: Known, allowed: Interval) -> Value {
         if !known.range.within(allowed) {
             let above = self.plus(known.value, (allowed.low as i64).wrapping_neg());
             let is_outside = self.compare(IntCC::UnsignedGreaterThan, above, (allowed.high - allowed.low) as i64);
-            self.leave_for(filling.stop, is_outside);
+            self.leave_for(stop, is_outside);
         }
         known.value
     }
 
     fn modest(&mut self, filling: &Filling, score: Known) -> Value {
-        self.stop_unless(filling, score, Interval::new(-MODEST, MODEST))
+        self.stop_unless(filling.stop, score, Interval::new(-MODEST, MODEST))
     }
 
-    fn place(&mut self, filling: &Filling, position: &[Known]) -> Value {
-        let offset =
-            |sum: i64, axis: &crate::machine::array::Axis| sum.wrapping_sub(axis.low.wrapping_mul(axis.stride as i64));
-        let mut place = self.constant(filling.walk.axes.iter().fold(0, offset)).value;
-        for (axis, &word) in filling.walk.axes.iter().zip(position) {
-            let (word, stride) = (self.stop_unless(filling, word, axis.range()), self.constant(axis.stride as i64));
+    fn place(&mut self, walk: &Walk, stop: Block, position: &[Known]) -> Value {
+        let offset = |sum: i64, axis: &Axis| sum.wrapping_sub(axis.low.wrapping_mul(axis.stride as i64));
+        let mut place = self.constant(walk.axes.iter().fold(0, offset)).value;
+        for (axis, &word) in walk.axes.iter().zip(position) {
+            let (word, stride) = (self.stop_unless(stop, word, axis.range()), self.constant(axis.stride as i64));
             let offset = self.builder.ins().imul(word, stride.value);
             place = self.builder.ins().iadd(place, offset);
         }
@@ -204,7 +202,7 @@ impl<'r> Translator<'r, '_> {
 
     /// The value of a position that a move leads to.
     fn look_up(&mut self, filling: &Filling, position: &[Known]) -> Value {
-        let place = self.place(filling, position);
+        let place = self.place(filling.walk, filling.stop, position);
         if let Fold::Outcome { .. } = filling.fold {
             let byte = self.byte(filling, place);
             let is_unsolved = self.compare(IntCC::UnsignedLessThan, byte, SOLVED.into());

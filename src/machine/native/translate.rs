@@ -9,8 +9,8 @@ use crate::interval::Interval;
 use crate::limits::MAX_RECURSION;
 use crate::machine::array::{Fold, Walk};
 use crate::machine::{Instance, Runtime};
+use crate::rules::Rules;
 use crate::rules::ir::{Function, FunctionId, LocalId};
-use crate::rules::{Domain, Rules};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{
@@ -146,10 +146,10 @@ impl Translator<'_, '_> {
         let mut loaded = Vec::new();
         for at in 0..self.rules.functions[function].arity {
             let range = match self.instance.filter(|_| is_entry).map(|instance| instance.domains.get(at)) {
-                Some(Some(Domain::Int { low, high })) => Interval::between(*low, *high).meet(Interval::WORD),
+                Some(Some(domain)) => domain.numbers().map_or(Interval::WORD, |numbers| numbers.meet(Interval::WORD)),
                 Some(None) if self.rules.impartial => Interval::point(0),
-                Some(Some(Domain::Bool) | None) => Interval::TRUTH,
-                _ => Interval::WORD,
+                Some(None) => Interval::TRUTH,
+                None => Interval::WORD,
             };
             let value = self.load(arguments, 8 * at);
             loaded.push(self.known(value, range));

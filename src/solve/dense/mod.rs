@@ -7,7 +7,7 @@ mod route;
 
 pub use route::{Route, guess_reach};
 
-use super::goal::{Counts, Goal, HORIZON, mex};
+use super::goal::{Counts, Goal, mex};
 use super::store::Slab;
 use crate::error::Result;
 use crate::limits::Budget;
@@ -141,30 +141,16 @@ impl Walker<'_> {
     }
 }
 
-/// How much of a walk is compiled.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Compiled {
-    Nothing,
-    EveryMove,
-    /// For rules that surely run without an error: where the outcome is wanted, the moves up to the first win.
-    NeededMoves,
-}
-
 impl Dense {
     pub fn bytes_per_cell(goal: Goal) -> usize {
         if goal == Goal::Outcome { 1 } else { 9 }
     }
 
-    /// Solves the positions of a walk. If the game has splits, the goal is the Grundy value.
-    pub fn solve(machine: &mut Machine, walk: Walk, goal: Goal, compiled: Compiled, budget: &Budget) -> Result<Self> {
+    /// Solves the positions of a walk, by native code if there is a `fold`.
+    /// If the game has splits, the goal is the Grundy value.
+    pub fn solve(machine: &mut Machine, walk: Walk, goal: Goal, fold: Option<Fold>, budget: &Budget) -> Result<Self> {
         let mut bytes = Slab::zeroed(walk.cells(), budget)?;
         let mut values = Slab::zeroed(if goal == Goal::Outcome { 0 } else { walk.cells() }, budget)?;
-        let fold = match goal {
-            Goal::Outcome => Fold::Outcome { stops_at_win: compiled == Compiled::NeededMoves },
-            Goal::Plies => Fold::Plies { horizon: HORIZON },
-            Goal::Grundy => Fold::Grundy,
-            Goal::Score => Fold::Score,
-        };
         let (waiting, unsolved, offers, seen, steps) = Default::default();
         Walker {
             goal,
@@ -178,7 +164,7 @@ impl Dense {
             seen,
             steps,
         }
-        .run(Some(fold).filter(|_| compiled != Compiled::Nothing), budget)?;
+        .run(fold, budget)?;
         Ok(Self { walk, bytes, values })
     }
 

@@ -10,6 +10,7 @@ use crate::error::Result;
 use crate::limits::{Budget, Claim};
 use crate::shape::Declined;
 use crate::solve::goal::Goal;
+use crate::solve::ones;
 use crate::solve::store::Slab;
 
 /// Beyond this many rounds, retrograde analysis position by position is faster.
@@ -150,11 +151,9 @@ pub fn solve(plan: &Plan, goal: Goal, budget: &Budget, claim: &mut Claim) -> Res
             for (node, new) in batch.changed.drain(..).zip(batch.planes.chunks(2 * words)) {
                 let old = &mut planes[node * size..][..2 * words];
                 for at in 0..if goal == Goal::Plies { 2 * words } else { 0 } {
-                    let mut decided = old[at] ^ new[at];
-                    while decided != 0 {
-                        let lane = node / blocks * plan.lanes + at % words * 64 + decided.trailing_zeros() as usize;
+                    for bit in ones(old[at] ^ new[at]) {
+                        let lane = node / blocks * plan.lanes + at % words * 64 + bit;
                         plies[node % blocks][lane] = Goal::with_plies(if at < words { -1 } else { 1 }, round);
-                        decided &= decided - 1;
                     }
                 }
                 fresh[node] = old != new;

@@ -12,6 +12,7 @@ use super::planes::{EXISTS, LOST, NOT_WON, PLANES, gather, plane, window};
 use crate::error::Result;
 use crate::limits::Budget;
 use crate::shape::Declined;
+use crate::solve::ones;
 
 /// The lengths, in words, of the stretches that shifts of at least as many words are pulled in.
 const STRETCHES: [usize; 4] = [1, 8, 64, 512];
@@ -42,14 +43,6 @@ struct Group {
     near_hits: u64,
 }
 
-fn ones(mut word: u64) -> impl Iterator<Item = u32> {
-    std::iter::from_fn(move || {
-        let bit = (word != 0).then_some(word.trailing_zeros());
-        word &= word.wrapping_sub(1);
-        bit
-    })
-}
-
 impl Group {
     fn new(edge: &Edge, [own, theirs]: [usize; 2], words: usize) -> Self {
         let (turn, next_turn, mask, (far, rays)) = (edge.turn, edge.next_turn, edge.mask.clone(), Default::default());
@@ -72,7 +65,7 @@ impl Group {
     fn movable(&self, exists: &[u64], at: usize, wanted: u64) -> u64 {
         let rays = self.rays.iter().flat_map(|&(first, stride, _)| (first..64 * at + 64).step_by(stride));
         let mut found = 0;
-        for shift in ones(self.near).map(|shift| shift as usize).chain(self.far.iter().flatten().copied()).chain(rays) {
+        for shift in ones(self.near).chain(self.far.iter().flatten().copied()).chain(rays) {
             found |= window(exists, (64 * at) as isize - shift as isize);
             if wanted & !found == 0 {
                 break;
