@@ -3,6 +3,9 @@
 use super::{Declined, Family, Kind, Model, Tape, Term, Terms};
 use crate::interval::Interval;
 
+/// Enough to halve a range of 64 bits down to a point from both sides of 0.
+const MAX_PIECES: usize = 300;
+
 /// Ranges for some variables; the others have their own.
 #[derive(Clone, Default)]
 pub struct Region {
@@ -61,7 +64,51 @@ impl Region {
             let range = Interval::new(region.range(terms, choice.from).low, region.range(terms, choice.to).high);
             region.restrict(terms, choice.variable, range).then_some(())?;
         }
-        region.under(terms, family.legal)
+        let mut region = region.under(terms, family.legal)?;
+        family.open.iter().for_each(|choice| region.trim(terms, choice.variable, family.legal));
+        Some(region)
+    }
+
+    /// Cuts from each end of `variable` the values at which `condition` surely fails. Bisection finds the bounds that
+    /// are not linear, as in `k * k <= n`.
+    fn trim(&mut self, terms: &Terms, variable: Term, condition: Term) {
+        let at = self.variables.iter().position(|&known| known == variable);
+        let Some(at) = at.filter(|&at| self.ranges[at].within(Interval::WORD)) else { return };
+        let tape = Tape::new(terms, &self.variables, &[condition]);
+        for from_top in [true, false] {
+            let Interval { low, high } = self.ranges[at];
+            let end =
+                |len| if from_top { Interval::new(high - len + 1, high) } else { Interval::new(low, low + len - 1) };
+            // `cut` values can go, and `too_many` cannot. Most ends are tight, so a single value is tried first.
+            let (mut cut, mut too_many) = (0, high - low + 1);
+            while too_many - cut > 1 {
+                let len = if cut == 0 { 1 } else { (cut + too_many) / 2 };
+                self.ranges[at] = end(len);
+                if tape.over(&self.ranges)[0].high == 0 { cut = len } else { too_many = len }
+            }
+            self.ranges[at] = if from_top { Interval::new(low, high - cut) } else { Interval::new(low + cut, high) };
+        }
+    }
+
+    /// Intervals alone miss `k * k - k >= 0`, so a term of one variable is tried on ever smaller pieces of its range.
+    fn is_never_negative(&self, terms: &Terms, term: Term) -> bool {
+        if self.range(terms, term).low >= 0 {
+            return true;
+        }
+        let [variable] = terms.variables_in(&[term])[..] else { return false };
+        let tape = Tape::new(terms, &[variable], &[term]);
+        let mut pieces = vec![self.range(terms, variable).meet(Interval::WORD)];
+        for _ in 0..MAX_PIECES {
+            let Some(piece) = pieces.pop() else { return true };
+            let (range, middle) = (tape.over(&[piece])[0], (piece.low + piece.high) >> 1);
+            if range.high < 0 || range.low < 0 && piece.len() <= 1 {
+                return false;
+            }
+            if range.low < 0 {
+                pieces.extend([piece.at_least(middle + 1), piece.at_most(middle)]);
+            }
+        }
+        false
     }
 
     /// Whether `condition` surely holds wherever none of `margins` is negative.
@@ -69,7 +116,7 @@ impl Region {
         match terms.kind(condition).clone() {
             Kind::NonNegative(sum) => margins.iter().chain(&[Term::FALSE]).any(|&margin| {
                 let excess = terms.sub(sum, margin);
-                self.range(terms, excess).low >= 0
+                self.is_never_negative(terms, excess)
             }),
             Kind::Not(inner) if matches!(terms.kind(inner), Kind::All(_)) => {
                 terms.conjuncts(inner).into_iter().any(|denial| {

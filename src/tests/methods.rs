@@ -2,6 +2,7 @@ use super::{deep, instances, random};
 use crate::interval::Interval;
 use crate::limits::Budget;
 use crate::machine::{Instance, Machine, Position};
+use crate::shape::{Model, Term, grid::Grid};
 use crate::solve::{Best, Counts, Goal, Method, Settings, Solver, reference};
 use fastrand::Rng;
 use std::sync::{Arc, Mutex};
@@ -155,6 +156,26 @@ fn a_guard_on_where_a_ray_ends_is_kept() {
         let (mut solver, _) = logged(&instances(text)[1], Method::Kernels, 1);
         solver.prepare(&[Interval::new(0, 40), Interval::new(0, 3)], Goal::Outcome).unwrap();
         assert_eq!(solver.value(&[1, 0, 0], Goal::Outcome).unwrap(), -1);
+    });
+}
+
+#[test]
+fn loosely_bounded_choices_agree_with_the_reference() {
+    deep(|| {
+        let ran = (0..80).map(|seed| agree(&random::loose_game(&mut Rng::with_seed(seed)), &[49, 4, 0]));
+        let swept = ran.filter(|log| log.contains("a bit-parallel sweep")).count();
+        assert!(swept > 50, "{swept}");
+    });
+}
+
+#[test]
+fn a_sweep_leaves_out_choices_that_are_never_legal() {
+    deep(|| {
+        let [_, native] = instances("state n: 0..\nmove take(k in 1..n) if k * k > 10:\n    n -= k * k * k\n");
+        let model = Model::new(&native, &Budget::default()).unwrap();
+        let grid = Grid::new(&model, &[Interval::new(0, 1000)], 64, true).unwrap();
+        assert_eq!(grid.arrows[0].choices[0].1, Interval::new(4, 10));
+        assert_eq!(grid.arrows[0].lane_guard, Term::TRUE);
     });
 }
 

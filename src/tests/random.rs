@@ -91,6 +91,19 @@ pub fn grid_game(rng: &mut Rng) -> (String, Vec<i64>) {
     (text, sides.iter().zip(signs).map(|(&side, sign)| if sign == "-" { side } else { 0 }).collect())
 }
 
+/// Choices from a wide range, of which a guard that is not linear, or the type, leaves a few.
+pub fn loose_game(rng: &mut Rng) -> String {
+    let mut text = "state x, y: 0..\n".to_string();
+    for index in 0..rng.u8(1..=3) {
+        let choices = pick(rng, &["1..x", "1..40", "-20..20", "y..30"]);
+        let step = pick(rng, &["k * k", "k * k * k", "k * (k + 1) // 2", "(1 << abs(k))", "k * (y + 1)", "k"]);
+        let guards = ["k * k <= x", "k * k > 10", "k * k < 5 or k == 9", "k * y < 12", "x // (k * k + 1) > 2", "k"];
+        let (guard, name) = (pick(rng, &guards), pick(rng, &["x", "x", "y"]));
+        text += &format!("move m{index}(k in {choices}) if ({guard}) and {step} > 0:\n    {name} -= {step}\n");
+    }
+    text
+}
+
 /// Steps that wrap round a ring or a torus, in the variables `x` and `y`.
 pub fn ring_game(rng: &mut Rng) -> String {
     let (sides, lows) = ([[7, 63, 64, 65, 130][rng.usize(..5)], rng.i64(2..6)], [rng.i64(0..2), rng.i64(0..2)]);
