@@ -66,6 +66,14 @@ impl Interval {
         Self { low: self.low.max(other.low), high: self.high.min(other.high) }
     }
 
+    /// Out to `limit` on each side by which `seen` passes it.
+    pub fn widened(self, seen: Self, limit: Self) -> Self {
+        Self {
+            low: if seen.low < self.low { limit.low } else { self.low },
+            high: if seen.high > self.high { limit.high } else { self.high },
+        }
+    }
+
     pub fn at_least(self, low: i128) -> Self {
         Self { low: self.low.max(low), ..self }
     }

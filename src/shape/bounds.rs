@@ -202,10 +202,7 @@ impl Model {
                 break;
             }
             for ((range, grown), ty) in ranges.iter_mut().zip(grown).zip(&types) {
-                *range = Interval {
-                    low: if grown.low < range.low { ty.low } else { range.low },
-                    high: if grown.high > range.high { ty.high } else { range.high },
-                };
+                *range = range.widened(grown, *ty);
             }
         }
         for _ in 0..2 {

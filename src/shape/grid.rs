@@ -259,15 +259,14 @@ impl Grid {
             let sign = [1, -1]
                 .into_iter()
                 .find(|&sign| staying.iter().all(|&m| changes[m][inner[0]].scaled(sign).high <= 0))?;
-            (inner.len() == 1 || staying.is_empty()).then_some((weights, sign as i64))
+            (inner.len() == 1 || staying.is_empty()).then_some((weights, sign as i64, staying))
         };
         let mut first_ordered = widest.iter().copied().find(|&at| allow_order && ordered(&[at]).is_some());
         if allow_order && first_ordered.is_none() {
             // Only a move that leaves its block may set the lane.
             first_ordered = all.into_iter().find(|&at| {
-                let staying = find_weights(&changes, &ranges, &[at]).filter(|_| ordered(&[at]).is_some());
                 ranges[at].len() >= LEAST_SET_LANES
-                    && staying.is_some_and(|(_, staying)| {
+                    && ordered(&[at]).is_some_and(|(.., staying)| {
                         can_be_inner(&mut model, &motions, at, |motion| !staying.contains(&motion))
                     })
             });
@@ -304,7 +303,7 @@ impl Grid {
             variables.iter().enumerate().map(axis).collect::<Vec<_>>()
         };
         let (inner, outer) = (axes(&inner, ordering.as_ref().map_or(1, |ordering| ordering.1)), axes(&outer, 1));
-        let order = ordering.map(|(weights, _)| {
+        let order = ordering.map(|(weights, ..)| {
             let mut window = 0;
             for motion in &mut motions {
                 motion.find_ray(&mut model, &ranges, &inner, &weights);

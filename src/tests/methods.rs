@@ -65,6 +65,11 @@ pub fn agree(text: &str, root: &[i64]) -> String {
     ran
 }
 
+/// Checks so many seeded games, and returns how many of them `method` ran on.
+fn agree_on_games(games: u64, game: fn(&mut Rng) -> String, root: &[i64], method: &str) -> usize {
+    (0..games).filter(|&seed| agree(&game(&mut Rng::with_seed(seed)), root).contains(method)).count()
+}
+
 #[test]
 fn every_method_agrees_with_the_reference_on_grids() {
     deep(|| {
@@ -162,8 +167,7 @@ fn a_guard_on_where_a_ray_ends_is_kept() {
 #[test]
 fn loosely_bounded_choices_agree_with_the_reference() {
     deep(|| {
-        let ran = (0..80).map(|seed| agree(&random::loose_game(&mut Rng::with_seed(seed)), &[49, 4, 0]));
-        let swept = ran.filter(|log| log.contains("a bit-parallel sweep")).count();
+        let swept = agree_on_games(80, random::loose_game, &[49, 4, 0], "a bit-parallel sweep");
         assert!(swept > 50, "{swept}");
     });
 }
@@ -229,8 +233,7 @@ fn repeating_words_agree_with_search() {
 #[test]
 fn moves_that_wrap_round_agree_with_the_reference() {
     deep(|| {
-        let ran = (0..80).map(|seed| random::ring_game(&mut Rng::with_seed(seed))).map(|text| agree(&text, &[1, 1, 0]));
-        let in_bits = ran.filter(|log| log.contains("bit-parallel retrograde")).count();
+        let in_bits = agree_on_games(80, random::ring_game, &[1, 1, 0], "bit-parallel retrograde");
         assert!(in_bits > 40, "{in_bits}");
     });
 }
@@ -238,8 +241,7 @@ fn moves_that_wrap_round_agree_with_the_reference() {
 #[test]
 fn moves_that_set_a_variable_agree_with_the_reference() {
     deep(|| {
-        let ran = (0..60).map(|seed| agree(&random::memory_game(&mut Rng::with_seed(seed)), &[24, 5, 0]));
-        let in_lanes = ran.filter(|log| log.contains("a sweep in lanes")).count();
+        let in_lanes = agree_on_games(60, random::memory_game, &[24, 5, 0], "a sweep in lanes");
         assert!(in_lanes > 30, "{in_lanes}");
     });
 }

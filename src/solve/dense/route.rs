@@ -79,8 +79,7 @@ pub fn guess_reach(
             return Ok(ranges);
         }
         for ((range, seen), ty) in ranges.iter_mut().zip(hull).zip(types) {
-            range.low = if seen.low < range.low { ty.low } else { range.low };
-            range.high = if seen.high > range.high { ty.high } else { range.high };
+            *range = range.widened(seen, *ty);
         }
     }
 }
