@@ -54,6 +54,16 @@ impl Interval {
         (self.low..=self.high).contains(&value.into())
     }
 
+    /// Whether it holds `value`, which may lie beyond what stands for no bound.
+    pub fn admits(self, value: i128) -> bool {
+        self.contains(value.clamp(-FAR, FAR))
+    }
+
+    /// For one that is not empty.
+    pub fn nearest_to_zero(self) -> i128 {
+        self.high.min(0).max(self.low)
+    }
+
     pub fn within(self, other: Self) -> bool {
         self.low >= other.low && self.high <= other.high
     }

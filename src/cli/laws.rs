@@ -63,8 +63,8 @@ fn fixed_params(target: &Target, loaded: &Loaded) -> Result<Case> {
 /// Z3 gets `share` of `--time`, or else `default` seconds.
 fn start_z3(session: &Session, share: f64, default: u64) -> Result<Z3> {
     let mut z3 = Z3::start(&session.budget)?;
-    z3.deadline =
-        session.started + session.options.time.map_or(Duration::from_secs(default), |time| time.mul_f64(share));
+    let time = session.options.time.map_or(Duration::from_secs(default), |time| time.mul_f64(share));
+    z3.allow(time.saturating_sub(session.started.elapsed()));
     Ok(z3)
 }
 
@@ -104,9 +104,9 @@ pub fn prove(arguments: &ProveArguments, session: &Session) -> Result<Status> {
     for (law, verdict) in rules.laws.iter().zip(&verdicts) {
         let line = rules.source.line(law.span);
         let (entry, words) = match verdict {
-            Verdict::Proved(_, in_words) => (
-                json!({"line": line, "verdict": "proved"}),
-                coloured(1, "proved") + if *in_words { " for all 64-bit values" } else { " for all sizes" },
+            Verdict::Proved(_, scope) => (
+                json!({"line": line, "verdict": "proved", "scope": scope.name()}),
+                format!("{} for {}", coloured(1, "proved"), scope.name()),
             ),
             Verdict::Unknown(reason) => {
                 (json!({"line": line, "verdict": "unknown", "reason": reason}), format!("unknown: {reason}"))
@@ -180,14 +180,11 @@ fn find_law(arguments: &DiscoverArguments, loaded: &Loaded, session: &Session) -
                 counted(checked, "position")
             ));
         }
-        Some(found) => {
-            remember(&found.program.rules, std::slice::from_ref(&found.verdict));
-            terminal::note(if matches!(found.verdict, Verdict::Proved(_, true)) {
-                "proved for all 64-bit values"
-            } else {
-                "proved for all sizes"
-            });
+        Some(Found { verdict: verdict @ Verdict::Proved(_, scope), program, .. }) => {
+            remember(&program.rules, std::slice::from_ref(verdict));
+            terminal::note(&format!("proved for {}", scope.name()));
         }
+        Some(Found { verdict: Verdict::Refuted(_), .. }) => {}
     }
     Ok(found)
 }

@@ -2,11 +2,13 @@
 
 #[cfg(feature = "cli")]
 pub mod discover;
+mod edges;
 #[cfg(feature = "cli")]
 pub mod emit;
 pub mod proofs;
 #[cfg(feature = "cli")]
 pub mod prove;
+mod step;
 pub mod test;
 
 use crate::error::Result;

@@ -95,11 +95,7 @@ impl Tester {
     /// Tests on positions in order of size, and on random ones up to `reach`, with the params in `fixed`.
     pub fn test(&mut self, fixed: &Case, work: u64, reach: u64) -> Result<()> {
         let (rules, budget) = (self.program.rules.clone(), self.budget.clone());
-        let mut variables = rules.params_behind(rules.game_globals());
-        variables.extend(&rules.state);
-        variables.sort_unstable();
-        let mut sampler = Sampler::new(&self.program, &budget, variables);
-        sampler.narrowings.iter_mut().zip(fixed).for_each(|(narrowing, value)| narrowing.fixed = value.clone());
+        let sampler = Sampler::of_game(&self.program, &budget, fixed);
         let (mut odometer, mut rng, mut solvers) = (Odometer::default(), fastrand::Rng::with_seed(0), BTreeMap::new());
         let (start, mut spent_in_order, mut round) = (budget.spent(), 0, 0);
         while budget.spent() - start < work / 2 {

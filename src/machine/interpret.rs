@@ -36,6 +36,8 @@ pub struct Listing {
     pub window: Option<i64>,
     pub moves: Vec<Move>,
     pub cut_short: bool,
+    /// Whether the window has left out any values.
+    pub skipped_choices: bool,
     /// The last condition that refused a move.
     pub refusal: Span,
 }
@@ -210,10 +212,11 @@ impl<'a> Interpreter<'a> {
         let (mut at, mut to, mut skip) = (i64::MIN, i64::MAX, None);
         if let Some(counter) = &repeat.counter {
             (at, to) = (self.expr(&counter.from, frame)?, self.expr(&counter.to, frame)?);
-            match (&self.listing, to.saturating_sub(at)) {
+            match (&mut self.listing, to.saturating_sub(at)) {
                 _ if !counter.is_choice => {}
-                (Some(Listing { window: Some(window), .. }), span) if span / 2 > *window => {
-                    skip = Some((at + window, to - window))
+                (Some(Listing { window: Some(window), skipped_choices, .. }), span) if span / 2 > *window => {
+                    *skipped_choices = true;
+                    skip = Some((at + *window, to - *window));
                 }
                 (None, MAX_CHOICES..) => return Err(self.runtime.too_many_choices(counter.to.span).into()),
                 _ => {}

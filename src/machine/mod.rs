@@ -48,7 +48,7 @@ impl Program {
         })
     }
 
-    #[cfg(test)]
+    /// Run by the interpreter, whatever this build could do.
     pub fn interpreted(rules: Arc<Rules>) -> Arc<Self> {
         Arc::new(Self {
             #[cfg(feature = "native")]
@@ -104,6 +104,11 @@ impl Machine {
     /// Says that many positions are to come.
     pub fn expect_many(&mut self) {
         self.expansions |= 1 << 32;
+    }
+
+    /// Counts work that is done beside the rules.
+    pub fn spend(&self, steps: u64) -> Result<()> {
+        self.runtime.budget.spend(steps)
     }
 
     /// Tells the budget of all the steps so far.
@@ -237,7 +242,8 @@ impl Machine {
             None => self.ending(position, false)?,
         };
         let complete = end.is_some() || finished.is_some() && !listing.cut_short;
-        Ok(Options { moves: if end.is_some() { Vec::new() } else { listing.moves }, end, complete })
+        let moves = if end.is_some() { Vec::new() } else { listing.moves };
+        Ok(Options { moves, end, complete, skipped_choices: listing.skipped_choices })
     }
 
     /// The move with these choices, or the part of the rules that forbids it. Endings are not looked at.
@@ -271,6 +277,8 @@ impl Machine {
 pub struct Options {
     pub end: Option<End>,
     pub moves: Vec<Move>,
-    /// Whether no move was left out.
+    /// Whether the listing came to its end.
     pub complete: bool,
+    /// Whether the window left out values of a choice.
+    pub skipped_choices: bool,
 }

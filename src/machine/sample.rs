@@ -55,6 +55,20 @@ pub enum Source<'s> {
     InOrder(&'s mut Odometer),
     /// With the largest distance from the simplest value for numbers, and for lengths.
     Random(&'s mut Rng, u64, u64),
+    /// One number is pinned, and each of the others is small or a landmark. `drawn` counts the numbers so far.
+    Around {
+        rng: &'s mut Rng,
+        landmarks: &'s [i64],
+        pin: Pin,
+        drawn: usize,
+    },
+}
+
+/// A value for one of the numbers of a case, which are counted in the order in which they are drawn.
+#[derive(Clone, Copy)]
+pub struct Pin {
+    pub place: usize,
+    pub value: i64,
 }
 
 impl Source<'_> {
@@ -66,6 +80,7 @@ impl Source<'_> {
                 let most = last.min(if is_len { *lens } else { *numbers });
                 if rng.u8(..8) == 0 { most } else { rng.u64(..=most) }
             }
+            Source::Around { rng, .. } => rng.u64(..=last.min(if is_len { 5 } else { 12 })),
             Source::InOrder(odometer) => {
                 odometer.held_back |= last > odometer.left;
                 if odometer.at == odometer.picks.len() {
@@ -80,7 +95,17 @@ impl Source<'_> {
 
     /// A number of `range`, those nearest to zero first.
     fn number(&mut self, range: Interval, is_len: bool) -> Option<i64> {
-        let origin = (!range.is_empty()).then(|| 0.clamp(range.low, range.high))?;
+        let origin = (!range.is_empty()).then(|| range.nearest_to_zero())?;
+        if let Source::Around { rng, landmarks, pin, drawn } = self
+            && !is_len
+        {
+            let is_pinned = *drawn == pin.place;
+            *drawn += 1;
+            let wanted = if is_pinned { pin.value } else { *rng.choice(*landmarks)? };
+            if is_pinned || rng.bool() && range.contains(wanted) {
+                return i128::from(wanted).clamp(range.low, range.high).try_into().ok();
+            }
+        }
         let (rank, both) = (i128::from(self.pick(range.len(), is_len)), (origin - range.low).min(range.high - origin));
         let offset = if rank <= 2 * both {
             (rank + 1) / 2 * (rank % 2 * 2 - 1)
@@ -161,7 +186,7 @@ fn reshape(items: &mut [Value], element: &Domain, narrowing: &Narrowing, rng: &m
 }
 
 impl Sampler {
-    pub fn new(program: &Arc<Program>, budget: &Budget, variables: Vec<usize>) -> Self {
+    fn new(program: &Arc<Program>, budget: &Budget, variables: Vec<usize>) -> Self {
         let narrowings = vec![Narrowing::default(); program.rules.variables.len()];
         Self {
             program: program.clone(),
@@ -172,6 +197,29 @@ impl Sampler {
             narrowings,
             empty_text: true,
         }
+    }
+
+    /// For positions: the state, and the params that the game reads or that are `fixed`.
+    pub fn of_game(program: &Arc<Program>, budget: &Budget, fixed: &Case) -> Self {
+        let rules = &program.rules;
+        let read = rules.params_behind(rules.game_globals());
+        let is_drawn = |&variable: &usize| {
+            rules.variables[variable].global.is_none() || fixed[variable].is_some() || read.contains(&variable)
+        };
+        let mut sampler = Self::new(program, budget, (0..fixed.len()).filter(is_drawn).collect());
+        for (narrowing, value) in sampler.narrowings.iter_mut().zip(fixed) {
+            narrowing.fixed.clone_from(value);
+        }
+        sampler
+    }
+
+    /// How many integers were drawn for `case`.
+    pub fn numbers_drawn(&self, case: &Case) -> usize {
+        fn count(value: &Value) -> usize {
+            usize::from(matches!(value, Value::Int(_))) + value.items().iter().map(count).sum::<usize>()
+        }
+        let drawn = case.iter().zip(&self.narrowings).filter(|(_, narrowing)| narrowing.fixed.is_none());
+        drawn.filter_map(|(value, _)| value.as_ref()).map(count).sum()
     }
 
     /// For the cases of the game's input.

@@ -3,6 +3,7 @@
 
 pub mod bounds;
 mod claims;
+mod exact;
 pub mod grid;
 pub mod heap;
 mod lists;
@@ -13,6 +14,7 @@ mod term;
 mod wraps;
 
 pub use claims::Valued;
+pub use exact::Point;
 pub use step::{Model, Step};
 pub use symbolic::{Choice, Family, Sym, Symbolic, Unsupported};
 pub use tape::Tape;

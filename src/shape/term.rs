@@ -1,5 +1,8 @@
 //! Terms over the unbounded integers, shared and kept in a normal form, so that rules which are spelt differently
 //! come out the same. A condition is a term whose value is 0 or 1.
+//!
+//! Every term has a value everywhere: it is 0 where the rules would stop with an error, as for an index outside its
+//! table. A term's range holds that 0 too, so whatever is concluded from a range holds at every position.
 
 use crate::interval::Interval;
 use crate::rules::ir::Op;
@@ -38,7 +41,7 @@ impl Function {
             Function::Popcount => n.count_ones().into(),
             Function::BitLength => 64 - i64::from(n.leading_zeros()),
             Function::IsPrime => primal_check::miller_rabin(n as u64).into(),
-            Function::Lookup(table) => table.get(n as usize).copied().unwrap_or(0),
+            Function::Lookup(table) => usize::try_from(n).ok().and_then(|at| table.get(at)).copied().unwrap_or(0),
         }
     }
 
@@ -49,14 +52,30 @@ impl Function {
             Function::Isqrt if of.high <= Interval::WORD.high => Interval::new(low.isqrt(), high.isqrt()),
             Function::Isqrt => Interval::ALL.at_least(low.isqrt()),
             Function::IsPrime => Interval::TRUTH,
-            Function::Lookup(table) => {
-                let reached = table.iter().skip(low.min(1 << 40) as usize).take((high - low + 1).min(1 << 40) as usize);
-                reached.map(|&word| Interval::point(word)).reduce(Interval::join).unwrap_or(Interval::point(0))
-            }
+            Function::Lookup(table) => lookup_range(table, of),
             _ if of.high <= Interval::WORD.high => Interval::new(0, 128 - high.leading_zeros()),
             _ => Interval::ALL.at_least(0),
         }
     }
+}
+
+fn lookup_range(table: &[i64], indices: Interval) -> Interval {
+    let place = |index: i128| usize::try_from(index.max(0)).map_or(table.len(), |index| index.min(table.len()));
+    let reached = table.get(place(indices.low)..place(indices.high + 1)).unwrap_or_default();
+    let may_be_outside = indices.low < 0 || indices.high >= table.len() as i128;
+    let values = reached.iter().copied().chain(may_be_outside.then_some(0));
+    values.map(Interval::point).reduce(Interval::join).unwrap_or(Interval::point(0))
+}
+
+/// The range of `a op b`, with the 0 that stands for an undefined result.
+fn binary_range(op: Op, a: Interval, b: Interval) -> Interval {
+    let may_be_undefined = match op {
+        Op::Div | Op::Mod => b.contains(0),
+        Op::Shl | Op::Shr => b.low < 0,
+        _ => false,
+    };
+    let defined = a.apply(op, b);
+    if may_be_undefined { defined.join(Interval::point(0)) } else { defined }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -100,7 +119,7 @@ impl Kind {
                 .iter()
                 .fold(Interval::point(*constant), |sum, &(part, times)| sum.apply(Op::Add, of(part).scaled(times))),
             Kind::Binary(Op::Mul, a, b) if a == b => of(*a).abs().apply(Op::Mul, of(*a).abs()),
-            Kind::Binary(op, a, b) => of(*a).apply(*op, of(*b)),
+            Kind::Binary(op, a, b) => binary_range(*op, of(*a), of(*b)),
             Kind::Apply(function, a) => function.range(of(*a)),
             Kind::Select(condition, a, b) => {
                 of(*condition).as_point().map_or(of(*a).join(of(*b)), |holds| of(if holds == 1 { *a } else { *b }))
@@ -155,6 +174,11 @@ impl Default for Terms {
 impl Terms {
     pub fn len(&self) -> usize {
         self.kinds.len()
+    }
+
+    /// All of them, oldest first.
+    pub fn iter(&self) -> impl Iterator<Item = Term> + use<> {
+        (0..self.len()).map(Term::from_index)
     }
 
     pub fn kind(&self, term: Term) -> &Kind {
@@ -250,7 +274,7 @@ impl Terms {
         self.op(op, a, b)
     }
 
-    /// The exact result. Where the operation is undefined, so is the term.
+    /// The exact result, or 0 where the operation is undefined.
     pub fn op(&mut self, op: Op, a: Term, b: Term) -> Term {
         let (x, y) = (self.as_const(a).map(i128::from), self.as_const(b).map(i128::from));
         let is_condition = |term: Term| self.kind(term).is_condition() || term <= Term::TRUE;

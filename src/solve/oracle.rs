@@ -18,6 +18,11 @@ pub enum Progress {
 
 /// Says whether a law may be used. It is asked before the law's first use in each solver.
 pub trait Trust: Send + Sync {
+    /// Whether the law is to be looked at at all.
+    fn offers(&self, _law: usize) -> bool {
+        true
+    }
+
     /// An error if the law is false.
     fn vouch(&self, law: usize, instance: &Arc<Instance>) -> Result<(Certainty, Progress)>;
 }
@@ -122,10 +127,10 @@ impl Oracle {
         }
         for index in 0..self.used.len() {
             let kind = machine.instance.rules.laws[index].kind;
-            let Some(position) = kind.gives(wanted).then(|| speaks_of(machine, index, position)).transpose()?.flatten()
-            else {
+            if !kind.gives(wanted) || !trust.offers(index) {
                 continue;
-            };
+            }
+            let Some(position) = speaks_of(machine, index, position)? else { continue };
             if self.used[index].is_none() {
                 self.used[index] = Some(trust.vouch(index, &machine.instance)?);
             }

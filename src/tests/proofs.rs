@@ -1,18 +1,13 @@
-use super::{deep, instances, random, rules};
-use crate::laws::prove::{Answer, Verdict, Z3, prove};
+use super::{deep, instances, random, rules, z3};
+use crate::laws::prove::{Answer, Remainders, Verdict, Z3, prove};
 use crate::laws::test::Tester;
 use crate::limits::Budget;
 use crate::machine::{Machine, Program};
 use crate::rules::ir::Op;
-use crate::shape::{Model, Term};
+use crate::shape::{Model, Point, Term};
+use crate::solve::{Goal, Settings, Solver};
 use fastrand::Rng;
-use std::time::{Duration, Instant};
-
-fn z3() -> Z3 {
-    let mut z3 = Z3::start_program(super::z3::z3().into(), &Budget::default()).unwrap();
-    z3.deadline = Instant::now() + Duration::from_secs(3000);
-    z3
-}
+use std::time::Duration;
 
 /// By Z3 alone, without the search that would catch most false laws first.
 fn verdict(program: &std::sync::Arc<Program>, z3: &mut Z3) -> Verdict {
@@ -69,7 +64,7 @@ fn no_mutant_that_search_refutes_is_proved() {
                 tester.test_small().unwrap();
                 if tester.refutations[0].is_some() {
                     refuted += 1;
-                    z3.deadline = Instant::now() + Duration::from_secs(3);
+                    z3.allow(Duration::from_secs(3));
                     assert!(
                         !matches!(verdict(&program, &mut z3), Verdict::Proved(..)),
                         "a false law is proved:\n{mutant}"
@@ -106,7 +101,7 @@ fn the_encoding_means_what_the_interpreter_means() {
             for position in (0..5).map(|_| [rng.i64(-30..=30), rng.i64(-9..=9), 0]) {
                 let here = [0, 1].map(|at| model.terms.op_const(Op::Eq, model.state[at], position[at]));
                 let Answer::Sat(values) =
-                    z3.check(&model.terms, &here, &shown, false, Duration::from_secs(20)).unwrap()
+                    z3.check(&model.terms, &here, &shown, Remainders::Exact, Duration::from_secs(600)).unwrap()
                 else {
                     panic!("no model in\n{text}")
                 };
@@ -124,5 +119,120 @@ fn the_encoding_means_what_the_interpreter_means() {
             }
         }
         assert!(compared > 100, "{compared}");
+    });
+}
+
+/// Moves that take from `n`, and a variable `i` that they may change. Tables are read with indices that only a guard
+/// keeps inside.
+fn random_rules(rng: &mut Rng) -> String {
+    let mut text = "state n, i: 0..\n".to_string();
+    for index in 0..rng.u8(1..=2) {
+        let (a, b) = (rng.u8(1..4), rng.u8(1..5));
+        let family = match rng.u8(..8) {
+            0 => format!("(k in [{a}, {b}]):\n    n -= k"),
+            1 => format!(" if i < 2:\n    n -= [{a}, {b}][i]"),
+            2 => format!("(k in 1..{a}) if i % 2 == 0 or k == 1:\n    n -= k"),
+            3 => format!("(k in 1..n) if k <= {b}:\n    n -= k"),
+            4 => format!(":\n    n -= [{a}, {b}, 1][i % 3]"),
+            5 => format!("(k in 1..min(i, {a}) + 1):\n    n -= k"),
+            _ => format!("(k in 1..{b}):\n    n -= k"),
+        };
+        text += &format!("move m{index}{family}\n");
+    }
+    text + random::pick(rng, &["", "", "", "win if stuck\n", "lose if n == 0 and i > 3\n"])
+}
+
+/// A law that is true wherever search looks: for each small `i`, a table of the outcomes of one period, or of a
+/// first stretch and then a period. `None` where the outcomes fit neither.
+fn law_by_search(text: &str, rng: &mut Rng) -> Option<String> {
+    const LOOKED: usize = 90;
+    let [_, native] = instances(text);
+    let mut solver = Solver::new(&native, &Settings::default()).unwrap();
+    let mut wins = |n: usize, i: usize| solver.value(&[n as i64, i as i64, 0], Goal::Outcome).unwrap().max(0);
+    let rows: Vec<Vec<i64>> = (0..12).map(|i| (0..LOOKED).map(|n| wins(n, i)).collect()).collect();
+    let period_of = |row: &Vec<i64>| (1..=12).find(|period| (*period..LOOKED).all(|n| row[n] == row[n - period]));
+    let periods: Vec<usize> = rows.iter().map(period_of).collect::<Option<_>>()?;
+    let table = |i: usize| format!("{:?}", &rows[i][..periods[i]]);
+    let mut law = "law outcome:\n".to_string();
+    // A divisor from a table, behind a guard, is what once hid positions from the proof.
+    for i in 0..2 {
+        let divisor = if rng.bool() { format!("{:?}[i]", &periods[..2]) } else { periods[i].to_string() };
+        law += &format!("    if i == {i}:\n        return WIN if {}[n % {divisor}] else LOSE\n", table(i));
+    }
+    for i in 2..6 {
+        law += &format!("    if i == {i}:\n        return WIN if {}[n % {}] else LOSE\n", table(i), periods[i]);
+    }
+    for i in 6..12 {
+        let guard = format!("i % 6 == {}", i % 6);
+        law += &format!("    if {guard}:\n        return WIN if {}[n % {}] else LOSE\n", table(i), periods[i]);
+    }
+    Some(law + "    return DRAW\n")
+}
+
+/// A condition that holds somewhere, but only where no search would look.
+fn far_condition(rng: &mut Rng) -> String {
+    let far = rng.i64(100_000..1 << 40);
+    match rng.u8(..8) {
+        0 => format!("i > {far}"),
+        1 => format!("n == {far}"),
+        2 => format!("n > {far} and i % 7 == 3"),
+        3 => format!("n // 1000 == {far} and n % 1000 == 123"),
+        4 => format!("i > 99999 and n - i == {far}"),
+        5 => format!("i >= 2 and n > 99999 and [5, 9][min(i, 1)] * n > {far}"),
+        6 => format!("n > 99999 and n % (i + 99999) == {}", far % 99999),
+        _ => format!("n > {far} and (i >= 2 or n % [2, 4][i] == 5)"),
+    }
+}
+
+#[test]
+fn random_laws_are_proved_if_true_and_never_if_false_far_away() {
+    deep(|| {
+        let (mut z3, mut proved, mut refuted) = (z3(), 0, 0);
+        for seed in crate::tests::seeds(24) {
+            let rng = &mut Rng::with_seed(seed);
+            let text = random_rules(rng);
+            let Some(law) = law_by_search(&text, rng) else { continue };
+            match verdict(&Program::new(rules(&format!("{text}{law}"))), &mut z3) {
+                Verdict::Proved(..) => proved += 1,
+                Verdict::Unknown(why) => assert!(!why.contains("audit"), "{why}\n{text}{law}"),
+                Verdict::Refuted(refutation) => panic!("{}\n{text}{law}", refutation.why),
+            }
+            // No position of these games is a draw.
+            for _ in 0..3 {
+                let lie = format!("law outcome:\n    if {}:\n        return DRAW\n", far_condition(rng));
+                let mutant = format!("{text}{}", law.replace("law outcome:\n", &lie));
+                match verdict(&Program::new(rules(&mutant)), &mut z3) {
+                    Verdict::Proved(..) => panic!("a false law is proved:\n{mutant}"),
+                    Verdict::Unknown(why) => assert!(!why.contains("audit"), "{why}\n{mutant}"),
+                    Verdict::Refuted(_) => refuted += 1,
+                }
+            }
+        }
+        assert!(proved >= 12 && refuted >= 30, "{proved} proved, {refuted} refuted");
+    });
+}
+
+/// The normal form and the assumptions of a script both rely on it, also where the rules would stop with an error.
+#[test]
+fn every_term_lies_in_its_range() {
+    deep(|| {
+        for seed in crate::tests::seeds(400) {
+            let rng = &mut Rng::with_seed(seed);
+            let operators = ["+", "-", "*", "//", "%", "<<", ">>", "&", "|", "^"];
+            let mut number =
+                || random::number(rng, &["x", "y", "[2, 4][x]", "[7, 3, 5][y]", "isqrt(x)"], 3, &operators);
+            let text = format!("state x: int\nstate y: -3..9\nmove m if {}:\n    x = {}\n", number(), number());
+            let [plain, _] = instances(&text);
+            let Ok(model) = Model::new(&plain, &Budget::default()) else { continue };
+            for _ in 0..20 {
+                let x = [rng.i64(-4..=4), rng.i64(..)][rng.usize(..2)];
+                let given = [(model.state[0], x.into()), (model.state[1], rng.i128(-3..=9))];
+                let point = Point::new(&model.terms, &given);
+                for term in model.terms.iter() {
+                    let is_inside = point.value(term).is_none_or(|value| model.terms.range(term).admits(value));
+                    assert!(is_inside, "{:?} at {given:?} in\n{text}", model.terms.kind(term));
+                }
+            }
+        }
     });
 }

@@ -120,14 +120,7 @@ impl Source {
     }
 
     fn samples(&mut self, count: usize) -> Result<Data> {
-        let sampler = Sampler {
-            narrowings: self.narrowings(),
-            ..Sampler::new(
-                &self.program,
-                &self.budget,
-                (0..self.fixed.len()).filter(|at| self.variables.contains(at) || self.fixed[*at].is_some()).collect(),
-            )
-        };
+        let sampler = Sampler::of_game(&self.program, &self.budget, &self.fixed);
         let (mut data, mut odometer, mut rng, mut seen, start) = (
             Data::default(),
             Odometer::default(),

@@ -1,14 +1,17 @@
-//! Proves laws for all sizes, with Z3. Nothing is called refuted until the real rules have confirmed it.
+//! Proves laws for all sizes, with Z3. Nothing is called proved until the proof has passed its [`audit`], nor refuted
+//! until the real rules have confirmed it.
 
+mod audit;
 mod obligations;
-mod replay;
 mod smt;
 mod witness;
 mod z3;
 
+pub use smt::Remainders;
 pub use z3::{Answer, Z3};
 
 use super::proofs::{self, Proof};
+use super::step::{Moves, StepTester, solver_at};
 use super::test::{Refutation, Tester, usable};
 use crate::error::Result;
 use crate::limits::Budget;
@@ -26,21 +29,37 @@ const MAX_FACTS: usize = 200;
 
 #[derive(Clone)]
 pub enum Verdict {
-    /// With whether it covers only 64-bit values.
-    Proved(Proof, bool),
+    Proved(Proof, Scope),
     Refuted(Refutation),
     Unknown(String),
 }
 
+/// The numbers that a proof speaks of.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scope {
+    AllSizes,
+    /// It needed bit-vectors.
+    Words,
+}
+
+impl Scope {
+    pub fn name(self) -> &'static str {
+        match self {
+            Scope::AllSizes => "all sizes",
+            Scope::Words => "all 64-bit values",
+        }
+    }
+}
+
 /// Asks loosely first, which is quick, and exactly if that gives a model that does not hold.
 fn check_exactly(z3: &mut Z3, terms: &Terms, condition: Term, shown: &[Term]) -> Result<Answer> {
-    let by_variable = |term: &Term| matches!(*terms.kind(*term), crate::shape::Kind::Binary(crate::rules::ir::Op::Mod, _, by) if terms.as_const(by).is_none());
-    if terms.below(&[condition], |_| false).iter().any(by_variable)
-        && let Answer::Unsat = z3.check(terms, &[condition], &[], true, witness::PATIENCE)?
+    let time = z3.question_time();
+    if terms.below(&[condition], |_| false).into_iter().any(|term| smt::is_remainder_by_variable(terms, term))
+        && let Answer::Unsat = z3.check(terms, &[condition], &[], Remainders::Loose, time)?
     {
         return Ok(Answer::Unsat);
     }
-    z3.check(terms, &[condition], shown, false, witness::PATIENCE)
+    z3.check(terms, &[condition], shown, Remainders::Exact, time)
 }
 
 struct Prover<'p> {
@@ -65,7 +84,7 @@ impl Prover<'_> {
                 other => return other,
             };
             let kind = if rules.scored { LawKind::Score } else { rules.laws[law].kind };
-            let (mut solver, part) = replay::solver_at(self.program, &case, turn, &Settings::lawless(self.budget))
+            let (mut solver, part) = solver_at(self.program, &case, turn, &Settings::lawless(self.budget))
                 .map_err(|_| Obstacle::Unknown("a move leaves the laws".into()))?;
             let is_open =
                 self.assumptions.facts.len() >= MAX_FACTS || self.encoding.free.len() > self.encoding.state_words();
@@ -96,6 +115,8 @@ impl Prover<'_> {
             && !rules.splits
             && !self.assumptions.step
             && self.assumptions.laws.iter().all(|&law| rules.laws[law].kind == LawKind::Outcome);
+        let mut failure =
+            Obstacle::Unknown("no rank was found that shows play to end, or the winner to make progress".into());
         for code in (0..3usize.pow(words.min(4) as u32)).rev().filter(|_| is_plain && words <= 4) {
             let weights: Vec<i64> = (0..words).map(|at| (code / 3usize.pow(at as u32) % 3) as i64 - 1).collect();
             match self
@@ -106,10 +127,11 @@ impl Prover<'_> {
             {
                 Ok(()) => return Ok(Progress::Rank(weights)),
                 Err(error @ Obstacle::Error(_)) => return Err(error),
+                Err(Obstacle::OutOfTime) => failure = Obstacle::OutOfTime,
                 Err(_) => {}
             }
         }
-        Err(Obstacle::Unknown("no rank was found that shows play to end, or the winner to make progress".into()))
+        Err(failure)
     }
 }
 
@@ -130,23 +152,24 @@ pub fn prove(
     }
     let mut verdicts: Vec<Option<Verdict>> =
         tester.refutations.into_iter().map(|refutation| refutation.map(Verdict::Refuted)).collect();
-    let verdict = |law: usize, obstacle: &Obstacle| match obstacle {
-        Obstacle::Error(error) => Err(error.clone()),
-        Obstacle::InLine(why) => Ok(Verdict::Unknown(why.clone())),
-        Obstacle::Unknown(why) => {
-            Ok(Verdict::Unknown(format!("for the law on line {}, {why}", rules.source.line(rules.laws[law].span))))
-        }
-        Obstacle::Uncovered(..) => Ok(Verdict::Unknown("a move leaves the laws".into())),
-        Obstacle::At(case, turn, what) => replay::replay(program, law, case, *turn, budget).map(|found| {
-            found.map_or_else(
-                || Verdict::Unknown(format!("Z3 finds a position where {what}, but the rules could not confirm it")),
-                Verdict::Refuted,
-            )
-        }),
+    let steps = StepTester::new(program, laws, Moves::All, budget);
+    let verdict = |law: usize, obstacle: &Obstacle| {
+        let line = rules.source.line(rules.laws[law].span);
+        Ok(match obstacle {
+            Obstacle::Error(error) => return Err(error.clone()),
+            Obstacle::InLine(why) => Verdict::Unknown(why.clone()),
+            Obstacle::OutOfTime => Verdict::Unknown(format!("for the law on line {line}, Z3 ran out of time")),
+            Obstacle::Unknown(why) => Verdict::Unknown(format!("for the law on line {line}, {why}")),
+            Obstacle::Uncovered(..) => Verdict::Unknown("a move leaves the laws".into()),
+            Obstacle::At(case, turn, what) => match steps.contradiction(law, case, *turn)? {
+                Some(found) if found.others.is_empty() => Verdict::Refuted(found.refutation),
+                _ => Verdict::Unknown(format!("Z3 finds a position where {what}, but the rules could not confirm it")),
+            },
+        })
     };
     let open =
         |verdicts: &[Option<Verdict>]| laws.iter().copied().filter(|&law| verdicts[law].is_none()).collect::<Vec<_>>();
-    z3.used_vectors = false;
+    z3.relied_on = Default::default();
     let mut shared = || {
         let mut prover = Prover {
             encoding: Encoding::new(Symbolic::new(rules, budget)?, fixed)?,
@@ -170,17 +193,18 @@ pub fn prove(
         }
         prover.encoding.rules_are_defined(prover.z3)?;
         let progress = prover.progress()?;
-        if prover.z3.used_vectors {
-            prover.encoding.stays_within_words(prover.z3).map(|()| progress)
-        } else {
-            Ok(progress)
+        if prover.z3.relied_on.vectors {
+            prover.encoding.stays_within_words(prover.z3)?;
         }
+        audit::audit(program, &mut prover.encoding, &prover.assumptions.laws, fixed, prover.z3, budget)?;
+        Ok(progress)
     };
     let shared: Shown<Progress> = shared();
+    let scope = if z3.relied_on.vectors { Scope::Words } else { Scope::AllSizes };
     let settle = |&law: &usize| match (&verdicts[law], &shared) {
         (Some(own), _) => Ok(own.clone()),
         (None, Ok(progress)) => {
-            Ok(Verdict::Proved(Proof { law, progress: progress.clone(), fixed: proofs::fixed(fixed) }, z3.used_vectors))
+            Ok(Verdict::Proved(Proof { law, progress: progress.clone(), fixed: proofs::fixed(fixed) }, scope))
         }
         (None, Err(obstacle)) => verdict(law, obstacle),
     };

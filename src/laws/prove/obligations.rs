@@ -2,7 +2,8 @@
 //! ends. By induction along play, it is then the true value.
 
 use super::check_exactly;
-use super::witness::{Candidates, PATIENCE, find_lack};
+use super::smt::Remainders;
+use super::witness::{Candidates, find_lack};
 use super::z3::{Answer, Z3};
 use crate::error::{Error, Result};
 use crate::interval::Interval;
@@ -20,6 +21,7 @@ pub enum Obstacle {
     Unknown(String),
     /// The same, where the reason names a line of its own.
     InLine(String),
+    OutOfTime,
     Error(Error),
 }
 
@@ -44,13 +46,13 @@ pub struct Assumptions {
 pub struct Encoding {
     pub symbolic: Symbolic,
     /// By variable: its symbols, unless the game does not read it.
-    symbols: Vec<Option<Sym>>,
-    state: Vec<Sym>,
+    pub symbols: Vec<Option<Sym>>,
+    pub state: Vec<Sym>,
     pub free: Vec<Term>,
     /// That the params and the state lie within their types.
-    typed: Term,
+    pub typed: Term,
     /// For each player to move.
-    steps: Vec<Step>,
+    pub steps: Vec<Step>,
 }
 
 fn one_step(
@@ -190,6 +192,7 @@ impl Encoding {
         match answer {
             Answer::Unsat => Ok(()),
             Answer::Sat(model) => Err(Obstacle::At(self.case(&self.state, &[], &model)?, turn as i64, what)),
+            Answer::OutOfTime => Err(Obstacle::OutOfTime),
             Answer::Unknown(why) => Err(Obstacle::Unknown(why)),
         }
     }
@@ -230,8 +233,10 @@ impl Encoding {
                 .map(|words| words.into_iter().map(|word| terms.inside(word, Interval::WORD)).collect::<Vec<_>>());
             let (before, after) = (terms.all(before), terms.all(after));
             let leaves = [terms.and_not(before, after), family.legal, self.playing(turn)];
-            self.never(z3, &leaves, turn, "")
-                .map_err(|_| Obstacle::Unknown("it needs bit operations, and a move can leave 64 bits".into()))?;
+            self.never(z3, &leaves, turn, "").map_err(|obstacle| match obstacle {
+                Obstacle::OutOfTime | Obstacle::Error(_) => obstacle,
+                _ => Obstacle::Unknown("it needs bit operations, and a move can leave 64 bits".into()),
+            })?;
         }
         Ok(())
     }
@@ -405,6 +410,7 @@ impl Encoding {
             .map(|at| learner.variable(if at + 1 < count { Interval::new(-64, 64) } else { Interval::ALL }))
             .collect();
         let mut weights: Vec<i128> = (0..count).map(|at| (at < own.len()).into()).collect();
+        let time = z3.question_time() / 4;
         for _ in 0..60 {
             let terms = &mut self.symbolic.terms;
             let (mut failures, mut shown) = (Vec::new(), Vec::new());
@@ -417,9 +423,10 @@ impl Encoding {
                 shown.extend([&[*made], &before[..], after].concat());
             }
             let failure = terms.any(failures);
-            let model = match z3.check(terms, &[failure], &shown, false, PATIENCE / 4)? {
+            let model = match z3.check(terms, &[failure], &shown, Remainders::Exact, time)? {
                 Answer::Unsat => return Ok(true),
                 Answer::Sat(model) => model,
+                Answer::OutOfTime => return Err(Obstacle::OutOfTime),
                 Answer::Unknown(why) => return Err(Obstacle::Unknown(why)),
             };
             for example in model.chunks(1 + 2 * count).filter(|example| example[0] == 1) {
@@ -435,11 +442,14 @@ impl Encoding {
                     .map(|&weight| learner.inside(weight, Interval::new(-reach, reach)))
                     .collect();
                 let roomy = learner.op_const(Op::Ge, unknowns[count - 1], 1i64 << 20);
-                if let Answer::Sat(found) =
-                    z3.check(&learner, &[&lessons[..], &small, &[roomy]].concat(), &unknowns, false, PATIENCE / 4)?
-                {
-                    next = Some(found);
-                    break;
+                let demands = [&lessons[..], &small, &[roomy]].concat();
+                match z3.check(&learner, &demands, &unknowns, Remainders::Exact, time)? {
+                    Answer::Sat(found) => {
+                        next = Some(found);
+                        break;
+                    }
+                    Answer::OutOfTime => return Err(Obstacle::OutOfTime),
+                    Answer::Unsat | Answer::Unknown(_) => {}
                 }
             }
             let Some(next) = next else { break };
@@ -489,7 +499,7 @@ impl Encoding {
     }
 }
 
-fn unsupported(rules: &crate::rules::Rules, why: &Unsupported) -> Obstacle {
+pub fn unsupported(rules: &crate::rules::Rules, why: &Unsupported) -> Obstacle {
     Obstacle::InLine(format!("line {} has {}, which cannot be encoded", rules.source.line(why.span), why.what))
 }
 

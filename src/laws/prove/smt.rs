@@ -1,16 +1,32 @@
 //! Terms as SMT-LIB: over the integers, or over bit-vectors where bit operations on unbounded numbers need that.
+//!
+//! Besides the question, a script assumes the range of each variable and what describes a square root or a remainder.
+//! An assumption that fails at some position would hide that position from the proof, so each must hold of the true
+//! values everywhere. [`Script::predicate`] lets the audit test that.
 
 use crate::interval::Interval;
 use crate::rules::ir::Op;
 use crate::shape::{Function, Kind, Tape, Term, Terms};
 use std::collections::HashSet;
-use std::fmt::Write;
+
+/// How a remainder by a variable is told to Z3.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Remainders {
+    Exact,
+    /// Only by some true facts, which Z3 copes with far better. A model may then be spurious, but "unsatisfiable"
+    /// still holds.
+    Loose,
+}
 
 pub struct Script<'t> {
     terms: &'t Terms,
     /// The width of bit-vectors. It is chosen so that, with 64-bit variables, no term wraps.
     pub width: Option<u32>,
-    pub text: String,
+    /// The variables, and the terms that are described rather than defined.
+    pub unknowns: Vec<Term>,
+    /// Oldest first.
+    definitions: Vec<(Term, String)>,
+    assumptions: Vec<String>,
 }
 
 /// The bits of a number that is surely small and not negative.
@@ -18,72 +34,131 @@ fn small_bits(range: Interval) -> Option<u32> {
     range.within(Interval::new(0, 1023)).then(|| 128 - range.high.leading_zeros())
 }
 
+/// Whether it is a bit operation that only bit-vectors can express.
+pub fn needs_vectors(terms: &Terms, term: Term) -> bool {
+    match *terms.kind(term) {
+        Kind::Binary(Op::And | Op::Or | Op::Xor, a, b) => {
+            small_bits(terms.range(a)).is_none() && small_bits(terms.range(b)).is_none()
+        }
+        _ => false,
+    }
+}
+
+pub fn is_remainder_by_variable(terms: &Terms, term: Term) -> bool {
+    matches!(*terms.kind(term), Kind::Binary(Op::Mod, _, by) if terms.as_const(by).is_none())
+}
+
+fn vector_width(terms: &Terms, all: &[Term]) -> Result<u32, String> {
+    let variables = terms.variables_in(all);
+    let words: Vec<Interval> = variables.iter().map(|&variable| terms.range(variable).meet(Interval::WORD)).collect();
+    let ranges = Tape::new(terms, &variables, all).over(&words);
+    let bits = ranges.iter().map(|range| 130 - range.abs().high.leading_zeros()).fold(66, u32::max);
+    if bits >= 100 || words.iter().any(|range| range.is_empty()) {
+        return Err("bit operations on numbers that can grow too large".into());
+    }
+    Ok(bits)
+}
+
+fn name(term: Term) -> String {
+    format!("t{}", term.index())
+}
+
 impl<'t> Script<'t> {
-    /// With `loosely`, a remainder by a variable is only described by some true facts, which Z3 copes with far better;
-    /// a model may then be spurious, but "unsatisfiable" still holds.
-    pub fn new(terms: &'t Terms, assertions: &[Term], shown: &[Term], loosely: bool) -> Result<Self, String> {
-        let all = terms.below(&[assertions, shown].concat(), |_| false);
-        let is_wide = |term: &Term| matches!(*terms.kind(*term), Kind::Binary(Op::And | Op::Or | Op::Xor, a, b) if small_bits(terms.range(a)).or(small_bits(terms.range(b))).is_none());
-        let mut script = Self { terms, width: None, text: String::new() };
-        if all.iter().any(is_wide) {
-            let variables = terms.variables_in(&all);
-            let ranges = Tape::new(terms, &variables, &all)
-                .over(&variables.iter().map(|&v| terms.range(v).meet(Interval::WORD)).collect::<Vec<_>>());
-            let bits = ranges.iter().map(|range| 130 - range.abs().high.leading_zeros()).max();
-            script.width = Some(
-                bits.filter(|&bits| bits < 100).ok_or("bit operations on numbers that can grow too large")?.max(66),
-            );
-        }
-        let mut remainders: Vec<(Term, Term, Term)> = Vec::new();
-        for &term in &all {
-            let (name, sort) = (
-                format!("t{}", term.index()),
-                if terms.kind(term).is_condition() { "Bool".into() } else { script.sort() },
-            );
-            let line = match *terms.kind(term) {
+    /// Gives a name to `roots` and to all that they are made of. The error says what cannot be encoded.
+    pub fn new(terms: &'t Terms, roots: &[Term], remainders: Remainders) -> Result<Self, String> {
+        let all = terms.below(roots, |_| false);
+        let is_wide = all.iter().any(|&term| needs_vectors(terms, term));
+        let width = if is_wide { Some(vector_width(terms, &all)?) } else { None };
+        let mut script = Self { terms, width, unknowns: Vec::new(), definitions: Vec::new(), assumptions: Vec::new() };
+        for term in all {
+            let description = match *terms.kind(term) {
                 Kind::Sum(_, ref parts) if parts.is_empty() => continue,
-                Kind::Variable(_) => format!("(declare-const {name} {sort})(assert {})", script.bounds(term)),
-                Kind::Apply(Function::Isqrt, of) if script.width.is_none() => {
-                    let of = script.number(of);
-                    format!(
-                        "(declare-const {name} Int)(assert (>= {name} 0))(assert (=> (>= {of} 0) (and (<= (* {name} {name}) {of}) (< {of} (* (+ {name} 1) (+ {name} 1))))))"
-                    )
-                }
+                Kind::Variable(_) => script.bounds(term),
+                Kind::Apply(Function::Isqrt, of) if !is_wide => script.describe_root(term, of),
                 Kind::Binary(Op::Mod, of, by)
-                    if loosely && script.width.is_none() && terms.as_const(by).is_none() && terms.range(by).low > 0 =>
+                    if remainders == Remainders::Loose
+                        && !is_wide
+                        && is_remainder_by_variable(terms, term)
+                        && terms.range(by).low > 0 =>
                 {
-                    let (a, m) = (script.number(of), script.number(by));
-                    let mut line = format!(
-                        "(declare-const {name} Int)(assert (and (<= 0 {name}) (< {name} {m}) (=> (>= {a} 0) (or (= {a} {name}) (>= {a} (+ {name} {m}))))))"
-                    );
-                    for &(other, other_of, _) in remainders.iter().filter(|other| other.2 == by).take(3) {
-                        let moved = format!("(+ {} (- {a} {}))", script.number(other), script.number(other_of));
-                        let wrapped = format!(
-                            "(ite (< {moved} 0) (+ {moved} {m}) (ite (< {moved} {m}) {moved} (- {moved} {m})))"
-                        );
-                        _ = write!(
-                            line,
-                            "(assert (=> (and (<= (- {m}) {moved}) (< {moved} (* 2 {m}))) (= {name} {wrapped})))"
-                        );
-                    }
-                    remainders.push((term, of, by));
-                    line
+                    script.describe_remainder(term, of, by)
                 }
-                _ => format!("(define-fun {name} () {sort} {})", script.body(term)?),
+                _ => {
+                    script.definitions.push((term, script.body(term)?));
+                    continue;
+                }
             };
-            _ = writeln!(script.text, "{line}");
+            script.unknowns.push(term);
+            script.assumptions.push(description);
         }
-        let asserted: String =
-            assertions.iter().map(|&assertion| format!("(assert {})\n", script.condition(assertion))).collect();
-        script.text += &asserted;
         Ok(script)
+    }
+
+    fn describe_root(&self, root: Term, of: Term) -> String {
+        let (r, a) = (name(root), self.number(of));
+        format!("(and (>= {r} 0) (ite (< {a} 0) (= {r} 0) (and (<= (* {r} {r}) {a}) (< {a} (* (+ {r} 1) (+ {r} 1))))))")
+    }
+
+    /// Its bounds, and how it follows from earlier remainders by the same divisor. The premise that the divisor is
+    /// positive makes it true even if the range of the divisor were wrong.
+    fn describe_remainder(&self, remainder: Term, of: Term, by: Term) -> String {
+        let (r, a, m) = (name(remainder), self.number(of), self.number(by));
+        let mut facts = format!("(<= 0 {r}) (< {r} {m}) (=> (>= {a} 0) (or (= {a} {r}) (>= {a} (+ {r} {m}))))");
+        let earlier = self.unknowns.iter().filter_map(|&other| match *self.terms.kind(other) {
+            Kind::Binary(Op::Mod, other_of, other_by) if other_by == by => Some((other, other_of)),
+            _ => None,
+        });
+        for (other, other_of) in earlier.take(3) {
+            let moved = format!("(+ {} (- {a} {}))", name(other), self.number(other_of));
+            let wrapped = format!("(ite (< {moved} 0) (+ {moved} {m}) (ite (< {moved} {m}) {moved} (- {moved} {m})))");
+            facts += &format!(" (=> (and (<= (- {m}) {moved}) (< {moved} (* 2 {m}))) (= {r} {wrapped}))");
+        }
+        format!("(=> (> {m} 0) (and {facts}))")
+    }
+
+    /// The commands that assert `assertions`, and call the values of `shown` `v0`, `v1` and so on.
+    pub fn question(&self, assertions: &[Term], shown: &[Term]) -> String {
+        let sort = self.sort();
+        let mut commands = Vec::new();
+        for &unknown in &self.unknowns {
+            commands.push(format!("(declare-const {} {sort})", name(unknown)));
+        }
+        for (term, body) in &self.definitions {
+            let sort = if self.terms.kind(*term).is_condition() { "Bool" } else { &sort };
+            commands.push(format!("(define-fun {} () {sort} {body})", name(*term)));
+        }
+        for assumption in &self.assumptions {
+            commands.push(format!("(assert {assumption})"));
+        }
+        for &assertion in assertions {
+            commands.push(format!("(assert {})", self.condition(assertion)));
+        }
+        for (at, &term) in shown.iter().enumerate() {
+            commands.push(format!("(declare-const v{at} {sort})(assert (= v{at} {}))", self.number(term)));
+        }
+        commands.join("\n")
+    }
+
+    /// Defines `holds`, which takes a value for each of the unknowns and then for each of `shown`. It says that all
+    /// the assumptions hold, and that `shown` have those values.
+    pub fn predicate(&self, shown: &[Term]) -> String {
+        let sort = self.sort();
+        let names = self.unknowns.iter().map(|&unknown| name(unknown));
+        let names = names.chain((0..shown.len()).map(|at| format!("v{at}")));
+        let arguments: String = names.map(|name| format!("({name} {sort})")).collect();
+        let lets: String =
+            self.definitions.iter().map(|(term, body)| format!("(let (({} {body}))\n", name(*term))).collect();
+        let equalities: String =
+            shown.iter().enumerate().map(|(at, &term)| format!("(= v{at} {})", self.number(term))).collect();
+        let (assumptions, closing) = (self.assumptions.concat(), ")".repeat(self.definitions.len()));
+        format!("(define-fun holds ({arguments}) Bool {lets}(and true {assumptions} {equalities}){closing})")
     }
 
     fn sort(&self) -> String {
         self.width.map_or("Int".into(), |width| format!("(_ BitVec {width})"))
     }
 
-    fn literal(&self, value: i128) -> String {
+    pub fn literal(&self, value: i128) -> String {
         let magnitude = self.width.map_or(value.abs().to_string(), |width| format!("(_ bv{} {width})", value.abs()));
         if value < 0 { format!("({} {magnitude})", self.pick("-", "bvneg")) } else { magnitude }
     }
@@ -106,7 +181,7 @@ impl<'t> Script<'t> {
         format!("(and true {} {})", low.unwrap_or_default(), high.unwrap_or_default())
     }
 
-    pub fn number(&self, term: Term) -> String {
+    fn number(&self, term: Term) -> String {
         match self.terms.kind(term) {
             Kind::Sum(constant, parts) if parts.is_empty() => self.literal(*constant),
             kind if kind.is_condition() => format!("(ite t{} {} {})", term.index(), self.literal(1), self.literal(0)),
@@ -208,6 +283,9 @@ impl<'t> Script<'t> {
                     self.number(of)
                 )
             }
+            Kind::Binary(op @ (Op::Div | Op::Mod), a, b) if self.terms.range(*b).contains(0) => {
+                format!("(ite (= {} {zero}) {zero} {})", self.number(*b), self.binary(*op, *a, *b)?)
+            }
             Kind::Binary(op, a, b) => self.binary(*op, *a, *b)?,
             Kind::Apply(Function::Lookup(table), index) if table.len() <= 4096 => {
                 let entry = |other: String, (at, &value): (i128, &i64)| {
@@ -220,7 +298,9 @@ impl<'t> Script<'t> {
                 };
                 (0..).zip(table.iter()).fold(zero, entry)
             }
-            Kind::Apply(function, of) if self.terms.range(*of).len() <= 1024 => {
+            Kind::Apply(function, of)
+                if self.terms.range(*of).len() <= 1024 && self.terms.range(*of).within(Interval::WORD) =>
+            {
                 let entry = |other: String, n: i128| {
                     format!(
                         "(ite (= {} {}) {} {other})",

@@ -3,6 +3,7 @@
 //! Z3 does badly on "for all choices". So it is only asked for a position where none of the formulas so far works; a
 //! good choice there is generalised, by trying many formulas on sample positions, and the loop goes on.
 
+use super::smt::Remainders;
 use super::z3::{Answer, Z3};
 use crate::error::Result;
 use crate::interval::Interval;
@@ -10,7 +11,6 @@ use crate::rules::ir::Op;
 use crate::shape::{Choice, Kind, Tape, Term, Terms};
 use std::time::Duration;
 
-pub const PATIENCE: Duration = Duration::from_secs(8);
 const SAMPLES: usize = 400;
 
 /// Moves that are good where `good` holds.
@@ -234,18 +234,20 @@ pub fn find_lack(
     }
     let quantified: Vec<Term> =
         search.options.iter().map(|option| search.terms.exists(variables(option), option.good)).collect();
-    let (some, mut loosely) = (search.terms.any(quantified), true);
+    let some = search.terms.any(quantified);
+    let time = z3.question_time();
+    let mut remainders = Remainders::Loose;
     for round in 0..400 {
         let known = search.terms.any(search.instances.clone());
         let open = search.terms.and_not(needed, known);
         let lack = search.terms.and_not(open, some);
         if round == 12
             && let answer @ (Answer::Unsat | Answer::Sat(_)) =
-                z3.check(search.terms, &[lack], free, false, Duration::from_millis(700))?
+                z3.check(search.terms, &[lack], free, Remainders::Exact, Duration::from_millis(700))?
         {
             return Ok(answer);
         }
-        let model = match z3.check(search.terms, &[open], free, loosely, PATIENCE)? {
+        let model = match z3.check(search.terms, &[open], free, remainders, time)? {
             Answer::Sat(model) => model,
             other => return Ok(other),
         };
@@ -262,17 +264,17 @@ pub fn find_lack(
                 .collect();
             match moves
                 .is_empty()
-                .then(|| z3.check(search.terms, &here, &variables(option), false, PATIENCE))
+                .then(|| z3.check(search.terms, &here, &variables(option), Remainders::Exact, time))
                 .transpose()?
             {
                 Some(Answer::Sat(chosen)) => {
                     moves.push((index, chosen.into_iter().map(|value| value as i64).collect()))
                 }
-                Some(unknown @ Answer::Unknown(_)) => return Ok(unknown),
+                Some(unknown @ (Answer::Unknown(_) | Answer::OutOfTime)) => return Ok(unknown),
                 _ => {}
             }
         }
-        if moves.is_empty() && (!loosely || is_needed.at(&point)[0] == 1) {
+        if moves.is_empty() && (remainders == Remainders::Exact || is_needed.at(&point)[0] == 1) {
             return Ok(Answer::Sat(model));
         }
         // Points near the model show which formula is the natural one.
@@ -284,8 +286,11 @@ pub fn find_lack(
         };
         search.samples =
             (0..1500).map(nudged).filter(|near| is_inside(near) && is_open.at(near)[0] == 1).take(48).collect();
-        if !search.generalise(&point, moves) && !std::mem::take(&mut loosely) {
-            return z3.check(search.terms, &[lack], free, false, PATIENCE);
+        if !search.generalise(&point, moves) {
+            if remainders == Remainders::Exact {
+                return z3.check(search.terms, &[lack], free, Remainders::Exact, time);
+            }
+            remainders = Remainders::Exact;
         }
     }
     Ok(Answer::Unknown("no formula for the best move was found".into()))

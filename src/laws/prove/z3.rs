@@ -1,21 +1,27 @@
 //! Z3 as a subprocess.
 
-use super::smt::Script;
+use super::smt::{Remainders, Script};
 use crate::error::{Error, Result};
 use crate::judge::process::Group;
 use crate::limits::Budget;
 use crate::shape::{Function, Kind, Term, Terms};
+use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader, Write};
 use std::process::Command;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
 const DONE: &str = "zug-done";
+/// The least time that one question gets. Nearly all that Z3 can answer take under a second.
+const QUESTION_TIME: Duration = Duration::from_secs(8);
+/// Z3 needs about this many megabytes to start.
+const LEAST_MEGABYTES: usize = 40;
 
 pub enum Answer {
     Unsat,
     /// The values of the terms that were asked for.
     Sat(Vec<i128>),
+    OutOfTime,
     Unknown(String),
 }
 
@@ -24,10 +30,19 @@ pub struct Z3 {
     process: Group,
     lines: Receiver<String>,
     budget: Budget,
-    /// When every question starts to be answered with "unknown".
-    pub deadline: Instant,
-    /// Whether an answer was over bit-vectors, and so only of 64-bit values.
-    pub used_vectors: bool,
+    /// When every question starts to be answered with [`Answer::OutOfTime`].
+    deadline: Instant,
+    question_time: Duration,
+    pub relied_on: Reliance,
+}
+
+/// What the questions since it was last cleared have taken for granted.
+#[derive(Default)]
+pub struct Reliance {
+    /// Whether one was over bit-vectors, and so only of 64-bit values.
+    pub vectors: bool,
+    /// The terms that were described by assumptions rather than defined.
+    pub described: BTreeSet<Term>,
 }
 
 /// The numbers in a reply to `get-value` that lists `v0`, `v1` and so on.
@@ -57,7 +72,8 @@ impl Z3 {
                 "proving needs Z3 ({why}): install it with `pip install z3-solver`, or name it in ZUG_SMT"
             ))
         };
-        let mut process = Group::spawn(Command::new(&program).arg("-in"))
+        let memory = format!("-memory:{}", (budget.memory_left() >> 20).clamp(LEAST_MEGABYTES, 1 << 20));
+        let mut process = Group::spawn(Command::new(&program).args(["-in", &memory]))
             .map_err(|error| missing(format!("cannot run `{}`: {error}", program.to_string_lossy())))?;
         let ((send, lines), output) = (channel(), process.0.stdout.take());
         std::thread::spawn(move || {
@@ -69,15 +85,39 @@ impl Z3 {
             lines,
             budget: budget.clone(),
             deadline: Instant::now() + Duration::from_secs(20),
-            used_vectors: false,
+            question_time: QUESTION_TIME,
+            relied_on: Reliance::default(),
         };
         // A program that says "unsat" to everything must not be believed.
-        let reply = z3.exchange("(declare-const x Int)(assert (= (+ x 2) 5))(check-sat)", Duration::from_secs(10))?;
+        let reply = z3.exchange("(declare-const x Int)(assert (= (+ x 2) 5))(check-sat)", Duration::from_secs(60))?;
         if reply.as_deref().map(str::trim) == Some("sat") {
             Ok(z3)
         } else {
             Err(missing(format!("`{}` does not answer as Z3 does", program.to_string_lossy())))
         }
+    }
+
+    /// Gives all the questions from now on `time` together. With more time, each gets more too.
+    pub fn allow(&mut self, time: Duration) {
+        self.deadline = Instant::now() + time;
+        self.question_time = QUESTION_TIME.max(time / 8);
+    }
+
+    /// The time that a question gets which the proof needs answered.
+    pub fn question_time(&self) -> Duration {
+        self.question_time
+    }
+
+    fn time_left(&self) -> Duration {
+        self.deadline.saturating_duration_since(Instant::now())
+    }
+
+    /// Z3 has ended, or no longer answers.
+    fn restart(&mut self) -> Result<()> {
+        let fresh = Self::start_program(self.program.clone(), &self.budget)?;
+        self.process = fresh.process;
+        self.lines = fresh.lines;
+        Ok(())
     }
 
     /// `None` if the reply does not come in time.
@@ -99,62 +139,80 @@ impl Z3 {
         Ok(None)
     }
 
-    /// Whether `assertions` can all hold. See [`Script::new`] for `loosely`.
+    /// Whether `assertions` can all hold.
     pub fn check(
         &mut self,
         terms: &Terms,
         assertions: &[Term],
         shown: &[Term],
-        loosely: bool,
-        patience: Duration,
+        remainders: Remainders,
+        time: Duration,
     ) -> Result<Answer> {
-        let patience = patience.min(self.deadline.saturating_duration_since(Instant::now()));
-        // With a square root the question is not linear, and Z3 answers at once or never.
-        let has_root = terms
-            .below(assertions, |_| false)
-            .iter()
-            .any(|&term| matches!(terms.kind(term), Kind::Apply(Function::Isqrt, _)));
-        let patience = if has_root { patience / 8 } else { patience };
-        let script = match Script::new(terms, assertions, shown, loosely) {
-            _ if terms.overflowed => return Ok(Answer::Unknown("the numbers in the rules are too large".into())),
-            _ if assertions.contains(&Term::FALSE) => return Ok(Answer::Unsat),
-            _ if patience.is_zero() => return Ok(Answer::Unknown("Z3 ran out of time".into())),
+        if terms.overflowed {
+            return Ok(Answer::Unknown("the numbers in the rules are too large".into()));
+        }
+        if assertions.contains(&Term::FALSE) {
+            return Ok(Answer::Unsat);
+        }
+        let script = match Script::new(terms, &[assertions, shown].concat(), remainders) {
             Ok(script) => script,
             Err(what) => return Ok(Answer::Unknown(format!("{what} cannot be encoded"))),
         };
-        self.used_vectors |= script.width.is_some();
-        let sort = script.width.map_or("Int".into(), |width| format!("(_ BitVec {width})"));
-        let named: String = shown
-            .iter()
-            .enumerate()
-            .map(|(at, &term)| format!("(declare-const v{at} {sort})(assert (= v{at} {}))", script.number(term)))
-            .collect();
-        let commands =
-            format!("(reset)(set-option :timeout {})\n{}{named}(check-sat)", patience.as_millis().max(1), script.text);
+        // With a square root the question is not linear, and Z3 answers at once or never.
+        let has_root = script.unknowns.iter().any(|&term| matches!(terms.kind(term), Kind::Apply(Function::Isqrt, _)));
+        let time = self.time_left().min(if has_root { time / 8 } else { time });
+        if time.is_zero() {
+            return Ok(Answer::OutOfTime);
+        }
+        let described = script.unknowns.iter().filter(|&&term| !matches!(terms.kind(term), Kind::Variable(_)));
+        self.relied_on.described.extend(described);
+        self.relied_on.vectors |= script.width.is_some();
+
+        let timeout = time.as_millis().clamp(1, i32::MAX as u128);
+        let question = script.question(assertions, shown);
+        let commands = format!("(reset)(set-option :timeout {timeout})\n{question}\n(check-sat)");
+        let started = Instant::now();
+        let reply = self.exchange(&commands, time + Duration::from_millis(500))?;
+        if reply.is_none() {
+            self.restart()?;
+        }
         // Any reply but the bare word, such as one with an error in it, proves nothing.
-        Ok(match self.exchange(&commands, patience + Duration::from_millis(500))?.as_deref().map(str::trim) {
+        Ok(match reply.as_deref().map(str::trim) {
             Some("unsat") => Answer::Unsat,
-            Some("sat") if shown.is_empty() => Answer::Sat(Vec::new()),
-            Some("sat") => {
-                let reply = self.exchange(
-                    &format!("(get-value ({}))", (0..shown.len()).map(|at| format!("v{at} ")).collect::<String>()),
-                    Duration::from_secs(30),
-                )?;
-                let reply = reply.ok_or_else(|| Error::limit("Z3 has stopped answering"))?;
-                values(&reply, script.width)
-                    .filter(|values| values.len() == shown.len())
-                    .map_or(Answer::Unknown("Z3 gave a model that cannot be read".into()), Answer::Sat)
-            }
-            Some("unknown") => Answer::Unknown("Z3 ran out of time".into()),
+            Some("sat") => self.model(shown.len(), script.width)?,
+            Some("unknown") | None if started.elapsed() >= time.mul_f64(0.9) => Answer::OutOfTime,
+            Some("unknown") => Answer::Unknown("Z3 cannot decide it".into()),
             Some(other) => Answer::Unknown(format!("Z3 said: {}", crate::error::brief(other))),
-            None => {
-                *self = Self {
-                    deadline: self.deadline,
-                    used_vectors: self.used_vectors,
-                    ..Self::start_program(self.program.clone(), &self.budget)?
-                };
-                Answer::Unknown("Z3 ran out of time".into())
-            }
+            None => Answer::Unknown("Z3 stopped, perhaps at the limit on memory".into()),
         })
+    }
+
+    fn model(&mut self, count: usize, width: Option<u32>) -> Result<Answer> {
+        if count == 0 {
+            return Ok(Answer::Sat(Vec::new()));
+        }
+        let names: String = (0..count).map(|at| format!("v{at} ")).collect();
+        let reply = self.exchange(&format!("(get-value ({names}))"), Duration::from_secs(30))?;
+        let reply = reply.ok_or_else(|| Error::limit("Z3 has stopped answering"))?;
+        Ok(match values(&reply, width) {
+            Some(values) if values.len() == count => Answer::Sat(values),
+            _ => Answer::Unknown("Z3 gave a model that cannot be read".into()),
+        })
+    }
+
+    /// Whether [`Script::predicate`] holds of each of `rows`; `None` if time runs out.
+    pub fn evaluate(&mut self, script: &Script, shown: &[Term], rows: &[Vec<i128>]) -> Result<Option<Vec<bool>>> {
+        let mut commands = format!("(reset){}", script.predicate(shown));
+        for row in rows {
+            let arguments: Vec<String> = row.iter().map(|&value| script.literal(value)).collect();
+            commands += &format!("\n(simplify (holds {}))", arguments.join(" "));
+        }
+        let Some(reply) = self.exchange(&commands, self.time_left())? else {
+            self.restart()?;
+            return Ok(None);
+        };
+        // An error in the reply must not pass for agreement, so a row without its `true` has failed.
+        let mut lines = reply.lines();
+        Ok(Some(rows.iter().map(|_| lines.next().map(str::trim) == Some("true")).collect()))
     }
 }

@@ -1,0 +1,181 @@
+//! Holds a law against one step of the real rules: its value at a position against its values after each move. That
+//! needs no search, so it works at any size.
+
+use super::test::{Refutation, show, usable};
+use crate::error::{Cause, ErrorKind, Result};
+use crate::interval::Interval;
+use crate::limits::Budget;
+use crate::machine::sample::Case;
+use crate::machine::{Instance, Program, Setup};
+use crate::rules::LawKind;
+use crate::solve::oracle::{Progress, Trust, claim, is_decided};
+use crate::solve::{Certainty, Goal, Settings, Solver};
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+/// Of a long range of choices, a sample has this many values at each end, and one more.
+pub const SAMPLED_CHOICES: i64 = 6;
+/// The most moves in a sample.
+pub const SAMPLED_MOVES: usize = 256;
+
+/// Which moves a law is held against.
+#[derive(Clone, Copy)]
+pub enum Moves {
+    All,
+    /// Those that the interpreter lists at the ends of each choice. It is quick, and uses no symbols.
+    Sampled,
+}
+
+impl Moves {
+    /// The steps that one position may take.
+    fn work(self) -> u64 {
+        match self {
+            Moves::All => 300_000_000,
+            Moves::Sampled => 30_000,
+        }
+    }
+}
+
+/// A position where a law and one step of the rules disagree.
+pub struct Contradiction {
+    pub refutation: Refutation,
+    /// The other laws that gave the value of a move. If there are any, one of those may be the false one.
+    pub others: Vec<usize>,
+}
+
+/// Believes these laws, and knows no others.
+struct Credulous(Vec<usize>);
+
+impl Trust for Credulous {
+    fn offers(&self, law: usize) -> bool {
+        self.0.contains(&law)
+    }
+
+    fn vouch(&self, _: usize, _: &Arc<Instance>) -> Result<(Certainty, Progress)> {
+        Ok((Certainty::Claimed, Progress::Unknown))
+    }
+}
+
+/// A solver for the params of `case`, and its position, which must exist.
+pub fn solver_at(program: &Arc<Program>, case: &Case, turn: i64, settings: &Settings) -> Result<(Solver, Vec<i64>)> {
+    let mut setup = Setup::with(program, &settings.budget, case)?;
+    let state = setup.state(case)?;
+    let instance = setup.finish(&[])?;
+    let part = instance.position(state, turn)?.part(0).to_vec();
+    let mut solver = Solver::new(&instance, settings)?;
+    solver.machine.require_exists(&part)?;
+    Ok((solver, part))
+}
+
+/// Whether some move has a wanted value.
+enum Found {
+    /// With its label.
+    Move(String),
+    Nothing,
+    /// Not among those of a sample that left some out.
+    Unsure,
+}
+
+/// Finds the moves of one position by their values.
+enum Finder {
+    All,
+    Sampled { offers: Vec<(String, i64)>, is_complete: bool },
+}
+
+impl Finder {
+    fn new(solver: &mut Solver, part: &[i64], goal: Goal, moves: Moves) -> Result<Self> {
+        if let Moves::All = moves {
+            return Ok(Finder::All);
+        }
+        let options = solver.machine.options(part, SAMPLED_MOVES, u64::MAX, Some(SAMPLED_CHOICES))?;
+        let mut offers = Vec::new();
+        for played in &options.moves {
+            offers.push((played.label(&solver.instance.rules), solver.offer(played, goal)?));
+        }
+        Ok(Finder::Sampled { offers, is_complete: options.complete && !options.skipped_choices })
+    }
+
+    fn find(&self, solver: &mut Solver, part: &[i64], goal: Goal, wanted: Interval) -> Result<Found> {
+        let Finder::Sampled { offers, is_complete } = self else {
+            let rules = solver.instance.rules.clone();
+            let mut found = Found::Nothing;
+            _ = solver.moves_worth(part, goal, wanted, None, &mut |played| {
+                found = Found::Move(played.label(&rules));
+                ControlFlow::Break(())
+            })?;
+            return Ok(found);
+        };
+        Ok(match offers.iter().find(|(_, value)| wanted.contains(*value)) {
+            Some((label, _)) => Found::Move(label.clone()),
+            None if *is_complete => Found::Nothing,
+            None => Found::Unsure,
+        })
+    }
+}
+
+/// How the law contradicts one step of the rules at `part`, if it does.
+fn disagreement(solver: &mut Solver, law: usize, part: &[i64], moves: Moves) -> Result<Option<String>> {
+    if is_decided(&mut solver.machine, part)? {
+        return Ok(None);
+    }
+    let claimed = match claim(&mut solver.machine, law, part) {
+        Ok(Some(claimed)) => claimed,
+        Ok(None) => return Ok(None),
+        Err(error) if error.kind() == ErrorKind::Limit || error.cause() == Cause::Overflow => return Err(error),
+        Err(error) => return Ok(Some(format!("the law stops with an error: {}", error.message()))),
+    };
+    let kind = solver.instance.rules.laws[law].kind;
+    let goal = Goal::of_law(kind);
+    let says = format!("the law says {}", show(kind, claimed));
+    if let Some(end) = solver.machine.options(part, 1, u64::MAX, None)?.end {
+        let value = goal.ended(end.value);
+        return Ok((value != claimed).then(|| format!("{says}, but the game is over, with {}", show(kind, value))));
+    }
+    let finder = Finder::new(solver, part, goal, moves)?;
+    let mut find = |wanted: Interval| finder.find(solver, part, goal, wanted);
+    if kind != LawKind::Grundy {
+        if let Found::Move(better) = find(Interval::WORD.at_least(i128::from(claimed) + 1))? {
+            return Ok(Some(format!("{says}, but by the law itself {better} does better")));
+        }
+        if let Found::Nothing = find(Interval::point(claimed))? {
+            return Ok(Some(format!("{says}, but by the law itself no move does that well")));
+        }
+        return Ok(None);
+    }
+    if let Found::Move(same) = find(Interval::point(claimed))? {
+        return Ok(Some(format!("{says}, and the same after {same}")));
+    }
+    // A value that is missing is nearly always at one of the ends.
+    for lower in (0..claimed).take(300).chain((0..claimed).rev().take(300)) {
+        if let Found::Nothing = find(Interval::point(lower))? {
+            return Ok(Some(format!("{says}, but by the law itself no move leads to {lower}")));
+        }
+    }
+    Ok(None)
+}
+
+/// Tests laws that lean on one another, and on no others.
+pub struct StepTester {
+    program: Arc<Program>,
+    settings: Settings,
+    moves: Moves,
+}
+
+impl StepTester {
+    pub fn new(program: &Arc<Program>, laws: &[usize], moves: Moves, budget: &Budget) -> Self {
+        let settings = Settings { trust: Some(Arc::new(Credulous(laws.to_vec()))), ..Settings::lawless(budget) };
+        Self { program: program.clone(), settings, moves }
+    }
+
+    /// `None` also where the position does not exist, or its step takes too much work.
+    pub fn contradiction(&self, law: usize, case: &Case, turn: i64) -> Result<Option<Contradiction>> {
+        let attempt = || {
+            let (mut solver, position) = solver_at(&self.program, case, turn, &self.settings)?;
+            let Some(why) = disagreement(&mut solver, law, &position, self.moves)? else { return Ok(None) };
+            let used = &solver.oracle.used;
+            let others = (0..used.len()).filter(|&other| other != law && used[other].is_some()).collect();
+            Ok(Some(Contradiction { refutation: Refutation { instance: solver.instance, position, why }, others }))
+        };
+        Ok(usable(self.settings.budget.within(self.moves.work(), attempt))?.flatten().flatten())
+    }
+}
