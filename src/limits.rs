@@ -12,6 +12,8 @@ pub const MAX_NESTING: usize = 100;
 pub const MAX_CHAIN: usize = 1000;
 /// Calls of helpers that have not yet returned.
 pub const MAX_RECURSION: i64 = 200_000;
+/// The same, with room for the calls of zug's own that lead to the first helper.
+pub const MAX_CALL_DEPTH: i64 = MAX_RECURSION + 8;
 /// Elements of one list, or characters of one text.
 pub const MAX_LIST: i64 = 200_000_000;
 /// Moves of one position.
@@ -28,6 +30,11 @@ pub fn on_deep_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result
         let thread = thread.map_err(|error| Error::limit(format!("cannot start a thread: {error}")))?;
         thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
+}
+
+/// Runs one level of a recursion whose depth the rules decide, on a new piece of stack if this one is nearly used up.
+pub fn with_stack<T>(level: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(4 << 20, 64 << 20, level)
 }
 
 struct Shared {
@@ -96,6 +103,12 @@ impl Budget {
             .help("raise `--time`, try smaller values, or give the game a law (`zug discover` looks for one)")
     }
 
+    pub fn out_of_memory(&self) -> Error {
+        Error::limit(format!("the memory limit of {} was reached", size(self.shared.memory)))
+            .caused_by(Cause::Memory)
+            .help("raise `--memory`, try smaller values, or check that the game cannot grow for ever")
+    }
+
     pub fn spend(&self, steps: u64) -> Result<()> {
         if self.stopped() {
             return Err(Self::out_of_time());
@@ -138,6 +151,10 @@ impl Budget {
 
     pub fn memory_used(&self) -> usize {
         self.shared.used.load(Relaxed)
+    }
+
+    pub fn memory_limit(&self) -> usize {
+        self.shared.memory
     }
 
     pub fn memory_left(&self) -> usize {
@@ -183,9 +200,7 @@ impl Claim {
             (used - self.bytes).checked_add(bytes).filter(|&total| total <= shared.memory || bytes <= self.bytes)
         };
         if shared.used.fetch_update(Relaxed, Relaxed, update).is_err() {
-            return Err(Error::limit(format!("the memory limit of {} was reached", size(shared.memory)))
-                .caused_by(Cause::Memory)
-                .help("raise `--memory`, try smaller values, or check that the game cannot grow for ever"));
+            return Err(self.budget.out_of_memory());
         }
         self.bytes = bytes;
         Ok(())

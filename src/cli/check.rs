@@ -5,9 +5,10 @@ use super::values::{Given, Target};
 use super::{Status, files, terminal};
 use crate::error::{Error, Result, brief, commas, counted};
 use crate::judge::Candidate;
-use crate::judge::check::{Checker, Failure, PATIENCE, Report, Verdict};
+use crate::judge::check::{Checker, Report};
 use crate::judge::process::Ending;
 use crate::judge::run::locked;
+use crate::judge::trial::{Failure, RUN_LIMIT, Verdict};
 use crate::render::words::{self, Line};
 use crate::render::{bold, coloured};
 use crate::solve::Settings;
@@ -35,6 +36,17 @@ pub struct Arguments {
 fn candidate(command: Vec<OsString>) -> Result<Candidate> {
     Candidate::new(command)
         .inspect(|candidate| candidate.folder.iter().for_each(|folder| files::remove_on_exit(folder.path())))
+}
+
+/// The words of a command line. On Windows a backslash is part of a path, not an escape.
+fn split_command(line: &str, keeps_backslashes: bool) -> Result<Vec<OsString>> {
+    // No argument can hold this character, so it can stand in for the backslash meanwhile.
+    const STAND_IN: &str = "\0";
+    let line = if keeps_backslashes { line.replace('\\', STAND_IN) } else { line.into() };
+    match shell_words::split(&line) {
+        Ok(words) if !words.is_empty() => Ok(words.iter().map(|word| word.replace(STAND_IN, "\\").into()).collect()),
+        _ => Err(Error::input("`--gen` needs a command, with its quotes closed")),
+    }
 }
 
 fn block(title: &str, text: &str) -> String {
@@ -68,7 +80,7 @@ fn show_failure(checker: &mut Checker, failure: &Failure, cases: u64) -> String 
         (Verdict::Wrong, _) => "Wrong answer".into(),
         (_, Ending::Exited(status)) => format!("Crash ({status})"),
         (_, Ending::Flooded) => "Timeout: the solution prints without end".into(),
-        (_, Ending::Hung) => format!("Timeout: the solution has not finished after {} s", PATIENCE.as_secs()),
+        (_, Ending::Hung) => format!("Timeout: the solution has not finished after {} s", RUN_LIMIT.as_secs()),
     };
     let mut parts = vec![
         format!("{}, found after {}.", bold(&coloured(-1, &what)), counted(cases, "case")),
@@ -95,7 +107,7 @@ fn show_pass(report: &Report) -> String {
         counted(report.cases, "case"),
         counted(report.runs, "run")
     )];
-    let apart = if report.skipped > 0 { ", apart from those skipped" } else { "" };
+    let apart = if report.inputs.skipped > 0 { ", apart from those skipped" } else { "" };
     lines.extend(match report.exhaustive_below {
         None => Some(format!("That is every valid input in the ranges{apart}.")),
         Some(0) => None,
@@ -134,59 +146,64 @@ pub fn check(arguments: Arguments, session: &Session) -> Result<Status> {
             loaded.rules.variables[unread].name
         )));
     }
-    let split = |line: &String| {
-        shell_words::split(line)
-            .ok()
-            .filter(|words| !words.is_empty())
-            .ok_or_else(|| Error::input("`--gen` needs a command, with its quotes closed"))
-    };
-    let generator = arguments
-        .generator
-        .as_ref()
-        .map(|line| candidate(split(line)?.into_iter().map(OsString::from).collect()))
-        .transpose()?;
+    // Building the programs is not zug's time.
+    let (solution, generator) = session.stopwatch.paused(|| {
+        let generator = arguments.generator.as_deref().map(|line| candidate(split_command(line, cfg!(windows))?));
+        Ok::<_, Error>((candidate(arguments.command)?, generator.transpose()?))
+    })?;
     let settings = Settings { trust: None, ..loaded.settings.clone() };
-    let mut checker =
-        Checker::new(&loaded.program, &settings, narrowings, candidate(arguments.command)?, generator, arguments.seed);
-    let report = checker.check(session.options.time.unwrap_or(2 * PATIENCE), arguments.seed)?;
+    let mut checker = Checker::new(&loaded.program, &settings, narrowings, solution, generator, arguments.seed);
+    let report = checker.check(session.options.time.map(|time| time.saturating_sub(session.stopwatch.elapsed())))?;
+    let failure = report.failure.as_ref().map(|minimised| &minimised.failure);
     if report.cases == 0 && report.failure.is_none() {
         let hint = "narrow the ranges, or write a generator and give it with `--gen`";
-        return Err(match report.skip_reason {
+        return Err(match report.inputs.skip_reason {
             Some(reason) => reason.prefixed("no input could be checked").help(hint),
             None => Error::input("no valid input was found, so nothing was checked").help(hint),
         });
     }
     if arguments.json {
-        let failure = report.failure.as_ref();
         terminal::print_json(&json!({
-            "verdict": failure.map_or("ok", |failure| ["wrong", "crash", "timeout"][failure.verdict as usize]),
+            "verdict": failure.map_or("ok", |failure| failure.verdict.name()),
             "input": failure.map(|failure| &failure.input), "expected": failure.map(Failure::expected),
             "actual": failure.map(|failure| failure.run.output.chars().take(1 << 16).collect::<String>()),
-            "cases": report.cases, "skipped": report.skipped,
+            "cases": report.cases, "skipped": report.inputs.skipped,
         }))?;
     } else {
         terminal::say(
-            &report
-                .failure
-                .as_ref()
-                .map_or_else(|| show_pass(&report), |failure| show_failure(&mut checker, failure, report.cases)),
+            &failure.map_or_else(|| show_pass(&report), |failure| show_failure(&mut checker, failure, report.cases)),
         )?;
     }
-    if let Some(reason) = &report.skip_reason {
+    if report.failure.as_ref().is_some_and(|minimised| !minimised.is_complete) {
+        terminal::note("time ran out while the input was being made smaller");
+    }
+    if let Some(reason) = &report.inputs.skip_reason {
         terminal::note(&format!(
             "{} skipped; the first because: {}",
-            counted(report.skipped, "input"),
+            counted(report.inputs.skipped, "input"),
             reason.message()
         ));
     }
     if report.failure.is_none()
         && report.exhaustive_below.is_some()
-        && report.drawn > 1000
-        && report.kept < 100.min(report.drawn / 200)
+        && report.inputs.drawn > 1000
+        && report.inputs.kept < 100.min(report.inputs.drawn / 200)
     {
         terminal::note(
             "few random inputs meet the `require` lines, so mostly the tiniest were tried; give a generator with `--gen`",
         );
     }
     Ok(if report.failure.is_some() { Status::Open } else { Status::Answered })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::split_command;
+
+    #[test]
+    fn a_windows_command_keeps_its_backslashes() {
+        let line = r#"C:\py\python.exe "D:\my tests\gen.py" 'a\b'"#;
+        assert_eq!(split_command(line, true).unwrap(), [r"C:\py\python.exe", r"D:\my tests\gen.py", r"a\b"]);
+        assert_eq!(split_command(r"python3 my\ gen.py", false).unwrap(), ["python3", "my gen.py"]);
+    }
 }

@@ -15,6 +15,9 @@ use crate::rules::{LawKind, Rules};
 use serde_json::json;
 use std::time::Duration;
 
+/// The steps that discovery may take where no time is given.
+const DISCOVERY_WORK: u64 = 8_000_000_000;
+
 #[derive(clap::Args)]
 pub struct ProveArguments {
     #[command(flatten)]
@@ -64,7 +67,7 @@ fn fixed_params(target: &Target, loaded: &Loaded) -> Result<Case> {
 fn start_z3(session: &Session, share: f64, default: u64) -> Result<Z3> {
     let mut z3 = Z3::start(&session.budget)?;
     let time = session.options.time.map_or(Duration::from_secs(default), |time| time.mul_f64(share));
-    z3.allow(time.saturating_sub(session.started.elapsed()));
+    z3.allow(time.saturating_sub(session.stopwatch.elapsed()));
     Ok(z3)
 }
 
@@ -164,14 +167,16 @@ fn find_law(arguments: &DiscoverArguments, loaded: &Loaded, session: &Session) -
     let (fixed, mut z3) = (fixed_params(&arguments.target, loaded)?, start_z3(session, 0.97, 40));
     let mut discoverer = Discoverer::new(&loaded.program, &fixed, kind, z3.as_mut().ok(), &session.budget);
     discoverer.log = loaded.settings.log.clone();
-    if let Err(error) = session
-        .budget
-        .within(if session.options.time.is_some() { u64::MAX } else { 8_000_000_000 }, || discoverer.discover())
-    {
-        (error.cause() == Cause::Stopped).then_some(()).ok_or(error)?;
-    }
-    let Discoverer { found, tried, .. } = discoverer;
+    let work = if session.options.time.is_some() { u64::MAX } else { DISCOVERY_WORK };
+    let is_finished = match session.budget.within(work, || discoverer.discover()) {
+        Ok(finished) => finished.is_some(),
+        Err(error) if error.cause() == Cause::Stopped => false,
+        Err(error) => return Err(error),
+    };
+    let Discoverer { found, tried, lacked_memory, .. } = discoverer;
     match &found {
+        None if !is_finished => terminal::note("time ran out before a law was found; give it more with `--time`"),
+        None if lacked_memory => terminal::note("memory ran out before a law was found; give it more with `--memory`"),
         None => terminal::note(&format!("no law was found; tried: {tried}")),
         Some(Found { verdict: Verdict::Unknown(why), checked, .. }) => {
             let why = z3.err().map_or(why.clone(), |missing| missing.message().into());

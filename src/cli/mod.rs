@@ -10,10 +10,12 @@ mod period;
 mod play;
 mod run;
 mod session;
+mod signals;
 mod solve;
 mod table;
 mod terminal;
 mod values;
+mod watchdog;
 
 use crate::error::{ErrorKind, Result};
 use clap::{CommandFactory, Parser, Subcommand};
@@ -132,9 +134,7 @@ fn dispatch(command: Command, session: &Session) -> Result<Status> {
 
 pub fn main() -> ExitCode {
     let Arguments { command, options } = Arguments::parse();
-    // These two watch the clock themselves, since running out of time is part of their answer.
-    let keeps_time = matches!(command, Command::Check(_) | Command::Play(_));
-    let session = Session::start(options, keeps_time, !matches!(command, Command::Play(_)));
+    let session = Session::start(options, !matches!(command, Command::Play(_)));
     let result = crate::limits::on_deep_stack(|| dispatch(command, &session));
     terminal::stop_progress();
     ExitCode::from(match result {

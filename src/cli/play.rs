@@ -151,7 +151,7 @@ pub fn play(arguments: &Arguments, session: &Session) -> Result<Status> {
                 terminal::say(&format!("zug ({mover}) plays {}", words::played(&instance, &position, part, &played)))?;
                 (part, played)
             } else {
-                let Some(line) = prompt(&format!("{mover}> ")) else { break };
+                let Some(line) = session.stopwatch.paused(|| prompt(&format!("{mover}> "))) else { break };
                 let chosen =
                     match line.trim().trim_start_matches('\u{feff}') {
                         "quit" | "q" | "exit" => break,

@@ -1,9 +1,10 @@
-//! What every command shares: its limits and the clock that enforces them, interrupts, and loading a game.
+//! What every command shares: its limits, interrupts, and loading a game.
 
-use super::{files, terminal};
-use crate::error::{Result, commas, counted};
+use super::watchdog::{OwnProcess, Stopwatch, Watchdog};
+use super::{files, signals, terminal};
+use crate::error::{Result, counted};
 use crate::laws::{Standing, proofs};
-use crate::limits::{Budget, size};
+use crate::limits::Budget;
 use crate::machine::{Program, parse_integer};
 use crate::rules::Rules;
 use crate::solve::oracle::LawsUsed;
@@ -11,7 +12,7 @@ use crate::solve::{Certainty, Settings};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 pub const INTERRUPTED: u8 = 130;
 static INTERRUPT: AtomicBool = AtomicBool::new(false);
@@ -71,18 +72,15 @@ pub fn parse_count(text: &str) -> Result<i64, String> {
     parse_integer(text).and_then(|count| if count >= 0 { Ok(count) } else { Err("it cannot be negative".into()) })
 }
 
-fn half_of_memory() -> usize {
-    let Ok(mut system) = sysinfo::System::new() else { return 2 << 30 };
-    system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
-    let total = Some(system.total_memory()).filter(|&total| total > 0).unwrap_or(4 << 30);
-    usize::try_from(system.cgroup_limits().map_or(total, |limits| limits.total_memory.min(total)) / 2)
-        .unwrap_or(usize::MAX / 2)
+fn half_of_memory(process: Option<&mut OwnProcess>) -> usize {
+    let available = process.and_then(OwnProcess::available_memory).unwrap_or(4 << 30);
+    usize::try_from(available / 2).unwrap_or(usize::MAX / 2)
 }
 
 pub struct Session {
     pub options: Options,
     pub budget: Budget,
-    pub started: Instant,
+    pub stopwatch: Arc<Stopwatch>,
 }
 
 /// A game with all that a solver needs for it.
@@ -105,42 +103,29 @@ pub fn remembered_proofs(rules: &Rules) -> String {
 }
 
 impl Session {
-    /// Starts the clock. With `keeps_time` the command watches `--time` itself.
-    pub fn start(options: Options, keeps_time: bool, shows_progress: bool) -> Self {
+    /// Starts the clock.
+    pub fn start(options: Options, shows_progress: bool) -> Self {
+        let stopwatch = Arc::new(Stopwatch::start());
         let threads =
             options.threads.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from);
-        let (budget, started) = (Budget::new(options.memory.unwrap_or_else(half_of_memory), threads), Instant::now());
+        let mut process = OwnProcess::new();
+        let budget = Budget::new(options.memory.unwrap_or_else(|| half_of_memory(process.as_mut())), threads);
         let interrupted = budget.clone();
-        _ = ctrlc::set_handler(move || {
+        signals::on_interrupt(move || {
             if SAVES_ON_EXIT.load(Relaxed) && !INTERRUPT.swap(true, Relaxed) {
                 return interrupted.stop();
             }
             exit(INTERRUPTED)
         });
-        let (watched, limit) = (budget.clone(), options.time.filter(|_| !keeps_time));
-        std::thread::spawn(move || {
-            loop {
-                std::thread::sleep(Duration::from_millis(20));
-                let overdue = limit.and_then(|limit| started.elapsed().checked_sub(limit));
-                if overdue.is_some() {
-                    watched.stop();
-                }
-                // The command is blocked on something that does not look at the budget, such as its input.
-                if overdue > Some(Duration::from_secs(if SAVES_ON_EXIT.load(Relaxed) { 60 } else { 2 })) {
-                    terminal::report(&Budget::out_of_time());
-                    exit(3);
-                }
-                if shows_progress && started.elapsed() > Duration::from_millis(700) && watched.positions() > 0 {
-                    terminal::show_progress(format!(
-                        "{} positions, {}, {} s",
-                        commas(watched.positions()),
-                        size(watched.memory_used()),
-                        started.elapsed().as_secs()
-                    ));
-                }
-            }
-        });
-        Self { options, budget, started }
+        let watchdog = Watchdog {
+            budget: budget.clone(),
+            stopwatch: stopwatch.clone(),
+            time: options.time,
+            process,
+            shows_progress,
+        };
+        std::thread::spawn(move || watchdog.watch());
+        Self { options, budget, stopwatch }
     }
 
     pub fn load(&self, game: &str) -> Result<Loaded> {

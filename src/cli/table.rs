@@ -7,6 +7,7 @@ use crate::error::{Error, Result, commas};
 use crate::machine::Value;
 use crate::render::sheet::{Axis, Sheet};
 use crate::render::{picture, words};
+use crate::rules::Variable;
 use crate::solve::Goal;
 use crate::solve::table::{Row, Table};
 use std::io::Write;
@@ -65,14 +66,21 @@ fn csv_text(text: &str) -> String {
     }
 }
 
+/// The value's column keeps its name, so a variable that has the same is called `state.score` or `param.score`.
+fn column_name(variable: &Variable, goal: Goal) -> String {
+    match variable.global {
+        _ if variable.name != goal.name() => variable.name.clone(),
+        Some(_) => format!("param.{}", variable.name),
+        None => format!("state.{}", variable.name),
+    }
+}
+
 fn write_rows(table: &mut Table, loaded: &Loaded, format: Format, out: &mut dyn Write) -> Result<()> {
     let (goal, columns, with_turn) = (table.goal, table.columns(), table.reachable && !loaded.rules.impartial);
-    let names: Vec<&str> = columns
-        .iter()
-        .map(|&variable| &*loaded.rules.variables[variable].name)
-        .chain(with_turn.then_some("turn"))
-        .chain([goal.name()])
-        .collect();
+    let mut names: Vec<String> =
+        columns.iter().map(|&variable| column_name(&loaded.rules.variables[variable], goal)).collect();
+    names.extend(with_turn.then(|| "turn".into()));
+    names.push(goal.name().into());
     let (mut line, mut count) = (
         if format == Format::Json {
             "[".into()
@@ -188,11 +196,10 @@ pub fn table(arguments: &Arguments, session: &Session) -> Result<Status> {
         let bytes = match format {
             _ if arguments.count => {
                 let crate::solve::Counts { win, lose, draw } = table.count()?;
-                let as_json = serde_json::json!({"win": win, "lose": lose, "draw": draw});
-                if format == Format::Json {
-                    format!("{as_json}\n")
-                } else {
-                    format!("win={win} lose={lose} draw={draw}\n")
+                match format {
+                    Format::Json => format!("{}\n", serde_json::json!({"win": win, "lose": lose, "draw": draw})),
+                    Format::Csv => format!("win,lose,draw\n{win},{lose},{draw}\n"),
+                    _ => format!("win={win} lose={lose} draw={draw}\n"),
                 }
                 .into_bytes()
             }

@@ -72,8 +72,10 @@ pub fn note(text: &str) {
     warn(&format!("{} {text}", crate::render::bold("note:")));
 }
 
+/// Says why the program ends. The command and its watchdog may both come to do so; the first is heard.
 pub fn report(error: &Error) {
-    warn(&error.render(true));
+    static REPORTED: std::sync::Once = std::sync::Once::new();
+    REPORTED.call_once(|| warn(&error.render(true)));
 }
 
 /// [`stream`], opened at the first write, so that progress is shown until then.

@@ -2,10 +2,13 @@
 
 mod candidate;
 pub mod check;
+pub mod inputs;
+pub mod minimise;
 pub mod process;
 pub mod read;
 pub mod run;
-mod shrink;
+pub mod shrink;
+pub mod trial;
 pub mod write;
 
 pub use candidate::Candidate;

@@ -7,6 +7,10 @@ use std::sync::mpsc;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+/// How long the pipes of a program that has ended are waited for. They close at once, unless a process has left its
+/// group and holds them, or the machine is very busy.
+const LAST_WORDS: Duration = Duration::from_secs(5);
+
 /// The process groups that are running, so that an interrupt can end them.
 static RUNNING: Mutex<Vec<u32>> = Mutex::new(Vec::new());
 
@@ -59,6 +63,7 @@ pub enum Ending {
     Flooded,
 }
 
+#[derive(Clone)]
 pub struct Finished {
     pub ending: Ending,
     pub output: String,
@@ -100,8 +105,7 @@ pub fn run(command: &[std::ffi::OsString], input: &str, patience: Duration, most
         }
     };
     drop(group);
-    let last =
-        |receiver: mpsc::Receiver<Vec<u8>>| receiver.recv_timeout(Duration::from_millis(500)).unwrap_or_default();
+    let last = |receiver: mpsc::Receiver<Vec<u8>>| receiver.recv_timeout(LAST_WORDS).unwrap_or_default();
     let [output, errors] = [output.unwrap_or_else(|| last(outputs)), last(errors)];
     let ending = if output.len() > most_output { Ending::Flooded } else { ending };
     let [output, errors] = [output, errors]

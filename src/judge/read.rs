@@ -1,17 +1,34 @@
 //! Reads an input by the game's `input:` layout.
 
-use crate::error::{Error, Result, brief};
-use crate::limits::{Budget, MAX_LIST};
+use crate::error::{Cause, Error, Result, brief};
+use crate::limits::{Budget, Claim, MAX_LIST};
 use crate::machine::sample::Case;
 use crate::machine::{Program, Setup, Value, parse_value};
 use crate::rules::{Cases, Domain, Field, Line};
 use crate::syntax::plain;
+use std::borrow::Cow;
 use std::sync::Arc;
+
+/// A batch ends once its cases take this many bytes. A small input is thus read whole, and any mistake in it is
+/// reported, before the first case is solved.
+const BATCH_BYTES: usize = 4 << 20;
 
 /// A case, with the line that each of its variables starts on.
 pub struct ReadCase {
     pub values: Case,
     pub lines: Vec<usize>,
+}
+
+impl ReadCase {
+    /// Says where in the input an error arose, if this is the case with that `number`.
+    pub fn locate(&self, error: Error, number: usize) -> Error {
+        let line = match error.cause() {
+            Cause::Stopped => return error,
+            Cause::Variable(variable) => self.lines[variable],
+            _ => self.lines.iter().copied().max().unwrap_or(1),
+        };
+        error.prefixed(place(line, number))
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -55,7 +72,8 @@ impl<'t> Cursor<'t> {
     }
 }
 
-struct Reader<'t> {
+/// Reads the cases of an input, a batch at a time.
+pub struct Reader<'t> {
     program: &'t Arc<Program>,
     budget: &'t Budget,
     cursor: Cursor<'t>,
@@ -67,6 +85,11 @@ struct Reader<'t> {
     case: usize,
     /// The types that read no param, once they are known.
     fixed_domains: Vec<Option<Domain>>,
+    /// The values of the lines that are read once.
+    head: Case,
+    is_finished: bool,
+    /// For the last batch.
+    claim: Claim,
 }
 
 impl Reader<'_> {
@@ -136,15 +159,17 @@ impl Reader<'_> {
             // Its bounds are checked once the whole case has been read.
             None if !globals.is_empty() && !variable.ty.on_heap() => Domain::Int { low: None, high: None },
             None => {
-                if let Some(&later) = rules.params_behind(globals.clone()).iter().find(|param| is_unread(param)) {
+                let needed = rules.params_needed_for(globals.clone(), |param| rules.layout.reads(param));
+                if let Some(&later) = needed.iter().find(|param| is_unread(param)) {
                     return Err(self.error(
                         &variable.name,
                         format!("its type needs `{}`, which the layout reads later", rules.variables[later].name),
                     ));
                 }
-                let known: Case = (0..self.values.len())
-                    .map(|at| self.values[at].clone().filter(|_| rules.params_behind(globals.clone()).contains(&at)))
-                    .collect();
+                let mut known: Case = vec![None; self.values.len()];
+                for &param in &needed {
+                    known[param].clone_from(&self.values[param]);
+                }
                 let domain = Setup::with(self.program, self.budget, &known).and_then(|mut setup| setup.domain(index));
                 domain.map_err(|error| error.prefixed(place(self.cursor.line, self.case)))?
             }
@@ -201,66 +226,102 @@ impl Reader<'_> {
 }
 
 /// As `line 3, case 2`.
-pub fn place(line: usize, case: usize) -> String {
+fn place(line: usize, case: usize) -> String {
     if case == 0 { format!("line {line}") } else { format!("line {line}, case {case}") }
 }
 
-pub fn read(program: &Arc<Program>, text: &str, budget: &Budget) -> Result<Vec<ReadCase>> {
-    let (layout, count) = (&program.rules.layout, program.rules.variables.len());
-    let text: std::borrow::Cow<str> = if text.is_ascii() && !text.contains('\u{1a}') {
-        text.into()
-    } else {
-        text.chars().filter_map(plain).collect()
-    };
-    let cursor = Cursor { rest: &text, line: 1, started: false };
-    let mut reader = Reader {
-        program,
-        budget,
-        cursor,
-        values: vec![None; count],
-        lines: vec![1; count],
-        lens: vec![None; count],
-        count: 1,
-        case: 0,
-        fixed_domains: vec![None; count],
-    };
-    layout.head.iter().try_for_each(|line| reader.line(line))?;
-    let (head, mut cases, mut claim) = (reader.values.clone(), Vec::new(), budget.claim());
-    let shared: usize = head.iter().flatten().map(Value::len).sum();
-    loop {
-        let mut ahead = reader.cursor;
+/// `text` with plain spaces and minus signs, as [`Reader::new`] needs it.
+pub fn cleaned(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() && !text.contains('\u{1a}') { text.into() } else { text.chars().filter_map(plain).collect() }
+}
+
+impl<'t> Reader<'t> {
+    /// Reads the lines that come before the cases.
+    pub fn new(program: &'t Arc<Program>, text: &'t str, budget: &'t Budget) -> Result<Self> {
+        let count = program.rules.variables.len();
+        let mut reader = Self {
+            program,
+            budget,
+            cursor: Cursor { rest: text, line: 1, started: false },
+            values: vec![None; count],
+            lines: vec![1; count],
+            lens: vec![None; count],
+            count: 1,
+            case: 0,
+            fixed_domains: vec![None; count],
+            head: Vec::new(),
+            is_finished: false,
+            claim: budget.claim(),
+        };
+        for line in &program.rules.layout.head {
+            reader.line(line)?;
+        }
+        reader.head = std::mem::take(&mut reader.values);
+        Ok(reader)
+    }
+
+    fn require_nothing_left(&mut self) -> Result<()> {
+        let Some(extra) = self.cursor.word() else { return Ok(()) };
+        let rules = &self.program.rules;
+        let last = rules.layout.lines().flat_map(Line::variables).last();
+        let last = last.map_or("cases", |variable| &rules.variables[variable].name);
+        let place = place(self.cursor.line, self.case);
+        Err(Error::input(format!("{place}: `{}` is left over after the last field, `{last}`", brief(extra))))
+    }
+
+    fn next_case(&mut self) -> Result<Option<ReadCase>> {
+        let layout = &self.program.rules.layout;
+        let mut ahead = self.cursor;
         match &layout.cases {
-            Cases::Until(_) if ahead.is_done() => break,
+            Cases::Until(_) if ahead.is_done() => return Ok(None),
             // What follows the closing words is not part of the input.
             Cases::Until(words) if !words.is_empty() && words.iter().all(|word| ahead.word() == Some(word)) => {
-                return Ok(cases);
+                return Ok(None);
             }
-            Cases::One | Cases::Counted if cases.len() as i64 == reader.count => break,
+            Cases::One | Cases::Counted if self.case as i64 == self.count => {
+                return self.require_nothing_left().map(|()| None);
+            }
             _ => {}
         }
-        let before = reader.cursor.rest.len();
-        (reader.values, reader.case) = (head.clone(), cases.len() + 1);
-        layout.body.iter().try_for_each(|line| reader.line(line))?;
-        if matches!(layout.cases, Cases::Until(_)) && reader.cursor.rest.len() == before && !cases.is_empty() {
-            break;
+        let before = self.cursor.rest.len();
+        self.values = self.head.clone();
+        self.case += 1;
+        for line in &layout.body {
+            self.line(line)?;
         }
-        claim.add(size_of::<Value>() * (2 * count + shared + (before - reader.cursor.rest.len()) / 2))?;
-        budget.spend(1)?;
-        cases.push(ReadCase { values: std::mem::take(&mut reader.values), lines: reader.lines.clone() });
-    }
-    match reader.cursor.word() {
-        None => Ok(cases),
-        Some(extra) => {
-            let last = layout
-                .lines()
-                .flat_map(Line::variables)
-                .last()
-                .map_or("cases", |variable| &program.rules.variables[variable].name);
-            Err(Error::input(format!(
-                "{}: `{}` is left over after the last field, `{last}`",
-                place(reader.cursor.line, cases.len()),
-                brief(extra)
-            )))
+        // Cases that take no text would never end.
+        if matches!(layout.cases, Cases::Until(_)) && self.cursor.rest.len() == before && self.case > 1 {
+            self.case -= 1;
+            return self.require_nothing_left().map(|()| None);
         }
+        self.budget.spend(1)?;
+        Ok(Some(ReadCase { values: std::mem::take(&mut self.values), lines: self.lines.clone() }))
     }
+
+    /// The next cases; none at the end of the input.
+    pub fn next_batch(&mut self) -> Result<Vec<ReadCase>> {
+        let mut cases = Vec::new();
+        let mut bytes = 0;
+        while !self.is_finished && bytes < BATCH_BYTES {
+            let Some(case) = self.next_case()? else {
+                self.is_finished = true;
+                break;
+            };
+            bytes += 128 + case.values.iter().map(|value| value.as_ref().map_or(40, Value::bytes)).sum::<usize>();
+            self.claim.set(bytes)?;
+            cases.push(case);
+        }
+        Ok(cases)
+    }
+}
+
+/// All the cases of an input.
+pub fn read(program: &Arc<Program>, text: &str, budget: &Budget) -> Result<Vec<ReadCase>> {
+    let text = cleaned(text);
+    let mut reader = Reader::new(program, &text, budget)?;
+    let mut cases = Vec::new();
+    while !reader.is_finished {
+        cases.append(&mut reader.next_batch()?);
+    }
+    Ok(cases)
 }

@@ -1,5 +1,6 @@
 //! The game as a judge's reference solution: cases in, what `output` prints out.
 
+use super::read::{self, Reader};
 use crate::error::{Error, ErrorKind, Result};
 use crate::machine::sample::Case;
 use crate::machine::{Host, Machine, Position, Program, Setup, Value, misfit};
@@ -127,11 +128,34 @@ impl Runner {
         Ok((machine, state))
     }
 
+    /// What `output` prints for all the cases of an input. Only a batch of them is in memory at a time.
+    pub fn answer_all(&mut self, input: &str) -> Result<String> {
+        let (program, budget) = (self.program.clone(), self.settings.budget.clone());
+        let mut claim = budget.claim();
+        claim.set(input.len())?;
+        let input = read::cleaned(input);
+        let mut reader = Reader::new(&program, &input, &budget)?;
+        let mut printed = String::new();
+        let mut number = 0;
+        loop {
+            let batch = reader.next_batch()?;
+            if batch.is_empty() {
+                return Ok(printed);
+            }
+            for case in batch {
+                number += 1;
+                printed += &self.answer(&case.values).map_err(|error| case.locate(error, number))?.0;
+            }
+            claim.set(input.len() + printed.len())?;
+        }
+    }
+
     /// What `output` prints for a case, and who answered its calls.
     pub fn answer(&mut self, case: &Case) -> Result<(String, Shared)> {
         let (machine, state) = self.admit(case)?;
         let (instance, budget) = (machine.instance.clone(), self.settings.budget.clone());
-        let key: Case = self.game_params.iter().map(|&variable| case[variable].clone()).collect();
+        // The instance has the defaults worked out, which may differ between cases that give the same values.
+        let key: Case = self.game_params.iter().map(|&variable| instance.params[variable].clone()).collect();
         if !self.answerers.contains_key(&key)
             && (self.answerers.len() >= 1024 || budget.memory_used() > budget.memory_left() / 8)
         {

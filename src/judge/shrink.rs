@@ -2,6 +2,7 @@
 
 use crate::machine::Value;
 use crate::machine::sample::Case;
+use crate::rules::{Layout, Line};
 
 /// Smaller cases weigh less.
 pub fn weight(case: &Case) -> (usize, u128) {
@@ -60,7 +61,16 @@ fn simpler(value: &Value) -> Vec<Value> {
     }
 }
 
-pub fn smaller(case: &Case) -> Vec<Case> {
+/// Whether the lists that stand side by side have one length.
+fn is_aligned(layout: &Layout, case: &Case) -> bool {
+    let len = |&variable: &usize| case[variable].as_ref().map(Value::len);
+    layout.lines().all(|line| match line {
+        Line::Each(variables) => variables.iter().all(|variable| len(variable) == len(&variables[0])),
+        Line::Fields(_) => true,
+    })
+}
+
+pub fn smaller(layout: &Layout, case: &Case) -> Vec<Case> {
     let all = |change: &dyn Fn(usize, &Value) -> Value| {
         case.iter().enumerate().map(|(at, value)| value.as_ref().map(|value| change(at, value))).collect::<Case>()
     };
@@ -97,7 +107,8 @@ pub fn smaller(case: &Case) -> Vec<Case> {
         }));
     }
     found.extend([1, 4, 16].map(|step| all(&|_, value| mapped(value, &|n| if n > step { n - step } else { n }))));
-    found.retain(|smaller| weight(smaller) < weight(case));
+    let own = weight(case);
+    found.retain(|smaller| weight(smaller) < own && is_aligned(layout, smaller));
     found.sort_by_cached_key(weight);
     found.dedup();
     found

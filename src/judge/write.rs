@@ -2,7 +2,7 @@
 
 use crate::machine::Value;
 use crate::machine::sample::Case;
-use crate::rules::{Cases, Field, Layout, Line};
+use crate::rules::{Cases, Field, Layout, Line, Rules};
 
 fn text(value: &Value, is_rows: bool) -> String {
     match value {
@@ -20,13 +20,11 @@ fn lines(lines: &[Line], case: &Case, count: usize, has_len: &dyn Fn(usize) -> b
     for line in lines {
         match line {
             Line::Each(variables) => {
+                // Lists of different lengths make an input that is read otherwise, which the caller finds out.
                 for at in 0..value(variables[0]).len() {
-                    *out += &(variables
-                        .iter()
-                        .map(|&variable| text(&value(variable).items()[at], false))
-                        .collect::<Vec<_>>()
-                        .join(" ")
-                        + "\n");
+                    let items = variables.iter().filter_map(|&variable| value(variable).items().get(at));
+                    *out += &items.map(|item| text(item, false)).collect::<Vec<_>>().join(" ");
+                    out.push('\n');
                 }
             }
             Line::Fields(fields) => {
@@ -44,10 +42,21 @@ fn lines(lines: &[Line], case: &Case, count: usize, has_len: &dyn Fn(usize) -> b
     }
 }
 
+fn has_len(rules: &Rules, variable: usize) -> bool {
+    rules.layout.reads_len(variable) || rules.variables[variable].domain.len().is_some()
+}
+
+/// What the cases of one input must agree on: the lines that are read once, but for the number of cases.
+pub fn head(rules: &Rules, case: &Case) -> String {
+    let mut out = String::new();
+    lines(&rules.layout.head, case, 0, &|variable| has_len(rules, variable), &mut out);
+    out
+}
+
 /// The cases must agree on the lines that are read once.
-pub fn write(rules: &crate::rules::Rules, cases: &[&Case]) -> String {
+pub fn write(rules: &Rules, cases: &[&Case]) -> String {
     let (layout, mut out): (&Layout, _) = (&rules.layout, String::new());
-    let has_len = |variable: usize| layout.reads_len(variable) || rules.variables[variable].domain.len().is_some();
+    let has_len = |variable: usize| has_len(rules, variable);
     cases.first().into_iter().for_each(|first| lines(&layout.head, first, cases.len(), &has_len, &mut out));
     cases.iter().for_each(|case| lines(&layout.body, case, cases.len(), &has_len, &mut out));
     if let Cases::Until(words) = &layout.cases

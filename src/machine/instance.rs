@@ -1,12 +1,15 @@
 //! Rules with their params fixed.
 
 use super::interpret::Interpreter;
-use super::{Position, Program, Runtime, Value};
+use super::{Effort, Position, Program, Runtime, Value};
 use crate::error::{Cause, Error, ErrorKind, Result, brief};
 use crate::limits::Budget;
-use crate::rules::ir::{self, Child, Expr, FunctionId, Node, Stmt};
+use crate::rules::ir::{Expr, FunctionId, Node};
 use crate::rules::{Domain, Origin, Rules, Type, pool};
 use std::sync::Arc;
+
+/// The steps that a constant is interpreted for before it is compiled.
+const INTERPRETED_STEPS: u64 = 5000;
 
 /// Params on their way to an [`Instance`]. A global is computed when it is first needed, so a param that nothing
 /// reads needs no value.
@@ -54,17 +57,18 @@ impl Setup {
 
     fn run(&mut self, function: FunctionId) -> Result<i64> {
         let program = self.program.clone();
-        self.compute_all(&program.rules.functions[function].globals)?;
-        let mut is_long = false;
-        ir::walk(&program.rules.functions[function].body, &mut |item| {
-            is_long |= matches!(item, Child::Stmt(Stmt::Loop(_)) | Child::Expr(Expr { node: Node::Call(..), .. }));
-        });
-        self.runtime.depth = 0;
-        if is_long {
-            program.run(&mut self.runtime, function, &[])
-        } else {
-            Interpreter::new(&program.rules, &mut self.runtime).run(function, &[])
+        self.compute_all(&program.rules.globals_read_by([function]))?;
+        // Most constants are worked out sooner than they would be compiled.
+        if !program.is_compiled(function) {
+            self.runtime.depth = 0;
+            let budget = self.runtime.budget.clone();
+            let interpret = || Interpreter::new(&program.rules, &mut self.runtime).run(function, &[]);
+            if let Some(value) = budget.within(INTERPRETED_STEPS, interpret)? {
+                return Ok(value);
+            }
         }
+        self.runtime.depth = 0;
+        program.run(&mut self.runtime, function, &[], Effort::Long)
     }
 
     fn compute_all(&mut self, globals: &[usize]) -> Result<()> {
@@ -79,7 +83,7 @@ impl Setup {
         match rules.globals[global].origin {
             Origin::Computed(function) => self.runtime.globals[global] = self.run(function)?,
             Origin::Index(function) => {
-                self.compute_all(&rules.functions[function].globals)?;
+                self.compute_all(&rules.globals_read_by([function]))?;
                 self.runtime.globals[global] = self
                     .run(function)
                     .or_else(|error| if error.kind() == ErrorKind::Rules { Ok(0) } else { Err(error) })?;
@@ -145,10 +149,9 @@ impl Setup {
     /// Whether every param that `function` reads has a value or a default.
     fn can_run(&self, function: FunctionId) -> bool {
         let rules = &self.program.rules;
-        let params = rules.params_behind(rules.functions[function].globals.iter().copied());
-        params
-            .into_iter()
-            .all(|variable| self.params[variable].is_some() || rules.variables[variable].default.is_some())
+        let is_given = |param: usize| self.params[param].is_some();
+        let params = rules.params_needed_for(rules.globals_read_by([function]), is_given);
+        params.into_iter().all(|param| is_given(param) || rules.variables[param].default.is_some())
     }
 
     /// An instance that can run the game, and `functions` too.
@@ -160,9 +163,7 @@ impl Setup {
                 return Err(error.caused_by(Cause::ExcludedParams).at(&rules.source, rules.functions[require].span));
             }
         }
-        for function in rules.game_functions().chain(functions.iter().copied()) {
-            self.compute_all(&rules.functions[function].globals)?;
-        }
+        self.compute_all(&rules.globals_read_by(rules.game_functions().chain(functions.iter().copied())))?;
         let domains = rules.state.iter().map(|&variable| self.domain(variable)).collect::<Result<_>>()?;
         Ok(Arc::new(Instance {
             heap: self.runtime.heap.words[..self.runtime.heap.top].to_vec(),
@@ -302,7 +303,7 @@ impl Instance {
     pub fn describe_params(&self) -> String {
         let read = self.rules.params_behind(self.rules.game_globals());
         let values: Vec<_> =
-            self.params.iter().enumerate().map(|(at, value)| value.clone().filter(|_| read.contains(&at))).collect();
+            self.params.iter().enumerate().map(|(at, value)| read.binary_search(&at).ok().and(value.clone())).collect();
         name_values(&self.rules, &values)
     }
 

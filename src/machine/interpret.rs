@@ -3,7 +3,7 @@
 use super::heap::NURSERY;
 use super::{Move, Runtime};
 use crate::error::{Error, Result};
-use crate::limits::{MAX_CHOICES, MAX_RECURSION, STACK};
+use crate::limits::{Budget, Claim, MAX_CALL_DEPTH, MAX_CHOICES, with_stack};
 use crate::rules::Rules;
 use crate::rules::ir::{Emit, Expr, Function, FunctionId, Loop, Node, Stmt};
 use crate::syntax::Span;
@@ -29,7 +29,6 @@ impl From<Error> for Exit {
 type Flow<T> = std::result::Result<T, Exit>;
 
 /// Moves by name.
-#[derive(Default)]
 pub struct Listing {
     pub most: usize,
     /// How many values to try at each end of a long range of choices.
@@ -40,6 +39,14 @@ pub struct Listing {
     pub skipped_choices: bool,
     /// The last condition that refused a move.
     pub refusal: Span,
+    claim: Claim,
+}
+
+impl Listing {
+    pub fn new(most: usize, window: Option<i64>, budget: &Budget) -> Self {
+        let (refusal, claim) = (Span::default(), budget.claim());
+        Self { most, window, moves: Vec::new(), cut_short: false, skipped_choices: false, refusal, claim }
+    }
 }
 
 pub struct Interpreter<'a> {
@@ -48,8 +55,6 @@ pub struct Interpreter<'a> {
     pub listing: Option<&'a mut Listing>,
     /// The locals of every open call, and operands on their way to a primitive.
     stack: Vec<i64>,
-    /// Where the native stack stood at the start.
-    origin: usize,
 }
 
 /// One open call.
@@ -59,14 +64,9 @@ struct Frame<'a> {
     base: usize,
 }
 
-fn stack_position() -> usize {
-    let marker = 0u8;
-    std::ptr::from_ref(std::hint::black_box(&marker)).addr()
-}
-
 impl<'a> Interpreter<'a> {
     pub fn new(rules: &'a Rules, runtime: &'a mut Runtime) -> Self {
-        Self { rules, runtime, listing: None, stack: Vec::with_capacity(64), origin: stack_position() }
+        Self { rules, runtime, listing: None, stack: Vec::with_capacity(64) }
     }
 
     pub fn run(mut self, function: FunctionId, arguments: &[i64]) -> Result<i64> {
@@ -82,12 +82,12 @@ impl<'a> Interpreter<'a> {
     fn call(&mut self, function: FunctionId, base: usize) -> Flow<i64> {
         let function = &self.rules.functions[function];
         self.runtime.depth += 1;
-        if self.runtime.depth > MAX_RECURSION || self.origin.abs_diff(stack_position()) > STACK / 4 * 3 {
+        if self.runtime.depth > MAX_CALL_DEPTH {
             return Err(self.runtime.too_deep(function.span).into());
         }
         self.runtime.burn(1)?;
         self.stack.resize(base + function.locals.len(), 0);
-        let result = self.block(&function.body, Frame { function, base });
+        let result = with_stack(|| self.block(&function.body, Frame { function, base }));
         self.stack.truncate(base);
         self.runtime.depth -= 1;
         match result {
@@ -199,6 +199,8 @@ impl<'a> Interpreter<'a> {
         }
         if let (Some(listing), Some(made)) = (&mut self.listing, self.runtime.moves.iter().next()) {
             let parts = made.parts().map(<[i64]>::to_vec).collect();
+            // Each vector of a move costs the allocator about 32 bytes besides its words.
+            listing.claim.add(2 * size_of::<Move>() + 8 * made.words.len() + 32 * (3 + choices.len()))?;
             listing.moves.push(Move { family: emit.family, choices, gain: made.gain, again: made.again, parts });
             if listing.moves.len() == listing.most {
                 listing.cut_short = true;

@@ -57,14 +57,34 @@ impl Program {
         })
     }
 
-    fn run(&self, runtime: &mut Runtime, function: FunctionId, arguments: &[i64]) -> Result<i64> {
+    #[cfg_attr(not(feature = "native"), expect(unused_variables))]
+    fn is_compiled(&self, function: FunctionId) -> bool {
         #[cfg(feature = "native")]
-        if let Some(code) = self.native.as_ref().and_then(|cache| cache.code(&self.rules, function)) {
+        if let Some(cache) = &self.native {
+            return cache.has(function);
+        }
+        false
+    }
+
+    #[cfg_attr(not(feature = "native"), expect(unused_variables))]
+    fn run(&self, runtime: &mut Runtime, function: FunctionId, arguments: &[i64], effort: Effort) -> Result<i64> {
+        #[cfg(feature = "native")]
+        if let Some(code) = self.native.as_ref().and_then(|cache| cache.code(&self.rules, function, effort)) {
             return code.run(runtime, arguments);
         }
         Interpreter::new(&self.rules, runtime).run(function, arguments)
     }
 }
+
+/// How much running a function has before it. Large rules are compiled only for a long run.
+#[derive(Clone, Copy, PartialEq)]
+enum Effort {
+    Short,
+    Long,
+}
+
+/// Compiling a function takes about as long as interpreting it this many times.
+const CALLS_WORTH_COMPILING: u64 = 500;
 
 /// How a game has ended.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -87,6 +107,7 @@ pub struct Machine {
     arguments: Vec<i64>,
     is_scalar: bool,
     expansions: u64,
+    calls: u64,
 }
 
 impl Machine {
@@ -98,6 +119,7 @@ impl Machine {
             arguments: Vec::new(),
             is_scalar: instance.rules.is_scalar(),
             expansions: 0,
+            calls: 0,
         })
     }
 
@@ -161,8 +183,15 @@ impl Machine {
     pub fn call(&mut self, function: FunctionId, position: &[i64], more: &[i64]) -> Result<i64> {
         self.load(position)?;
         self.arguments.extend(more);
-        let result = self.instance.program.run(&mut self.runtime, function, &self.arguments);
-        result.map_err(|error| self.at_position(error, position))
+        self.run(function).map_err(|error| self.at_position(error, position))
+    }
+
+    /// Calls a function with the arguments that have been loaded.
+    #[inline]
+    fn run(&mut self, function: FunctionId) -> Result<i64> {
+        self.calls += 1;
+        let effort = if self.calls > CALLS_WORTH_COMPILING { Effort::Long } else { Effort::Short };
+        self.instance.program.run(&mut self.runtime, function, &self.arguments, effort)
     }
 
     #[inline]
@@ -234,8 +263,8 @@ impl Machine {
     /// The first `most` moves by name that `steps` suffice to find, or the end of the game. Of a long range of
     /// choices, only `window` values at each end are tried.
     pub fn options(&mut self, position: &[i64], most: usize, steps: u64, window: Option<i64>) -> Result<Options> {
-        let (mut listing, expand) =
-            (Listing { most, window, ..Listing::default() }, self.instance.rules.entries.expand);
+        let mut listing = Listing::new(most, window, &self.runtime.budget);
+        let expand = self.instance.rules.entries.expand;
         let finished = self.runtime.budget.clone().within(steps, || self.list(expand, position, &[], &mut listing))?;
         let end = match finished.filter(|_| !listing.cut_short) {
             Some(number) => self.end(number),
@@ -248,7 +277,7 @@ impl Machine {
 
     /// The move with these choices, or the part of the rules that forbids it. Endings are not looked at.
     pub fn attempt(&mut self, position: &[i64], family: usize, choices: &[Value]) -> Result<Result<Move, Span>> {
-        let mut listing = Listing { most: usize::MAX, ..Listing::default() };
+        let mut listing = Listing::new(usize::MAX, None, &self.runtime.budget);
         self.list(self.instance.rules.moves[family].attempt, position, choices, &mut listing)?;
         Ok(listing.moves.pop().ok_or(listing.refusal))
     }
@@ -261,7 +290,7 @@ impl Machine {
             self.arguments.push(value.as_ref().map_or(Ok(0), |value| self.runtime.heap.store(value))?);
         }
         self.arguments.push(0);
-        self.instance.program.run(&mut self.runtime, function, &self.arguments)
+        self.run(function)
     }
 
     /// Runs `output` with `host` answering its calls, and returns what it printed.

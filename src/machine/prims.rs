@@ -284,7 +284,7 @@ impl Runtime {
             _ => {
                 let mut made = String::new();
                 for (argument, &word) in arguments.iter().zip(words) {
-                    within_limit(self.heap.packed_size(word, &argument.ty, MAX_LIST as usize) as i64)?;
+                    within_limit(self.heap.packed_size(word, &argument.ty, MAX_LIST as usize + 1) as i64 - 1)?;
                     self.show(word, &argument.ty, false, &mut made, usize::MAX);
                 }
                 made

@@ -71,6 +71,14 @@ impl Value {
         if let Value::Text(text) = self { text.chars().count() } else { self.items().len() }
     }
 
+    /// About how much memory it takes.
+    pub(crate) fn bytes(&self) -> usize {
+        match self {
+            Value::Text(text) => size_of::<Value>() + text.len(),
+            _ => size_of::<Value>() + self.items().iter().map(Value::bytes).sum::<usize>(),
+        }
+    }
+
     /// Text without its quotes.
     pub(crate) fn bare(&self) -> String {
         if let Value::Text(text) = self { text.clone() } else { self.to_string() }

@@ -96,13 +96,16 @@ impl Line {
         let (mut line, mut best) =
             (Self { moves: Vec::new(), last: start.clone(), over: None, repeats: false }, analysis.best.clone());
         let (mut seen, mut claim) = (HashSet::new(), solver.budget.claim());
-        while line.moves.len() < most {
+        loop {
             if let Best::Over(end) = best {
                 line.over = Some(end);
             }
             line.repeats = analysis.outcome == 0
                 && !seen.insert((line.last.turn, line.last.parts().flatten().copied().collect::<Vec<_>>()));
             let (Best::Move(part, played), false) = (best, line.repeats) else { break };
+            if line.moves.len() == most {
+                break;
+            }
             claim.add(256 + 16 * line.last.part(part).len())?;
             solver.budget.spend(4 * line.last.parts().len() as u64)?;
             line.last = line.last.after(part, &played);

@@ -3,8 +3,9 @@
 use super::ir::{Child, Expr, Function, FunctionId, Local, LocalId, Node, Stmt};
 use super::{Global, Origin, Type, Variable, finish, pool};
 use crate::error::Diagnostic;
+use crate::limits::with_stack;
 use crate::syntax::{Span, tree};
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 /// `None` follows from an error that has already been reported.
 pub type Checked<T> = Result<T, Option<Diagnostic>>;
@@ -17,7 +18,10 @@ pub fn advise<T>(span: Span, message: impl Into<String>, hint: impl Into<String>
     Err(Some(Diagnostic::at(span, message).hint(hint)))
 }
 
-const MAX_PASSES: usize = 100_000;
+/// Helpers that call themselves with ever new types are stopped at this depth beyond the number of helpers, or after
+/// this many passes beyond a few for each declaration.
+const SPARE_DEPTH: usize = 300;
+const SPARE_PASSES: usize = 100_000;
 const MAX_TYPE_SIZE: usize = 64;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -69,7 +73,7 @@ pub struct Frame {
     pub locals: Vec<Local>,
     pub arity: usize,
     pub names: HashMap<String, Binding>,
-    /// Where each state variable, and last `turn`, now is.
+    /// Where each state variable, and last `turn`, now is. Empty in a function that is given none.
     pub state: Vec<Option<LocalId>>,
     /// The same before any assignment.
     pub start: Vec<Option<LocalId>>,
@@ -89,6 +93,7 @@ pub struct Frame {
     /// Names whose assignment failed to check.
     pub poisoned: HashSet<String>,
     pub loops: Vec<LoopFrame>,
+    pub watches: Vec<super::walking::Watch>,
     /// Locals that have been changed and not read since.
     pub unread: BTreeMap<LocalId, Span>,
     pub current_move: Option<super::moves::MoveFrame>,
@@ -108,6 +113,12 @@ pub struct Checker<'a> {
     /// Every param, let and state variable, also those not yet reached.
     pub declared: HashMap<&'a str, Span>,
     pub state_names: Vec<&'a str>,
+    /// The place of each of those, and after them of `turn`.
+    pub state_places: HashMap<&'a str, usize>,
+    /// By helper: the places of the state variables that it may read, itself or through calls.
+    pub helper_reads: HashMap<&'a str, BTreeSet<usize>>,
+    /// The params and lets so far, as indices into `globals`.
+    pub global_names: HashMap<String, usize>,
     pub variables: Vec<Variable>,
     pub state: Vec<usize>,
     pub globals: Vec<Global>,
@@ -116,9 +127,11 @@ pub struct Checker<'a> {
     pub functions: Vec<Function>,
     pub findings: Vec<Findings>,
     pub instances: super::helpers::Instances,
+    pub checked_helpers: HashSet<String>,
     pub pool: Vec<i64>,
     pub choice_types: Vec<(String, Type)>,
     pub frame: Frame,
+    pub declarations: usize,
     pub passes: usize,
     pub depth: usize,
 }
@@ -139,14 +152,15 @@ impl Checker<'_> {
         let (mut inferred, globals) = (Inferred::default(), self.globals.len());
         self.depth += 1;
         loop {
-            let state = vec![None; self.state_names.len() + 1];
             self.frame =
-                Frame { context, inferred, state, blocks: vec![0], assigned: Some(HashSet::new()), ..Frame::default() };
+                Frame { context, inferred, blocks: vec![0], assigned: Some(HashSet::new()), ..Frame::default() };
             self.passes += 1;
-            let checked = if self.passes > MAX_PASSES || self.depth > 300 {
+            let is_endless =
+                self.passes > SPARE_PASSES + 20 * self.declarations || self.depth > SPARE_DEPTH + self.helpers.len();
+            let checked = if is_endless {
                 advise(span, "the types of this do not settle", "let each helper be called with few kinds of arguments")
             } else {
-                body(self)
+                with_stack(|| body(self))
             };
             self.report(checked);
             inferred = std::mem::take(&mut self.frame.inferred);
@@ -190,7 +204,10 @@ impl Checker<'_> {
         self.globals.push(Global { name: String::new(), ty: ty.clone().unwrap_or(Type::Never), origin });
         let global = self.globals.len() - 1;
         let ty = ty.ok_or(None)?;
-        self.globals[global].name = name.into();
+        if !name.is_empty() {
+            self.globals[global].name = name.into();
+            self.global_names.insert(name.into(), global);
+        }
         Ok(Expr::new(Node::Global(global), ty))
     }
 
@@ -263,9 +280,9 @@ impl Checker<'_> {
     /// Makes this a function of a position. A variable whose type is `None` has no value.
     pub fn take_state(&mut self, types: Vec<Option<Type>>) {
         let names = self.state_names.clone().into_iter().chain(["turn"]);
-        for (index, (name, ty)) in names.zip(types.into_iter().chain([Some(Type::Player)])).enumerate() {
+        for (name, ty) in names.zip(types.into_iter().chain([Some(Type::Player)])) {
             let local = self.argument(name, ty.clone().unwrap_or(Type::Int));
-            self.frame.state[index] = ty.map(|_| local);
+            self.frame.state.push(ty.map(|_| local));
         }
         self.frame.start = self.frame.state.clone();
     }
@@ -353,7 +370,7 @@ impl Checker<'_> {
     }
 
     pub fn state_index(&self, name: &str) -> Option<usize> {
-        self.state_names.iter().chain(&["turn"]).position(|&known| known == name)
+        self.state_places.get(name).copied()
     }
 
     pub fn lookup(&mut self, name: &str, span: Span) -> Checked<Expr> {
@@ -376,7 +393,7 @@ impl Checker<'_> {
         if self.poisoned.contains(name) {
             return Err(None);
         }
-        if let Some(global) = self.globals.iter().position(|global| global.name == name) {
+        if let Some(&global) = self.global_names.get(name) {
             return Ok(Expr::new(Node::Global(global), self.globals[global].ty.clone()));
         }
         if let Some(index) = self.state_index(name) {
@@ -385,7 +402,7 @@ impl Checker<'_> {
             }
             let hint = "params, lets and types are fixed before play, and `output` sees only what the input gives";
             let unset = || Diagnostic::at(span, format!("`{name}` has no value here")).hint(hint);
-            return self.frame.state[index].map(|local| self.local(local)).ok_or_else(|| Some(unset()));
+            return self.frame.state_local(index).map(|local| self.local(local)).ok_or_else(|| Some(unset()));
         }
         if self.players.iter().any(|player| player == name) {
             return Ok(Expr::constant(self.player(&tree::Name { text: name.into(), span })?, Type::Player));
@@ -415,6 +432,10 @@ impl Checker<'_> {
 }
 
 impl Frame {
+    pub fn state_local(&self, index: usize) -> Option<LocalId> {
+        self.state.get(index).copied().flatten()
+    }
+
     pub fn warn_of_unread(&mut self, state_names: &[&str]) {
         for (local, span) in std::mem::take(&mut self.unread) {
             let name = &self.locals[local].name;

@@ -4,13 +4,11 @@ use super::checker::{Checked, Checker, Context, Frame, advise, error};
 use super::expressions::mismatch;
 use super::ir::{self, Child, Expr, FunctionId, Node, Op, Prim, STUCK_UNKNOWN, Stmt};
 use super::moves::{choice_names, find};
-use super::{
-    Domain, Ending, Entries, Global, LOSE, Law, LawKind, Move, Origin, Rules, Type, Variable, WIN, finish, pool,
-};
+use super::{Domain, Ending, Entries, Global, LOSE, Law, LawKind, Move, Origin, Rules, Type, Variable, WIN, pool};
 use crate::error::Diagnostic;
 use crate::syntax::tree::{self, Declaration, DeclarationKind as Kind, StmtKind, Verdict};
 use crate::syntax::{Source, Span};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 /// The declarations of one kind.
@@ -68,7 +66,6 @@ pub fn check(source: &Arc<Source>, file: &[Declaration]) -> Result<Rules, Vec<Di
     if partisan.is_none() {
         checker.functions.iter_mut().flat_map(|function| &mut function.body).for_each(forget_turn);
     }
-    finish::find_globals(&mut checker.functions);
     let Checker { players, variables, state, globals, functions, pool, .. } = checker;
     let proved =
         file.iter().filter(|line| !matches!(line.kind, Kind::Input(_) | Kind::Output(_) | Kind::OutputWords(_)));
@@ -131,6 +128,9 @@ impl<'a> Checker<'a> {
                 .flat_map(|line| line.0)
                 .map(|name| &*name.text)
                 .collect(),
+            state_places: HashMap::new(),
+            helper_reads: HashMap::new(),
+            global_names: HashMap::new(),
             variables: Vec::new(),
             state: Vec::new(),
             globals: Vec::new(),
@@ -138,19 +138,23 @@ impl<'a> Checker<'a> {
             functions: Vec::new(),
             findings: Vec::new(),
             instances: HashMap::new(),
+            checked_helpers: HashSet::new(),
             pool: pool::new(),
             choice_types: Vec::new(),
             frame: Frame::default(),
+            declarations: file.len(),
             passes: 0,
             depth: 0,
         };
+        checker.state_places = checker.state_names.iter().copied().chain(["turn"]).zip(0..).collect();
+        checker.find_helper_reads();
         checker.declare_names(file);
         checker
     }
 
     fn declare_names(&mut self, file: &'a [Declaration]) {
         // Values, helpers and moves each have names of their own.
-        let mut taken: Vec<(u8, &str)> = ["turn", "stuck", "WIN", "LOSE", "DRAW"].map(|name| (0, name)).into();
+        let mut taken: HashSet<(u8, &str)> = ["turn", "stuck", "WIN", "LOSE", "DRAW"].map(|name| (0, name)).into();
         for line in file {
             let single = |what: &'static str| (3, vec![(what, line.span)]);
             let named = |names: &'a [tree::Name]| names.iter().map(|name| (&*name.text, name.span)).collect();
@@ -158,7 +162,7 @@ impl<'a> Checker<'a> {
                 Kind::Param(variable) | Kind::State(variable) => (0, named(&variable.names)),
                 Kind::Let(names, _) => (0, named(names)),
                 Kind::Players(names) if !taken.contains(&(3, "players")) => {
-                    taken.push((3, "players"));
+                    taken.insert((3, "players"));
                     (0, named(names))
                 }
                 Kind::Helper(helper) => (1, named(std::slice::from_ref(&helper.name))),
@@ -174,7 +178,7 @@ impl<'a> Checker<'a> {
                 } else if space == 0 && !matches!(line.kind, Kind::Players(_)) {
                     self.declared.insert(name, span);
                 }
-                taken.push((space, name));
+                taken.insert((space, name));
             }
         }
         let missing = match (self.state_names.is_empty(), declared!(file, Kind::Move(_) => ()).next()) {
@@ -259,8 +263,9 @@ impl<'a> Checker<'a> {
         for name in &declared.names {
             let (index, global) = (self.variables.len(), is_param.then_some(self.globals.len()));
             match global {
-                Some(_) => {
-                    self.globals.push(Global { name: name.text.clone(), ty: ty.clone(), origin: Origin::Param(index) })
+                Some(global) => {
+                    self.global_names.insert(name.text.clone(), global);
+                    self.globals.push(Global { name: name.text.clone(), ty: ty.clone(), origin: Origin::Param(index) });
                 }
                 None => self.state.push(index),
             }
@@ -280,7 +285,7 @@ impl<'a> Checker<'a> {
     fn requires(&mut self, file: &[Declaration]) -> (Vec<FunctionId>, Vec<FunctionId>) {
         let (mut of_params, mut of_state) = (Vec::new(), Vec::new());
         for (condition, span) in declared!(file, Kind::Require(condition) => condition) {
-            let reads_state = !self.state_read_by(&[condition], None).is_empty();
+            let reads_state = !self.state_read_by(condition).is_empty();
             let function = self.value_function(span, |checker| {
                 if reads_state {
                     checker.take_position();
@@ -437,8 +442,9 @@ impl<'a> Checker<'a> {
     fn unused_helpers(&mut self, file: &[Declaration]) -> Vec<FunctionId> {
         let mut checked = Vec::new();
         for (helper, _) in declared!(file, Kind::Helper(helper) => helper) {
-            if self.instances.keys().all(|key| key.0 != helper.name.text) {
-                let state = (0..=self.state.len()).map(|index| (index, Type::Never)).collect();
+            if !self.checked_helpers.contains(&helper.name.text) {
+                let read = self.helper_reads.get(&*helper.name.text).into_iter().flatten();
+                let state = read.map(|&index| (index, Type::Never)).collect();
                 checked.push(self.instance(helper, vec![Type::Never; helper.arguments.len()], state));
             }
         }

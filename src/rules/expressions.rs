@@ -3,6 +3,7 @@
 use super::Type;
 use super::checker::{Checked, Checker, advise, error, has_effect};
 use super::ir::{Expr, Node, OMITTED, Op, Prim, Stmt};
+use crate::limits::with_stack;
 use crate::syntax::Span;
 use crate::syntax::tree::{self, ExprKind};
 
@@ -42,7 +43,7 @@ pub fn tuple(items: Vec<Expr>) -> Expr {
 impl Checker<'_> {
     /// An expression, with a range left unbuilt.
     pub fn lazy(&mut self, expr: &tree::Expr) -> Checked<Expr> {
-        let value = self.scoped(|checker| checker.lower(expr))?;
+        let value = with_stack(|| self.scoped(|checker| checker.lower(expr)))?;
         self.bounded(&value.ty, expr.span)?;
         Ok(value.placed(expr.span))
     }

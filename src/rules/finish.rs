@@ -36,6 +36,7 @@ pub fn finish(function: &mut Function, flags: &HashMap<LocalId, LocalId>, pool: 
         copy(&mut value, finisher.changed[argument]);
         function.body.insert(0, Stmt::Assign(argument, value));
     }
+    summarise(function);
 }
 
 fn copy(value: &mut Expr, how: Changed) {
@@ -154,25 +155,18 @@ fn allocates(body: &[Stmt]) -> bool {
     found
 }
 
-/// Fills in which globals each function reads.
-pub fn find_globals(functions: &mut [Function]) {
-    let mut callees = vec![Vec::new(); functions.len()];
-    for (function, callees) in functions.iter_mut().zip(&mut callees) {
-        ir::walk(&function.body, &mut |item| match item {
-            Child::Expr(Expr { node: Node::Global(global), .. }) => function.globals.push(*global),
-            Child::Expr(Expr { node: Node::Call(callee, _), .. }) => callees.push(*callee),
+/// Fills in what the function reads and calls, and its size.
+fn summarise(function: &mut Function) {
+    ir::walk(&function.body, &mut |item| {
+        function.size += 1;
+        match item {
+            Child::Expr(Expr { node: Node::Global(global), .. }) => function.own_globals.push(*global),
+            Child::Expr(Expr { node: Node::Call(callee, _), .. }) => function.callees.push(*callee),
             _ => {}
-        });
-    }
-    let mut changed = true;
-    while std::mem::take(&mut changed) {
-        for (caller, callees) in callees.iter().enumerate().rev() {
-            let mut globals: Vec<usize> =
-                callees.iter().chain([&caller]).flat_map(|&f| functions[f].globals.clone()).collect();
-            globals.sort_unstable();
-            globals.dedup();
-            changed |= globals != functions[caller].globals;
-            functions[caller].globals = globals;
         }
+    });
+    for list in [&mut function.own_globals, &mut function.callees] {
+        list.sort_unstable();
+        list.dedup();
     }
 }

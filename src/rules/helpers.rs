@@ -12,29 +12,38 @@ use std::collections::{BTreeSet, HashMap};
 /// By the helper's name, the types of its arguments, and the state variables that it is given.
 pub type Instances = HashMap<(String, Vec<Type>, Vec<(usize, Type)>), FunctionId>;
 
-impl Checker<'_> {
-    /// The state variables, and `turn`, that `roots` or the helpers they call may read.
-    pub fn state_read_by(&self, roots: &[&tree::Expr], helper: Option<&str>) -> BTreeSet<usize> {
-        let (mut read, mut called) = (BTreeSet::new(), Vec::from_iter(helper));
-        let mut visit =
-            |expr: &tree::Expr, hidden: &[(tree::Name, Option<tree::Expr>)], called: &mut Vec<_>| match &expr.kind {
-                ExprKind::Name(name) if hidden.iter().all(|argument| argument.0.text != *name) => {
-                    read.extend(self.state_index(name))
-                }
-                ExprKind::Call(name, _) if !called.contains(&&*name.text) => {
-                    called.extend(self.helpers.get_key_value(&*name.text).map(|entry| *entry.0));
-                }
-                _ => {}
-            };
-        roots.iter().for_each(|root| root.walk(&mut |expr| visit(expr, &[], &mut called)));
-        let mut done = 0;
-        while let Some(helper) = called.get(done).map(|name| self.helpers[name]) {
-            helper
-                .body
-                .iter()
-                .for_each(|stmt| stmt.walk_exprs(&mut |expr| visit(expr, &helper.arguments, &mut called)));
-            done += 1;
+impl<'a> Checker<'a> {
+    /// Fills in `helper_reads`: what each helper reads is handed on to its callers, until nothing is new to any.
+    pub fn find_helper_reads(&mut self) {
+        let mut callers: HashMap<&str, Vec<&'a str>> = HashMap::new();
+        let mut news: Vec<(&'a str, usize)> = Vec::new();
+        for (&name, &helper) in &self.helpers {
+            let is_argument = |read: &str| helper.arguments.iter().any(|argument| argument.0.text == read);
+            for stmt in &helper.body {
+                stmt.walk_exprs(&mut |expr| match &expr.kind {
+                    ExprKind::Name(read) if !is_argument(read) => {
+                        news.extend(self.state_index(read).map(|index| (name, index)));
+                    }
+                    ExprKind::Call(callee, _) => callers.entry(&callee.text).or_default().push(name),
+                    _ => {}
+                });
+            }
         }
+        while let Some((helper, index)) = news.pop() {
+            if self.helper_reads.entry(helper).or_default().insert(index) {
+                news.extend(callers.get(helper).into_iter().flatten().map(|&caller| (caller, index)));
+            }
+        }
+    }
+
+    /// The state variables, and `turn`, that `root` or the helpers it calls may read.
+    pub fn state_read_by(&self, root: &tree::Expr) -> BTreeSet<usize> {
+        let mut read = BTreeSet::new();
+        root.walk(&mut |expr| match &expr.kind {
+            ExprKind::Name(name) => read.extend(self.state_index(name)),
+            ExprKind::Call(name, _) => read.extend(self.helper_reads.get(&*name.text).into_iter().flatten()),
+            _ => {}
+        });
         read
     }
 
@@ -61,8 +70,8 @@ impl Checker<'_> {
         let types: Vec<Type> = arguments.iter().map(|argument| argument.ty.clone()).collect();
         types.iter().try_for_each(|ty| self.bounded(ty, span))?;
         let mut state = Vec::new();
-        for index in self.state_read_by(&[], Some(name)) {
-            if let Some(value) = self.frame.state[index].map(|local| self.local(local)) {
+        for &index in self.helper_reads.get(&**name).into_iter().flatten() {
+            if let Some(value) = self.frame.state_local(index).map(|local| self.local(local)) {
                 state.push((index, value.ty.clone()));
                 arguments.push(value);
             }
@@ -74,7 +83,7 @@ impl Checker<'_> {
     fn default_argument(&mut self, default: &tree::Expr) -> Checked<Expr> {
         let mut calls = false;
         default.walk(&mut |expr| calls |= matches!(expr.kind, ExprKind::Call(..)));
-        if calls || !self.state_read_by(&[default], None).is_empty() {
+        if calls || !self.state_read_by(default).is_empty() {
             return error(default.span, "the default of an argument must be a constant, without calls");
         }
         let hidden = std::mem::take(&mut self.frame.names);
@@ -89,6 +98,7 @@ impl Checker<'_> {
             self.findings[known].recursive = true;
             return known;
         }
+        self.checked_helpers.insert(key.0.clone());
         self.instances.insert(key.clone(), self.functions.len());
         self.function(&helper.name.text, helper.name.span, Context::Helper, |checker| {
             let names = helper.arguments.iter().map(|argument| &*argument.0.text);
@@ -96,6 +106,7 @@ impl Checker<'_> {
                 names.zip(&key.1).map(|(name, ty)| (name, checker.argument(name, ty.clone()))).collect();
             for (index, ty) in &key.2 {
                 let name = checker.state_names.get(*index).copied().unwrap_or("turn");
+                checker.frame.state.resize(checker.state_names.len() + 1, None);
                 checker.frame.state[*index] = Some(checker.argument(name, ty.clone()));
             }
             checker.note_assigns(&helper.body);

@@ -24,8 +24,11 @@ pub struct Function {
     pub locals: Vec<Local>,
     pub body: Vec<Stmt>,
     pub result: Option<Type>,
-    /// The globals that it reads, itself or through calls.
-    pub globals: Vec<usize>,
+    /// The globals that it reads itself, and the functions that it calls itself.
+    pub own_globals: Vec<usize>,
+    pub callees: Vec<FunctionId>,
+    /// How many expressions and statements it has.
+    pub size: usize,
 }
 
 #[derive(Clone)]
@@ -521,16 +524,13 @@ pub fn written(body: &[Stmt]) -> Vec<LocalId> {
 
 /// `roots` and every function that they call, directly or not.
 pub fn reachable(functions: &[Function], roots: impl IntoIterator<Item = FunctionId>) -> Vec<FunctionId> {
-    let (mut seen, mut found) = (vec![false; functions.len()], Vec::new());
+    let mut seen = hashbrown::HashSet::new();
+    let mut found = Vec::new();
     let mut todo: Vec<FunctionId> = roots.into_iter().collect();
     while let Some(function) = todo.pop() {
-        if !std::mem::replace(&mut seen[function], true) {
+        if seen.insert(function) {
             found.push(function);
-            walk(&functions[function].body, &mut |item| {
-                if let Child::Expr(Expr { node: Node::Call(callee, _), .. }) = item {
-                    todo.push(*callee);
-                }
-            });
+            todo.extend(&functions[function].callees);
         }
     }
     found

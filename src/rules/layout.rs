@@ -6,6 +6,7 @@ use super::{Domain, Type};
 use crate::error::Diagnostic;
 use crate::syntax::Span;
 use crate::syntax::tree::{self, DeclarationKind, InputLine};
+use std::collections::HashSet;
 
 /// Variables are indices into `Rules::variables`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,6 +45,9 @@ pub struct Layout {
     pub output: FunctionId,
     /// Whether the file has no `input:`.
     pub is_default: bool,
+    /// The variables whose values the lines give, and those whose lengths they give.
+    values_read: HashSet<usize>,
+    lengths_read: HashSet<usize>,
 }
 
 impl Line {
@@ -64,11 +68,23 @@ impl Layout {
     }
 
     pub fn reads(&self, variable: usize) -> bool {
-        self.lines().any(|line| line.variables().contains(&variable))
+        self.values_read.contains(&variable)
     }
 
     pub fn reads_len(&self, variable: usize) -> bool {
-        self.lines().any(|line| matches!(line, Line::Fields(fields) if fields.contains(&Field::Len(variable))))
+        self.lengths_read.contains(&variable)
+    }
+
+    fn add_line(&mut self, line: Line) {
+        self.values_read.extend(line.variables());
+        if let Line::Fields(fields) = &line {
+            for field in fields {
+                if let Field::Len(variable) = field {
+                    self.lengths_read.insert(*variable);
+                }
+            }
+        }
+        self.body.push(line);
     }
 }
 
@@ -112,7 +128,7 @@ impl Checker<'_> {
             fields.push(if is_len { Field::Len(index) } else { Field::Value(index) });
         }
         let line = Line::Fields(fields);
-        layout.body.push(if each { Line::Each(line.variables()) } else { line });
+        layout.add_line(if each { Line::Each(line.variables()) } else { line });
         counted.map_or(Ok(()), |span| repeat(layout, Cases::Counted, span))
     }
 
@@ -130,7 +146,7 @@ impl Checker<'_> {
         }
         let open = (0..self.variables.len()).filter(|&index| self.variables[index].default.is_none());
         if layout.is_default && open.clone().next().is_some() {
-            layout.body.push(Line::Fields(open.map(Field::Value).collect()));
+            layout.add_line(Line::Fields(open.map(Field::Value).collect()));
             layout.cases = Cases::Until(Vec::new());
         }
         let broken = !self.frame.findings.errors.is_empty();

@@ -113,6 +113,9 @@ impl Checker<'_> {
         if !matches!(list.ty, Type::List(_) | Type::Text | Type::Never) {
             return mismatch(receiver.span, "a list", &list.ty);
         }
+        if !["append", "extend"].contains(&&*method.text) {
+            self.before_reordering(&place);
+        }
         let (len, ty) = (list.clone().len(), list.ty.clone());
         match (&*method.text, &given.plain[..]) {
             ("append", [element]) => {

@@ -16,6 +16,7 @@ mod printing;
 mod sequences;
 mod statements;
 mod types;
+mod walking;
 
 pub use layout::{Cases, Field, Layout, Line};
 pub use types::{Domain, Type};
@@ -24,6 +25,7 @@ use crate::error::{Diagnostic, Error, Result, commas};
 use crate::limits::MAX_SOURCE;
 use crate::syntax::{self, Source, Span};
 use ir::{Expr, Function, FunctionId};
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 pub const WIN: i64 = 1;
@@ -192,27 +194,61 @@ impl Rules {
         laws.chain([self.entries.expand, self.entries.exists])
     }
 
-    /// The params that `globals` are computed from, as indices into `variables`.
-    pub fn params_behind(&self, globals: impl IntoIterator<Item = usize>) -> Vec<usize> {
-        let mut read = vec![false; self.globals.len()];
-        globals.into_iter().for_each(|global| read[global] = true);
+    /// The globals that `functions` read, themselves or through calls, in ascending order.
+    pub fn globals_read_by(&self, functions: impl IntoIterator<Item = FunctionId>) -> Vec<usize> {
+        let reached = ir::reachable(&self.functions, functions);
+        let globals: BTreeSet<usize> =
+            reached.into_iter().flat_map(|function| &self.functions[function].own_globals).copied().collect();
+        globals.into_iter().collect()
+    }
+
+    /// The params that `globals` are computed from, as ascending indices into `variables`. `behind` gives the
+    /// further globals that a param leads to.
+    fn params_reached(&self, mut globals: Vec<usize>, behind: impl Fn(usize) -> Vec<usize>) -> Vec<usize> {
+        let mut seen_globals = HashSet::new();
+        let mut seen_functions = HashSet::new();
+        let mut functions = Vec::new();
         let mut params = Vec::new();
-        for (index, global) in self.globals.iter().enumerate().rev() {
-            match global.origin {
-                _ if !read[index] => {}
-                Origin::Param(variable) => params.push(variable),
-                Origin::Computed(function) | Origin::Index(function) => {
-                    self.functions[function].globals.iter().for_each(|&earlier| read[earlier] = true);
+        while !globals.is_empty() || !functions.is_empty() {
+            for global in std::mem::take(&mut globals).into_iter().filter(|&global| seen_globals.insert(global)) {
+                match self.globals[global].origin {
+                    Origin::Param(variable) => {
+                        params.push(variable);
+                        globals.extend(behind(variable));
+                    }
+                    Origin::Computed(function) | Origin::Index(function) => functions.push(function),
                 }
             }
+            if let Some(function) = functions.pop()
+                && seen_functions.insert(function)
+            {
+                globals.extend(&self.functions[function].own_globals);
+                functions.extend(&self.functions[function].callees);
+            }
         }
-        params.reverse();
+        params.sort_unstable();
         params
+    }
+
+    /// The params that `globals` are computed from, as ascending indices into `variables`.
+    pub fn params_behind(&self, globals: Vec<usize>) -> Vec<usize> {
+        self.params_reached(globals, |_| Vec::new())
+    }
+
+    /// The same, with those that their types need, and those that the defaults of the ones not `given` need.
+    pub fn params_needed_for(&self, globals: Vec<usize>, given: impl Fn(usize) -> bool) -> Vec<usize> {
+        self.params_reached(globals, |param| {
+            let mut needed = self.variables[param].domain.globals();
+            if !given(param) {
+                needed.extend(self.variables[param].default);
+            }
+            needed
+        })
     }
 
     /// The globals that the types of the state, the moves, the endings and the laws read.
     pub fn game_globals(&self) -> Vec<usize> {
-        let mut globals: Vec<usize> = self.game_functions().flat_map(|f| self.functions[f].globals.clone()).collect();
+        let mut globals = self.globals_read_by(self.game_functions());
         globals.extend(self.state_variables().flat_map(|variable| variable.domain.globals()));
         globals.sort_unstable();
         globals.dedup();

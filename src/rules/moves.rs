@@ -114,8 +114,7 @@ impl Checker<'_> {
         })?;
         body.iter_mut().for_each(|stmt| stmt.place(family.name.span));
         self.emit(Stmt::Attempt(body));
-        let state_names = self.state_names.clone();
-        self.frame.warn_of_unread(&state_names);
+        self.frame.warn_of_unread(&self.state_names);
         Ok(())
     }
 
@@ -199,9 +198,9 @@ impl Checker<'_> {
         let is_own = |side: &tree::Expr| side.mentions(|name| own.contains(&name));
         let (key, wanted) = if is_own(left) { (&**left, right) } else { (right, &**left) };
         let name = source.name().filter(|name| !all.contains(name))?;
-        let list = self.globals.iter().position(|global| global.name == name && matches!(global.ty, Type::List(_)))?;
-        let constant_key = self.state_read_by(&[key], None).is_empty()
-            && !key.mentions(|name| all.contains(&name) && !own.contains(&name));
+        let list = *self.global_names.get(name).filter(|&&global| matches!(self.globals[global].ty, Type::List(_)))?;
+        let constant_key =
+            self.state_read_by(key).is_empty() && !key.mentions(|name| all.contains(&name) && !own.contains(&name));
         if depth + 1 != family.choices.len() || !is_own(key) || is_own(wanted) || !constant_key {
             return None;
         }

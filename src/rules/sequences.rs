@@ -4,6 +4,7 @@ use super::Type;
 use super::checker::{Checked, Checker, error};
 use super::expressions::{code_of, is_starred, mismatch, tuple};
 use super::ir::{Change, Counter, Edit, Expr, LocalId, Loop, Node, Op, Prim, Stmt};
+use super::walking::Walked;
 use crate::syntax::tree::{self, Clause, ExprKind};
 use std::rc::Rc;
 
@@ -103,7 +104,7 @@ impl<'a> Checker<'a> {
     }
 
     /// The same items, counted from 0.
-    fn rebased(&mut self, sequence: Sequence) -> Sequence {
+    pub fn rebased(&mut self, sequence: Sequence) -> Sequence {
         let from = self.snapshot(sequence.from);
         let to = self.snapshot(sequence.to.op(Op::Sub, from.clone()));
         Sequence::new(0.into(), to, move |index| (sequence.item)(from.clone().op(Op::Add, index)))
@@ -211,7 +212,7 @@ impl<'a> Checker<'a> {
     pub fn each(&mut self, expr: &tree::Expr, consume: Consumer<'_, 'a>) -> Checked<()> {
         let ExprKind::Comprehension(element, clauses) = &expr.kind else {
             let sequence = self.sequence(expr)?;
-            return self.walk_until(sequence, consume).map(drop);
+            return self.walk_until(Walked::Fixed(sequence), consume).map(drop);
         };
         let names = self.frame.names.clone();
         let lowered = self.clauses(clauses, element, consume);
@@ -219,9 +220,9 @@ impl<'a> Checker<'a> {
         lowered.map(drop)
     }
 
-    fn walk_until(&mut self, sequence: Sequence, consume: Consumer<'_, 'a>) -> Checked<Option<LocalId>> {
+    fn walk_until(&mut self, walked: Walked, consume: Consumer<'_, 'a>) -> Checked<Option<LocalId>> {
         let mut done = None;
-        self.walk(sequence, false, |checker, item| {
+        self.walk_either(walked, |checker, item| {
             done = consume(checker, item)?;
             done.into_iter().for_each(|done| checker.emit(Stmt::when(checker.local(done), Stmt::Break)));
             Ok(())
@@ -247,11 +248,16 @@ impl<'a> Checker<'a> {
                 Ok(done)
             }
             Some(Clause::For(target, source)) => {
-                let sequence = self.sequence(source)?;
-                self.walk_until(sequence, &mut |checker, item| {
+                let inner = clauses[1..].iter().map(|(Clause::For(_, inner) | Clause::If(inner))| inner);
+                let edited: Vec<&str> = inner.chain([element]).flat_map(tree::Expr::edits).collect();
+                let watches = self.frame.watches.len();
+                let walked = self.walked(source, &edited)?;
+                let done = self.walk_until(walked, &mut |checker, item| {
                     checker.bind_names(target, item)?;
                     checker.clauses(&clauses[1..], element, consume)
-                })
+                });
+                self.frame.watches.truncate(watches);
+                done
             }
         }
     }

@@ -4,6 +4,7 @@ use super::Type;
 use super::checker::{Checked, Checker, Context, LoopFrame, advise, error, has_effect};
 use super::expressions::{is_starred, mismatch, tuple};
 use super::ir::{Edit, Expr, LocalId, Loop, Node, Op, Prim, Stmt};
+use super::walking::Watch;
 use crate::error::counted;
 use crate::syntax::Span;
 use crate::syntax::tree::{self, CHANGING_METHODS, ExprKind, StmtKind};
@@ -93,14 +94,22 @@ impl<'a> Checker<'a> {
                 self.emit(Stmt::If(condition?, then, otherwise));
             }
             StmtKind::For(target, source, body, otherwise) => {
-                let sequence = self.sequence(source)?;
+                let edited: Vec<&str> = body.iter().flat_map(tree::Stmt::edits).collect();
+                let watches = self.frame.watches.len();
+                let walked = self.walked(source, &edited)?;
+                let read_in_each_round: Vec<LocalId> = self.frame.watches[watches..].iter().map(Watch::local).collect();
                 self.repeat(otherwise, false, |checker| {
-                    checker.walk(sequence, false, |checker, item| {
+                    if let Some(open) = checker.frame.loops.last_mut() {
+                        open.reads.extend(read_in_each_round);
+                    }
+                    let lowered = checker.walk_either(walked, |checker, item| {
                         checker
                             .unpack(target, item, &mut |checker, target, value| checker.store(target, value, true))?;
                         checker.statements(body);
                         Ok(())
-                    })
+                    });
+                    checker.frame.watches.truncate(watches);
+                    lowered
                 })?;
             }
             StmtKind::While(condition, body, otherwise) => {
@@ -281,11 +290,17 @@ impl<'a> Checker<'a> {
                 let value = if has_effect(&value) { self.snapshot(value) } else { value };
                 let place = self.place(list)?;
                 let index = self.position_in(self.contents(&place).len(), index)?;
+                if !value.ty.on_heap() || self.frame.watches.is_empty() {
+                    return self.set_element(&place, index, value);
+                }
+                let index = self.snapshot(index);
+                let value = self.before_rebinding(place.local, &[&place.path[..], &[index.clone()]].concat(), value);
                 self.set_element(&place, index, value)
             }
             ExprKind::Slice(list, bounds) if bounds[2].is_none() => {
                 let (value, place) = (self.built(value)?, self.place(list)?);
                 let bounds = self.slice_bounds(&self.contents(&place), bounds)?;
+                self.before_reordering(&place);
                 self.splice(&place, bounds, value)
             }
             _ => error(target.span, "this cannot be assigned to"),
@@ -305,7 +320,7 @@ impl<'a> Checker<'a> {
             return checked.map(|_| binding.local);
         }
         self.lookup(name, span)?;
-        let state = self.state_index(name).and_then(|index| self.frame.state[index]);
+        let state = self.state_index(name).and_then(|index| self.frame.state_local(index));
         match (self.frame.names.get(name), state, self.frame.context) {
             (Some(binding), ..) => Ok(binding.local),
             _ if name == "turn" => advise(span, "`turn` cannot be changed", "write `again` to move once more"),
@@ -348,7 +363,7 @@ impl<'a> Checker<'a> {
             Some(old) => old.local,
             None if self.is_fixed(name) => self.changeable(name, span)?,
             None if self.declared.contains_key(name) => {
-                let is_state = self.state_index(name).and_then(|index| self.frame.state[index]).is_some();
+                let is_state = self.state_index(name).and_then(|index| self.frame.state_local(index)).is_some();
                 let hides = context != Context::Move
                     && (in_for || !self.frame.outer_reads.contains(name) && (context == Context::Helper || !is_state));
                 if in_for && !hides {
@@ -360,6 +375,7 @@ impl<'a> Checker<'a> {
         };
         self.make_room(name, local, &value.ty, span)?;
         let value = self.coerce(value, &self.local(local).ty)?;
+        let value = self.before_rebinding(local, &[], value);
         self.set(local, value);
         Ok(())
     }
@@ -388,6 +404,7 @@ impl<'a> Checker<'a> {
         match (&target.kind, &list.ty) {
             (ExprKind::Index(_, index), Type::List(_) | Type::Text | Type::Never) => {
                 let index = self.position_in(list.clone().len(), index)?;
+                self.before_reordering(&place);
                 self.change(&place, Edit::Delete, vec![index], list.ty)
             }
             (ExprKind::Slice(..), _) => self.store(target, tuple(Vec::new()).typed(list.ty).placed(target.span), false),

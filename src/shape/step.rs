@@ -4,6 +4,7 @@ use super::symbolic::Run;
 use super::{Declined, Family, Sym, Symbolic, Term, Terms};
 use crate::limits::Budget;
 use crate::machine::Instance;
+use crate::rules::Rules;
 use crate::rules::ir::{Op, STUCK_UNKNOWN};
 use crate::syntax::Span;
 
@@ -93,7 +94,16 @@ pub struct Model {
 }
 
 impl Model {
+    /// Whether the state is a few numbers. Reading a shape takes time that grows with the cube of their count, and a
+    /// box over many is too large anyway.
+    pub fn suits(rules: &Rules) -> bool {
+        rules.state.len() <= 48 && rules.is_scalar()
+    }
+
     pub fn new(instance: &Instance, budget: &Budget) -> Result<Self, Declined> {
+        if !Self::suits(&instance.rules) {
+            return Err("the state is not a few numbers".into());
+        }
         let mut symbolic = Symbolic::of_instance(instance, budget).map_err(|error| Declined(error.message().into()))?;
         let state = symbolic.scalar_state(instance).ok_or("the state is not all numbers")?;
         let words: Vec<Sym> = state.iter().map(|&variable| Sym::Word(variable)).collect();

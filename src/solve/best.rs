@@ -13,7 +13,7 @@ use std::ops::ControlFlow;
 
 /// The steps that search gets for a position that a law could answer, so that its plies are known.
 const SMALL: u64 = 1_500_000;
-/// The steps that finding a move gets where a law has given the value.
+/// The steps that finding a move gets where a law or a period has given the value.
 const MOVE_SEARCH: u64 = 400_000_000;
 
 /// Which value the best move is picked by.
@@ -113,7 +113,10 @@ impl Solver {
         self.with_laws(basis.laws, |solver| {
             let value = solver.position_value(position, basis.goal)?;
             let budget = solver.budget.clone();
-            let found = if basis.laws {
+            // Search has listed the moves already, so they can be listed again. A law or a period has not.
+            let found = if basis.laws
+                || position.parts().any(|part| solver.is_huge_heap(part)) && solver.known.heap.window().is_some()
+            {
                 budget.within(MOVE_SEARCH, || solver.find_best(position, basis.goal, value))
             } else {
                 solver.find_best(position, basis.goal, value).map(Some)

@@ -31,10 +31,11 @@ pub struct Inverter {
 pub type Visit<'v> = &'v mut dyn FnMut(usize, &[Value]) -> Result<ControlFlow<()>>;
 
 impl Inverter {
-    /// `None` where the rules or the laws cannot be made terms, or no choice is long.
-    pub fn new(instance: &Instance, position: &[i64], goal: Goal, budget: &Budget) -> Option<Self> {
-        let (mut symbolic, kind, turn) =
-            (Symbolic::of_instance(instance, budget).ok()?, goal.law()?, position[position.len() - 1] as usize);
+    /// Without a `goal` it asks no law, and finds the legal moves. `None` where the rules or the laws cannot be made
+    /// terms, or no choice is long.
+    pub fn new(instance: &Instance, position: &[i64], goal: Option<Goal>, budget: &Budget) -> Option<Self> {
+        let mut symbolic = Symbolic::of_instance(instance, budget).ok()?;
+        let turn = position[position.len() - 1] as usize;
         let variables = symbolic.scalar_state(instance);
         (symbolic.keep_order, symbolic.unroll) = (true, if variables.is_some() { 16 } else { 256 });
         let state: Vec<Sym> = match &variables {
@@ -47,16 +48,18 @@ impl Inverter {
         listed.iter().any(|family| !family.open.is_empty()).then_some(())?;
         let mut families = Vec::new();
         for family in listed {
-            let offer = symbolic
-                .offer(&family, kind, turn, &mut |symbolic, kind, state, turn| {
+            let mut test = family.legal;
+            if let Some(goal) = goal {
+                let offer = symbolic.offer(&family, goal.law()?, turn, &mut |symbolic, kind, state, turn| {
                     symbolic.valued(&laws, kind, state, turn)
-                })
-                .ok()?;
-            let terms = &mut symbolic.terms;
-            let inside = [terms.op(Op::Ge, offer.value, wanted[0]), terms.op(Op::Le, offer.value, wanted[1])];
-            let inside = terms.all(inside);
-            let ruled_out = terms.and_not(offer.known, inside);
-            let test = terms.and_not(family.legal, ruled_out);
+                });
+                let (offer, terms) = (offer.ok()?, &mut symbolic.terms);
+                let inside = [terms.op(Op::Ge, offer.value, wanted[0]), terms.op(Op::Le, offer.value, wanted[1])];
+                let inside = terms.all(inside);
+                let ruled_out = terms.and_not(offer.known, inside);
+                test = terms.and_not(test, ruled_out);
+            }
+            let terms = &symbolic.terms;
             let inputs = [variables.as_deref().unwrap_or_default(), &wanted, &family.variables()].concat();
             let bounds: Vec<Term> = family.open.iter().flat_map(|choice| [choice.from, choice.to]).collect();
             let choices: Vec<Term> = family.choices.iter().flat_map(Sym::leaves).collect();
@@ -67,8 +70,9 @@ impl Inverter {
         let is_whole = |sym: &Sym| !matches!(sym, Sym::Ragged | Sym::Unset);
         let usable = !symbolic.terms.overflowed
             && families.iter().all(|candidates| candidates.family.choices.iter().all(is_whole));
-        // A move that may or may not be made `again` is two families, whose moves would come out of order.
-        let in_order = families.iter().all(|candidates| !candidates.family.again);
+        // Families that share a choice, as for a move that may or may not be made `again`, would come out of order.
+        let mut choices = hashbrown::HashSet::new();
+        let in_order = families.iter().flat_map(|own| own.family.variables()).all(|choice| choices.insert(choice));
         (usable && in_order).then_some(Self { families, is_general: variables.is_some() })
     }
 

@@ -6,7 +6,7 @@
 use super::goal::{Counts, Goal, mex};
 use super::store::{Packing, Slab, prefetch, scramble};
 use crate::error::Result;
-use crate::limits::Budget;
+use crate::limits::{Budget, Claim};
 use crate::machine::{Instance, Machine};
 use crate::shape::Declined;
 use std::sync::{Arc, Mutex};
@@ -15,7 +15,7 @@ const SHARDS: usize = 256;
 const MAX_LAYERS: usize = 2048;
 /// Moves that are looked up together.
 const BATCH: usize = 256;
-/// Moves that are listed before their repeats are removed.
+/// Moves that are listed before their repeats are removed, where memory is not short.
 const ROUND: usize = 12 << 20;
 
 /// A packed position plus one, so that 0 is an empty slot.
@@ -61,10 +61,12 @@ fn occupied(table: &[Key], mut visit: impl FnMut(usize) -> Result<()>) -> Result
     Ok(())
 }
 
-/// Each of the keys in `lists` once. There are at most `most`, and `table` is scratch space.
-fn deduplicate<'k>(lists: impl Iterator<Item = &'k [Key]>, most: usize, table: &mut Vec<Key>) -> Result<Vec<Key>> {
+/// Each of the keys in `lists` once. There are at most `most`.
+fn deduplicate<'k>(lists: impl Iterator<Item = &'k [Key]>, most: usize, worker: &mut Worker) -> Result<Vec<Key>> {
+    let (table, slots) = (&mut worker.table, most * if most < 1 << 15 { 4 } else { 2 } + 1);
     table.clear();
-    table.resize(most * if most < 1 << 15 { 4 } else { 2 } + 1, 0);
+    worker.claim.reserve(table, slots)?;
+    table.resize(slots, 0);
     let (mut distinct, mut count) = (vec![0; most + 1], 0);
     for list in lists {
         occupied(list, |at| {
@@ -141,6 +143,8 @@ struct Worker {
     /// By shard: the moves found.
     found: Vec<Vec<Key>>,
     table: Vec<Key>,
+    /// For both of them.
+    claim: Claim,
 }
 
 /// A move, and where to look for the position that it leads to.
@@ -169,6 +173,7 @@ impl Run<'_> {
                 machine: Machine::new(self.instance, self.budget)?,
                 found: vec![Vec::new(); SHARDS],
                 table: Vec::new(),
+                claim: self.budget.claim(),
             })
         };
         let mut worker = idle.map_or_else(fresh, Ok)?;
@@ -201,7 +206,7 @@ impl Run<'_> {
             if worker.machine.expand(&position)?.is_none() {
                 for successor in worker.machine.successors() {
                     let key = self.key(successor.words)?;
-                    worker.found[shard_of(scramble(key))].push(key);
+                    worker.claim.push(&mut worker.found[shard_of(scramble(key))], key)?;
                     moves += 1;
                 }
             }
@@ -212,6 +217,7 @@ impl Run<'_> {
     /// The distinct positions that one move leads to, by shard.
     fn next(&self, shards: &[Vec<Key>]) -> Result<Vec<Vec<Key>>> {
         let (mut next, mut claim, mut listed) = (vec![Vec::new(); SHARDS], self.budget.claim(), 0);
+        let round = ROUND.min(self.budget.memory_left() / 64);
         let group = (4 * self.budget.threads()).max(16);
         for (at, group_of_shards) in shards.chunks(group).enumerate() {
             let moves = self.budget.map(group_of_shards.iter().collect(), |keys| {
@@ -219,17 +225,15 @@ impl Run<'_> {
             })?;
             listed += moves.iter().sum::<usize>();
             let distinct: usize = next.iter().map(Vec::len).sum();
-            claim.set(12 * (listed + distinct))?;
-            if listed > ROUND.max(distinct) || (at + 1) * group >= SHARDS {
+            if listed > round.max(distinct) || (at + 1) * group >= SHARDS {
+                claim.set(size_of::<Key>() * (distinct + listed))?;
                 let mut found: Vec<Vec<Vec<Key>>> = self
                     .workers
                     .lock()
                     .map_or(Vec::new(), |mut all| all.iter_mut().map(|w| std::mem::take(&mut w.found)).collect());
                 next = self.budget.map(next.into_iter().enumerate().collect(), |(shard, old)| {
                     let lists = found.iter().map(|found| &found[shard][..]).chain([&old[..]]);
-                    self.with_worker(|worker| {
-                        deduplicate(lists.clone(), lists.map(<[Key]>::len).sum(), &mut worker.table)
-                    })
+                    self.with_worker(|worker| deduplicate(lists.clone(), lists.map(<[Key]>::len).sum(), worker))
                 })?;
                 found.iter_mut().flatten().for_each(Vec::clear);
                 for worker in self
@@ -257,7 +261,7 @@ impl Run<'_> {
         let distinct = self.budget.map((0..SHARDS).collect(), |shard| {
             let tables = layers.iter().map(|layer| layer.shard(shard));
             self.with_worker(|worker| {
-                deduplicate(tables.clone(), tables.map(|table| table.len() * 2 / 3 + 1).sum(), &mut worker.table)
+                deduplicate(tables.clone(), tables.map(|table| table.len() * 2 / 3 + 1).sum(), worker)
             })
             .map(|keys| keys.len())
         })?;

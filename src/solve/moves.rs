@@ -12,6 +12,9 @@ use std::sync::Arc;
 
 /// The most moves of one part that are listed by name.
 const MAX_LISTED: usize = 1 << 22;
+/// The steps of the first try at listing moves, and of the last. Each try gets four times those of the one before.
+const FIRST_LISTING: u64 = 1 << 20;
+const LONGEST_LISTING: u64 = 1 << 32;
 
 impl Solver {
     /// What a move is worth to its player; for Grundy values, the value that it leaves.
@@ -38,7 +41,7 @@ impl Solver {
         let slot = &mut self.inverters[goal as usize][part[part.len() - 1] as usize];
         let inverter = slot
             .clone()
-            .unwrap_or_else(|| Inverter::new(&self.instance, part, goal, &self.budget.fork()).map(Arc::new));
+            .unwrap_or_else(|| Inverter::new(&self.instance, part, Some(goal), &self.budget.fork()).map(Arc::new));
         *slot = self.instance.rules.is_scalar().then(|| inverter.clone());
         inverter
     }
@@ -78,8 +81,7 @@ impl Solver {
         window: Option<i64>,
         visit: &mut dyn FnMut(&mut Self, Move) -> Result<ControlFlow<()>>,
     ) -> Result<ControlFlow<()>> {
-        // The steps grow too, for a choice that is long and seldom legal.
-        let (mut done, mut most, mut steps) = (0, 16, 1 << 20);
+        let (mut done, mut most, mut steps) = (0, 16, FIRST_LISTING);
         loop {
             let options = self.machine.options(part, most, steps, window)?;
             let listed = options.moves.len();
@@ -90,16 +92,53 @@ impl Solver {
             }
             if options.complete {
                 return Ok(ControlFlow::Continue(()));
-            } else if listed >= MAX_LISTED.min((1 << 27) / part.len()) || steps > 1 << 32 {
+            }
+            if listed >= MAX_LISTED.min((1 << 27) / part.len()) || steps >= LONGEST_LISTING {
                 let error = Error::limit(format!(
                     "a position has too many moves to try: the first {} did not suffice",
                     commas(listed)
                 ));
                 return Err(error.note(format!("at {}", self.instance.describe_with_params(part))));
             }
-            (done, most, steps) =
-                (listed, if listed == most { most * 4 } else { most }, steps * if listed == most { 1 } else { 4 });
+            done = listed;
+            if listed == most {
+                most *= 4;
+                continue;
+            }
+            // The steps ran out before the moves did: a choice is long, and seldom legal.
+            if steps == FIRST_LISTING
+                && window.is_none()
+                && let Some(inverter) = Inverter::new(&self.instance, part, None, &self.budget.fork())
+            {
+                return self.each_legal_move(part, &inverter, done, visit);
+            }
+            steps *= 4;
         }
+    }
+
+    /// As [`Self::each_move`] after the first `done`, skipping the ranges of choices in which no move can be legal.
+    fn each_legal_move(
+        &mut self,
+        part: &[i64],
+        inverter: &Inverter,
+        mut done: usize,
+        visit: &mut dyn FnMut(&mut Self, Move) -> Result<ControlFlow<()>>,
+    ) -> Result<ControlFlow<()>> {
+        let (instance, budget) = (self.instance.clone(), self.budget.clone());
+        let mut tries = 0;
+        inverter.candidates(&instance, part, Interval::WORD, &budget, &mut |family, choices| {
+            tries += 1;
+            if tries > MAX_LISTED {
+                let error = Error::limit("a position has too many moves to try");
+                return Err(error.note(format!("at {}", instance.describe_with_params(part))));
+            }
+            match self.machine.attempt(part, family, choices)? {
+                Ok(played) if done == 0 => return visit(self, played),
+                Ok(_) => done -= 1,
+                Err(_) => {}
+            }
+            Ok(ControlFlow::Continue(()))
+        })
     }
 
     /// Hands `visit` each move after which the mover wins, with the index of its part, until it breaks.

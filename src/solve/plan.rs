@@ -10,7 +10,7 @@ use super::{Game, Known, Method, Solver, attempted};
 use crate::error::{Cause, Error, Result, commas};
 use crate::interval::Interval;
 use crate::rules::Domain;
-use crate::shape::Declined;
+use crate::shape::{Declined, Model};
 
 /// The steps of search before the shape of the rules is looked at.
 const FIRST_TRY: u64 = 40_000;
@@ -96,7 +96,7 @@ impl Solver {
         if self.settings.method == Method::Kernels {
             return true;
         }
-        self.settings.method == Method::Fastest && self.instance.rules.is_scalar()
+        self.settings.method == Method::Fastest && Model::suits(&self.instance.rules)
     }
 
     fn may_use_layers(&self, goal: Goal) -> bool {

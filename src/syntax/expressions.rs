@@ -58,15 +58,16 @@ impl Parser<'_> {
     }
 
     fn left_to_right(&mut self, operators: &[Operator], operand: &dyn Fn(&mut Self) -> Parsed<Expr>) -> Parsed<Expr> {
-        let (start, chain) = (self.span(), self.chain);
-        let mut left = operand(self)?;
-        while let Some(operator) = self.eat_any(operators) {
-            self.link()?;
-            let right = operand(self)?;
-            left = self.node(start, ExprKind::Binary(operator, left.into(), right.into()));
-        }
-        self.chain = chain;
-        Ok(left)
+        self.chain(|parser| {
+            let start = parser.span();
+            let mut left = parser.chain(operand)?;
+            while let Some(operator) = parser.eat_any(operators) {
+                parser.link()?;
+                let right = parser.chain(operand)?;
+                left = parser.node(start, ExprKind::Binary(operator, left.into(), right.into()));
+            }
+            Ok(left)
+        })
     }
 
     /// An expression without `if` and `else`.
@@ -89,7 +90,7 @@ impl Parser<'_> {
             let negated = self.is("not") && self.text_ahead(1) == "in" && self.eat("not");
             let Some(operator) = self.eat_any(&["==", "!=", "<", "<=", ">", ">=", "in"]) else { break };
             self.link()?;
-            rest.push((if negated { "not in" } else { operator }, self.range()?));
+            rest.push((if negated { "not in" } else { operator }, self.chain(Self::range)?));
         }
         self.chain -= rest.len();
         Ok(if rest.is_empty() { first } else { self.node(start, ExprKind::Compare(first.into(), rest)) })

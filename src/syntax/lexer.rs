@@ -2,6 +2,7 @@
 
 use super::{Span, plain};
 use crate::error::Diagnostic;
+use crate::limits::MAX_NESTING;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Token {
@@ -95,6 +96,14 @@ impl Lexer<'_> {
         self.push(Token::Broken, start);
     }
 
+    /// Is called when a bracket or a block has been opened.
+    fn limit_nesting(&mut self, start: usize) {
+        let blocks = self.indents.len() - 1;
+        if self.brackets.len() + blocks == MAX_NESTING + 1 {
+            self.fail(start, format!("this is nested more than {MAX_NESTING} deep"), "give a part of it a name");
+        }
+    }
+
     fn end_line(&mut self, start: usize) {
         if self.tokens.last().is_some_and(|last| !matches!(last.0, Token::Newline | Token::Dedent)) {
             self.tokens.push((Token::Newline, Span { start: start as u32, end: start as u32 }));
@@ -112,6 +121,7 @@ impl Lexer<'_> {
         if self.indents.last() < Some(&width) {
             self.indents.push(width);
             self.push(Token::Indent, start);
+            self.limit_nesting(start);
         }
         while self.indents.last() > Some(&width) {
             self.indents.pop();
@@ -171,7 +181,10 @@ impl Lexer<'_> {
         };
         self.at += self.rest().chars().take(symbol.len()).map(char::len_utf8).sum::<usize>();
         match symbol {
-            "(" | "[" | "{" => self.brackets.push(self.span(start)),
+            "(" | "[" | "{" => {
+                self.brackets.push(self.span(start));
+                self.limit_nesting(start);
+            }
             ")" | "]" | "}" => drop(self.brackets.pop()),
             _ => {}
         }

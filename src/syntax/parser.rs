@@ -154,16 +154,23 @@ impl Parser<'_> {
         Ok(items)
     }
 
-    /// Bounds the depth of the tree, since every later pass recurses over it.
+    /// Bounds the depth of the tree, since every later pass recurses over it. The lexer counts brackets and blocks;
+    /// this also counts signs and `not`s, of which each bracket may have a few.
     pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        if self.nesting > MAX_NESTING {
+        if self.nesting > 4 * MAX_NESTING {
             return self.fail(Diagnostic::at(self.span(), format!("this is nested more than {MAX_NESTING} deep")));
         }
-        let chain = self.chain;
         self.nesting += 1;
-        let parsed = parse(self);
+        let parsed = self.chain(parse);
         self.nesting -= 1;
-        self.chain = chain;
+        parsed
+    }
+
+    /// Parses something whose links are counted on their own.
+    pub fn chain<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        let outer = std::mem::take(&mut self.chain);
+        let parsed = parse(self);
+        self.chain = outer;
         parsed
     }
 

@@ -36,7 +36,9 @@ impl Parser<'_> {
 
     fn branches(&mut self) -> Parsed<StmtKind> {
         let (condition, then, span) = (self.expression()?, self.block()?, self.span());
-        self.link()?;
+        if self.is("elif") {
+            self.link()?;
+        }
         let otherwise = match self.after("elif", Self::branches)? {
             Some(kind) => vec![Stmt { kind, span }],
             None => self.otherwise()?,

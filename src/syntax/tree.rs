@@ -203,6 +203,31 @@ impl Expr {
         }
     }
 
+    /// The variable whose list this changes, if it is a call of a changing method.
+    fn receivers(&self) -> Vec<&str> {
+        match &self.kind {
+            ExprKind::Method(receiver, method, _) if CHANGING_METHODS.contains(&&*method.text) => receiver.targets(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The variables whose lists it may change in place.
+    pub fn edits(&self) -> Vec<&str> {
+        let mut names = Vec::new();
+        self.walk(&mut |expr| names.extend(expr.receivers()));
+        names
+    }
+
+    /// The variables whose lists assigning to this target changes in place.
+    fn edited_targets(&self) -> Vec<&str> {
+        match &self.kind {
+            ExprKind::List(items) | ExprKind::Tuple(items) => items.iter().flat_map(Expr::edited_targets).collect(),
+            ExprKind::Star(inner) => inner.edited_targets(),
+            ExprKind::Index(..) | ExprKind::Slice(..) => self.targets(),
+            _ => Vec::new(),
+        }
+    }
+
     /// Whether it is written with a leading minus, which makes an index count from the end.
     pub fn leads_with_minus(&self) -> bool {
         match &self.kind {
@@ -250,12 +275,20 @@ impl Stmt {
             }
             _ => {}
         });
-        self.walk_exprs(&mut |expr| match &expr.kind {
-            ExprKind::Method(receiver, method, _) if CHANGING_METHODS.contains(&&*method.text) => {
-                names.extend(receiver.targets());
-            }
+        self.walk_exprs(&mut |expr| names.extend(expr.receivers()));
+        names
+    }
+
+    /// The same, less the places that only give a name another value.
+    pub fn edits(&self) -> Vec<&str> {
+        let mut names = Vec::new();
+        self.walk(&mut |stmt| match &stmt.kind {
+            StmtKind::Assign(targets, _) => names.extend(targets.iter().flat_map(Expr::edited_targets)),
+            StmtKind::For(target, ..) => names.extend(target.edited_targets()),
+            StmtKind::Update(target, ..) | StmtKind::Delete(target) => names.extend(target.targets()),
             _ => {}
         });
+        self.walk_exprs(&mut |expr| names.extend(expr.receivers()));
         names
     }
 }

@@ -13,7 +13,19 @@ const PROGRAMS: &[(&str, &str)] = &[
     ("return [0 or 5, 2 and 3, len([] or [1])]", "[5, 3, 1]"),
     ("a = [1, 2]; b = a; b[0] = 9; a.append(b[0]); return [a, b]", "[[1, 2, 9], [9, 2]]"),
     ("g = [[0] * 2] * 2; row = g[0]; g[0][1] = 5; return g + [row]", "[[0, 5], [0, 0], [0, 0]]"),
-    ("a = [1, 2, 3]; for x in a: a.append(x); return a", "[1, 2, 3, 1, 2, 3]"),
+    ("a = [1, 2, 3]; for x in a[:]: a.append(x); return a", "[1, 2, 3, 1, 2, 3]"),
+    ("q = [1]; for x in q: q += [x + 1] * (x < 4); return q", "[1, 2, 3, 4]"),
+    ("a = [1, 2, 3, 4, 5]; for x in a: a.remove(x); return a", "[2, 4]"),
+    ("a = [1, 2, 3]; for i, x in enumerate(a, 1): a[i % 3] += x; return a", "[7, 3, 6]"),
+    ("a = [1, 2, 3]; b = []; for x in reversed(a): b.append(x + a.pop(0)); return b", "[4, 5, 6]"),
+    ("a = [5]; for x, k in zip(a, 1..3): a.append(x + k); return a", "[5, 6, 8, 11]"),
+    ("a = [1, 2, 3]; b = []; for x in a: b.append(x);a.pop();a = [7, 8, 9]; return b", "[1, 2]"),
+    ("g = [[1], [2]]; for x in g[0]: g[0] += [x + 1] * (x < 3);g[1] = [x]; return g", "[[1, 2, 3], [3]]"),
+    ("g = [[1, 2]]; b = []; for x in g[0]: b.append(x);g[0] = [9, 9, 9]; return b", "[1, 2]"),
+    ("a = [1, 2, 3, 4]; return [a.pop() for x in a]", "[4, 3]"),
+    ("a = [3, 1, 2]; b = []; for x in a: b.append(x);a.sort(); return b", "[3, 2, 3]"),
+    ("s = 'ab'; for c in s: s += c; return s", "abab"),
+    ("a = [1]; for x in a: a.append(x); return a", "limit"),
     (
         "s = 'abc'; t = s; s[1] = 'x'; return [s, t, s[::-1], t[-2:], t[:99], 'b'.join(t)]",
         "['axc', 'abc', 'cxa', 'bc', 'abc', 'abbbc']",
@@ -53,7 +65,7 @@ fn programs_mean_what_they_mean_in_python() {
                 format!("{GAME}def f():\n    {}\noutput:\n    print(f(), end='')\n", body.replace("; ", "\n    "));
             for instance in instances(&text) {
                 let host = std::sync::Arc::new(std::sync::Mutex::new(NoSolver));
-                match Machine::new(&instance, &Budget::default()).unwrap().output(&[Some(3.into())], host) {
+                match Machine::new(&instance, &Budget::new(64 << 20, 1)).unwrap().output(&[Some(3.into())], host) {
                     Ok(printed) => assert_eq!(printed, *expected, "{body}"),
                     Err(error) => assert!(error.message().contains(expected), "{body}: {error}"),
                 }

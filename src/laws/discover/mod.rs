@@ -41,6 +41,8 @@ pub struct Discoverer<'d> {
     pub log: Option<Log>,
     /// What has been tried, for the note that says no law was found.
     pub tried: String,
+    /// Whether larger tables were wanted, but did not fit in memory.
+    pub lacked_memory: bool,
     /// The best so far, which outlives running out of time.
     pub found: Option<Found>,
 }
@@ -53,6 +55,7 @@ impl<'d> Discoverer<'d> {
             z3,
             log: None,
             tried: "not even a small table could be solved".into(),
+            lacked_memory: false,
             found: None,
         }
     }
@@ -136,7 +139,7 @@ impl<'d> Discoverer<'d> {
     pub fn discover(&mut self) -> Result<()> {
         let (rules, budget) = (self.source.program.rules.clone(), self.source.budget.clone());
         let is_box = self.source.variables.iter().all(|&variable| !rules.variables[variable].ty.on_heap());
-        let (mut data, mut unproved_rounds) = (self.source.grow(TABLES[0])?, 0);
+        let mut data = self.source.grow(TABLES[0])?;
         for size in &TABLES[1..] {
             let larger = match budget.within(TABLE_WORK, || self.source.grow(*size)) {
                 Ok(Some(larger)) => larger,
@@ -146,16 +149,18 @@ impl<'d> Discoverer<'d> {
                 {
                     return Err(error);
                 }
-                _ => break,
+                stopped => {
+                    self.lacked_memory = stopped.is_err_and(|error| error.cause() == Cause::Memory);
+                    break;
+                }
             };
             // An unproved law stands only if it holds on this table too.
-            if let Some(found) = self.found.take()
-                && self.validated(&found.law, &larger).map_or(true, |valid| valid.is_some())
+            if let Some(found) = &self.found
+                && self.validated(&found.law, &larger)?.is_none()
             {
-                self.found = Some(found);
-                unproved_rounds += 1;
+                self.found = None;
             }
-            if unproved_rounds > 0 && self.found.is_some() || data.values.is_empty() {
+            if self.found.is_some() || data.values.is_empty() {
                 break;
             }
             let mut base = self.source.features(&data);

@@ -198,7 +198,7 @@ impl Emitter<'_> {
                 _ if done.contains(&global) => continue,
                 Origin::Computed(function) | Origin::Index(function) => {
                     (
-                        self.compute(&self.rules.functions[function].globals, done),
+                        self.compute(&self.rules.globals_read_by([function]), done),
                         self.call(&self.function_name(function), &[]),
                     )
                         .1
@@ -320,8 +320,7 @@ pub fn program(rules: &Rules, first: usize, language: Language, certainty: &str)
         .iter()
         .filter(|&&variable| !rules.layout.reads(variable))
         .filter_map(|&variable| rules.variables[variable].default);
-    let wanted: Vec<usize> =
-        roots.iter().flat_map(|&root| rules.functions[root].globals.clone()).chain(starts).collect();
+    let wanted: Vec<usize> = roots.iter().flat_map(|&root| rules.globals_read_by([root])).chain(starts).collect();
     roots.extend(
         rules
             .globals

@@ -408,7 +408,7 @@ mod tests {
                 let why = audit_as(&RULES.replace(old, new), RULES).unwrap_or_default();
                 assert!(why.contains(what), "{new}: {why}");
             }
-            let false_law = RULES.replace("n % 4", "n % 4 or n == 4 * 10**15");
+            let false_law = RULES.replace("n % 4", "n % 4 and n != 4 * 10**15 + 1");
             assert!(audit_as(&false_law, &false_law).unwrap().contains("by the law itself"));
         });
     }

@@ -141,11 +141,7 @@ impl Encoding {
             }
             let mut faults = symbolic.faults_since(0, Term::TRUE);
             for &require in &rules.param_requires {
-                if rules
-                    .params_behind(rules.functions[require].globals.clone())
-                    .iter()
-                    .all(|&param| symbols[param].is_some())
-                {
+                if rules.params_behind(rules.globals_read_by([require])).iter().all(|&param| symbols[param].is_some()) {
                     // Leaving out one that cannot be encoded only asks more of the law.
                     typed.extend(
                         symbolic.run(require, Vec::new(), Term::TRUE).ok().map(|holds| symbolic.terms.truth(holds)),

@@ -7,15 +7,22 @@ mod statements;
 mod translate;
 
 use super::array::{Fold, Walk};
-use super::{Instance, Runtime};
+use super::{Effort, Instance, Runtime};
 use crate::error::{Error, Result};
-use crate::rules::ir::{Change, Emit, Expr, FunctionId};
+use crate::rules::ir::{self, Change, Emit, Expr, FunctionId};
 use crate::rules::{Rules, Type};
 use crate::syntax::Span;
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_jit::{JITBuilder, JITModule};
 use std::mem::ManuallyDrop;
 use std::sync::OnceLock;
+
+/// From this many expressions and statements on, compiling takes more than about 20 ms.
+const LARGE: usize = 5000;
+/// Compiling can be neither stopped nor limited in memory, and for one huge function takes more than linear time.
+/// So rules above these sizes, in all or in one function, are interpreted. Each stands for about a second.
+const MOST_IN_ALL: usize = 300_000;
+const MOST_IN_ONE: usize = 40_000;
 
 /// What native code reads of the runtime besides plain numbers. It is set anew whenever Rust has run.
 #[derive(Default)]
@@ -119,7 +126,7 @@ unsafe extern "C" fn serve(runtime: *mut Runtime, service: *const Service, opera
 }
 
 /// With an `instance`, its params are constants and the arguments are taken to lie within its types.
-/// `None` where Cranelift cannot compile for this processor.
+/// `None` where the rules are too large, or Cranelift cannot compile for this processor.
 pub fn compile(rules: &Rules, function: FunctionId, instance: Option<&Instance>) -> Option<Code> {
     compile_as(rules, function, instance, None)
 }
@@ -130,6 +137,10 @@ fn compile_as(
     instance: Option<&Instance>,
     walk: Option<(&Walk, Fold)>,
 ) -> Option<Code> {
+    let reached = ir::reachable(&rules.functions, [function]);
+    if size(rules, function) > MOST_IN_ALL || reached.iter().any(|&part| rules.functions[part].size > MOST_IN_ONE) {
+        return None;
+    }
     let mut flags = settings::builder();
     let verify = if cfg!(test) { "true" } else { "false" };
     for (name, value) in [
@@ -193,16 +204,35 @@ impl<'w> Filler<'w> {
     }
 }
 
-/// Code for any params, compiled when a function is first called.
-pub struct Cache(Vec<OnceLock<Option<Code>>>);
+/// The expressions and statements that running `function` may involve.
+fn size(rules: &Rules, function: FunctionId) -> usize {
+    ir::reachable(&rules.functions, [function]).into_iter().map(|reached| rules.functions[reached].size).sum()
+}
+
+#[derive(Default)]
+struct Slot {
+    is_large: OnceLock<bool>,
+    code: OnceLock<Option<Code>>,
+}
+
+/// Code for any params, by function. It is compiled at the first call, unless it is large and the effort short.
+pub struct Cache(Vec<Slot>);
 
 impl Cache {
     pub fn new(rules: &Rules) -> Self {
-        Self(rules.functions.iter().map(|_| OnceLock::new()).collect())
+        Self(rules.functions.iter().map(|_| Slot::default()).collect())
+    }
+
+    pub fn has(&self, function: FunctionId) -> bool {
+        self.0[function].code.get().is_some()
     }
 
     #[inline]
-    pub fn code(&self, rules: &Rules, function: FunctionId) -> Option<&Code> {
-        self.0[function].get_or_init(|| compile(rules, function, None)).as_ref()
+    pub(super) fn code(&self, rules: &Rules, function: FunctionId, effort: Effort) -> Option<&Code> {
+        let slot = &self.0[function];
+        if effort == Effort::Short && *slot.is_large.get_or_init(|| size(rules, function) > LARGE) {
+            return None;
+        }
+        slot.code.get_or_init(|| compile(rules, function, None)).as_ref()
     }
 }

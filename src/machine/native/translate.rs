@@ -6,7 +6,7 @@
 use super::fill::Filling;
 use super::{Service, serve};
 use crate::interval::Interval;
-use crate::limits::MAX_RECURSION;
+use crate::limits::MAX_CALL_DEPTH;
 use crate::machine::array::{Fold, Walk};
 use crate::machine::{Instance, Runtime};
 use crate::rules::Rules;
@@ -21,8 +21,10 @@ use cranelift_jit::JITModule;
 use cranelift_module::{FuncId, Module, ModuleError};
 use std::mem::offset_of;
 
-/// Beyond this many instructions a function is no longer grown by inlining or unrolling.
+/// Beyond this many instructions a function is no longer grown by inlining or unrolling; nor is any, once all that
+/// are compiled together have the second number.
 const ROOMY: usize = 6000;
+const ROOMY_IN_ALL: usize = 3 * ROOMY;
 
 /// A value, and what is known of it.
 #[derive(Clone, Copy)]
@@ -50,7 +52,11 @@ pub struct Frame<'r> {
 struct Unit {
     #[expect(clippy::vec_box)]
     services: Vec<Box<Service>>,
+    /// In the order in which they are defined. The first is the entry, which is never called from within.
     declared: Vec<(FunctionId, FuncId)>,
+    callees: hashbrown::HashMap<FunctionId, FuncId>,
+    /// Of the functions that are finished.
+    instructions: usize,
 }
 
 pub struct Translator<'r, 'b> {
@@ -135,6 +141,7 @@ pub fn define(
         translator.builder.ins().return_(&[nothing]);
         translator.builder.seal_all_blocks();
         translator.builder.finalize(config);
+        unit.instructions += context.func.dfg.num_insts();
         module.define_function(id, &mut context)?;
         done += 1;
     }
@@ -160,7 +167,8 @@ impl Translator<'_, '_> {
     }
 
     pub fn has_room(&self) -> bool {
-        self.builder.func.dfg.num_insts() < ROOMY
+        let own = self.builder.func.dfg.num_insts();
+        own < ROOMY && own + self.unit.instructions < ROOMY_IN_ALL
     }
 
     pub fn constant(&mut self, value: i64) -> Known {
@@ -344,13 +352,18 @@ impl Translator<'_, '_> {
         if fits || self.filling.is_some() && function == self.rules.entries.moves {
             return self.inline(function, arguments);
         }
-        let declared =
-            self.unit.declared.iter().skip(1).find(|declared| declared.0 == function).map(|declared| declared.1);
-        let id = declared.or_else(|| self.module.declare_anonymous_function(&signature(self.module, 2)).ok())?;
-        self.unit.declared.extend(declared.is_none().then_some((function, id)));
+        let id = match self.unit.callees.get(&function) {
+            Some(&id) => id,
+            None => {
+                let id = self.module.declare_anonymous_function(&signature(self.module, 2)).ok()?;
+                self.unit.callees.insert(function, id);
+                self.unit.declared.push((function, id));
+                id
+            }
+        };
         let [one, minus_one] = [1, -1].map(|step| self.constant(step).value);
         let depth = self.add_to(offset_of!(Runtime, depth), one);
-        let too_deep = self.compare(IntCC::SignedGreaterThan, depth, MAX_RECURSION);
+        let too_deep = self.compare(IntCC::SignedGreaterThan, depth, MAX_CALL_DEPTH);
         let span = self.rules.functions[function].span;
         self.rarely(too_deep, |this| this.fail(Service::TooDeep(span), &[]));
         self.burn(one);
