@@ -46,6 +46,10 @@ impl Interval {
         self.low > self.high
     }
 
+    pub fn is_bounded(self) -> bool {
+        self.low > -FAR && self.high < FAR
+    }
+
     pub fn len(self) -> u128 {
         (self.high - self.low + 1).max(0) as u128
     }

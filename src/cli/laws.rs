@@ -6,12 +6,14 @@ use super::values::{Given, Target, json};
 use super::{Status, files, terminal};
 use crate::error::{Cause, Error, Result, counted};
 use crate::laws::discover::{Discoverer, Found};
-use crate::laws::emit::{self, Language};
-use crate::laws::prove::{self, Verdict, Z3};
+use crate::laws::emit::{self, Language, Solution};
+use crate::laws::prove::{self, Scope, Verdict, Z3};
 use crate::machine::Setup;
 use crate::machine::sample::Case;
 use crate::render::{bold, coloured};
 use crate::rules::{LawKind, Rules};
+use crate::solve::Certainty;
+use crate::solve::oracle::LawsUsed;
 use serde_json::json;
 use std::time::Duration;
 
@@ -194,36 +196,81 @@ fn find_law(arguments: &DiscoverArguments, loaded: &Loaded, session: &Session) -
     Ok(found)
 }
 
+/// The weakest certainty among the file's own `laws`, for a program. Those without a proof are first given to the
+/// prover, so that none goes out that it can refute.
+fn weakest_of_own(laws: &[usize], loaded: &Loaded, session: &Session) -> Result<Certainty> {
+    if laws.iter().all(|&law| loaded.standing.is_proved(law)) {
+        return Ok(Certainty::Proved);
+    }
+    let tested = loaded.standing.test_for_all_inputs(laws, &session.budget)?;
+    let verdicts = match start_z3(session, 0.9, 25) {
+        Ok(mut z3) => {
+            let free = vec![None; loaded.rules.variables.len()];
+            prove::prove(&loaded.program, laws, &free, false, &mut z3, &session.budget)?
+        }
+        Err(_) => Vec::new(),
+    };
+    remember(&loaded.rules, &verdicts);
+    let mut used = LawsUsed::none(&loaded.rules);
+    for (at, &law) in laws.iter().enumerate() {
+        used.0[law] = match verdicts.get(at) {
+            Some(Verdict::Refuted(refutation)) => return Err(refutation.error(law)),
+            Some(Verdict::Proved(..)) => Certainty::Proved,
+            _ if loaded.standing.is_proved(law) => Certainty::Proved,
+            _ => tested[at],
+        };
+    }
+    loaded.note_unproved(&used);
+    Ok(used.0.into_iter().fold(Certainty::Proved, Certainty::min))
+}
+
+/// What `discover` prints.
+#[derive(Default)]
+struct Discovery {
+    law: Option<String>,
+    certainty: Option<Certainty>,
+    scope: Option<Scope>,
+    program: Option<String>,
+}
+
+fn discovery(arguments: &DiscoverArguments, loaded: &Loaded, session: &Session) -> Result<Discovery> {
+    let language = match arguments.emit {
+        Emitted::Zug => None,
+        Emitted::Python => Some(Language::Python),
+        Emitted::Cpp => Some(Language::Cpp),
+        Emitted::Rust => Some(Language::Rust),
+    };
+    let own = Vec::from_iter(0..loaded.rules.laws.len());
+    if let Some(language) = language
+        && emit::laws_answer_inputs(&loaded.program, &loaded.settings)?
+    {
+        let solution = Solution::new(&loaded.rules, &own)?;
+        let certainty = weakest_of_own(&solution.laws, loaded, session)?;
+        let program = Some(solution.source(language, certainty));
+        return Ok(Discovery { certainty: Some(certainty), program, ..Discovery::default() });
+    }
+    let Some(found) = find_law(arguments, loaded, session)? else { return Ok(Discovery::default()) };
+    let (certainty, scope) = match found.verdict {
+        Verdict::Proved(_, scope) => (Certainty::Proved, Some(scope)),
+        _ => (Certainty::Tested, None),
+    };
+    let program = match language {
+        Some(language) => Some(Solution::new(&found.program.rules, &[own.len()])?.source(language, certainty)),
+        None => None,
+    };
+    Ok(Discovery { law: Some(found.law), certainty: Some(certainty), scope, program })
+}
+
 pub fn discover(arguments: &DiscoverArguments, session: &Session) -> Result<Status> {
     let loaded = session.load(&arguments.target.game)?;
-    let language = [None, Some(Language::Python), Some(Language::Cpp), Some(Language::Rust)][arguments.emit as usize];
-    let own = language
-        .filter(|_| loaded.settings.trust.is_some())
-        .map(|_| emit::coverage(&loaded.program, &loaded.settings))
-        .transpose()?
-        .flatten();
-    let (law, certainty, source) = match own {
-        Some(used) => {
-            loaded.note_unproved(&used);
-            (None, used.0.into_iter().min().map(|certainty| certainty.name()), Some((loaded.program.clone(), 0)))
-        }
-        None => find_law(arguments, &loaded, session)?.map_or((None, None, None), |found| {
-            let certainty = if matches!(found.verdict, Verdict::Proved(..)) { "proved" } else { "tested" };
-            (Some(found.law), Some(certainty), Some((found.program, loaded.rules.laws.len())))
-        }),
-    };
-    let program = language
-        .zip(source.as_ref())
-        .map(|(language, (program, first))| {
-            emit::program(&program.rules, *first, language, certainty.unwrap_or_default())
-        })
-        .transpose()?;
+    let Discovery { law, certainty, scope, program } = discovery(arguments, &loaded, session)?;
     if arguments.json {
-        let mut object = json!({"law": law, "certainty": certainty});
+        let mut object = json!({"law": law, "certainty": certainty.map(Certainty::name)});
+        scope.into_iter().for_each(|scope| object["scope"] = scope.name().into());
         program.into_iter().for_each(|program| object["program"] = program.into());
         terminal::print_json(&object)?;
     } else {
         terminal::print(&program.or(law).unwrap_or_default())?;
     }
-    Ok(if source.is_some() { Status::Answered } else { Status::Open })
+    Ok(if certainty.is_some() { Status::Answered } else { Status::Open })
 }

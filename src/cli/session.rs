@@ -88,7 +88,7 @@ pub struct Loaded {
     pub program: Arc<Program>,
     pub rules: Arc<Rules>,
     pub settings: Settings,
-    standing: Arc<Standing>,
+    pub standing: Arc<Standing>,
 }
 
 /// Where the proofs about these rules are remembered.

@@ -85,7 +85,7 @@ pub fn smaller(layout: &Layout, case: &Case) -> Vec<Case> {
             let lost = (0..len).filter(|&place| dropped(place)).count() as i64;
             for offset in [0, 1] {
                 found.push(all(&|_, other| {
-                    if other.number() == Some(len as i64 + offset) {
+                    if *other == Value::Int(len as i64 + offset) {
                         Value::Int(len as i64 + offset - lost)
                     } else if other.len() == len {
                         without(other, dropped)

@@ -1,6 +1,7 @@
 //! The positions at which a law is likeliest to break: the smallest, huge ones, and those on both sides of each
 //! constant in the rules and the laws.
 
+use super::step::{Contradiction, Moves, StepTester};
 use super::test::usable;
 use crate::error::Result;
 use crate::interval::Interval;
@@ -18,6 +19,8 @@ const SMALLEST: usize = 40;
 const MOST_AROUND_CONSTANTS: usize = 1500;
 /// The steps that drawing one position may take, since its types may need constants worked out.
 const DRAWING_WORK: u64 = 30_000;
+/// The steps that looking for a contradiction may take in all.
+const TESTING_WORK: u64 = 5_000_000;
 /// Just beyond the sizes where 32-bit numbers and doubles fail, and the usual limit of a judge.
 const HUGE: [i64; 4] = [1_000_003, 1 << 32, 1 << 53, 1_000_000_000_000_000_000];
 
@@ -94,4 +97,26 @@ pub fn positions(program: &Arc<Program>, fixed: &Case, derived: &[i64], budget: 
     let mut seen = HashSet::new();
     cases.retain(|case| seen.insert(case.clone()));
     Ok(cases)
+}
+
+/// The first of `laws` that one step of the rules contradicts at one of the [`positions`], and how.
+pub fn contradiction(
+    program: &Arc<Program>,
+    laws: &[usize],
+    fixed: &Case,
+    budget: &Budget,
+) -> Result<Option<(usize, Contradiction)>> {
+    let (steps, start) = (StepTester::new(program, laws, Moves::Sampled, budget), budget.spent());
+    let turns = if program.rules.impartial { 0..1 } else { 0..2 };
+    for case in positions(program, fixed, &[], budget)? {
+        if budget.spent() - start > TESTING_WORK {
+            break;
+        }
+        for (&law, turn) in laws.iter().flat_map(|law| turns.clone().map(move |turn| (law, turn))) {
+            if let Some(found) = steps.contradiction(law, &case, turn)? {
+                return Ok(Some((law, found)));
+            }
+        }
+    }
+    Ok(None)
 }

@@ -8,7 +8,7 @@ pub mod emit;
 pub mod proofs;
 #[cfg(feature = "cli")]
 pub mod prove;
-mod step;
+pub mod step;
 pub mod test;
 
 use crate::error::Result;
@@ -34,6 +34,25 @@ impl Standing {
         }
     }
 
+    /// Whether a law is proved, whatever the params are.
+    pub fn is_proved(&self, law: usize) -> bool {
+        self.proofs.iter().any(|proof| proof.law == law && proof.fixed.is_empty())
+    }
+
+    /// How sure each of `laws` is without a proof, for a program that will use them on any input; an error if one is
+    /// false.
+    pub fn test_for_all_inputs(&self, laws: &[usize], budget: &Budget) -> Result<Vec<Certainty>> {
+        let mut tester = self.tester.lock().unwrap_or_else(PoisonError::into_inner);
+        tester.test_small()?;
+        if let Some((law, refutation)) = laws.iter().find_map(|&law| Some((law, tester.refutations[law].as_ref()?))) {
+            return Err(refutation.error(law));
+        }
+        if let Some((law, found)) = edges::contradiction(&tester.program, laws, &tester.fixed, budget)? {
+            return Err(found.error(law));
+        }
+        Ok(laws.iter().map(|&law| tester.certainty(law)).collect())
+    }
+
     /// On how many positions a law has been held against search.
     pub fn positions_tested(&self, law: usize) -> u64 {
         self.tester.lock().unwrap_or_else(PoisonError::into_inner).agreements[law]
@@ -51,7 +70,7 @@ impl Trust for Standing {
         if let Some(refutation) = &tester.refutations[law] {
             return Err(refutation.error(law));
         }
-        let certainty = if tester.agreements[law] > 0 { Certainty::Tested } else { Certainty::Claimed };
+        let certainty = tester.certainty(law);
         Ok((
             certainty,
             if certainty == Certainty::Tested && !tester.met_cycle { Progress::Certain } else { Progress::Unknown },

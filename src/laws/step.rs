@@ -2,7 +2,7 @@
 //! needs no search, so it works at any size.
 
 use super::test::{Refutation, show, usable};
-use crate::error::{Cause, ErrorKind, Result};
+use crate::error::{Cause, Error, ErrorKind, Result};
 use crate::interval::Interval;
 use crate::limits::Budget;
 use crate::machine::sample::Case;
@@ -43,8 +43,17 @@ pub struct Contradiction {
     pub others: Vec<usize>,
 }
 
+impl Contradiction {
+    pub fn error(&self, law: usize) -> Error {
+        let rules = &self.refutation.instance.rules;
+        let Some(&other) = self.others.first() else { return self.refutation.error(law) };
+        let line = rules.source.line(rules.laws[other].span);
+        self.refutation.error(law).note(format!("or else the law on line {line} is false, which gave a move its value"))
+    }
+}
+
 /// Believes these laws, and knows no others.
-struct Credulous(Vec<usize>);
+pub struct Credulous(pub Vec<usize>);
 
 impl Trust for Credulous {
     fn offers(&self, law: usize) -> bool {

@@ -6,7 +6,7 @@ use crate::machine::sample::{Case, Odometer, Sampler};
 use crate::machine::{Instance, Program, Setup};
 use crate::rules::LawKind;
 use crate::solve::oracle::{claim, is_decided};
-use crate::solve::{Goal, Method, Settings, Solver};
+use crate::solve::{Certainty, Goal, Method, Settings, Solver};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -41,7 +41,7 @@ impl Refutation {
 }
 
 pub struct Tester {
-    program: Arc<Program>,
+    pub program: Arc<Program>,
     budget: Budget,
     /// Params that are not to be varied, by variable.
     pub fixed: Case,
@@ -71,6 +71,11 @@ impl Tester {
             small_done: false,
             given_work: 0,
         }
+    }
+
+    /// Of a law that has not been refuted.
+    pub fn certainty(&self, law: usize) -> Certainty {
+        if self.agreements[law] > 0 { Certainty::Tested } else { Certainty::Claimed }
     }
 
     pub fn test_small(&mut self) -> Result<()> {

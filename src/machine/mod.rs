@@ -83,8 +83,9 @@ enum Effort {
     Long,
 }
 
-/// Compiling a function takes about as long as interpreting it this many times.
+/// Compiling a function takes about as long as interpreting it this many times, or else its loops for so many steps.
 const CALLS_WORTH_COMPILING: u64 = 500;
+const STEPS_WORTH_COMPILING: u64 = 3_000_000;
 
 /// How a game has ended.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -190,7 +191,8 @@ impl Machine {
     #[inline]
     fn run(&mut self, function: FunctionId) -> Result<i64> {
         self.calls += 1;
-        let effort = if self.calls > CALLS_WORTH_COMPILING { Effort::Long } else { Effort::Short };
+        let is_long = self.calls > CALLS_WORTH_COMPILING || self.runtime.steps_told > STEPS_WORTH_COMPILING;
+        let effort = if is_long { Effort::Long } else { Effort::Short };
         self.instance.program.run(&mut self.runtime, function, &self.arguments, effort)
     }
 

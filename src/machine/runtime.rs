@@ -29,6 +29,7 @@ pub struct Runtime {
     pub concluded: i64,
     /// Steps left until the budget is next told.
     pub fuel: i64,
+    pub steps_told: u64,
     pub depth: i64,
     pub budget: Budget,
     pub host: Option<Arc<Mutex<dyn Host>>>,
@@ -57,6 +58,7 @@ impl Runtime {
             moves: Buffer::new(budget.claim()),
             concluded: 0,
             fuel: TANK - constants.len() as i64 / 16,
+            steps_told: 0,
             depth: 0,
             budget: budget.clone(),
             host: None,
@@ -82,7 +84,10 @@ impl Runtime {
 
     #[cold]
     pub fn refuel(&mut self) -> Result<()> {
-        self.budget.spend((TANK - std::mem::replace(&mut self.fuel, TANK)) as u64)
+        let steps = (TANK - self.fuel) as u64;
+        self.fuel = TANK;
+        self.steps_told += steps;
+        self.budget.spend(steps)
     }
 
     pub fn placed(&self, error: Error, span: Span) -> Error {

@@ -5,6 +5,7 @@ use super::{Global, Origin, Type, Variable, finish, pool};
 use crate::error::Diagnostic;
 use crate::limits::with_stack;
 use crate::syntax::{Span, tree};
+use bit_set::BitSet;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 /// `None` follows from an error that has already been reported.
@@ -83,7 +84,7 @@ pub struct Frame {
     pub blocks: Vec<usize>,
     pub blocks_seen: usize,
     /// The locals that surely have a value here; `None` where control cannot be.
-    pub assigned: Option<HashSet<LocalId>>,
+    pub assigned: Option<BitSet>,
     /// For a local that may be read before it has a value, the flag that says it has one.
     pub flags: HashMap<LocalId, LocalId>,
     /// The names that the body assigns to anywhere.
@@ -153,7 +154,7 @@ impl Checker<'_> {
         self.depth += 1;
         loop {
             self.frame =
-                Frame { context, inferred, blocks: vec![0], assigned: Some(HashSet::new()), ..Frame::default() };
+                Frame { context, inferred, blocks: vec![0], assigned: Some(BitSet::new()), ..Frame::default() };
             self.passes += 1;
             let is_endless =
                 self.passes > SPARE_PASSES + 20 * self.declarations || self.depth > SPARE_DEPTH + self.helpers.len();
@@ -355,7 +356,7 @@ impl Checker<'_> {
         let local = binding.local;
         self.frame.unread.remove(&local);
         self.frame.loops.iter_mut().for_each(|open| _ = open.reads.insert(local));
-        if self.frame.assigned.as_ref().is_some_and(|assigned| !assigned.contains(&local)) {
+        if self.frame.assigned.as_ref().is_some_and(|assigned| !assigned.contains(local)) {
             let name = self.frame.locals[local].name.clone();
             if binding.generation > 0 {
                 return advise(span, format!("`{name}` may have either of two types here"), "use two names");

@@ -4,7 +4,10 @@ use super::checker::{Checked, Checker, Context, Frame, advise, error};
 use super::expressions::mismatch;
 use super::ir::{self, Child, Expr, FunctionId, Node, Op, Prim, STUCK_UNKNOWN, Stmt};
 use super::moves::{choice_names, find};
-use super::{Domain, Ending, Entries, Global, LOSE, Law, LawKind, Move, Origin, Rules, Type, Variable, WIN, pool};
+use super::{
+    Domain, Ending, Entries, Global, LOSE, Law, LawKind, Move, Origin, Rules, StuckUse, Type, Variable, WIN, pool,
+    stuck_matters,
+};
 use crate::error::Diagnostic;
 use crate::syntax::tree::{self, Declaration, DeclarationKind as Kind, StmtKind, Verdict};
 use crate::syntax::{Source, Span};
@@ -69,16 +72,17 @@ pub fn check(source: &Arc<Source>, file: &[Declaration]) -> Result<Rules, Vec<Di
     let Checker { players, variables, state, globals, functions, pool, .. } = checker;
     let proved =
         file.iter().filter(|line| !matches!(line.kind, Kind::Input(_) | Kind::Output(_) | Kind::OutputWords(_)));
-    let ending = |&((verdict, _), span): &((&Verdict, _), Span)| Ending {
+    let ending = |&((verdict, condition), span): &((&Verdict, &tree::Expr), Span)| Ending {
         span: Some(span),
         outcome: if let Verdict::Mover(outcome) = verdict { Some(*outcome) } else { None },
+        stuck: stuck_use(verdict, condition),
     };
     Ok(Rules {
         source: source.clone(),
         endings: endings
             .iter()
             .map(ending)
-            .chain([Ending { span: None, outcome: scoring.is_none().then_some(LOSE) }])
+            .chain([Ending { span: None, outcome: scoring.is_none().then_some(LOSE), stuck: StuckUse::WholeCondition }])
             .collect(),
         scored: scoring.is_some(),
         impartial: partisan.is_none(),
@@ -100,6 +104,17 @@ pub fn check(source: &Arc<Source>, file: &[Declaration]) -> Result<Rules, Vec<Di
         misere,
         warnings,
     })
+}
+
+fn stuck_use(verdict: &Verdict, condition: &tree::Expr) -> StuckUse {
+    let reads_it = |expr: &tree::Expr| expr.mentions(|name| name == "stuck");
+    if condition.name() == Some("stuck") {
+        StuckUse::WholeCondition
+    } else if reads_it(condition) || matches!(verdict, Verdict::Score(value, _) if reads_it(value)) {
+        StuckUse::Read
+    } else {
+        StuckUse::Unread
+    }
 }
 
 /// In an impartial game a position is the state alone, so the first player is always to move.
@@ -385,14 +400,7 @@ impl<'a> Checker<'a> {
             checker.emit(Stmt::Eval(Expr::new(Node::Call(moves, position.clone()), Type::Int)));
             // With moves left and no ending but bare `stuck` ones, there is nothing to look at again.
             let stuck = Expr::prim(Prim::Stuck, [], Type::Bool);
-            let last_free = endings.iter().rposition(|ending| ending.0.1.name() != Some("stuck"));
-            let again = endings[..last_free.map_or(0, |last| last + 1)]
-                .iter()
-                .any(|ending| ending.0.1.mentions(|name| name == "stuck"));
-            let again = again
-                || endings.iter().any(
-                    |ending| matches!(ending.0.0, Verdict::Score(value, _) if value.mentions(|name| name == "stuck")),
-                );
+            let again = stuck_matters(endings.iter().map(|((verdict, condition), _)| stuck_use(verdict, condition)));
             Ok(if again { end(stuck) } else { stuck.select(end(1.into()), 0.into()) })
         });
         let exists = self.value_function(span, |checker| {

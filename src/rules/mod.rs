@@ -122,6 +122,21 @@ pub struct Ending {
     pub span: Option<Span>,
     /// The outcome for the player to move, where it is always the same.
     pub outcome: Option<i64>,
+    pub stuck: StuckUse,
+}
+
+/// How an ending depends on whether the player has a move.
+#[derive(Clone, Copy, PartialEq)]
+pub enum StuckUse {
+    Unread,
+    Read,
+    /// Its condition is just `stuck`.
+    WholeCondition,
+}
+
+/// Whether what the endings, in this order, say of a player who has a move cannot be told before the moves are listed.
+pub fn stuck_matters(endings: impl Iterator<Item = StuckUse>) -> bool {
+    endings.skip_while(|&ending| ending == StuckUse::Unread).any(|ending| ending != StuckUse::WholeCondition)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

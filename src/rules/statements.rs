@@ -88,7 +88,10 @@ impl<'a> Checker<'a> {
                 let after_then = std::mem::replace(&mut self.frame.assigned, before);
                 let otherwise = self.block(otherwise)?;
                 self.frame.assigned = match (after_then, self.frame.assigned.take()) {
-                    (Some(a), Some(b)) => Some(&a & &b),
+                    (Some(mut both), Some(other)) => {
+                        both.intersect_with(&other);
+                        Some(both)
+                    }
                     (a, b) => a.or(b),
                 };
                 self.emit(Stmt::If(condition?, then, otherwise));

@@ -1,12 +1,17 @@
 //! Tests that need the engine's insides: each fast path against the reference, on seeded random games.
 
 mod arrays;
+#[cfg(feature = "cli")]
+mod emitted;
 mod language;
+#[cfg(feature = "cli")]
+mod layouts;
 mod machines;
 mod methods;
 #[cfg(feature = "cli")]
 mod proofs;
 mod random;
+mod snippets;
 #[cfg(feature = "cli")]
 #[path = "../../tests/cli/z3.rs"]
 mod z3_program;

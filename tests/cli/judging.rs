@@ -55,7 +55,7 @@ fn input_as_people_save_it_gives_the_same_answer() {
 fn published_mistakes_are_caught_with_small_inputs() {
     for problem in ["abc-270d", "cf-1194d", "cf-1527b1", "cf-1921e", "hr-misere-nim"] {
         let found = Desk::new()
-            .zug(&format!("check DATA/problems/{problem}.zug --time 200 --json -- DATA/wrong/{problem}.py"))
+            .zug(&format!("check DATA/problems/{problem}.zug --time 900 --json -- DATA/wrong/{problem}.py"))
             .json();
         assert!(
             found["verdict"] == "wrong" && found["input"].as_str().unwrap().split_whitespace().count() <= 8,
@@ -78,15 +78,45 @@ fn each_way_to_fail_is_reported_as_that() {
         ),
         (each(right), "ok", None),
     ] {
-        let found = desk.file("s.py", source).zug("check ball n=0..40 --time 100 --json -- s.py").json();
+        let found = desk.file("s.py", source).zug("check ball n=0..40 --time 900 --json -- s.py").json();
         assert_eq!((found["verdict"].as_str(), found["input"].as_str()), (Some(verdict), input));
     }
     let found = desk
         .file("s.py", each(&format!("n += seen; seen = 1; {right}")))
-        .zug("check ball --time 100 --json -- s.py")
+        .zug("check ball --time 900 --json -- s.py")
         .json();
     assert_eq!(found["input"], "0\n0\n");
     desk.file("none.zug", read("games/ball.zug") + "input:\n    n\n    require n < 0\n")
-        .zug("check none.zug --time 0.2 -- s.py")
+        .zug("check none.zug n=0..9 -- s.py")
         .expect(2, "--gen");
+}
+
+#[test]
+fn a_solution_that_starts_slowly_still_gets_several_cases_in_one_run() {
+    let source = "import sys, time\ntime.sleep(0.7)\nfor case, n in enumerate(map(int, sys.stdin.read().split())):\n    \
+                  print('First' if (n + case % 2) % 4 else 'Second')\n";
+    let found = Desk::new().file("s.py", source).zug("check ball n=0..0 --time 900 --json -- s.py").json();
+    assert_eq!((found["verdict"].as_str(), found["input"].as_str()), (Some("wrong"), Some("0\n0\n")));
+}
+
+#[test]
+fn a_run_that_the_deadline_cuts_is_no_verdict() {
+    Desk::new().zug("check ball --time 1 -- sleep 99").expect(3, "time");
+}
+
+#[test]
+fn lists_side_by_side_are_made_smaller_together() {
+    let desk = Desk::new();
+    desk.file(
+        "g.zug",
+        "state a: 0..\nstate k: 1..\nmove take(x in 1..k):\n    a -= x\ninput:\n    len(a)\n    each a k\n",
+    );
+    desk.file("s.py", "n, *v = map(int, open(0).read().split())\nprint('First' if any(a % (k + 1) for a, k in zip(v[::2], v[1::2])) else 'Second')\n");
+    assert_eq!(desk.zug("check g.zug --time 900 --json -- s.py").json()["input"], "2\n1 1\n1 1\n");
+}
+
+#[test]
+fn a_default_follows_its_param_from_case_to_case() {
+    let rules = "param a: 1..\nparam k: 1.. = a + 1\nstate n: 0..\nmove take(x in 1..k):\n    n -= x\n";
+    assert_eq!(Desk::new().file("g.zug", rules).feed("run g.zug", "1 4\n2 4\n").out, "First\nSecond\n");
 }

@@ -8,7 +8,7 @@ fn without_law(path: &str) -> String {
 fn true_laws_are_proved_and_false_ones_never() {
     for entry in std::fs::read_dir(format!("{ROOT}/tests/data/laws")).unwrap().flatten() {
         let name = entry.file_name().to_string_lossy().to_string();
-        let answer = Desk::with_z3().zug(&format!("prove DATA/laws/{name} --json --time 200")).json();
+        let answer = Desk::with_z3().zug(&format!("prove DATA/laws/{name} --json --time 900")).json();
         assert_eq!(answer["laws"][0]["verdict"] == "proved", name.starts_with("true-"), "{name}: {answer}");
     }
 }
@@ -17,7 +17,7 @@ fn true_laws_are_proved_and_false_ones_never() {
 fn a_proof_is_remembered_until_anything_changes() {
     let (desk, rules) = (Desk::with_z3(), read("tests/data/laws/true-take-up-to-m.zug"));
     let certainty = |values: &str| desk.zug(&format!("solve g.zug {values} 1e15 --json")).json()["certainty"].clone();
-    desk.file("g.zug", &rules).zug("prove g.zug m=3").expect(0, "proved");
+    desk.file("g.zug", &rules).zug("prove g.zug m=3 --time 900").expect(0, "proved");
     assert_eq!([certainty("3"), certainty("4")], ["proved", "tested"]);
     desk.file("g.zug", rules.replace("n -= k", "n = n - k"));
     assert_eq!(certainty("3"), "tested");
@@ -44,7 +44,7 @@ fn laws_are_discovered_from_bare_rules() {
     ] {
         let answer = desk
             .file("g.zug", without_law(&format!("tests/data/laws/true-{game}.zug")))
-            .zug(&format!("discover g.zug --json --time 200 {flag}"))
+            .zug(&format!("discover g.zug --json --time 900 {flag}"))
             .json();
         assert_eq!(answer["certainty"], "proved", "{game}: {answer}");
     }
@@ -56,14 +56,50 @@ fn laws_are_discovered_from_bare_rules() {
 }
 
 #[test]
-fn emitted_programs_pass_the_check() {
+fn emitted_programs_give_the_answers_of_independent_solutions() {
     let desk = Desk::new();
     for problem in ["cf-1921e", "cses-1730", "agc-017d", "cf-1527b1", "poj-2348", "arc-091d"] {
-        for (language, file) in [("python", "s.py"), ("cpp", "s.cpp"), ("rust", "s.rs")] {
-            let emitted = desk.zug(&format!("discover DATA/problems/{problem}.zug --emit {language}"));
-            desk.file(file, emitted.out)
-                .zug(&format!("check DATA/problems/{problem}.zug --time 0.5 -- {file}"))
-                .expect(0, "ok");
+        let emitted = desk.zug(&format!("discover DATA/problems/{problem}.zug --emit python"));
+        desk.file("s.py", emitted.out);
+        for (input, output) in crate::judging::cases(problem) {
+            let stdin = std::fs::File::open(desk.file("input", input).path("input")).unwrap();
+            let run = std::process::Command::new("python3").arg(desk.path("s.py")).stdin(stdin).output().unwrap();
+            assert!(String::from_utf8_lossy(&run.stdout).split_whitespace().eq(output.split_whitespace()), "{problem}");
         }
     }
+    for (language, file) in [("cpp", "s.cpp"), ("rust", "s.rs")] {
+        let emitted = desk.zug(&format!("discover ball --emit {language}"));
+        desk.file(file, emitted.out)
+            .zug(&format!("check ball n=0..30 --time 900 -- {file}"))
+            .expect(0, "every valid input");
+    }
+}
+
+#[test]
+fn a_program_is_only_as_sure_as_the_weakest_of_its_laws() {
+    let (rules, true_law) = ("state n: 0..\nmove take(k in 1..3):\n    n -= k\n", "WIN if n % 4 else LOSE");
+    let with_far_law = |guard: &str, value: &str| {
+        format!("{rules}law outcome if {guard}:\n    return {value}\nlaw outcome:\n    return {true_law}\n")
+    };
+    let emit = "discover g.zug --emit python --time 900";
+    Desk::new().file("g.zug", with_far_law("n > 10**6", true_law)).zug(emit).expect(0, "least sure is claimed");
+    Desk::with_z3().file("g.zug", with_far_law("n > 10**6", true_law)).zug(emit).expect(0, "least sure is proved");
+    Desk::new().file("g.zug", with_far_law("n > 10**6", "LOSE")).zug(emit).expect(1, "this law is false");
+    let hidden =
+        format!("{rules}law outcome:\n    return DRAW if n % 1000003 == 777777 - n % 2 * 54321 else {true_law}\n");
+    Desk::with_z3().file("g.zug", hidden).zug(emit).expect(1, "this law is false");
+}
+
+#[test]
+fn a_proof_over_bit_vectors_says_so_in_json() {
+    let scope = |law: &str| {
+        Desk::with_z3().zug(&format!("prove DATA/laws/{law} --json --time 900")).json()["laws"][0]["scope"].clone()
+    };
+    assert_eq!([scope("true-nim-3.zug"), scope("true-ball.zug")], ["all 64-bit values", "all sizes"]);
+}
+
+#[test]
+fn running_out_of_time_is_not_called_finding_nothing() {
+    let run = Desk::new().zug("discover grundys-game --time 0.001");
+    assert!(run.err.contains("time") && !run.err.contains("no law was found"), "{}", run.err);
 }

@@ -34,3 +34,17 @@ fn a_game_is_played_from_a_pipe() {
     desk.zug("solve mine.zug 7").expect(0, "Bob wins");
     desk.zug("new mine").expect(2, "already exists");
 }
+
+#[test]
+fn a_variable_with_the_name_of_the_value_keeps_a_column() {
+    let desk = Desk::new();
+    desk.file("g.zug", "state score: 0..3\nstate outcome: bool\nmove t:\n    score -= 1\n    gain 1\n");
+    let table = |flags: &str| desk.zug(&format!("table g.zug score=3..3 outcome=true {flags}"));
+    assert_eq!(
+        table("--value score --format json").json(),
+        serde_json::json!([{"state.score": 3, "outcome": true, "score": 1}])
+    );
+    assert_eq!(table("--format csv").out, "score,state.outcome,outcome\n3,True,win\n");
+    table("--count -o counts.csv").expect(0, "");
+    assert_eq!(std::fs::read_to_string(desk.path("counts.csv")).unwrap(), "win,lose,draw\n1,0,0\n");
+}

@@ -5,6 +5,7 @@ mod cover;
 mod data;
 mod formula;
 
+use super::edges;
 use super::prove::{Verdict, Z3, prove};
 use super::test::{Tester, usable};
 use crate::error::{Cause, ErrorKind, Result, counted};
@@ -114,7 +115,7 @@ impl<'d> Discoverer<'d> {
         let (index, Source { budget, fixed, .. }) = (program.rules.laws.len() - 1, &self.source);
         let mut tester = Tester::new(&program, budget);
         tester.test(fixed, 6_000_000, 100_000)?;
-        if tester.refutations[index].is_some() {
+        if tester.refutations[index].is_some() || edges::contradiction(&program, &[index], fixed, budget)?.is_some() {
             return Ok(false);
         }
         let tested = Found {

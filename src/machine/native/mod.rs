@@ -20,9 +20,9 @@ use std::sync::OnceLock;
 /// From this many expressions and statements on, compiling takes more than about 20 ms.
 const LARGE: usize = 5000;
 /// Compiling can be neither stopped nor limited in memory, and for one huge function takes more than linear time.
-/// So rules above these sizes, in all or in one function, are interpreted. Each stands for about a second.
-const MOST_IN_ALL: usize = 300_000;
-const MOST_IN_ONE: usize = 40_000;
+/// So rules above these sizes, in all or in one function, are interpreted.
+const MOST_IN_ALL: usize = 2_000_000;
+const MOST_IN_ONE: usize = 150_000;
 
 /// What native code reads of the runtime besides plain numbers. It is set anew whenever Rust has run.
 #[derive(Default)]

@@ -1,0 +1,271 @@
+//! Puts a program together from `output`, with the endings and the laws in place of the solver.
+
+use super::code::{self, Action, Builtin, Expr, Function, FunctionId, Node, Stmt, Ty, Unit};
+use super::lower::{Lowerer, Purpose, by_outcome, kept_as, refusal, sign};
+use crate::error::{Error, Result};
+use crate::limits::with_stack;
+use crate::rules::ir::{self, Child, Op, Query};
+use crate::rules::{DRAW, Domain, LOSE, LawKind, Rules, Type, WIN, stuck_matters};
+use crate::syntax::Span;
+use std::collections::{BTreeSet, HashMap};
+
+pub struct Assembler<'r> {
+    pub rules: &'r Rules,
+    pub unit: Unit,
+    /// The laws that it may use, and those that it has.
+    offered: &'r [usize],
+    pub laws_used: BTreeSet<usize>,
+    lowered: HashMap<ir::FunctionId, FunctionId>,
+    values: HashMap<LawKind, FunctionId>,
+}
+
+/// Whether a draw is named anywhere, or may come from a score.
+fn may_draw(rules: &Rules) -> bool {
+    fn holds_outcomes(ty: &Type) -> bool {
+        match ty {
+            Type::List(element) => holds_outcomes(element),
+            Type::Tuple(fields) => fields.iter().any(holds_outcomes),
+            _ => *ty == Type::Outcome,
+        }
+    }
+    let is_draw = |item: ir::Item| match item {
+        Child::Expr(ir::Expr { node: ir::Node::Const(word), ty, .. }) => {
+            holds_outcomes(ty) && (*word == DRAW || ty.on_heap())
+        }
+        _ => false,
+    };
+    let mut statements = rules.functions.iter().flat_map(|function| &function.body);
+    rules.scored
+        || rules.endings.iter().any(|ending| ending.outcome == Some(DRAW))
+        || statements.any(|stmt| Child::Stmt(stmt).any(is_draw))
+}
+
+fn grundy_outcome(grundy: Expr) -> Expr {
+    grundy.op(Op::Ne, 0).select(Expr::outcome(WIN), Expr::outcome(LOSE))
+}
+
+/// `value` with its bags sorted, as a position has them. What that takes is added to `out`.
+pub fn with_sorted_bags<N, A>(
+    value: Expr,
+    domain: &Domain<N, A>,
+    function: &mut Function,
+    out: &mut Vec<Stmt>,
+) -> Expr {
+    let Domain::List { element, bag, .. } = domain else { return value };
+    let ty = value.ty.clone();
+    let mut list = value;
+    if element.has_bag() {
+        let (rows, row) = (function.add_variable("", ty.clone()), function.add_temporary("row", ty.element()));
+        let mut body = Vec::new();
+        let sorted = with_sorted_bags(function.read(row), element, function, &mut body);
+        body.push(Stmt::append(rows, sorted));
+        out.push(Stmt::assign(rows, Expr::nothing(&ty)));
+        out.push(Stmt::around(Action::Each(row), [list], body));
+        list = function.read(rows);
+    }
+    if *bag { Expr::builtin(Builtin::Sorted, [list], ty) } else { list }
+}
+
+impl<'r> Assembler<'r> {
+    pub fn new(rules: &'r Rules, offered: &'r [usize]) -> Self {
+        let (laws_used, lowered, values) = Default::default();
+        Self { rules, unit: Unit::default(), offered, laws_used, lowered, values }
+    }
+
+    pub fn add(&mut self, function: Function) -> FunctionId {
+        self.unit.functions.push(function);
+        self.unit.functions.len() - 1
+    }
+
+    pub fn global(&self, global: usize) -> Result<Expr> {
+        let ty = kept_as(&self.rules.globals[global].ty);
+        let ty = ty.ok_or_else(|| refusal(self.rules, self.rules.variables[0].span, "a tuple of mixed types"))?;
+        Ok(Expr::leaf(Node::Global(global), ty))
+    }
+
+    /// A function of the rules, which is lowered the first time.
+    pub fn lowered(&mut self, source: ir::FunctionId, purpose: Purpose) -> Result<FunctionId> {
+        if let Some(&known) = self.lowered.get(&source) {
+            return Ok(known);
+        }
+        let mut lowerer = Lowerer::new(self, source, purpose)?;
+        // It may call itself, so it is known before it has a body.
+        let id = lowerer.assembler.add(lowerer.function.clone());
+        lowerer.assembler.lowered.insert(source, id);
+        let body = with_stack(|| lowerer.body())?;
+        self.unit.functions[id] = Function { body, ..lowerer.function };
+        Ok(id)
+    }
+
+    fn named_call(&mut self, source: ir::FunctionId, purpose: Purpose, name: &str, position: &[Expr]) -> Result<Expr> {
+        let function = self.lowered(source, purpose)?;
+        self.unit.functions[function].name = name.into();
+        Ok(Expr::new(Node::Call(function), position, Ty::Int))
+    }
+
+    /// A function of a position, whose body returns the value of a game that is over even if the player has a move.
+    fn endings(&mut self, kind: LawKind) -> Result<Function> {
+        let entries = self.rules.entries;
+        let mut lowerer = Lowerer::new(self, entries.ending, Purpose::EndedValue(kind))?;
+        let mut body = lowerer.body()?;
+        let mut function = lowerer.function;
+        let stuck = function.parameters.remove(function.parameters.len() - 1);
+        if stuck_matters(self.rules.endings.iter().map(|ending| ending.stuck)) {
+            let position = function.arguments();
+            let has_move = self.named_call(entries.moves, Purpose::AnyMove, "has_move", &position)?;
+            let if_not_stuck = [position, vec![0.into()]].concat();
+            let is_over = self.named_call(entries.ending, Purpose::IsOver, "is_over", &if_not_stuck)?;
+            body.insert(0, Stmt::assign(stuck, has_move.not()));
+            body = vec![Stmt::when(is_over, body)];
+        } else {
+            code::substitute(&mut body, stuck, &0.into());
+        }
+        Ok(Function { name: kind.name().into(), body, ..function })
+    }
+
+    /// The function that gives a position its value: by an ending, or by the first law that applies.
+    fn value_function(&mut self, kind: LawKind) -> Result<FunctionId> {
+        if let Some(&known) = self.values.get(&kind) {
+            return Ok(known);
+        }
+        let rules = self.rules;
+        let laws: Vec<usize> = self.offered.iter().copied().filter(|&law| rules.laws[law].kind.gives(kind)).collect();
+        if laws.is_empty() {
+            return Err(Error::input(format!(
+                "the output needs a law for the {} value, and there is none",
+                kind.name()
+            )));
+        }
+        let mut function = self.endings(kind)?;
+        for index in laws {
+            let stmt = self.by_law(index, kind, function.arguments())?;
+            let always_applies = stmt.leaves();
+            function.body.push(stmt);
+            if always_applies {
+                break;
+            }
+        }
+        function.body.push(Stmt::fail("no law applies"));
+        let id = self.add(function);
+        self.values.insert(kind, id);
+        Ok(id)
+    }
+
+    /// The statement that returns what a law says, if it applies.
+    fn by_law(&mut self, index: usize, kind: LawKind, mut position: Vec<Expr>) -> Result<Stmt> {
+        let rules = self.rules;
+        let law = &rules.laws[index];
+        self.laws_used.insert(index);
+        let turn = position[rules.state.len()].clone();
+        position[rules.state.len()] = match law.by {
+            Some(by) => by.into(),
+            None if rules.impartial => 0.into(),
+            None => turn.clone(),
+        };
+        let claimed = self.named_call(law.body, Purpose::Itself, &format!("{}_law", law.kind.name()), &position)?;
+        let mut stmt = Stmt::give(match law.kind {
+            LawKind::Grundy if kind == LawKind::Outcome => grundy_outcome(claimed),
+            LawKind::Score if kind == LawKind::Outcome => sign(claimed),
+            _ => claimed,
+        });
+        if let Some(guard) = law.guard {
+            stmt = Stmt::when(self.named_call(guard, Purpose::Itself, "law_applies", &position)?, vec![stmt]);
+        }
+        if let Some(by) = law.by.filter(|_| !rules.impartial) {
+            stmt = Stmt::when(turn.op(Op::Eq, by), vec![stmt]);
+        }
+        Ok(stmt)
+    }
+
+    /// Makes each global a variable of the main function, and an argument of the others that read it.
+    pub fn pass_globals(&mut self, in_main: &HashMap<usize, code::VariableId>) -> Result<()> {
+        let reached = self.unit.reached_from(self.unit.main);
+        let mut passed: HashMap<FunctionId, Vec<Expr>> = HashMap::new();
+        for &id in &reached {
+            let globals = self.unit.globals_read_by(id).into_iter().map(|global| self.global(global));
+            passed.insert(id, globals.collect::<Result<_>>()?);
+        }
+        for id in reached {
+            let function = &mut self.unit.functions[id];
+            let mut variables = in_main.clone();
+            for global in passed[&id].iter().filter(|_| id != self.unit.main) {
+                let Node::Global(index) = global.node else { continue };
+                let variable = function.add_variable(&self.rules.globals[index].name, global.ty.clone());
+                function.parameters.push(variable);
+                variables.insert(index, variable);
+            }
+            code::rewrite_exprs(&mut function.body, &mut |expr| {
+                if let Node::Call(callee) = expr.node {
+                    expr.operands.extend_from_slice(&passed[&callee]);
+                }
+            });
+            code::rewrite_exprs(&mut function.body, &mut |expr| {
+                if let Node::Global(global) = expr.node {
+                    expr.node = Node::Variable(variables[&global]);
+                }
+            });
+        }
+        Ok(())
+    }
+}
+
+impl Lowerer<'_, '_> {
+    /// A call of the solver in `output`.
+    pub fn ask(&mut self, query: &Query, arguments: &[ir::Expr], span: Span) -> Result<Expr> {
+        let rules = self.assembler.rules;
+        let kind = match query {
+            Query::Outcome | Query::Winner => LawKind::Outcome,
+            Query::Grundy => LawKind::Grundy,
+            Query::Score => LawKind::Score,
+            Query::Plies | Query::WinningMoves | Query::WinningChoices(_) => {
+                return self.refuse(span, "a call that needs search");
+            }
+        };
+        let mut position = self.own_operands(arguments)?;
+        let mut summed = Vec::new();
+        for (at, variable) in rules.state_variables().enumerate() {
+            if variable.ty == Type::Int && position[at].ty != Ty::Int {
+                summed.push(at);
+            }
+            // What `output` itself is given has been sorted already.
+            let is_start = position[at].as_variable().is_some_and(|given| self.function.parameters.contains(&given));
+            if !is_start {
+                position[at] =
+                    with_sorted_bags(position[at].clone(), &variable.domain, &mut self.function, &mut self.out);
+            }
+        }
+        let turn = position[rules.state.len()].clone();
+        let value = match kind {
+            _ if summed.is_empty() => Expr::new(Node::Call(self.assembler.value_function(kind)?), position, Ty::Int),
+            LawKind::Outcome => grundy_outcome(self.sum(position, &summed)?),
+            LawKind::Grundy => self.sum(position, &summed)?,
+            LawKind::Score => return self.refuse(span, "the score of a sum"),
+        };
+        if *query != Query::Winner {
+            return Ok(value);
+        }
+        let turn = self.set_aside(turn);
+        let [first, second] = [&*rules.players[0], &*rules.players[1]];
+        let (mover, other) = (turn.clone().select(second, first), turn.select(first, second));
+        if may_draw(rules) {
+            return Ok(by_outcome(self.set_aside(value), [mover, other, "Draw".into()]));
+        }
+        Ok(value.op(Op::Eq, Expr::outcome(WIN)).select(mover, other))
+    }
+
+    /// The Grundy value of a sum. The values of `position` at the places `summed` are lists, with one for each part.
+    fn sum(&mut self, position: Vec<Expr>, summed: &[usize]) -> Result<Expr> {
+        let grundy = self.assembler.value_function(LawKind::Grundy)?;
+        let mut part: Vec<Expr> = position.into_iter().map(|value| self.set_aside(value)).collect();
+        let last = part[summed[0]].clone().len().op(Op::Sub, 1);
+        let (total, index) = (self.function.add_temporary("total", Ty::Int), self.function.add_variable("", Ty::Int));
+        for &at in summed {
+            part[at] = part[at].clone().at(self.function.read(index));
+        }
+        let add =
+            Stmt::assign(total, self.function.read(total).op(Op::Xor, Expr::new(Node::Call(grundy), part, Ty::Int)));
+        self.out.push(Stmt::assign(total, 0.into()));
+        self.out.push(Stmt::around(Action::Count(index), [0.into(), last], vec![add]));
+        Ok(self.function.read(total))
+    }
+}

@@ -1,0 +1,298 @@
+//! The main function: it reads the input by the game's layout, works out the constants, and answers each case.
+
+use super::assemble::{Assembler, with_sorted_bags};
+use super::code::{Action, Expr, Function, Node, Read, Stmt, Ty, VariableId};
+use super::lower::{Purpose, kept_as};
+use crate::error::{Error, Result};
+use crate::interval::Interval;
+use crate::rules::ir::{self, Op};
+use crate::rules::{Cases, Domain, Field, Line, Origin, Type, pool};
+use std::collections::{HashMap, HashSet};
+
+type Declared = Domain<ir::Expr, ir::Expr>;
+
+struct Main<'m, 'r> {
+    assembler: &'m mut Assembler<'r>,
+    function: Function,
+    /// The statements of the block that is being made.
+    out: Vec<Stmt>,
+    /// Where each global is kept, once it has a value.
+    globals: HashMap<usize, VariableId>,
+    /// By variable of the rules: where its value is kept, and its length, once they have been read.
+    values: HashMap<usize, VariableId>,
+    lengths: HashMap<usize, VariableId>,
+    cases: Expr,
+}
+
+fn read(what: Read, operands: impl Into<Vec<Expr>>, ty: Ty) -> Expr {
+    Expr::new(Node::Read(what, Interval::TRUTH), operands, ty)
+}
+
+/// The numbers that a type allows, as far as its bounds are written out.
+fn allowed(low: &Option<ir::Expr>, high: &Option<ir::Expr>) -> Interval {
+    let [low, high] = [low, high].map(|bound| bound.as_ref().and_then(ir::Expr::as_const));
+    Interval::between(low, high).meet(Interval::WORD)
+}
+
+fn read_count() -> Expr {
+    Expr::leaf(Node::Read(Read::Int, Interval::new(0, crate::limits::MAX_LIST)), Ty::Int)
+}
+
+fn kept(domain: &Declared) -> Ty {
+    kept_as(&domain.ty()).unwrap_or(Ty::Int)
+}
+
+impl Main<'_, '_> {
+    fn collected(&mut self, make: impl FnOnce(&mut Self) -> Result<()>) -> Result<Vec<Stmt>> {
+        let outer = std::mem::take(&mut self.out);
+        make(self)?;
+        Ok(std::mem::replace(&mut self.out, outer))
+    }
+
+    fn define(&mut self, name: &str, value: Expr) -> VariableId {
+        let variable = self.function.add_variable(name, value.ty.clone());
+        self.out.push(Stmt::assign(variable, value));
+        variable
+    }
+
+    fn repeat(&mut self, times: Expr, body: Vec<Stmt>) {
+        let counter = self.function.add_variable("", Ty::Int);
+        self.out.push(Stmt::around(Action::Count(counter), [0.into(), times.op(Op::Sub, 1)], body));
+    }
+
+    fn domain(&self, variable: usize) -> Declared {
+        let rules = self.assembler.rules;
+        let own = rules.variables[variable].domain.clone();
+        if rules.layout.sums.contains(&variable) { own.summed() } else { own }
+    }
+
+    /// The value after the `=` of a variable.
+    fn default(&mut self, variable: usize) -> Result<Option<Expr>> {
+        let declared = &self.assembler.rules.variables[variable];
+        let Some(global) = declared.default else { return Ok(None) };
+        let mut value = self.global(global)?;
+        if self.assembler.rules.globals[global].ty == Type::list(Type::Never) {
+            value = Expr::nothing(&if declared.ty.on_heap() { kept(&declared.domain) } else { value.ty });
+        }
+        Ok(Some(with_sorted_bags(value, &declared.domain, &mut self.function, &mut self.out)))
+    }
+
+    /// A global, which is worked out here, with those behind it, unless it has been before.
+    fn global(&mut self, global: usize) -> Result<Expr> {
+        if let Some(&known) = self.globals.get(&global) {
+            return Ok(self.function.read(known));
+        }
+        let declared = &self.assembler.rules.globals[global];
+        let value = match declared.origin {
+            Origin::Computed(source) | Origin::Index(source) => {
+                let function = self.assembler.lowered(source, Purpose::Itself)?;
+                self.assembler.unit.functions[function].name = format!("make_{}", declared.name);
+                for behind in self.assembler.unit.globals_read_by(function) {
+                    crate::limits::with_stack(|| self.global(behind))?;
+                }
+                Expr::leaf(Node::Call(function), self.assembler.global(global)?.ty)
+            }
+            Origin::Param(variable) => {
+                let is_read_later = self.assembler.rules.layout.reads(variable);
+                let default = if is_read_later { None } else { self.default(variable)? };
+                default.ok_or_else(|| Error::input(format!("`{}` has no value where it is needed", declared.name)))?
+            }
+        };
+        let variable = self.define(&declared.name, value);
+        self.globals.insert(global, variable);
+        Ok(self.function.read(variable))
+    }
+
+    fn typed_length(&mut self, domain: &Declared) -> Result<Option<Expr>> {
+        match domain.len() {
+            Some(ir::Expr { node: ir::Node::Global(global), .. }) => self.global(*global).map(Some),
+            Some(constant) => Ok(constant.as_const().map(Expr::from)),
+            None => Ok(None),
+        }
+    }
+
+    fn length(&mut self, variable: usize) -> Result<Option<Expr>> {
+        match self.lengths.get(&variable) {
+            Some(&said) => Ok(Some(self.function.read(said))),
+            None => self.typed_length(&self.domain(variable)),
+        }
+    }
+
+    /// Works out the lengths of the rows of a type, which must not wait until the first row is read.
+    fn prepare_rows(&mut self, domain: &Declared) -> Result<()> {
+        let Domain::List { element, .. } = domain else { return Ok(()) };
+        self.typed_length(element)?;
+        self.prepare_rows(element)
+    }
+
+    fn append_element(&mut self, list: VariableId, element: &Declared, starts_line: bool) -> Result<()> {
+        let len = self.typed_length(element)?;
+        let item = self.value(element, len, starts_line)?;
+        self.out.push(Stmt::append(list, item));
+        Ok(())
+    }
+
+    /// The codes that a type allows, as far as its alphabet is written out.
+    fn codes(&self, alphabet: &Option<ir::Expr>) -> Interval {
+        let written = alphabet.as_ref().and_then(ir::Expr::as_const);
+        let highest = written.and_then(|text| pool::words(&self.assembler.rules.pool, text).iter().copied().max());
+        Interval::new(0, highest.unwrap_or(u32::from(char::MAX).into()))
+    }
+
+    /// Reads one value. `starts_line` says whether nothing stands before it on its line of the layout.
+    fn value(&mut self, domain: &Declared, len: Option<Expr>, starts_line: bool) -> Result<Expr> {
+        let ty = kept(domain);
+        let element = match (domain, len.clone()) {
+            (Domain::Int { low, high }, _) => return Ok(Expr::leaf(Node::Read(Read::Int, allowed(low, high)), ty)),
+            (Domain::Bool, _) => return Ok(read(Read::Bool, [], ty)),
+            (Domain::Text { alphabet, .. }, len) => {
+                let word = Expr::leaf(Node::Read(Read::Word, self.codes(alphabet)), ty);
+                // Empty text is no word.
+                return Ok(len.map_or(word.clone(), |len| len.op(Op::Gt, 0).select(word, "")));
+            }
+            (Domain::List { element, .. }, _) => element,
+        };
+        if let (Domain::Int { low, high }, Some(len)) = (&**element, &len) {
+            return Ok(Expr::new(Node::Read(Read::Ints, allowed(low, high)), [len.clone()], ty));
+        }
+        let list = self.define("", Expr::nothing(&ty));
+        let body = self.collected(|this| this.append_element(list, element, len.is_some()))?;
+        if let Some(len) = len {
+            self.repeat(len, body);
+        } else {
+            if starts_line {
+                self.out.push(Stmt::new(Action::Run, [read(Read::BeginLine, [], Ty::Int)]));
+            }
+            self.out.push(Stmt::around(Action::While, [read(Read::InLine, [], Ty::Int)], body));
+        }
+        Ok(self.function.read(list))
+    }
+
+    /// Keeps what has been read for a variable.
+    fn keep(&mut self, variable: usize, value: Expr) {
+        let declared = &self.assembler.rules.variables[variable];
+        let sorted = with_sorted_bags(value, &declared.domain, &mut self.function, &mut self.out);
+        let place = self.define(&declared.name, sorted);
+        self.values.insert(variable, place);
+        self.globals.extend(declared.global.map(|global| (global, place)));
+    }
+
+    fn field(&mut self, field: Field, starts_line: bool) -> Result<()> {
+        match field {
+            Field::Cases => {
+                let cases = self.function.add_temporary("cases", Ty::Int);
+                self.out.push(Stmt::assign(cases, read_count()));
+                self.cases = self.function.read(cases);
+            }
+            Field::Len(variable) => {
+                let name = format!("{}_len", self.assembler.rules.variables[variable].name);
+                let said = self.define(&name, read_count());
+                self.lengths.insert(variable, said);
+            }
+            Field::Value(variable) => {
+                let (domain, len) = (self.domain(variable), self.length(variable)?);
+                self.prepare_rows(&domain)?;
+                let value = self.value(&domain, len, starts_line)?;
+                self.keep(variable, value);
+            }
+        }
+        Ok(())
+    }
+
+    fn side_by_side(&mut self, variables: &[usize]) -> Result<()> {
+        let (mut len, mut columns) = (None, Vec::new());
+        for &variable in variables {
+            let domain = self.domain(variable);
+            len = len.or(self.length(variable)?);
+            self.prepare_rows(&domain)?;
+            columns.push((self.define("", Expr::nothing(&kept(&domain))), domain));
+        }
+        let len =
+            len.ok_or_else(|| Error::input("the lists of `each` need one length, from a type or from `len()`"))?;
+        let body = self.collected(|this| {
+            for (at, (column, domain)) in columns.iter().enumerate() {
+                if let Domain::List { element, .. } = domain {
+                    this.append_element(*column, element, at == 0)?;
+                }
+            }
+            Ok(())
+        })?;
+        self.repeat(len, body);
+        for (&variable, (column, _)) in variables.iter().zip(columns) {
+            self.keep(variable, self.function.read(column));
+        }
+        Ok(())
+    }
+
+    fn lines(&mut self, lines: &[Line]) -> Result<()> {
+        for line in lines {
+            match line {
+                Line::Each(variables) => self.side_by_side(variables)?,
+                Line::Fields(fields) => {
+                    fields.iter().enumerate().try_for_each(|(at, &field)| self.field(field, at == 0))?
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Works out those of `wanted` that are the same for all cases.
+    fn shared_globals(&mut self, wanted: &[usize]) -> Result<()> {
+        let rules = self.assembler.rules;
+        let of_cases: HashSet<usize> = rules.layout.body.iter().flat_map(Line::variables).collect();
+        for &global in wanted {
+            let needed = rules.params_needed_for(vec![global], |param| rules.layout.reads(param));
+            if !needed.iter().any(|param| of_cases.contains(param)) {
+                self.global(global)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn case(&mut self, answer: usize, wanted: &[usize]) -> Result<()> {
+        let rules = self.assembler.rules;
+        self.lines(&rules.layout.body)?;
+        for &global in wanted {
+            self.global(global)?;
+        }
+        let mut position = Vec::new();
+        for &variable in &rules.state {
+            position.push(match self.values.get(&variable) {
+                Some(&given) => self.function.read(given),
+                None => self.default(variable)?.unwrap_or(0.into()),
+            });
+        }
+        position.push(0.into());
+        self.out.push(Stmt::new(Action::Run, [Expr::new(Node::Call(answer), position, Ty::Int)]));
+        Ok(())
+    }
+}
+
+/// Adds the main function, and with it all that it needs.
+pub fn add_main(assembler: &mut Assembler) -> Result<()> {
+    let layout = &assembler.rules.layout;
+    let answer = assembler.lowered(layout.output, Purpose::Printing)?;
+    assembler.unit.functions[answer].name = "answer".into();
+    let wanted = assembler.unit.globals_read_by(answer);
+    let (globals, values, lengths) = Default::default();
+    let function = Function { name: "main".into(), ..Function::default() };
+    let mut main = Main { assembler, function, out: Vec::new(), globals, values, lengths, cases: 1.into() };
+
+    main.lines(&layout.head)?;
+    main.shared_globals(&wanted)?;
+    let mut body = main.collected(|main| main.case(answer, &wanted))?;
+    match &layout.cases {
+        Cases::One => main.out.append(&mut body),
+        Cases::Counted => main.repeat(main.cases.clone(), body),
+        Cases::Until(words) => {
+            let mut goes_on = read(Read::AtEnd, [], Ty::Int).not();
+            if !words.is_empty() {
+                goes_on = goes_on.select(read(Read::Follows, [words.join(" ").as_str().into()], Ty::Int).not(), 0);
+            }
+            main.out.push(Stmt::around(Action::While, [goes_on], body));
+        }
+    }
+    let Main { function, out, globals, .. } = main;
+    assembler.unit.main = assembler.add(Function { body: out, ..function });
+    assembler.pass_globals(&globals)
+}
