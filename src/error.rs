@@ -19,6 +19,36 @@ pub enum ErrorKind {
     Limit,
     /// A law contradicts search.
     FalseLaw,
+    /// [`Cancel::cancel`](crate::Cancel::cancel) was called.
+    Cancelled,
+}
+
+/// What may help against an error. Each front says in its own words how to do it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Remedy {
+    MoreTime,
+    MoreMemory,
+    WithoutLaws,
+    LongerPeriodSearch,
+    RunInstead,
+    TimeForHang,
+    Generator,
+    RowsInstead,
+}
+
+impl Remedy {
+    fn hint(self) -> &'static str {
+        match self {
+            Remedy::MoreTime => "allow more time, try smaller values, or give the game a law",
+            Remedy::MoreMemory => "allow more memory, try smaller values, or check that the game cannot grow for ever",
+            Remedy::WithoutLaws => "correct the law, or search without it",
+            Remedy::LongerPeriodSearch => "a longer search for a period may find one",
+            Remedy::RunInstead => "the solver itself can answer the input",
+            Remedy::TimeForHang => "allow more time: only a longer wait shows that a solution has hung",
+            Remedy::Generator => "narrow the ranges, or give a generator",
+            Remedy::RowsInstead => "count the positions, or take them row by row",
+        }
+    }
 }
 
 /// Causes that a caller inside the crate may recover from.
@@ -33,10 +63,6 @@ pub(crate) enum Cause {
     Overflow,
     /// A cycle was reached where the value asked for needs none.
     Cycle,
-    /// A fast method does not apply after all.
-    Declined,
-    /// A Grundy value does not fit in the lanes that were tried.
-    NarrowLanes,
     /// A `require` line excludes the params.
     ExcludedParams,
     /// The value given for this variable is not of its type.
@@ -96,6 +122,7 @@ pub struct Error(Box<Details>);
 struct Details {
     kind: ErrorKind,
     cause: Cause,
+    remedy: Option<Remedy>,
     diagnostics: Vec<Diagnostic>,
     source: Option<Arc<Source>>,
 }
@@ -108,7 +135,7 @@ impl Error {
 
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         let diagnostic = Diagnostic { message: message.into(), span: None, notes: Vec::new(), hint: None };
-        Self(Box::new(Details { kind, cause: Cause::Other, diagnostics: vec![diagnostic], source: None }))
+        Self(Box::new(Details { kind, cause: Cause::Other, remedy: None, diagnostics: vec![diagnostic], source: None }))
     }
 
     pub(crate) fn input(message: impl Into<String>) -> Self {
@@ -127,6 +154,7 @@ impl Error {
         Self(Box::new(Details {
             kind: ErrorKind::Rules,
             cause: Cause::Other,
+            remedy: None,
             diagnostics,
             source: Some(source.clone()),
         }))
@@ -158,6 +186,16 @@ impl Error {
         self.hint(hint.to_string())
     }
 
+    pub(crate) fn remedy_is(mut self, remedy: Remedy) -> Self {
+        self.0.remedy = Some(remedy);
+        self.help(remedy.hint())
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn remedy(&self) -> Option<Remedy> {
+        self.0.remedy
+    }
+
     /// Says where in the user's input the error arose.
     pub(crate) fn prefixed(mut self, place: impl fmt::Display) -> Self {
         self.0.diagnostics[0].message = format!("{place}: {}", self.message());
@@ -168,7 +206,8 @@ impl Error {
         self.0.cause
     }
 
-    pub(crate) fn message(&self) -> &str {
+    /// What went wrong, in one line, without the place and the hint.
+    pub fn message(&self) -> &str {
         &self.0.diagnostics[0].message
     }
 
@@ -185,6 +224,13 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// For a host, or a visitor of rows, that fails. Its kind is [`ErrorKind::Input`].
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Self::input(error.to_string())
+    }
+}
 
 /// `1234567` as `1,234,567`.
 pub(crate) fn commas(n: impl ToString) -> String {

@@ -11,35 +11,51 @@
 //! assert_eq!(answer.best.unwrap().choices, [("k".to_string(), Value::Int(1))]);
 //! # Ok::<(), zug::Error>(())
 //! ```
+//!
+//! A [`Position`] takes every question that the `zug` program does: about one position ([`solve`](Position::solve),
+//! [`moves`](Position::moves), [`line`](Position::line), [`graph`](Position::graph), [`play`](Position::play)), about
+//! many ([`table`](Position::table), [`count`](Position::count), [`period`](Position::period)), about a judge's problem
+//! ([`run`](Position::run), [`check`](Position::check)) and about laws ([`prove`](Position::prove),
+//! [`discover`](Position::discover), [`emit`](Position::emit)). Reports implement `serde::Serialize`, with the keys of
+//! the program's JSON. The [`host`] gives it a clock, storage and an SMT solver.
 #![deny(unsafe_code)]
 #![warn(missing_docs)]
-// Much of the engine serves only commands, so without them it goes unused.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod api;
 #[cfg(feature = "cli")]
 mod cli;
 mod error;
 mod games;
+pub mod host;
+mod index;
 mod interval;
-#[cfg(feature = "cli")]
 mod judge;
 mod laws;
 mod limits;
 mod machine;
-#[cfg(feature = "cli")]
+mod query;
 mod render;
 mod rules;
-mod shape;
 mod solve;
+mod symbolic;
 mod syntax;
 #[cfg(test)]
 mod tests;
 
-pub use api::{Answer, Game, Move, Outcome, Position};
+pub use api::{
+    Answer, Cancel, Check, CheckOptions, Counterexample, Detail, Discovery, Explanation, Game, LawReport, LawVerdict,
+    LegalMoves, Line, Move, Moves, Ply, Position, Progress, Proofs, Remark, Report, Row, Table, UnprovedLaw, ValueKind,
+    ValuedMove,
+};
 pub use error::{Error, ErrorKind};
+pub use judge::trial::Verdict;
+pub use laws::emit::Language;
+pub use laws::prove::Scope;
 pub use machine::Value;
-pub use solve::Certainty;
+pub use query::graph::{Edge, Graph, Node};
+pub use query::period::{Growth, Period};
+pub use render::sheet::Sheet;
+pub use solve::{Certainty, Counts, Event, Outcome, Worth};
 
 /// The `zug` program. It is public only so that the binary can call it.
 #[cfg(feature = "cli")]
@@ -47,3 +63,7 @@ pub use solve::Certainty;
 pub fn main() -> std::process::ExitCode {
     cli::main()
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;

@@ -1,8 +1,9 @@
-//! Limits on memory, time and work. No clock is read here: whoever owns one calls [`Budget::stop`].
+//! Limits on memory, time and work. No clock is read here: whoever owns one calls [`Budget::stop`], from another
+//! thread or from a [watch](Budget::begin).
 
-use crate::error::{Cause, Error, Result};
+use crate::error::{Cause, Error, Remedy, Result};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 /// Bytes in a rule file.
 pub const MAX_SOURCE: usize = 4 << 20;
@@ -10,8 +11,8 @@ pub const MAX_SOURCE: usize = 4 << 20;
 pub const MAX_NESTING: usize = 100;
 /// Operators, or `elif`s, in one chain.
 pub const MAX_CHAIN: usize = 1000;
-/// Calls of helpers that have not yet returned.
-pub const MAX_RECURSION: i64 = 200_000;
+/// Calls of helpers that have not yet returned. In WebAssembly the stack is the engine's, and cannot be made deeper.
+pub const MAX_RECURSION: i64 = if cfg!(target_family = "wasm") { 500 } else { 200_000 };
 /// The same, with room for the calls of zug's own that lead to the first helper.
 pub const MAX_CALL_DEPTH: i64 = MAX_RECURSION + 8;
 /// Elements of one list, or characters of one text.
@@ -20,27 +21,52 @@ pub const MAX_LIST: i64 = 200_000_000;
 pub const MAX_MOVES: usize = 50_000_000;
 /// Values of one choice that a search will walk.
 pub const MAX_CHOICES: i64 = 4_000_000_000;
-/// The stack of every thread that reads or runs rules. Only the pages that are touched cost memory.
-pub const STACK: usize = 512 << 20;
+/// The stack on which rules are read and run. Only the pages that are touched cost memory.
+const STACK: usize = 512 << 20;
+/// The watch is called each time that the steps pass a multiple of this.
+const STEPS_BETWEEN_WATCHES: u64 = 1 << 12;
+
+/// Runs `work` on a new stack of `size`, unless `needed` is left of this one.
+#[cfg(not(target_family = "wasm"))]
+fn with_room<T>(needed: usize, size: usize, work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(needed, size, work)
+}
+
+#[cfg(target_family = "wasm")]
+fn with_room<T>(_needed: usize, _size: usize, work: impl FnOnce() -> T) -> T {
+    work()
+}
 
 /// Runs `work` on a stack that is deep enough for [`MAX_RECURSION`].
-pub fn on_deep_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, work);
-        let thread = thread.map_err(|error| Error::limit(format!("cannot start a thread: {error}")))?;
-        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
+pub fn on_deep_stack<T>(work: impl FnOnce() -> T) -> T {
+    with_room(STACK - (16 << 20), STACK, work)
 }
 
 /// Runs one level of a recursion whose depth the rules decide, on a new piece of stack if this one is nearly used up.
 pub fn with_stack<T>(level: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(4 << 20, 64 << 20, level)
+    with_room(4 << 20, 64 << 20, level)
 }
+
+/// Why work has stopped short.
+pub trait Stop {
+    /// Whether an allowance of [`Budget::within`] ran out.
+    fn is_end_of_allowance(&self) -> bool;
+}
+
+impl Stop for Error {
+    fn is_end_of_allowance(&self) -> bool {
+        self.cause() == Cause::Work
+    }
+}
+
+/// Is called now and then while work is done, and may stop it.
+pub type Watch = Box<dyn FnMut(&Budget) + Send>;
 
 struct Shared {
     memory: usize,
     used: AtomicUsize,
     stopped: AtomicBool,
+    watch: Mutex<Option<Watch>>,
     positions: AtomicU64,
     threads: usize,
     pool: OnceLock<Option<rayon::ThreadPool>>,
@@ -61,20 +87,15 @@ pub struct Budget {
     work: Arc<Work>,
 }
 
-impl Default for Budget {
-    fn default() -> Self {
-        Self::new(2 << 30, 1)
-    }
-}
-
 impl Budget {
     pub fn new(memory: usize, threads: usize) -> Self {
         let shared = Shared {
             memory,
             used: AtomicUsize::new(0),
             stopped: AtomicBool::new(false),
+            watch: Mutex::new(None),
             positions: AtomicU64::new(0),
-            threads: threads.max(1),
+            threads: if cfg!(target_family = "wasm") { 1 } else { threads.max(1) },
             pool: OnceLock::new(),
         };
         Self::with(Arc::new(shared))
@@ -89,6 +110,27 @@ impl Budget {
         Self::with(self.shared.clone())
     }
 
+    pub fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.shared, &other.shared)
+    }
+
+    /// Starts a new piece of work, on memory that earlier ones may still hold.
+    pub fn begin(&self, watch: Option<Watch>) {
+        *self.shared.watch.lock().unwrap_or_else(PoisonError::into_inner) = watch;
+        self.shared.stopped.store(false, Relaxed);
+        self.shared.positions.store(0, Relaxed);
+    }
+
+    #[cold]
+    fn call_watch(&self) {
+        // If another thread is in it, that is enough.
+        if let Ok(mut watch) = self.shared.watch.try_lock()
+            && let Some(watch) = &mut *watch
+        {
+            watch(self);
+        }
+    }
+
     pub fn stop(&self) {
         self.shared.stopped.store(true, Relaxed);
     }
@@ -98,23 +140,20 @@ impl Budget {
     }
 
     pub fn out_of_time() -> Error {
-        Error::limit("the time limit was reached")
-            .caused_by(Cause::Stopped)
-            .help("raise `--time`, try smaller values, or give the game a law (`zug discover` looks for one)")
+        Error::limit("the time limit was reached").caused_by(Cause::Stopped).remedy_is(Remedy::MoreTime)
     }
 
-    pub fn out_of_memory(&self) -> Error {
-        Error::limit(format!("the memory limit of {} was reached", size(self.shared.memory)))
-            .caused_by(Cause::Memory)
-            .help("raise `--memory`, try smaller values, or check that the game cannot grow for ever")
-    }
-
+    /// With no `steps`, it only asks whether to go on.
     pub fn spend(&self, steps: u64) -> Result<()> {
+        let steps = steps.min(1 << 48);
+        let before = self.work.done.fetch_add(steps, Relaxed);
+        if steps == 0 || before % STEPS_BETWEEN_WATCHES + steps >= STEPS_BETWEEN_WATCHES {
+            self.call_watch();
+        }
         if self.stopped() {
             return Err(Self::out_of_time());
         }
-        let steps = steps.min(1 << 48);
-        if self.work.done.fetch_add(steps, Relaxed) + steps > self.work.deadline.load(Relaxed) {
+        if before + steps > self.work.deadline.load(Relaxed) {
             return Err(Error::limit("too much work").caused_by(Cause::Work));
         }
         Ok(())
@@ -130,13 +169,13 @@ impl Budget {
     }
 
     /// Runs `attempt` for at most `steps`; `None` if they do not suffice.
-    pub fn within<T>(&self, steps: u64, attempt: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
+    pub fn within<T, E: Stop>(&self, steps: u64, attempt: impl FnOnce() -> Result<T, E>) -> Result<Option<T>, E> {
         let (outer, own) = (self.work.deadline.load(Relaxed), self.spent().saturating_add(steps));
         self.work.deadline.store(own.min(outer), Relaxed);
         let result = attempt();
         self.work.deadline.store(outer, Relaxed);
         match result {
-            Err(error) if error.cause() == Cause::Work && own <= outer => Ok(None),
+            Err(stop) if stop.is_end_of_allowance() && own <= outer => Ok(None),
             other => other.map(Some),
         }
     }
@@ -173,7 +212,11 @@ impl Budget {
     }
 
     /// Maps `items` on all threads. The results, and the choice among errors, are in the order of `items`.
-    pub fn map<I: Send, T: Send>(&self, items: Vec<I>, work: impl Fn(I) -> Result<T> + Sync) -> Result<Vec<T>> {
+    pub fn map<I: Send, T: Send, E: Send>(
+        &self,
+        items: Vec<I>,
+        work: impl Fn(I) -> Result<T, E> + Sync,
+    ) -> Result<Vec<T>, E> {
         use rayon::prelude::*;
         match (items.len() > 1).then(|| self.pool()).flatten() {
             Some(pool) => pool.install(|| items.into_par_iter().map(&work).collect::<Vec<_>>()).into_iter().collect(),
@@ -200,7 +243,7 @@ impl Claim {
             (used - self.bytes).checked_add(bytes).filter(|&total| total <= shared.memory || bytes <= self.bytes)
         };
         if shared.used.fetch_update(Relaxed, Relaxed, update).is_err() {
-            return Err(self.budget.out_of_memory());
+            return Err(out_of_memory(shared.memory));
         }
         self.bytes = bytes;
         Ok(())
@@ -242,11 +285,16 @@ impl Drop for Claim {
     }
 }
 
+pub fn out_of_memory(limit: usize) -> Error {
+    let error = Error::limit(format!("the memory limit of {} was reached", size(limit)));
+    error.caused_by(Cause::Memory).remedy_is(Remedy::MoreMemory)
+}
+
 pub fn refused() -> Error {
     Error::limit("the system has no more memory").caused_by(Cause::Memory).help("try smaller values")
 }
 
-/// `1.5 GB`, in the binary units that `--memory` takes.
+/// `1.5 GB`, in binary units.
 pub fn size(bytes: usize) -> String {
     match bytes {
         0..0x10_0000 => format!("{} KB", bytes >> 10),

@@ -1,13 +1,13 @@
 //! `zug list` and `zug new`.
 
-use super::{Status, files, terminal};
+use super::files;
+use super::terminal::{self, Status};
 use crate::error::{Error, Result};
-use crate::games::GAMES;
 use crate::render::bold;
 use std::path::PathBuf;
 
 pub fn list() -> Result<Status> {
-    for (name, rules) in GAMES {
+    for (name, rules) in crate::Game::built_in() {
         let comment: Vec<&str> = rules.lines().map_while(|line| line.strip_prefix("# ")).collect();
         let comment = comment.join(" ");
         terminal::say(&format!(

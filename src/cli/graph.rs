@@ -1,10 +1,14 @@
 //! `zug graph`.
 
+use super::files;
 use super::session::Session;
+use super::terminal::{self, Status};
 use super::values::Target;
-use super::{Status, files, terminal};
 use crate::error::{Error, Result};
-use crate::render::graph::Graph;
+
+/// The most positions in a picture, and in DOT.
+const MOST_DRAWN: usize = 60;
+const MOST_LISTED: usize = 500;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -16,20 +20,21 @@ pub struct Arguments {
 }
 
 pub fn graph(arguments: &Arguments, session: &Session) -> Result<Status> {
-    let loaded = session.load(&arguments.target.game)?;
+    let position = session.position(&arguments.target)?;
     let is_svg = match arguments.output.as_deref().map(files::extension).as_deref() {
         None | Some("dot" | "gv") => false,
         Some("svg") => true,
         Some(_) => return Err(Error::input("a graph is written to a .svg or a .dot file")),
     };
-    let (mut solver, position) = arguments.target.position(&loaded)?;
-    let graph = Graph::below(&mut solver, &position, if is_svg { 60 } else { 500 })?;
-    let text = if is_svg { graph.drawing().svg() } else { graph.dot() };
-    arguments
-        .output
-        .as_ref()
-        .map_or_else(|| terminal::print(&text), |path| files::write_bytes(path, text.as_bytes()))?;
-    graph.cut.iter().for_each(|cut| terminal::note(cut));
-    loaded.note_unproved(&solver.oracle.laws_used());
+    let report = position.graph(if is_svg { MOST_DRAWN } else { MOST_LISTED })?;
+    let text = if is_svg { report.value.svg() } else { report.value.dot() };
+    match &arguments.output {
+        Some(path) => files::write_bytes(path, text.as_bytes())?,
+        None => terminal::print(&text)?,
+    }
+    if let Some(cut) = &report.value.cut {
+        terminal::note(cut);
+    }
+    terminal::note_unproved(&report.unproved);
     Ok(Status::Answered)
 }

@@ -1,24 +1,12 @@
 //! `zug prove` and `zug discover`.
 
 use super::period::Kind;
-use super::session::{Loaded, Session, proof_file, remembered_proofs};
-use super::values::{Given, Target, json};
-use super::{Status, files, terminal};
-use crate::error::{Cause, Error, Result, counted};
-use crate::laws::discover::{Discoverer, Found};
-use crate::laws::emit::{self, Language, Solution};
-use crate::laws::prove::{self, Scope, Verdict, Z3};
-use crate::machine::Setup;
-use crate::machine::sample::Case;
+use super::session::Session;
+use super::terminal::{self, Status};
+use super::values::Target;
+use crate::error::{Result, counted};
 use crate::render::{bold, coloured};
-use crate::rules::{LawKind, Rules};
-use crate::solve::Certainty;
-use crate::solve::oracle::LawsUsed;
-use serde_json::json;
-use std::time::Duration;
-
-/// The steps that discovery may take where no time is given.
-const DISCOVERY_WORK: u64 = 8_000_000_000;
+use crate::{Language, LawReport, LawVerdict, Outcome, Remark};
 
 #[derive(clap::Args)]
 pub struct ProveArguments {
@@ -52,225 +40,63 @@ pub struct DiscoverArguments {
     json: bool,
 }
 
-/// The params that are given, checked and in the form that an instance keeps them in.
-fn fixed_params(target: &Target, loaded: &Loaded) -> Result<Case> {
-    let values = Given::parse(&loaded.rules, &target.values)?.values(&loaded.rules)?;
-    if let Some(&state) = loaded.rules.state.iter().find(|&&variable| values[variable].is_some()) {
-        return Err(Error::input(format!(
-            "a law is of all positions, so `{}` takes no value",
-            loaded.rules.variables[state].name
-        )));
-    }
-    let admitted = Setup::with(&loaded.program, &loaded.settings.budget, &values)?.params;
-    Ok(admitted.into_iter().zip(values).map(|(admitted, given)| admitted.filter(|_| given.is_some())).collect())
-}
-
-/// Z3 gets `share` of `--time`, or else `default` seconds.
-fn start_z3(session: &Session, share: f64, default: u64) -> Result<Z3> {
-    let mut z3 = Z3::start(&session.budget)?;
-    let time = session.options.time.map_or(Duration::from_secs(default), |time| time.mul_f64(share));
-    z3.allow(time.saturating_sub(session.stopwatch.elapsed()));
-    Ok(z3)
-}
-
-/// A cache that cannot be written only means proving again.
-fn remember(rules: &Rules, verdicts: &[Verdict]) {
-    let old = remembered_proofs(rules);
-    let lines = verdicts
-        .iter()
-        .filter_map(|verdict| if let Verdict::Proved(proof, _) = verdict { Some(proof.line(rules)) } else { None });
-    let new: String = lines.filter(|line| !old.contains(line)).collect();
-    if let Some(file) = proof_file(rules)
-        .filter(|file| !new.is_empty() && file.parent().is_some_and(|folder| std::fs::create_dir_all(folder).is_ok()))
-    {
-        _ = files::write_bytes(&file, (new + &old).as_bytes());
-    }
+fn in_words(law: &LawReport) -> String {
+    let verdict = match &law.verdict {
+        LawVerdict::Proved { scope } => format!("{} for {}", coloured(Outcome::Win, "proved"), scope.name()),
+        LawVerdict::Refuted { place, reason, .. } => {
+            format!("{} at {place}: {reason}", coloured(Outcome::Lose, "refuted"))
+        }
+        LawVerdict::Unknown { reason } => format!("unknown: {reason}"),
+    };
+    format!("{} {verdict}", bold(&format!("law {} (line {}):", law.kind, law.line)))
 }
 
 pub fn prove(arguments: &ProveArguments, session: &Session) -> Result<Status> {
-    let loaded = session.load(&arguments.target.game)?;
-    let (rules, fixed) = (&loaded.rules, fixed_params(&arguments.target, &loaded)?);
-    let verdicts = match rules.laws.len() {
-        0 => {
-            terminal::note("the game has no law; `zug discover` looks for one");
-            Vec::new()
-        }
-        count => prove::prove(
-            &loaded.program,
-            &Vec::from_iter(0..count),
-            &fixed,
-            true,
-            &mut start_z3(session, 0.95, 25)?,
-            &session.budget,
-        )?,
-    };
-    remember(rules, &verdicts);
-    let mut entries = Vec::new();
-    for (law, verdict) in rules.laws.iter().zip(&verdicts) {
-        let line = rules.source.line(law.span);
-        let (entry, words) = match verdict {
-            Verdict::Proved(_, scope) => (
-                json!({"line": line, "verdict": "proved", "scope": scope.name()}),
-                format!("{} for {}", coloured(1, "proved"), scope.name()),
-            ),
-            Verdict::Unknown(reason) => {
-                (json!({"line": line, "verdict": "unknown", "reason": reason}), format!("unknown: {reason}"))
-            }
-            Verdict::Refuted(refutation) => {
-                let (instance, part) = (&refutation.instance, &refutation.position);
-                let params = rules
-                    .variables
-                    .iter()
-                    .zip(&instance.params)
-                    .filter_map(|(variable, value)| Some((variable.name.clone(), json(value.as_ref()?))));
-                let state = rules
-                    .state_variables()
-                    .zip(instance.values(part))
-                    .map(|(variable, value)| (variable.name.clone(), json(&value)));
-                let turn = (!rules.impartial)
-                    .then(|| ("turn".into(), rules.players[part[part.len() - 1] as usize].as_str().into()));
-                let position: serde_json::Map<_, _> = params.chain(state).chain(turn).collect();
-                let words = format!(
-                    "{} at {}: {}",
-                    coloured(-1, "refuted"),
-                    instance.describe_with_params(part),
-                    refutation.why
-                );
-                (json!({"line": line, "verdict": "refuted", "position": position, "reason": refutation.why}), words)
-            }
-        };
-        entries.push(entry);
-        if !arguments.json {
-            terminal::say(&format!("{} {words}", bold(&format!("law {} (line {line}):", law.kind.name()))))?;
-        }
+    let proofs = session.position(&arguments.target)?.prove()?;
+    if proofs.laws.is_empty() {
+        terminal::note("the game has no law; `zug discover` looks for one");
     }
     if arguments.json {
-        terminal::print_json(&json!({"laws": entries}))?;
-    }
-    Ok(if !verdicts.is_empty() && verdicts.iter().all(|verdict| matches!(verdict, Verdict::Proved(..))) {
-        Status::Answered
+        terminal::print_json(&proofs)?;
     } else {
-        Status::Open
-    })
+        proofs.laws.iter().try_for_each(|law| terminal::say(&in_words(law)))?;
+    }
+    let is_proved = |law: &LawReport| matches!(law.verdict, LawVerdict::Proved { .. });
+    Ok(Status::of(!proofs.laws.is_empty() && proofs.laws.iter().all(is_proved)))
 }
 
-fn find_law(arguments: &DiscoverArguments, loaded: &Loaded, session: &Session) -> Result<Option<Found>> {
-    let rules = &loaded.rules;
-    let has_sums = rules.splits
-        || !rules.layout.sums.is_empty()
-        || rules.state_variables().any(|variable| {
-            variable.default.is_some_and(|start| !variable.ty.on_heap() && rules.globals[start].ty.on_heap())
-        });
-    let kind = match arguments.value {
-        Some(Kind::Grundy) => rules.require_grundy("a Grundy law").map(|()| LawKind::Grundy)?,
-        None if has_sums && rules.no_grundy.is_none() => LawKind::Grundy,
-        _ => LawKind::Outcome,
-    };
-    let (fixed, mut z3) = (fixed_params(&arguments.target, loaded)?, start_z3(session, 0.97, 40));
-    let mut discoverer = Discoverer::new(&loaded.program, &fixed, kind, z3.as_mut().ok(), &session.budget);
-    discoverer.log = loaded.settings.log.clone();
-    let work = if session.options.time.is_some() { u64::MAX } else { DISCOVERY_WORK };
-    let is_finished = match session.budget.within(work, || discoverer.discover()) {
-        Ok(finished) => finished.is_some(),
-        Err(error) if error.cause() == Cause::Stopped => false,
-        Err(error) => return Err(error),
-    };
-    let Discoverer { found, tried, lacked_memory, .. } = discoverer;
-    match &found {
-        None if !is_finished => terminal::note("time ran out before a law was found; give it more with `--time`"),
-        None if lacked_memory => terminal::note("memory ran out before a law was found; give it more with `--memory`"),
-        None => terminal::note(&format!("no law was found; tried: {tried}")),
-        Some(Found { verdict: Verdict::Unknown(why), checked, .. }) => {
-            let why = z3.err().map_or(why.clone(), |missing| missing.message().into());
-            terminal::note(&format!(
-                "tested, not proved: it agrees with search on {}, most of which it was not learnt from; {why}",
-                counted(checked, "position")
-            ));
-        }
-        Some(Found { verdict: verdict @ Verdict::Proved(_, scope), program, .. }) => {
-            remember(&program.rules, std::slice::from_ref(verdict));
-            terminal::note(&format!("proved for {}", scope.name()));
-        }
-        Some(Found { verdict: Verdict::Refuted(_), .. }) => {}
+fn remark_in_words(remark: &Remark) -> String {
+    match remark {
+        Remark::OutOfTime => "time ran out before a law was found; give it more with `--time`".into(),
+        Remark::OutOfMemory => "memory ran out before a law was found; give it more with `--memory`".into(),
+        Remark::NotFound { tried } => format!("no law was found; tried: {tried}"),
+        Remark::Unproved { positions, reason } => format!(
+            "tested, not proved: it agrees with search on {}, most of which it was not learnt from; {reason}",
+            counted(positions, "position")
+        ),
     }
-    Ok(found)
-}
-
-/// The weakest certainty among the file's own `laws`, for a program. Those without a proof are first given to the
-/// prover, so that none goes out that it can refute.
-fn weakest_of_own(laws: &[usize], loaded: &Loaded, session: &Session) -> Result<Certainty> {
-    if laws.iter().all(|&law| loaded.standing.is_proved(law)) {
-        return Ok(Certainty::Proved);
-    }
-    let tested = loaded.standing.test_for_all_inputs(laws, &session.budget)?;
-    let verdicts = match start_z3(session, 0.9, 25) {
-        Ok(mut z3) => {
-            let free = vec![None; loaded.rules.variables.len()];
-            prove::prove(&loaded.program, laws, &free, false, &mut z3, &session.budget)?
-        }
-        Err(_) => Vec::new(),
-    };
-    remember(&loaded.rules, &verdicts);
-    let mut used = LawsUsed::none(&loaded.rules);
-    for (at, &law) in laws.iter().enumerate() {
-        used.0[law] = match verdicts.get(at) {
-            Some(Verdict::Refuted(refutation)) => return Err(refutation.error(law)),
-            Some(Verdict::Proved(..)) => Certainty::Proved,
-            _ if loaded.standing.is_proved(law) => Certainty::Proved,
-            _ => tested[at],
-        };
-    }
-    loaded.note_unproved(&used);
-    Ok(used.0.into_iter().fold(Certainty::Proved, Certainty::min))
-}
-
-/// What `discover` prints.
-#[derive(Default)]
-struct Discovery {
-    law: Option<String>,
-    certainty: Option<Certainty>,
-    scope: Option<Scope>,
-    program: Option<String>,
-}
-
-fn discovery(arguments: &DiscoverArguments, loaded: &Loaded, session: &Session) -> Result<Discovery> {
-    let language = match arguments.emit {
-        Emitted::Zug => None,
-        Emitted::Python => Some(Language::Python),
-        Emitted::Cpp => Some(Language::Cpp),
-        Emitted::Rust => Some(Language::Rust),
-    };
-    let own = Vec::from_iter(0..loaded.rules.laws.len());
-    if let Some(language) = language
-        && emit::laws_answer_inputs(&loaded.program, &loaded.settings)?
-    {
-        let solution = Solution::new(&loaded.rules, &own)?;
-        let certainty = weakest_of_own(&solution.laws, loaded, session)?;
-        let program = Some(solution.source(language, certainty));
-        return Ok(Discovery { certainty: Some(certainty), program, ..Discovery::default() });
-    }
-    let Some(found) = find_law(arguments, loaded, session)? else { return Ok(Discovery::default()) };
-    let (certainty, scope) = match found.verdict {
-        Verdict::Proved(_, scope) => (Certainty::Proved, Some(scope)),
-        _ => (Certainty::Tested, None),
-    };
-    let program = match language {
-        Some(language) => Some(Solution::new(&found.program.rules, &[own.len()])?.source(language, certainty)),
-        None => None,
-    };
-    Ok(Discovery { law: Some(found.law), certainty: Some(certainty), scope, program })
 }
 
 pub fn discover(arguments: &DiscoverArguments, session: &Session) -> Result<Status> {
-    let loaded = session.load(&arguments.target.game)?;
-    let Discovery { law, certainty, scope, program } = discovery(arguments, &loaded, session)?;
-    if arguments.json {
-        let mut object = json!({"law": law, "certainty": certainty.map(Certainty::name)});
-        scope.into_iter().for_each(|scope| object["scope"] = scope.name().into());
-        program.into_iter().for_each(|program| object["program"] = program.into());
-        terminal::print_json(&object)?;
-    } else {
-        terminal::print(&program.or(law).unwrap_or_default())?;
+    let position = session.position(&arguments.target)?;
+    let kind = arguments.value.map(Kind::of_value);
+    let discovery = match arguments.emit {
+        Emitted::Zug => position.discover(kind)?,
+        Emitted::Python => position.emit(Language::Python, kind)?,
+        Emitted::Cpp => position.emit(Language::Cpp, kind)?,
+        Emitted::Rust => position.emit(Language::Rust, kind)?,
+    };
+    if let Some(remark) = &discovery.remark {
+        terminal::note(&remark_in_words(remark));
     }
-    Ok(if certainty.is_some() { Status::Answered } else { Status::Open })
+    if let Some(scope) = discovery.scope {
+        terminal::note(&format!("proved for {}", scope.name()));
+    }
+    terminal::note_unproved(&discovery.unproved);
+    if arguments.json {
+        terminal::print_json(&discovery)?;
+    } else if let Some(text) = discovery.program.as_ref().or(discovery.law.as_ref()) {
+        terminal::print(text)?;
+    }
+    Ok(Status::of(discovery.certainty.is_some()))
 }

@@ -1,13 +1,13 @@
 //! The `zug` program: arguments in, text out. Each command has a file.
 
 mod check;
-mod checkpoint;
 mod files;
 mod games;
 mod graph;
 mod laws;
 mod period;
 mod play;
+mod remedies;
 mod run;
 mod session;
 mod signals;
@@ -21,6 +21,7 @@ use crate::error::{ErrorKind, Result};
 use clap::{CommandFactory, Parser, Subcommand};
 use session::{Options, Session};
 use std::process::ExitCode;
+use terminal::Status;
 
 #[derive(Parser)]
 #[command(
@@ -103,13 +104,6 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-/// Whether a command's claim held.
-#[derive(Clone, Copy, PartialEq)]
-enum Status {
-    Answered,
-    Open,
-}
-
 fn dispatch(command: Command, session: &Session) -> Result<Status> {
     match command {
         Command::Solve(arguments) => solve::solve(&arguments, session),
@@ -138,15 +132,17 @@ pub fn main() -> ExitCode {
     let result = crate::limits::on_deep_stack(|| dispatch(command, &session));
     terminal::stop_progress();
     ExitCode::from(match result {
-        _ if session::was_interrupted() => session::INTERRUPTED,
-        Ok(status) => u8::from(status == Status::Open),
+        _ if signals::was_interrupted() => terminal::INTERRUPTED,
+        Ok(Status::Answered) => 0,
+        Ok(Status::Open) => 1,
         Err(error) => {
-            terminal::report(&error);
-            match error.kind() {
+            let status = match error.kind() {
                 ErrorKind::FalseLaw => 1,
                 ErrorKind::Rules | ErrorKind::Input => 2,
-                ErrorKind::Limit => 3,
-            }
+                ErrorKind::Limit | ErrorKind::Cancelled => terminal::AT_LIMIT,
+            };
+            terminal::report(error);
+            status
         }
     })
 }

@@ -1,10 +1,10 @@
 //! `zug run`.
 
+use super::files;
 use super::session::Session;
-use super::{Status, files, terminal};
+use super::terminal::{self, Status};
 use crate::error::Result;
-use crate::judge::run::Runner;
-use std::io::{IsTerminal, Write};
+use std::io::IsTerminal;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -15,19 +15,16 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, session: &Session) -> Result<Status> {
-    let loaded = session.load(&arguments.game)?;
-    let (file, rules) = (arguments.file.as_deref().filter(|file| file.as_os_str() != "-"), &loaded.rules);
-    let input = if rules.layout.lines().next().is_none() && file.is_none() && std::io::stdin().is_terminal() {
+    let game = session.load(&arguments.game)?;
+    let file = arguments.file.as_deref().filter(|file| file.as_os_str() != "-");
+    let reads_nothing = game.rules().layout.lines().next().is_none();
+    let input = if reads_nothing && file.is_none() && std::io::stdin().is_terminal() {
         String::new()
     } else {
-        files::read_text(file, session.budget.memory_left() / 2)?
+        files::read_text(file, session.memory / 2)?
     };
-    let mut runner = Runner::new(&loaded.program, &loaded.settings);
-    let printed = runner.answer_all(&input)?;
-    let mut out = terminal::stream();
-    terminal::written(out.write_all(printed.as_bytes()).and_then(|()| out.flush()))?;
-    loaded.note_unproved(&runner.laws_used);
-    // Freeing large tables takes time that the system saves.
-    std::mem::forget(runner);
+    let report = session.limited(game.position()).run(&input)?;
+    terminal::print(&report.value)?;
+    terminal::note_unproved(&report.unproved);
     Ok(Status::Answered)
 }

@@ -1,35 +1,19 @@
 //! What every command shares: its limits, interrupts, and loading a game.
 
+use super::signals::{self, SAVES_ON_EXIT};
+use super::values::{self, Target};
 use super::watchdog::{OwnProcess, Stopwatch, Watchdog};
-use super::{files, signals, terminal};
-use crate::error::{Result, counted};
-use crate::laws::{Standing, proofs};
-use crate::limits::Budget;
-use crate::machine::{Program, parse_integer};
-use crate::rules::Rules;
-use crate::solve::oracle::LawsUsed;
-use crate::solve::{Certainty, Settings};
-use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use super::{files, terminal};
+use crate::error::Result;
+use crate::host::Host;
+use crate::host::system::{File, ProofCache};
+use crate::machine::parse_integer;
+use crate::{Cancel, ErrorKind, Event, Game, Position};
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
-
-pub const INTERRUPTED: u8 = 130;
-static INTERRUPT: AtomicBool = AtomicBool::new(false);
-/// Whether a checkpoint is to be saved before the program ends.
-pub static SAVES_ON_EXIT: AtomicBool = AtomicBool::new(false);
-
-pub fn was_interrupted() -> bool {
-    INTERRUPT.load(Relaxed)
-}
-
-/// Ends the program from any thread, leaving no child and no half-written file.
-pub fn exit(code: u8) -> ! {
-    terminal::stop_progress();
-    crate::judge::process::kill_all();
-    files::remove_temporary();
-    std::process::exit(code.into())
-}
 
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Limits and methods")]
@@ -42,25 +26,21 @@ pub struct Options {
     memory: Option<usize>,
     /// Stop after this long
     #[arg(long, global = true, value_name = "SECONDS", value_parser = parse_seconds)]
-    pub time: Option<Duration>,
+    time: Option<Duration>,
     /// Search, whatever laws the file has
     #[arg(long, global = true)]
     no_laws: bool,
     /// Say which method runs, and why a faster one does not
     #[arg(long, global = true)]
-    pub verbose: bool,
+    verbose: bool,
 }
 
 fn parse_size(text: &str) -> Result<usize, String> {
-    let lower = text.trim().to_lowercase();
-    let bare = lower.trim_end_matches('b').trim_end_matches('i');
-    let power = bare.chars().last().and_then(|unit| "kmgt".find(unit)).map_or(0, |at| at + 1);
-    let number = bare[..bare.len() - power.min(1)]
-        .trim()
-        .parse::<f64>()
-        .ok()
-        .filter(|number| *number > 0.0 && number.is_finite());
-    number.map(|number| (number * 1024f64.powi(power as i32)) as usize).ok_or("write a size as 512M or 4G".into())
+    match parse_size::Config::new().with_binary().parse_size(text.trim()) {
+        Ok(bytes @ 1..) => Ok(bytes.try_into().unwrap_or(usize::MAX)),
+        Err(parse_size::Error::PosOverflow) => Ok(usize::MAX),
+        _ => Err("write a size as 512M or 4G".into()),
+    }
 }
 
 fn parse_seconds(text: &str) -> Result<Duration, String> {
@@ -78,99 +58,95 @@ fn half_of_memory(process: Option<&mut OwnProcess>) -> usize {
 }
 
 pub struct Session {
-    pub options: Options,
-    pub budget: Budget,
+    options: Options,
+    pub memory: usize,
     pub stopwatch: Arc<Stopwatch>,
+    cancel: Cancel,
 }
 
-/// A game with all that a solver needs for it.
-pub struct Loaded {
-    pub program: Arc<Program>,
-    pub rules: Arc<Rules>,
-    pub settings: Settings,
-    pub standing: Arc<Standing>,
-}
-
-/// Where the proofs about these rules are remembered.
-pub fn proof_file(rules: &Rules) -> Option<PathBuf> {
-    let chosen = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
-    Some(chosen.or_else(dirs::cache_dir)?.join("zug").join("proofs").join(proofs::rules_hash(rules)))
-}
-
-pub fn remembered_proofs(rules: &Rules) -> String {
-    let file = proof_file(rules).filter(|file| !rules.laws.is_empty() && file.is_file());
-    file.and_then(|file| files::read_text(Some(&file), 1 << 24).ok()).unwrap_or_default()
+/// Says each thing once.
+fn listener(verbose: bool) -> impl Fn(&Event) + Send + Sync {
+    let said = Mutex::new(HashSet::new());
+    move |event| match event {
+        Event::Resumed { .. } => terminal::note(&event.to_string()),
+        _ if verbose && said.lock().is_ok_and(|mut said| said.insert(event.clone())) => {
+            terminal::warn(&format!("method: {event}"));
+        }
+        _ => {}
+    }
 }
 
 impl Session {
     /// Starts the clock.
     pub fn start(options: Options, shows_progress: bool) -> Self {
         let stopwatch = Arc::new(Stopwatch::start());
-        let threads =
-            options.threads.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from);
         let mut process = OwnProcess::new();
-        let budget = Budget::new(options.memory.unwrap_or_else(|| half_of_memory(process.as_mut())), threads);
-        let interrupted = budget.clone();
-        signals::on_interrupt(move || {
-            if SAVES_ON_EXIT.load(Relaxed) && !INTERRUPT.swap(true, Relaxed) {
-                return interrupted.stop();
-            }
-            exit(INTERRUPTED)
-        });
+        let memory = options.memory.unwrap_or_else(|| half_of_memory(process.as_mut()));
+        let cancel = Cancel::new();
+        signals::handle_interrupts(cancel.clone());
         let watchdog = Watchdog {
-            budget: budget.clone(),
+            cancel: cancel.clone(),
+            memory,
             stopwatch: stopwatch.clone(),
             time: options.time,
             process,
             shows_progress,
         };
         std::thread::spawn(move || watchdog.watch());
-        Self { options, budget, stopwatch }
+        Self { options, memory, stopwatch, cancel }
     }
 
-    pub fn load(&self, game: &str) -> Result<Loaded> {
-        let rules = Rules::parse(game, &files::rules_text(game)?)?;
-        for warning in &rules.warnings {
-            terminal::warn(&(warning.render(annotate_snippets::Level::WARNING, Some(&rules.source), true) + "\n"));
+    pub fn load(&self, name: &str) -> Result<Game> {
+        let mut host = Host::default();
+        if let Some(cache) = ProofCache::of_user() {
+            host = host.with_storage(Arc::new(cache));
         }
-        let program = Program::new(rules.clone());
-        let (standing, mut settings) = (
-            Arc::new(Standing::new(&program, &remembered_proofs(&rules), &self.budget)),
-            Settings::lawless(&self.budget),
-        );
-        if !self.options.no_laws {
-            settings.trust = Some(standing.clone());
+        let game = Game::parse(name, &files::rules_text(name)?)?.with_host(host);
+        for warning in game.warnings(true) {
+            terminal::warn(&(warning + "\n"));
         }
-        if self.options.verbose {
-            let said = std::sync::Mutex::new(std::collections::HashSet::new());
-            let log = move |message: &str| {
-                _ = said
-                    .lock()
-                    .is_ok_and(|mut said| said.insert(message.to_string()))
-                    .then(|| terminal::warn(&format!("method: {message}")))
-            };
-            settings.log = Some(Arc::new(log));
+        // Freeing large tables takes time that the system saves.
+        std::mem::forget(game.clone());
+        Ok(game)
+    }
+
+    /// `position` with the options, and with the time that is left.
+    pub fn limited(&self, position: Position) -> Position {
+        let Options { threads, time, no_laws, verbose, .. } = self.options;
+        let all_cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        let mut position = position
+            .memory_limit(self.memory)
+            .threads(threads.map_or_else(all_cores, usize::from))
+            .cancelled_by(&self.cancel)
+            .on_event(listener(verbose));
+        if let Some(time) = time {
+            position = position.time_limit(time.saturating_sub(self.stopwatch.elapsed()));
         }
-        Ok(Loaded { program, rules, settings, standing })
+        if no_laws { position.without_laws() } else { position }
+    }
+
+    /// The game and the values of a command line.
+    pub fn position(&self, target: &Target) -> Result<Position> {
+        let game = self.load(&target.game)?;
+        Ok(self.limited(values::position(&game, &target.values)?))
     }
 }
 
-impl Loaded {
-    /// Notes each law that an answer rests on without proof.
-    pub fn note_unproved(&self, used: &LawsUsed) {
-        for (law, certainty) in used.0.iter().enumerate() {
-            let line = self.rules.source.line(self.rules.laws[law].span);
-            let positions = || counted(self.standing.positions_tested(law), "small position");
-            match certainty {
-                Certainty::Tested => terminal::note(&format!(
-                    "the law on line {line} is tested, not proved: it agrees with search on {}",
-                    positions()
-                )),
-                Certainty::Claimed => terminal::note(&format!(
-                    "the law on line {line} is only claimed: it applies to no position small enough to search"
-                )),
-                _ => {}
-            }
-        }
+/// Asks `question` with the checkpoint at `path`, if there is one.
+pub fn with_checkpoint<T>(
+    position: Position,
+    path: Option<&Path>,
+    question: impl FnOnce(&Position) -> Result<T>,
+) -> Result<T> {
+    let Some(path) = path else { return question(&position) };
+    let name = path.display().to_string();
+    SAVES_ON_EXIT.store(true, Relaxed);
+    let result = question(&position.checkpoint(Arc::new(File::new(path)), &name));
+    SAVES_ON_EXIT.store(false, Relaxed);
+    let was_stopped =
+        result.as_ref().is_err_and(|error| matches!(error.kind(), ErrorKind::Limit | ErrorKind::Cancelled));
+    if was_stopped && path.exists() {
+        terminal::note(&format!("the values so far are in {name}; the same command resumes"));
     }
+    result
 }

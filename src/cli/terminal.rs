@@ -5,6 +5,30 @@ use indicatif::{ProgressBar, ProgressStyle};
 use std::io::{IsTerminal, Write};
 use std::sync::Mutex;
 
+/// Exit codes.
+pub const AT_LIMIT: u8 = 3;
+pub const INTERRUPTED: u8 = 130;
+
+/// Whether a command's claim held.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Status {
+    Answered,
+    Open,
+}
+
+impl Status {
+    pub fn of(has_held: bool) -> Self {
+        if has_held { Status::Answered } else { Status::Open }
+    }
+}
+
+/// Ends the program from any thread, leaving no child and no half-written file.
+pub fn exit(code: u8) -> ! {
+    stop_progress();
+    crate::host::system::clean_up();
+    std::process::exit(code.into())
+}
+
 /// The progress line, and whether it may still be shown.
 static PROGRESS: Mutex<(Option<ProgressBar>, bool)> = Mutex::new((None, true));
 
@@ -34,7 +58,7 @@ pub fn stop_progress() {
 /// Ends the program quietly where the reader has gone away.
 pub fn written(result: std::io::Result<()>) -> Result<()> {
     match result {
-        Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => super::session::exit(0),
+        Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => exit(0),
         other => other.map_err(|error| Error::input(format!("cannot write the result: {error}"))),
     }
 }
@@ -59,8 +83,10 @@ pub fn say(text: &str) -> Result<()> {
     written(writeln!(anstream::stdout(), "{text}"))
 }
 
-pub fn print_json(value: &serde_json::Value) -> Result<()> {
-    print(&format!("{value}\n"))
+pub fn print_json(report: &impl serde::Serialize) -> Result<()> {
+    let mut out = stream();
+    written(serde_json::to_writer(&mut out, report).map_err(Into::into))?;
+    written(writeln!(out).and_then(|()| out.flush()))
 }
 
 pub fn warn(text: &str) {
@@ -72,10 +98,15 @@ pub fn note(text: &str) {
     warn(&format!("{} {text}", crate::render::bold("note:")));
 }
 
+/// Notes each law that an answer rests on without proof.
+pub fn note_unproved(laws: &[crate::UnprovedLaw]) {
+    laws.iter().for_each(|law| note(&law.to_string()));
+}
+
 /// Says why the program ends. The command and its watchdog may both come to do so; the first is heard.
-pub fn report(error: &Error) {
+pub fn report(error: Error) {
     static REPORTED: std::sync::Once = std::sync::Once::new();
-    REPORTED.call_once(|| warn(&error.render(true)));
+    REPORTED.call_once(|| warn(&super::remedies::with_flags(error).render(true)));
 }
 
 /// [`stream`], opened at the first write, so that progress is shown until then.

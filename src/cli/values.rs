@@ -1,14 +1,12 @@
 //! The `VALUES` and `RANGES` of a command line.
 
 use super::files;
-use super::session::Loaded;
-use crate::api::{player_named, variable_named};
+use crate::api::variable_named;
 use crate::error::{Error, Result, counted};
-use crate::interval::Interval;
-use crate::machine::sample::{Case, Narrowing};
-use crate::machine::{Position, Setup, Value, parse_integer, parse_value};
+use crate::machine::{parse_integer, parse_value};
 use crate::rules::{Rules, Type, Variable};
-use crate::solve::Solver;
+use crate::{Game, Position, Value};
+use std::ops::RangeInclusive;
 
 #[derive(clap::Args)]
 pub struct Target {
@@ -19,20 +17,13 @@ pub struct Target {
     pub values: Vec<String>,
 }
 
-pub struct Given {
-    /// By variable.
-    pub narrowings: Vec<Narrowing>,
-    pub turn: i64,
-}
-
-fn range(text: &str) -> Result<Interval, String> {
+fn range(text: &str) -> Result<RangeInclusive<i64>, String> {
     let (low, high) = text.split_once("..").unwrap_or((text, text));
     if low.is_empty() || high.is_empty() {
         return Err(format!("the range `{text}` needs both its ends"));
     }
-    Some(Interval::new(parse_integer(low)?, parse_integer(high)?))
-        .filter(|range| !range.is_empty())
-        .ok_or(format!("the range `{text}` is empty"))
+    let range = parse_integer(low)?..=parse_integer(high)?;
+    if range.is_empty() { Err(format!("the range `{text}` is empty")) } else { Ok(range) }
 }
 
 fn holds_text(ty: &Type) -> bool {
@@ -55,109 +46,82 @@ fn value(text: &str, variable: &Variable) -> Result<Value, String> {
     parse_value(text, &if may_be_sum && is_list { Type::list(Type::Int) } else { variable.ty.clone() })
 }
 
-impl Given {
-    pub fn parse(rules: &Rules, words: &[String]) -> Result<Self> {
-        let (mut given, mut bare) =
-            (Self { narrowings: vec![Narrowing::default(); rules.variables.len()], turn: 0 }, Vec::new());
-        for word in words {
-            let is_name = |name: &str| {
-                name.starts_with(|c: char| c.is_alphabetic() || c == '_')
-                    && name.chars().all(|c| c.is_alphanumeric() || "_.".contains(c))
-            };
-            match word.split_once('=').filter(|pair| is_name(pair.0)) {
-                Some(("turn", player)) => given.turn = player_named(rules, player)?,
-                Some((name, text)) => match name.strip_suffix(".len") {
-                    Some(name) => {
-                        given.narrowings[variable_named(rules, name)?].len = Some(range(text).map_err(Error::input)?)
-                    }
-                    None => given.set(rules, variable_named(rules, name)?, text)?,
-                },
-                None => bare.push(&**word),
-            }
-        }
-        let is_open = |&variable: &usize| rules.variables[variable].default.is_none() && !given.has(variable);
-        let open: Vec<usize> = (0..rules.variables.len()).filter(is_open).collect();
-        for (at, &variable) in open.iter().enumerate().take(bare.len()) {
-            let declared = &rules.variables[variable];
-            let takes_list =
-                matches!(declared.ty, Type::List(_)) || declared.ty == Type::Int && declared.global.is_none();
-            if open.len() == 1 && bare.len() > 1 && takes_list {
-                let element = if declared.ty == Type::Int { &Type::Int } else { declared.ty.word(0) };
-                let items = bare
-                    .iter()
-                    .map(|text| {
-                        parse_value(if holds_text(element) { text } else { text.trim_end_matches(',') }, element)
-                    })
-                    .collect::<Result<_, _>>();
-                given.narrowings[variable].fixed =
-                    Some(Value::List(items.map_err(|why| Error::input(why).prefixed(format!("`{}`", declared.name)))?));
-                return Ok(given);
-            }
-            given.set(rules, variable, bare[at])?;
-        }
-        match bare.get(open.len()) {
-            Some(extra) => Err(Error::input(format!(
-                "`{extra}` is a value too many: the game takes {}",
-                counted(open.len(), "more value")
-            ))
-            .help("name a value as NAME=VALUE")),
-            None => Ok(given),
-        }
-    }
+fn is_name(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_alphabetic() || c == '_')
+        && text.chars().all(|c| c.is_alphanumeric() || "_.".contains(c))
+}
 
-    fn has(&self, variable: usize) -> bool {
-        self.narrowings[variable].fixed.is_some() || self.narrowings[variable].range.is_some()
-    }
+fn wrong(variable: &Variable, why: String) -> Error {
+    Error::input(why).prefixed(format!("`{}`", variable.name))
+}
 
-    fn set(&mut self, rules: &Rules, variable: usize, text: &str) -> Result<()> {
-        let declared = &rules.variables[variable];
-        let wrong = |why: String| Error::input(why).prefixed(format!("`{}`", declared.name));
-        if self.has(variable) {
-            return Err(wrong("it is given twice".into()));
-        } else if let Some(path) = text.strip_prefix('@').filter(|path| !path.is_empty()) {
-            let text: String =
-                files::read_text(Some(path.as_ref()), 1 << 30)?.chars().filter_map(crate::syntax::plain).collect();
-            self.narrowings[variable].fixed = Some(value(text.trim(), declared).map_err(wrong)?);
-        } else if text.contains("..") && !holds_text(&declared.ty) {
-            self.narrowings[variable].range = Some(range(text).map_err(wrong)?);
+/// Gives `variable` a value, the value in a file, or a range.
+fn set(position: Position, variable: &Variable, text: &str) -> Result<Position> {
+    let wrong = |why| wrong(variable, why);
+    if let Some(path) = text.strip_prefix('@').filter(|path| !path.is_empty()) {
+        let text: String =
+            files::read_text(Some(path.as_ref()), 1 << 30)?.chars().filter_map(crate::syntax::plain).collect();
+        Ok(position.set(&variable.name, value(text.trim(), variable).map_err(wrong)?))
+    } else if text.contains("..") && !holds_text(&variable.ty) {
+        Ok(position.range(&variable.name, range(text).map_err(wrong)?))
+    } else {
+        Ok(position.set(&variable.name, value(text, variable).map_err(wrong)?))
+    }
+}
+
+/// The list or the sum that has each of `words` as an element, if `variable` can be one.
+fn gathered(variable: &Variable, words: &[&str]) -> Option<Result<Value>> {
+    let element = match &variable.ty {
+        Type::List(element) => element,
+        Type::Int if variable.global.is_none() => &Type::Int,
+        _ => return None,
+    };
+    let item = |&word: &&str| parse_value(if holds_text(element) { word } else { word.trim_end_matches(',') }, element);
+    Some(words.iter().map(item).collect::<Result<_, _>>().map(Value::List).map_err(|why| wrong(variable, why)))
+}
+
+/// Gives the `bare` values to the variables that are `open`, in order.
+fn set_in_order(mut position: Position, open: &[&Variable], bare: &[&str]) -> Result<Position> {
+    if let ([only], [_, _, ..]) = (open, bare)
+        && let Some(list) = gathered(only, bare)
+    {
+        return Ok(position.set(&only.name, list?));
+    }
+    for (variable, text) in open.iter().zip(bare) {
+        position = set(position, variable, text)?;
+    }
+    if let Some(extra) = bare.get(open.len()) {
+        let message = format!("`{extra}` is a value too many: the game takes {}", counted(open.len(), "more value"));
+        return Err(Error::input(message).help("name a value as NAME=VALUE"));
+    }
+    Ok(position)
+}
+
+pub fn position(game: &Game, words: &[String]) -> Result<Position> {
+    let rules: &Rules = game.rules();
+    let mut position = game.position();
+    let mut is_given = vec![false; rules.variables.len()];
+    let mut bare = Vec::new();
+    for word in words {
+        let Some((name, text)) = word.split_once('=').filter(|(name, _)| is_name(name)) else {
+            bare.push(&**word);
+            continue;
+        };
+        position = if name == "turn" {
+            position.turn(game.player(text)?)
+        } else if let Some(name) = name.strip_suffix(".len") {
+            position.lengths(name, range(text).map_err(Error::input)?)
         } else {
-            self.narrowings[variable].fixed = Some(value(text, declared).map_err(wrong)?);
-        }
-        Ok(())
+            let variable = variable_named(rules, name)?;
+            if is_given[variable] {
+                return Err(wrong(&rules.variables[variable], "it is given twice".into()));
+            }
+            is_given[variable] = true;
+            set(position, &rules.variables[variable], text)?
+        };
     }
-
-    pub fn fixed(&self) -> Case {
-        self.narrowings.iter().map(|narrowing| narrowing.fixed.clone()).collect()
-    }
-
-    /// The values, for a command that takes no ranges.
-    pub fn values(&self, rules: &Rules) -> Result<Case> {
-        match self.narrowings.iter().position(|narrowing| narrowing.range.is_some() || narrowing.len.is_some()) {
-            Some(at) => Err(Error::input(format!("`{}` needs one value here, not a range", rules.variables[at].name))
-                .help("`zug table` takes ranges")),
-            None => Ok(self.fixed()),
-        }
-    }
-}
-
-impl Target {
-    /// The one position that the values give, and a solver for it.
-    pub fn position(&self, loaded: &Loaded) -> Result<(Solver, Position)> {
-        let given = Given::parse(&loaded.rules, &self.values)?;
-        let values = given.values(&loaded.rules)?;
-        let mut setup = Setup::with(&loaded.program, &loaded.settings.budget, &values)?;
-        let (state, instance) = (setup.state(&values)?, setup.finish(&[])?);
-        let (position, mut solver) = (instance.position(state, given.turn)?, Solver::new(&instance, &loaded.settings)?);
-        position.parts().try_for_each(|part| solver.machine.require_exists(part))?;
-        Ok((solver, position))
-    }
-}
-
-pub fn json(value: &Value) -> serde_json::Value {
-    match value {
-        Value::Int(number) => (*number).into(),
-        Value::Bool(truth) => (*truth).into(),
-        Value::Text(text) => text.as_str().into(),
-        Value::List(items) => items.iter().map(json).collect(),
-    }
+    let variables = rules.variables.iter().zip(is_given);
+    let open: Vec<&Variable> =
+        variables.filter(|(own, given)| own.default.is_none() && !given).map(|(own, _)| own).collect();
+    set_in_order(position, &open, &bare)
 }

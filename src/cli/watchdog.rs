@@ -3,10 +3,11 @@
 //! The engine counts its large tables and looks at the clock's flag by itself, which lets it end in order. What it
 //! cannot count or interrupt, such as the compiler, the allocator's own waste or a blocked read, is caught here.
 
-use super::session::{SAVES_ON_EXIT, exit};
+use super::signals::SAVES_ON_EXIT;
 use super::terminal;
+use crate::Cancel;
 use crate::error::{Error, commas};
-use crate::limits::{Budget, size};
+use crate::limits::{Budget, out_of_memory, size};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -81,21 +82,22 @@ impl OwnProcess {
 }
 
 pub struct Watchdog {
-    pub budget: Budget,
+    pub cancel: Cancel,
+    pub memory: usize,
     pub stopwatch: Arc<Stopwatch>,
     pub time: Option<Duration>,
     pub process: Option<OwnProcess>,
     pub shows_progress: bool,
 }
 
-fn end_with(error: &Error) -> ! {
+fn end_with(error: Error) -> ! {
     terminal::report(error);
-    exit(3)
+    terminal::exit(terminal::AT_LIMIT)
 }
 
 impl Watchdog {
     pub fn watch(mut self) -> ! {
-        let mut spare = self.budget.memory_limit();
+        let mut spare = self.memory;
         loop {
             // The nearer the limit, the sooner the next look.
             std::thread::sleep(Duration::from_millis((spare / FASTEST_GROWTH).clamp(1, 20) as u64));
@@ -108,22 +110,23 @@ impl Watchdog {
     /// Returns how much more the process may take.
     fn watch_memory(&mut self) -> usize {
         let resident = self.process.as_mut().and_then(OwnProcess::resident_memory).unwrap_or(0);
-        let spare = self.budget.memory_limit().saturating_add(SPARE_MEMORY).checked_sub(resident);
-        spare.unwrap_or_else(|| end_with(&self.budget.out_of_memory()))
+        let spare = self.memory.saturating_add(SPARE_MEMORY).checked_sub(resident);
+        spare.unwrap_or_else(|| end_with(out_of_memory(self.memory)))
     }
 
     fn watch_time(&self) {
         let Some(overdue) = self.time.and_then(|time| self.stopwatch.elapsed().checked_sub(time)) else { return };
-        self.budget.stop();
+        self.cancel.cancel();
         if overdue > if SAVES_ON_EXIT.load(Relaxed) { GRACE_TO_SAVE } else { GRACE } {
-            end_with(&Budget::out_of_time());
+            end_with(Budget::out_of_time());
         }
     }
 
     fn show_progress(&self) {
-        let (elapsed, positions) = (self.stopwatch.elapsed(), self.budget.positions());
+        let elapsed = self.stopwatch.elapsed();
+        let crate::Progress { positions, memory } = self.cancel.progress();
         if self.shows_progress && elapsed > PROGRESS_AFTER && positions > 0 {
-            let memory = size(self.budget.memory_used());
+            let memory = size(memory);
             terminal::show_progress(format!("{} positions, {memory}, {} s", commas(positions), elapsed.as_secs()));
         }
     }

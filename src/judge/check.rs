@@ -1,21 +1,15 @@
 //! Tests a solution against search: on every input in order of size and on random larger ones, by turns.
 
-use super::candidate::{Candidate, succeeded};
 use super::inputs::{Inputs, Solved, Yield};
 use super::minimise::{Minimised, minimise};
-use super::process::Ending;
-use super::run::{Shared, locked};
 use super::trial::{RUN_LIMIT, Trials};
 use super::{read, write};
-use crate::error::{Cause, Error, Result, brief};
+use crate::error::{Cause, Error, Remedy, Result, brief};
+use crate::host::{Ending, Request, Solution};
 use crate::limits::Budget;
-use crate::machine::sample::{Case, Narrowing};
-use crate::machine::{Position, Program};
 use crate::rules::Cases;
-use crate::solve::Settings;
 use std::collections::BTreeMap;
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// How long it looks for a failure where no time is given.
 const DEFAULT_TIME: Duration = Duration::from_secs(10);
@@ -29,7 +23,7 @@ const DRAWN_FOR_ONE: usize = 6;
 const DISTINCT_ANSWERS_KEPT: usize = 10_000;
 
 #[derive(Default)]
-pub struct Report {
+pub struct Findings {
     pub cases: u64,
     pub runs: u64,
     pub inputs: Yield,
@@ -42,7 +36,7 @@ pub struct Report {
     pub was_cut: bool,
 }
 
-impl Report {
+impl Findings {
     fn frequency(&self, solved: &Solved) -> u64 {
         self.answers.get(&brief(solved.expected.trim())).copied().unwrap_or(0)
     }
@@ -74,10 +68,10 @@ enum Batch {
     Failed,
 }
 
-pub struct Checker {
-    inputs: Inputs,
-    trials: Trials,
-    generator: Option<Candidate>,
+pub struct Checker<'c> {
+    pub inputs: Inputs,
+    trials: Trials<'c>,
+    generator: Option<&'c mut dyn Solution>,
     budget: Budget,
     seed: u64,
     /// The most cases in the next batch, and in any from now on.
@@ -85,42 +79,40 @@ pub struct Checker {
     ceiling: usize,
     /// Whether some run has had several cases, or none can.
     tried_together: bool,
-    report: Report,
+    findings: Findings,
 }
 
-impl Checker {
-    pub fn new(
-        program: &Arc<Program>,
-        settings: &Settings,
-        narrowings: Vec<Narrowing>,
-        candidate: Candidate,
-        generator: Option<Candidate>,
-        seed: u64,
-    ) -> Self {
-        let ceiling = if program.rules.layout.cases == Cases::One { 1 } else { LARGEST_BATCH };
+impl<'c> Checker<'c> {
+    pub fn new(inputs: Inputs, trials: Trials<'c>, generator: Option<&'c mut dyn Solution>, seed: u64) -> Self {
+        let ceiling = if inputs.program().rules.layout.cases == Cases::One { 1 } else { LARGEST_BATCH };
         Self {
-            inputs: Inputs::new(program, settings, narrowings, seed),
-            trials: Trials::new(&program.rules, candidate),
+            budget: inputs.budget().clone(),
+            inputs,
+            trials,
             generator,
-            budget: settings.budget.clone(),
             seed,
             batch_size: FIRST_BATCH.min(ceiling),
             ceiling,
             tried_together: ceiling == 1,
-            report: Report { exhaustive_below: Some(0), ..Report::default() },
+            findings: Findings { exhaustive_below: Some(0), ..Findings::default() },
         }
     }
 
+    fn now(&self) -> Duration {
+        self.trials.clock.now()
+    }
+
     fn generated(&mut self, seed: u64) -> Result<Vec<Solved>> {
-        let Some(generator) = &self.generator else { return Ok(Vec::new()) };
+        let Some(generator) = &mut self.generator else { return Ok(Vec::new()) };
         let allowed = self.trials.allowed(RUN_LIMIT);
-        let run = generator.run(&[seed.to_string().into()], "", allowed, self.budget.memory_limit() / 16)?;
+        let most_output = self.budget.memory_limit() / 16;
+        let run = generator.run(Request { input: "", seed: Some(seed), patience: allowed, most_output })?;
         let blame = |error: Error| error.prefixed(format!("the generator, with the seed {seed}"));
         if run.ending == Ending::Hung && allowed < RUN_LIMIT {
-            self.report.was_cut = true;
+            self.findings.was_cut = true;
             return Err(Budget::out_of_time());
         }
-        if !succeeded(&run) {
+        if run.ending != Ending::Success {
             return Err(blame(Error::input("it failed or hung").note(brief(run.errors.trim()))));
         }
         let mut solved = Vec::new();
@@ -134,20 +126,20 @@ impl Checker {
     /// New cases: a whole batch, or those that `time` suffices for.
     fn drawn(&mut self, order: Order, time: Duration) -> Result<Vec<Solved>> {
         let wanted = if order == Order::Random && self.batch_size == 1 { DRAWN_FOR_ONE } else { self.batch_size };
-        let (started, mut batch) = (Instant::now(), Vec::new());
+        let (started, mut batch) = (self.now(), Vec::new());
         while !self.inputs.odometer.exhausted {
             batch.extend(match order {
                 Order::BySize => self.inputs.next_in_order()?,
                 Order::Random => self.inputs.random()?,
             });
-            if batch.len() == wanted || started.elapsed() > time {
+            if batch.len() == wanted || self.now() - started > time {
                 break;
             }
         }
         if order == Order::Random {
-            let report = &self.report;
-            batch.sort_by_key(|solved| report.frequency(solved));
-            let rare = batch.iter().filter(|solved| report.frequency(solved) * 4 < report.cases);
+            let findings = &self.findings;
+            batch.sort_by_key(|solved| findings.frequency(solved));
+            let rare = batch.iter().filter(|solved| findings.frequency(solved) * 4 < findings.cases);
             self.inputs.favour(rare.take(1 + self.batch_size / 8).map(|solved| solved.case.clone()));
             for spare in batch.split_off(self.batch_size.min(batch.len())) {
                 self.inputs.forget(&spare.case);
@@ -180,28 +172,28 @@ impl Checker {
         let repeats = if cases.len() == 1 && !self.tried_together { 2 } else { 1 };
         self.tried_together = true;
         let given: Vec<Solved> = cases.iter().cycle().take(repeats * cases.len()).cloned().collect();
-        let failure = self.trials.attempt(&given, RUN_LIMIT).inspect_err(|_| self.report.was_cut = true)?;
+        let failure = self.trials.attempt(&given, RUN_LIMIT).inspect_err(|_| self.findings.was_cut = true)?;
         // Batches stop growing where their cases make a run slow. A slow start is no reason to.
         if self.trials.last.saturating_sub(self.trials.quickest.unwrap_or_default()) > RUN_LIMIT / 10 {
             self.ceiling = self.ceiling.min(cases.len().div_ceil(2).max(FIRST_BATCH));
         }
         let Some(failure) = failure else {
-            self.report.count(cases);
+            self.findings.count(cases);
             return Ok(Batch::Passed);
         };
         let compared = cases.len().min(failure.culprit() + 1);
-        self.report.failure = minimise(failure, &mut self.trials, &mut self.inputs)?;
-        if self.report.failure.is_none() {
+        self.findings.failure = minimise(failure, &mut self.trials, &mut self.inputs)?;
+        if self.findings.failure.is_none() {
             return Ok(Batch::Incomplete);
         }
-        self.report.count(&cases[..compared]);
+        self.findings.count(&cases[..compared]);
         Ok(Batch::Failed)
     }
 
-    fn run_batch(&mut self, batch: Vec<Solved>, until: Instant) -> Result<Batch> {
+    fn run_batch(&mut self, batch: Vec<Solved>, until: Duration) -> Result<Batch> {
         let groups = self.grouped(batch);
         for cases in &groups {
-            if Instant::now() >= until && self.report.cases > 0 {
+            if self.now() >= until && self.findings.cases > 0 {
                 return Ok(Batch::Incomplete);
             }
             match self.run_once(cases)? {
@@ -215,12 +207,12 @@ impl Checker {
     }
 
     fn look_for_failure(&mut self, time: Duration) -> Result<()> {
-        let until = Instant::now() + time;
+        let until = self.now() + time;
         let drawing_time = (time / 20).min(Duration::from_millis(200));
         let (mut spent_by_size, mut spent_at_random) = (Duration::ZERO, Duration::ZERO);
         let mut has_gap = false;
         for round in 0u64.. {
-            let began = Instant::now();
+            let began = self.now();
             if began >= until || self.inputs.odometer.exhausted {
                 break;
             }
@@ -236,11 +228,11 @@ impl Checker {
                 Batch::Incomplete => has_gap = true,
                 Batch::Passed if by_size && !has_gap => {
                     let odometer = &self.inputs.odometer;
-                    self.report.exhaustive_below = (!odometer.exhausted).then_some(odometer.size);
+                    self.findings.exhaustive_below = (!odometer.exhausted).then_some(odometer.size);
                 }
                 Batch::Passed => {}
             }
-            *(if by_size { &mut spent_by_size } else { &mut spent_at_random }) += began.elapsed();
+            *(if by_size { &mut spent_by_size } else { &mut spent_at_random }) += self.now() - began;
         }
         Ok(())
     }
@@ -249,30 +241,22 @@ impl Checker {
     fn require_no_doubt(&self, time: Duration) -> Result<()> {
         let Trials { last, slowest, .. } = self.trials;
         let is_doubtful = last > (time / 3).min(Duration::from_secs(1)) && last > 8 * slowest;
-        if self.report.was_cut && (is_doubtful || self.report.cases == 0) {
+        if self.findings.was_cut && (is_doubtful || self.findings.cases == 0) {
             let message = format!("time ran out during a run that had taken {:.1} s so far", last.as_secs_f64());
-            let hint = format!("raise `--time`: a solution has hung only after {} s", RUN_LIMIT.as_secs());
-            return Err(Error::limit(message).hint(hint));
+            return Err(Error::limit(message).remedy_is(Remedy::TimeForHang));
         }
         Ok(())
     }
 
     /// With a `time`, all of it is done by then. Without, it looks for a failure for a default time, and then takes
     /// what it needs to confirm and minimise one.
-    pub fn check(&mut self, time: Option<Duration>) -> Result<Report> {
-        self.trials.deadline = time.map(|time| Instant::now() + time + OVERTIME);
+    pub fn check(&mut self, time: Option<Duration>) -> Result<Findings> {
+        self.trials.deadline = time.map(|time| self.now() + time + OVERTIME);
         match self.look_for_failure(time.unwrap_or(DEFAULT_TIME)) {
             Err(error) if error.cause() != Cause::Stopped => return Err(error),
             _ => self.require_no_doubt(time.unwrap_or(DEFAULT_TIME))?,
         }
-        self.report.inputs = std::mem::take(&mut self.inputs.counts);
-        Ok(std::mem::take(&mut self.report))
-    }
-
-    /// The solver of a case, and the first position that its `output` asks about.
-    pub fn witness(&mut self, case: &Case) -> Option<(Shared, Position)> {
-        let (_, answerer) = self.inputs.runner.answer(case).ok()?;
-        let first = locked(&answerer).first.clone()?;
-        Some((answerer, first))
+        self.findings.inputs = std::mem::take(&mut self.inputs.counts);
+        Ok(std::mem::take(&mut self.findings))
     }
 }

@@ -4,10 +4,10 @@ use super::run::Runner;
 use super::{read, write};
 use crate::error::{Cause, Error, Result};
 use crate::interval::Interval;
-use crate::limits::Claim;
+use crate::limits::{Budget, Claim};
 use crate::machine::sample::{Case, Narrowing, Odometer, Sampler};
-use crate::machine::{Program, Value};
-use crate::solve::Settings;
+use crate::machine::{Player, Program, Value};
+use crate::solve::{Settings, Solvers};
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -65,7 +65,7 @@ fn is_within(value: &Value, range: Interval) -> bool {
 impl Inputs {
     pub fn new(program: &Arc<Program>, settings: &Settings, narrowings: Vec<Narrowing>, seed: u64) -> Self {
         Self {
-            runner: Runner::new(program, settings),
+            runner: Runner::new(Solvers::new(program, settings)),
             odometer: Odometer::default(),
             counts: Yield::default(),
             sampler: Sampler { narrowings, ..Sampler::of_input(program, &settings.budget) },
@@ -82,10 +82,14 @@ impl Inputs {
         &self.sampler.program
     }
 
+    pub fn budget(&self) -> &Budget {
+        &self.sampler.budget
+    }
+
     /// An error unless the case is within the types, keeps the guarantees, and can be written as an input.
     fn require_valid(&mut self, case: &Case) -> Result<()> {
         let (machine, state) = self.runner.admit(case)?;
-        if let Ok(position) = machine.instance.position(state, 0) {
+        if let Ok(position) = machine.instance.position(state, Player::First) {
             position.parts().try_for_each(|part| machine.require_exists(part))?;
         }
         // An input must read back as it was meant, which one that starts with the closing words does not.
@@ -108,7 +112,7 @@ impl Inputs {
             _ => return Ok(Tried::Invalid),
         }
         match budget.within(CASE_WORK, || self.runner.answer(&case)) {
-            Ok(Some((expected, _))) => Ok(Tried::Solved(Solved { case, expected })),
+            Ok(Some(expected)) => Ok(Tried::Solved(Solved { case, expected })),
             Ok(None) => Ok(Tried::Unsolved(Error::limit("it is too large to search"))),
             Err(error) if error.cause() == Cause::Stopped => Err(error),
             Err(error) => Ok(Tried::Unsolved(error)),

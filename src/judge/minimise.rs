@@ -2,13 +2,13 @@
 //! (Zeller and Hildebrandt, 2002), then greedily within each.
 
 use super::inputs::{Inputs, Solved, Tried};
-use super::process::Ending;
 use super::trial::{Failure, RUN_LIMIT, Trials};
 use super::{shrink, write};
 use crate::error::{Cause, Result};
+use crate::host::Ending;
 use crate::limits::Budget;
 use std::collections::HashSet;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// The time that it gets where the check has no deadline.
 const DEFAULT_TIME: Duration = Duration::from_secs(12);
@@ -21,20 +21,20 @@ pub struct Minimised {
     pub is_complete: bool,
 }
 
-struct Minimiser<'m> {
-    trials: &'m mut Trials,
+struct Minimiser<'m, 't> {
+    trials: &'m mut Trials<'t>,
     inputs: &'m mut Inputs,
     /// The smallest so far.
     failure: Failure,
     /// For one run.
     limit: Duration,
-    until: Instant,
+    until: Duration,
 }
 
-impl Minimiser<'_> {
+impl Minimiser<'_, '_> {
     /// Whether the solution fails on `cases` too. They then become the failure.
     fn fails(&mut self, cases: &[Solved]) -> Result<bool> {
-        if Instant::now() >= self.until {
+        if self.trials.clock.now() >= self.until {
             return Err(Budget::out_of_time());
         }
         let Some(smaller) = self.trials.attempt(cases, self.limit)? else { return Ok(false) };
@@ -110,7 +110,7 @@ pub fn minimise(failure: Failure, trials: &mut Trials, inputs: &mut Inputs) -> R
     let (original, hung) = (failure.clone(), failure.run.ending == Ending::Hung);
     // Meanwhile a hang is taken to be one sooner; what comes of that is confirmed with the full limit.
     let hasty = RUN_LIMIT.min(RUN_LIMIT / 10 + 2 * trials.quickest.unwrap_or_default());
-    let until = trials.deadline.unwrap_or_else(|| Instant::now() + DEFAULT_TIME);
+    let until = trials.deadline.unwrap_or_else(|| trials.clock.now() + DEFAULT_TIME);
     let mut minimiser = Minimiser { trials, inputs, failure, limit: if hung { hasty } else { RUN_LIMIT }, until };
     let is_complete = match minimiser.run() {
         Ok(()) => true,

@@ -1,14 +1,10 @@
 //! A game as a judge's problem: its input read and written, its output produced, and solutions checked against it.
 
-mod candidate;
 pub mod check;
 pub mod inputs;
 pub mod minimise;
-pub mod process;
 pub mod read;
 pub mod run;
 pub mod shrink;
 pub mod trial;
 pub mod write;
-
-pub use candidate::Candidate;

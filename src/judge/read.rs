@@ -1,6 +1,7 @@
 //! Reads an input by the game's `input:` layout.
 
 use crate::error::{Cause, Error, Result, brief};
+use crate::index::ToIndex;
 use crate::limits::{Budget, Claim, MAX_LIST};
 use crate::machine::sample::Case;
 use crate::machine::{Program, Setup, Value, parse_value};
@@ -127,7 +128,7 @@ impl Reader<'_> {
             (Domain::Text { .. }, Some(0)) => Ok("".into()),
             (Domain::Text { alphabet, .. }, len) => self.word(field, &Domain::Text { alphabet: alphabet.clone(), len }),
             (Domain::List { element, .. }, Some(len)) => {
-                self.budget.claim().set((len.max(0) as usize).saturating_mul(size_of::<Value>()))?;
+                self.budget.claim().set(len.max(0).to_index().saturating_mul(size_of::<Value>()))?;
                 (0..len).map(|_| self.value(field, element, None, true)).collect::<Result<_>>().map(Value::List)
             }
             (Domain::List { element, .. }, None) => {

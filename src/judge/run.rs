@@ -1,90 +1,134 @@
 //! The game as a judge's reference solution: cases in, what `output` prints out.
 
 use super::read::{self, Reader};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Cause, Error, ErrorKind, Result};
+use crate::limits::Budget;
 use crate::machine::sample::Case;
-use crate::machine::{Host, Machine, Position, Program, Setup, Value, misfit};
+use crate::machine::{Instance, Machine, Player, Position, Program, QueryHandler, Setup, Value, misfit};
 use crate::rules::ir::Query;
 use crate::solve::oracle::LawsUsed;
-use crate::solve::{Goal, Settings, Solver};
-use std::collections::HashMap;
+use crate::solve::{Goal, Lent, Solver, Solvers};
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-/// Answers the solver calls of all the cases with one set of params.
-pub struct Answerer {
-    pub solver: Solver,
+/// Answers the solver calls of `output`.
+struct Answerer {
+    solvers: Solvers,
+    /// For the params of the present case.
+    current: Option<Lent>,
     position: Position,
     /// The first position asked about in the present case.
-    pub first: Option<Position>,
+    first: Option<Position>,
 }
 
-impl Host for Answerer {
-    fn ask(&mut self, query: &Query, state: &mut [Value], turn: i64) -> Result<Value> {
-        let Self { solver, position, first } = self;
+impl Answerer {
+    fn put_back(&mut self) {
+        if let Some(lent) = self.current.take() {
+            self.solvers.keep(lent);
+        }
+    }
+
+    fn begin_case(&mut self, instance: &Arc<Instance>) -> Result<()> {
+        self.first = None;
+        if self.current.as_ref().is_none_or(|lent| lent.params != self.solvers.params_of(instance)) {
+            self.put_back();
+            self.current = Some(self.solvers.lend(instance)?);
+        }
+        Ok(())
+    }
+}
+
+/// The number of winning moves, or the values that they give one choice.
+fn about_winning_moves(solver: &mut Solver, position: &Position, choice: Option<&str>) -> Result<Value> {
+    let rules = solver.instance.rules.clone();
+    let mut count = 0;
+    let mut chosen = Vec::new();
+    solver.winning_moves(position, false, &mut |_, played| {
+        count += 1;
+        let named = played.named_choices(&rules).filter(|(name, _)| Some(*name) == choice);
+        chosen.extend(named.map(|(_, value)| value.clone()));
+        ControlFlow::Continue(())
+    })?;
+    Ok(if choice.is_some() { Value::List(chosen) } else { Value::Int(count) })
+}
+
+impl QueryHandler for Answerer {
+    fn ask(&mut self, query: &Query, state: &mut [Value], turn: Player) -> Result<Value> {
+        let Self { current: Some(Lent { solver, .. }), position, first, .. } = self else {
+            return Err(Error::rules("the solver cannot be called here"));
+        };
         solver.instance.fill(state, turn, position)?;
         position.parts().try_for_each(|part| solver.machine.require_exists(part))?;
         first.get_or_insert_with(|| position.clone());
-        let mut value = |goal: Goal| solver.require_defined(goal).and_then(|()| solver.position_value(position, goal));
+        let mut worth = |goal: Goal| {
+            solver.require_defined(goal)?;
+            solver.worth(position, goal)
+        };
         Ok(match query {
-            Query::Outcome => value(Goal::Outcome)?.into(),
-            Query::Winner => match value(Goal::Outcome)? {
-                0 => "Draw".into(),
-                outcome => solver.instance.rules.players[(turn ^ i64::from(outcome < 0)) as usize].as_str().into(),
+            Query::Outcome => worth(Goal::Outcome)?.word().into(),
+            Query::Winner => match worth(Goal::Outcome)?.outcome().winner(turn) {
+                Some(winner) => winner.name(&solver.instance.rules).into(),
+                None => "Draw".into(),
             },
-            Query::Plies => Goal::plies(value(Goal::Plies)?).unwrap_or(-1).into(),
-            Query::Grundy => value(Goal::Grundy)?.into(),
-            Query::Score => value(Goal::Score)?.into(),
-            Query::WinningMoves | Query::WinningChoices(_) => {
-                let (rules, mut count, mut chosen) = (solver.instance.rules.clone(), 0i64, Vec::new());
-                solver.winning_moves(position, false, &mut |_, played| {
-                    count += 1;
-                    chosen.extend(
-                        played
-                            .named_choices(&rules)
-                            .filter(|choice| matches!(query, Query::WinningChoices(name) if **name == *choice.0))
-                            .map(|choice| choice.1.clone()),
-                    );
-                    ControlFlow::Continue(())
-                })?;
-                if *query == Query::WinningMoves { count.into() } else { Value::List(chosen) }
-            }
+            Query::Plies => worth(Goal::Plies)?.plies().unwrap_or(-1).into(),
+            Query::Grundy => worth(Goal::Grundy)?.word().into(),
+            Query::Score => worth(Goal::Score)?.word().into(),
+            Query::WinningMoves => about_winning_moves(solver, position, None)?,
+            Query::WinningChoices(name) => about_winning_moves(solver, position, Some(name))?,
         })
     }
 }
 
-pub type Shared = Arc<Mutex<Answerer>>;
-
-pub fn locked(answerer: &Shared) -> MutexGuard<'_, Answerer> {
-    answerer.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 pub struct Runner {
     program: Arc<Program>,
-    settings: Settings,
-    /// The params that the rules read; cases that agree on them share a solver.
-    game_params: Vec<usize>,
-    answerers: HashMap<Case, Shared>,
+    budget: Budget,
+    /// The machine holds it too, while it runs `output`.
+    answerer: Arc<Mutex<Answerer>>,
     /// The machine of the last case, with all its params, and the start values that they give.
     last: Option<(Case, Machine, Vec<Option<Value>>)>,
-    pub laws_used: LawsUsed,
 }
 
 impl Runner {
-    pub fn new(program: &Arc<Program>, settings: &Settings) -> Self {
+    pub fn new(solvers: Solvers) -> Self {
         Self {
-            program: program.clone(),
-            settings: settings.clone(),
-            game_params: program.rules.params_behind(program.rules.game_globals()),
-            answerers: HashMap::new(),
+            program: solvers.program.clone(),
+            budget: solvers.settings.budget.clone(),
+            answerer: Arc::new(Mutex::new(Answerer {
+                solvers,
+                current: None,
+                position: Position::default(),
+                first: None,
+            })),
             last: None,
-            laws_used: LawsUsed::none(&program.rules),
         }
+    }
+
+    fn answerer(&self) -> MutexGuard<'_, Answerer> {
+        self.answerer.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Trades its solvers for `others`.
+    pub fn swap_solvers(&mut self, others: &mut Solvers) {
+        let mut answerer = self.answerer();
+        answerer.put_back();
+        std::mem::swap(&mut answerer.solvers, others);
+    }
+
+    pub fn laws_used(&self) -> LawsUsed {
+        let mut answerer = self.answerer();
+        answerer.put_back();
+        answerer.solvers.laws_used()
+    }
+
+    /// Shows `look` the solver of the last case, and the first position that its `output` asked about.
+    pub fn with_last_solver<T>(&self, look: impl FnOnce(&mut Solver, &Position) -> T) -> Option<T> {
+        let Answerer { current, first, .. } = &mut *self.answerer();
+        Some(look(&mut current.as_mut()?.solver, first.as_ref()?))
     }
 
     /// The machine for a case and its state, if the case is within the types and keeps the input's guarantees.
     pub fn admit(&mut self, case: &Case) -> Result<(&mut Machine, Vec<Option<Value>>)> {
-        let (rules, budget) = (&self.program.rules, &self.settings.budget);
+        let (rules, budget) = (&self.program.rules, &self.budget);
         let is_param = |variable: usize| rules.variables[variable].global.is_some();
         let kept = self
             .last
@@ -130,7 +174,7 @@ impl Runner {
 
     /// What `output` prints for all the cases of an input. Only a batch of them is in memory at a time.
     pub fn answer_all(&mut self, input: &str) -> Result<String> {
-        let (program, budget) = (self.program.clone(), self.settings.budget.clone());
+        let (program, budget) = (self.program.clone(), self.budget.clone());
         let mut claim = budget.claim();
         claim.set(input.len())?;
         let input = read::cleaned(input);
@@ -144,39 +188,32 @@ impl Runner {
             }
             for case in batch {
                 number += 1;
-                printed += &self.answer(&case.values).map_err(|error| case.locate(error, number))?.0;
+                printed += &self.answer(&case.values).map_err(|error| case.locate(error, number))?;
             }
             claim.set(input.len() + printed.len())?;
         }
     }
 
-    /// What `output` prints for a case, and who answered its calls.
-    pub fn answer(&mut self, case: &Case) -> Result<(String, Shared)> {
+    /// What `output` prints for a case.
+    pub fn answer(&mut self, case: &Case) -> Result<String> {
+        let had_others = !self.answerer().solvers.is_empty();
+        match self.answer_once(case) {
+            // The solvers of other cases have been dropped, which may have made room.
+            Err(error) if error.cause() == Cause::Memory && had_others => self.answer_once(case),
+            other => other,
+        }
+    }
+
+    fn answer_once(&mut self, case: &Case) -> Result<String> {
+        let answerer = self.answerer.clone();
         let (machine, state) = self.admit(case)?;
-        let (instance, budget) = (machine.instance.clone(), self.settings.budget.clone());
-        // The instance has the defaults worked out, which may differ between cases that give the same values.
-        let key: Case = self.game_params.iter().map(|&variable| instance.params[variable].clone()).collect();
-        if !self.answerers.contains_key(&key)
-            && (self.answerers.len() >= 1024 || budget.memory_used() > budget.memory_left() / 8)
-        {
-            self.answerers.clear();
-        }
-        let answerer = match self.answerers.entry(key) {
-            std::collections::hash_map::Entry::Occupied(known) => known.get().clone(),
-            std::collections::hash_map::Entry::Vacant(new) => new
-                .insert(Arc::new(Mutex::new(Answerer {
-                    solver: Solver::new(&instance, &self.settings)?,
-                    position: Position::default(),
-                    first: None,
-                })))
-                .clone(),
-        };
-        locked(&answerer).first = None;
-        let printed = self.last.as_mut().map_or(Ok(String::new()), |last| last.1.output(&state, answerer.clone()));
+        answerer.lock().unwrap_or_else(PoisonError::into_inner).begin_case(&machine.instance)?;
+        let printed = machine.output(&state, answerer);
         if printed.as_ref().is_err_and(|error| error.kind() == ErrorKind::Limit) {
-            self.answerers.clear();
+            let mut answerer = self.answerer();
+            answerer.put_back();
+            answerer.solvers.clear();
         }
-        self.laws_used.include(&locked(&answerer).solver.oracle);
-        Ok((printed?, answerer))
+        printed
     }
 }

@@ -1,13 +1,13 @@
 //! The positions at which a law is likeliest to break: the smallest, huge ones, and those on both sides of each
 //! constant in the rules and the laws.
 
-use super::step::{Contradiction, Moves, StepTester};
+use super::step::{Contradiction, MoveSet, StepTester};
 use super::test::usable;
 use crate::error::Result;
 use crate::interval::Interval;
 use crate::limits::Budget;
-use crate::machine::Program;
 use crate::machine::sample::{Case, Odometer, Pin, Sampler, Source};
+use crate::machine::{Player, Program};
 use crate::rules::ir::{self, Child, Expr, Node};
 use crate::rules::{Origin, Rules, Type, pool};
 use fastrand::Rng;
@@ -106,14 +106,14 @@ pub fn contradiction(
     fixed: &Case,
     budget: &Budget,
 ) -> Result<Option<(usize, Contradiction)>> {
-    let (steps, start) = (StepTester::new(program, laws, Moves::Sampled, budget), budget.spent());
+    let (steps, start) = (StepTester::new(program, laws, MoveSet::Sampled, budget), budget.spent());
     let turns = if program.rules.impartial { 0..1 } else { 0..2 };
     for case in positions(program, fixed, &[], budget)? {
         if budget.spent() - start > TESTING_WORK {
             break;
         }
         for (&law, turn) in laws.iter().flat_map(|law| turns.clone().map(move |turn| (law, turn))) {
-            if let Some(found) = steps.contradiction(law, &case, turn)? {
+            if let Some(found) = steps.contradiction(law, &case, Player::of_word(turn))? {
                 return Ok(Some((law, found)));
             }
         }

@@ -1,12 +1,9 @@
 //! Laws: testing them against search, proving them, finding them, and writing them out as programs.
 
-#[cfg(feature = "cli")]
 pub mod discover;
 mod edges;
-#[cfg(feature = "cli")]
 pub mod emit;
 pub mod proofs;
-#[cfg(feature = "cli")]
 pub mod prove;
 pub mod step;
 pub mod test;

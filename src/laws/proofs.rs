@@ -49,7 +49,6 @@ impl Proof {
         }
     }
 
-    #[cfg(feature = "cli")]
     pub fn line(&self, rules: &Rules) -> String {
         let progress = match &self.progress {
             Progress::Rank(weights) => weights.iter().map(i64::to_string).collect::<Vec<_>>().join(","),

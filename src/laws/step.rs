@@ -6,7 +6,7 @@ use crate::error::{Cause, Error, ErrorKind, Result};
 use crate::interval::Interval;
 use crate::limits::Budget;
 use crate::machine::sample::Case;
-use crate::machine::{Instance, Program, Setup};
+use crate::machine::{Instance, Part, Player, Program, Setup};
 use crate::rules::LawKind;
 use crate::solve::oracle::{Progress, Trust, claim, is_decided};
 use crate::solve::{Certainty, Goal, Settings, Solver};
@@ -20,18 +20,18 @@ pub const SAMPLED_MOVES: usize = 256;
 
 /// Which moves a law is held against.
 #[derive(Clone, Copy)]
-pub enum Moves {
+pub enum MoveSet {
     All,
     /// Those that the interpreter lists at the ends of each choice. It is quick, and uses no symbols.
     Sampled,
 }
 
-impl Moves {
+impl MoveSet {
     /// The steps that one position may take.
     fn work(self) -> u64 {
         match self {
-            Moves::All => 300_000_000,
-            Moves::Sampled => 30_000,
+            MoveSet::All => 300_000_000,
+            MoveSet::Sampled => 30_000,
         }
     }
 }
@@ -66,7 +66,7 @@ impl Trust for Credulous {
 }
 
 /// A solver for the params of `case`, and its position, which must exist.
-pub fn solver_at(program: &Arc<Program>, case: &Case, turn: i64, settings: &Settings) -> Result<(Solver, Vec<i64>)> {
+pub fn solver_at(program: &Arc<Program>, case: &Case, turn: Player, settings: &Settings) -> Result<(Solver, Vec<i64>)> {
     let mut setup = Setup::with(program, &settings.budget, case)?;
     let state = setup.state(case)?;
     let instance = setup.finish(&[])?;
@@ -92,8 +92,8 @@ enum Finder {
 }
 
 impl Finder {
-    fn new(solver: &mut Solver, part: &[i64], goal: Goal, moves: Moves) -> Result<Self> {
-        if let Moves::All = moves {
+    fn new(solver: &mut Solver, part: &Part, goal: Goal, moves: MoveSet) -> Result<Self> {
+        if let MoveSet::All = moves {
             return Ok(Finder::All);
         }
         let options = solver.machine.options(part, SAMPLED_MOVES, u64::MAX, Some(SAMPLED_CHOICES))?;
@@ -104,7 +104,7 @@ impl Finder {
         Ok(Finder::Sampled { offers, is_complete: options.complete && !options.skipped_choices })
     }
 
-    fn find(&self, solver: &mut Solver, part: &[i64], goal: Goal, wanted: Interval) -> Result<Found> {
+    fn find(&self, solver: &mut Solver, part: &Part, goal: Goal, wanted: Interval) -> Result<Found> {
         let Finder::Sampled { offers, is_complete } = self else {
             let rules = solver.instance.rules.clone();
             let mut found = Found::Nothing;
@@ -123,7 +123,7 @@ impl Finder {
 }
 
 /// How the law contradicts one step of the rules at `part`, if it does.
-fn disagreement(solver: &mut Solver, law: usize, part: &[i64], moves: Moves) -> Result<Option<String>> {
+fn disagreement(solver: &mut Solver, law: usize, part: &Part, moves: MoveSet) -> Result<Option<String>> {
     if is_decided(&mut solver.machine, part)? {
         return Ok(None);
     }
@@ -167,20 +167,20 @@ fn disagreement(solver: &mut Solver, law: usize, part: &[i64], moves: Moves) -> 
 pub struct StepTester {
     program: Arc<Program>,
     settings: Settings,
-    moves: Moves,
+    moves: MoveSet,
 }
 
 impl StepTester {
-    pub fn new(program: &Arc<Program>, laws: &[usize], moves: Moves, budget: &Budget) -> Self {
+    pub fn new(program: &Arc<Program>, laws: &[usize], moves: MoveSet, budget: &Budget) -> Self {
         let settings = Settings { trust: Some(Arc::new(Credulous(laws.to_vec()))), ..Settings::lawless(budget) };
         Self { program: program.clone(), settings, moves }
     }
 
     /// `None` also where the position does not exist, or its step takes too much work.
-    pub fn contradiction(&self, law: usize, case: &Case, turn: i64) -> Result<Option<Contradiction>> {
+    pub fn contradiction(&self, law: usize, case: &Case, turn: Player) -> Result<Option<Contradiction>> {
         let attempt = || {
             let (mut solver, position) = solver_at(&self.program, case, turn, &self.settings)?;
-            let Some(why) = disagreement(&mut solver, law, &position, self.moves)? else { return Ok(None) };
+            let Some(why) = disagreement(&mut solver, law, Part::of(&position), self.moves)? else { return Ok(None) };
             let used = &solver.oracle.used;
             let others = (0..used.len()).filter(|&other| other != law && used[other].is_some()).collect();
             Ok(Some(Contradiction { refutation: Refutation { instance: solver.instance, position, why }, others }))

@@ -1,12 +1,12 @@
 //! Holds laws against search on small positions, for a bounded and repeatable amount of work.
 
-use crate::error::{Cause, Error, ErrorKind, Result};
+use crate::error::{Cause, Error, ErrorKind, Remedy, Result};
 use crate::limits::Budget;
 use crate::machine::sample::{Case, Odometer, Sampler};
-use crate::machine::{Instance, Program, Setup};
+use crate::machine::{Instance, Part, Player, Program, Setup};
 use crate::rules::LawKind;
 use crate::solve::oracle::{claim, is_decided};
-use crate::solve::{Certainty, Goal, Method, Settings, Solver};
+use crate::solve::{Certainty, Goal, Settings, Solver, Solvers};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -14,6 +14,9 @@ use std::sync::Arc;
 const SMALL_WORK: u64 = 8_000_000;
 const POSITION_WORK: u64 = 150_000;
 const GIVEN_WORK: u64 = 6_000_000;
+
+/// By params: the positions whose values are not in the tables of search, and are asked for again.
+type Roots = BTreeMap<Case, Vec<Vec<i64>>>;
 
 /// A position at which a law is false.
 #[derive(Clone)]
@@ -25,7 +28,7 @@ pub struct Refutation {
 
 pub fn show(kind: LawKind, value: i64) -> String {
     if kind == LawKind::Outcome {
-        ["LOSE", "DRAW", "WIN"][(value.signum() + 1) as usize].into()
+        Goal::Outcome.worth(value).outcome().name().to_uppercase()
     } else {
         value.to_string()
     }
@@ -36,7 +39,7 @@ impl Refutation {
         let (rules, position) = (&self.instance.rules, self.instance.describe_with_params(&self.position));
         let error = Error::new(ErrorKind::FalseLaw, format!("this law is false at {position}"))
             .at(&rules.source, rules.laws[law].span);
-        error.note(&self.why).help("correct the law, or search without it: `--no-laws`")
+        error.note(&self.why).remedy_is(Remedy::WithoutLaws)
     }
 }
 
@@ -101,49 +104,49 @@ impl Tester {
     pub fn test(&mut self, fixed: &Case, work: u64, reach: u64) -> Result<()> {
         let (rules, budget) = (self.program.rules.clone(), self.budget.clone());
         let sampler = Sampler::of_game(&self.program, &budget, fixed);
-        let (mut odometer, mut rng, mut solvers) = (Odometer::default(), fastrand::Rng::with_seed(0), BTreeMap::new());
+        let (mut odometer, mut rng) = (Odometer::default(), fastrand::Rng::with_seed(0));
+        let mut solvers = Solvers::new(&self.program, &Settings { methods: &[], ..Settings::lawless(&budget) });
+        solvers.keeps_all = true;
+        let mut roots = Roots::new();
         let (start, mut spent_in_order, mut round) = (budget.spent(), 0, 0);
         while budget.spent() - start < work / 2 {
             let before = budget.spent();
             let in_order = !odometer.exhausted && 2 * spent_in_order <= before - start;
             let grown = 4 + (reach as f64).powf((before - start) as f64 / (work / 2) as f64) as u64;
-            let mut draw =
-                || Ok(if in_order { sampler.next_in_order(&mut odometer) } else { sampler.random(&mut rng, grown) });
+            let mut draw = || {
+                Result::<_>::Ok(if in_order {
+                    sampler.next_in_order(&mut odometer)
+                } else {
+                    sampler.random(&mut rng, grown)
+                })
+            };
             if let Some(mut case) = usable(budget.within(POSITION_WORK, &mut draw))?.flatten().flatten() {
                 // Partial laws often speak only of start positions.
                 round += 1;
-                rules
-                    .state
-                    .iter()
-                    .filter(|&&variable| !in_order && round % 2 == 0 && rules.variables[variable].default.is_some())
-                    .for_each(|&variable| case[variable] = None);
-                usable(budget.within(POSITION_WORK, || self.search(&case, round % 2, &mut solvers)))?;
+                let turn = Player::of_word(round % 2);
+                if !in_order && turn == Player::First {
+                    for &variable in rules.state.iter().filter(|&&variable| rules.variables[variable].default.is_some())
+                    {
+                        case[variable] = None;
+                    }
+                }
+                usable(budget.within(POSITION_WORK, || self.search(&case, turn, &mut solvers, &mut roots)))?;
             }
             budget.spend(600 + 20 * fixed.iter().flatten().map(|value| value.len() as u64).sum::<u64>())?;
             spent_in_order += if in_order { budget.spent() - before } else { 0 };
         }
-        solvers.into_values().try_for_each(|(solver, roots)| self.compare(solver, roots))
+        for (params, mut solver) in solvers.into_all() {
+            self.compare(&mut solver, roots.remove(&params).unwrap_or_default())?;
+        }
+        Ok(())
     }
 
-    fn search(&mut self, case: &Case, turn: i64, solvers: &mut BTreeMap<Case, (Solver, Vec<Vec<i64>>)>) -> Result<()> {
+    fn search(&mut self, case: &Case, turn: Player, solvers: &mut Solvers, roots: &mut Roots) -> Result<()> {
         let rules = &self.program.rules;
-        let mut setup = Setup::with(&self.program, &self.budget, case)?;
-        let state = setup.state(case)?;
-        let params: Case = case
-            .iter()
-            .zip(&rules.variables)
-            .map(|(value, variable)| value.clone().filter(|_| variable.global.is_some()))
-            .collect();
-        let (solver, roots) = match solvers.entry(params) {
-            std::collections::btree_map::Entry::Occupied(known) => known.into_mut(),
-            std::collections::btree_map::Entry::Vacant(new) => new.insert((
-                Solver::new(
-                    &setup.finish(&[])?,
-                    &Settings { method: Method::Search, ..Settings::lawless(&self.budget) },
-                )?,
-                Vec::new(),
-            )),
-        };
+        let state = Setup::with(&self.program, &self.budget, case)?.state(case)?;
+        let lent = solvers.lend_for(case)?;
+        let roots = roots.entry(lent.params.clone()).or_default();
+        let solver = solvers.keep(lent);
         for part in solver.instance.position(state, turn)?.parts() {
             if solver.machine.exists(part)? {
                 let goal = solver.outcome_goal();
@@ -167,7 +170,7 @@ impl Tester {
     }
 
     /// Holds every law against all that `solver` has solved.
-    fn compare(&mut self, mut solver: Solver, roots: Vec<Vec<i64>>) -> Result<()> {
+    fn compare(&mut self, solver: &mut Solver, roots: Vec<Vec<i64>>) -> Result<()> {
         self.met_cycle |= solver.met_cycle();
         for (index, law) in self.program.rules.clone().laws.iter().enumerate() {
             let goals = if law.kind == LawKind::Outcome {
@@ -184,7 +187,7 @@ impl Tester {
                 })
                 .collect();
             for root in &roots {
-                solved.insert(root.clone(), usable(solver.value(root, Goal::of_law(law.kind)))?);
+                solved.insert(root.clone(), usable(solver.value(Part::of(root), Goal::of_law(law.kind)))?);
             }
             let mut solved: Vec<_> = solved.into_iter().collect();
             solved.sort_by_key(|entry| entry.0.iter().map(|word| u128::from(word.unsigned_abs())).sum::<u128>());

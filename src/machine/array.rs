@@ -2,6 +2,7 @@
 //!
 //! Rust and native code share this layout.
 
+use crate::index::ToIndex;
 use crate::interval::Interval;
 
 /// A cell's byte is 0 until its position is solved, and then this plus the outcome.
@@ -65,7 +66,7 @@ impl Leg {
     }
 
     pub fn len(&self) -> usize {
-        self.first.abs_diff(self.last) as usize + 1
+        self.first.abs_diff(self.last).to_index() + 1
     }
 }
 
@@ -84,7 +85,7 @@ impl Walk {
     pub fn place(&self, position: &[i64]) -> Option<usize> {
         let (mut place, mut is_inside) = (0usize, true);
         for (axis, word) in self.axes.iter().zip(position) {
-            let steps = word.wrapping_sub(axis.low) as usize;
+            let steps = word.wrapping_sub(axis.low).to_index();
             (place, is_inside) = (place.wrapping_add(steps.wrapping_mul(axis.stride)), is_inside & (steps < axis.len));
         }
         is_inside.then_some(place)

@@ -3,6 +3,7 @@
 
 use super::Value;
 use crate::error::{Error, Result, commas};
+use crate::index::ToIndex;
 use crate::limits::{Claim, MAX_LIST};
 use crate::rules::{Type, pool};
 use std::cmp::Ordering;
@@ -23,7 +24,7 @@ pub fn within_limit(len: i64) -> Result<usize> {
             Error::limit(format!("a list of {} elements is over the limit of {}", commas(len), commas(MAX_LIST)));
         return Err(error.help("a range can be walked without being made a list"));
     }
-    Ok(len.max(0) as usize)
+    Ok(len.max(0).to_index())
 }
 
 impl Heap {
@@ -56,12 +57,12 @@ impl Heap {
     #[inline]
     pub fn get_mut(&mut self, list: i64) -> &mut [i64] {
         let len = self.len(list);
-        &mut self.words[list as usize + 1..][..len]
+        &mut self.words[list.to_index() + 1..][..len]
     }
 
     #[inline]
     pub fn len(&self, list: i64) -> usize {
-        self.words[list as usize] as usize
+        self.words[list.to_index()].to_index()
     }
 
     pub fn add(&mut self, words: &[i64]) -> Result<i64> {
@@ -72,8 +73,8 @@ impl Heap {
 
     /// Copies `source[range]` to `target[at..]`.
     pub fn copy_words(&mut self, source: i64, range: std::ops::Range<usize>, target: i64, at: usize) {
-        let first = source as usize + 1;
-        self.words.copy_within(first + range.start..first + range.end, target as usize + 1 + at);
+        let first = source.to_index() + 1;
+        self.words.copy_within(first + range.start..first + range.end, target.to_index() + 1 + at);
     }
 
     pub fn slice(&mut self, list: i64, from: usize, to: usize) -> Result<i64> {
@@ -99,14 +100,14 @@ impl Heap {
     pub fn resize_gap(&mut self, list: i64, from: usize, to: usize, len: usize) -> Result<i64> {
         let old = self.len(list);
         let (new, mut target) = (old - (to - from) + len, list);
-        if list == 0 || new > self.words[list as usize - 1] as usize {
+        if list == 0 || new > self.words[list.to_index() - 1].to_index() {
             target = self.allocate(new, new + new / 2 + 4)?;
             self.copy_words(list, 0..from, target, 0);
         }
         if to < old {
             self.copy_words(list, to..old, target, from + len);
         }
-        self.words[target as usize] = new as i64;
+        self.words[target.to_index()] = new as i64;
         Ok(target)
     }
 
@@ -157,10 +158,10 @@ impl Heap {
             return Ok(first);
         }
         if !ty.is_nested() {
-            return self.add(words.split_off(..first as usize).unwrap_or_default());
+            return self.add(words.split_off(..first.to_index()).unwrap_or_default());
         }
-        let list = self.allocate(first as usize, first as usize)?;
-        for at in 0..first as usize {
+        let list = self.allocate(first.to_index(), first.to_index())?;
+        for at in 0..first.to_index() {
             self.get_mut(list)[at] = self.unpack(words, ty.word(at))?;
         }
         Ok(list)
@@ -210,7 +211,7 @@ impl Heap {
     }
 
     fn evacuate(&mut self, list: i64, ty: &Type, moved: &mut Moved) -> i64 {
-        let address = list as usize;
+        let address = list.to_index();
         let is_old = address < moved.mark;
         // A list that has moved leaves its new address, negated, in place of its capacity.
         if !is_old && self.words[address - 1] < 0 {
@@ -225,7 +226,7 @@ impl Heap {
             return list;
         }
         let target = (moved.mark + moved.words.len() + 1) as i64;
-        moved.words.extend(&self.words[address - 1..][..2 + self.words[address - 1] as usize]);
+        moved.words.extend(&self.words[address - 1..][..2 + self.words[address - 1].to_index()]);
         self.words[address - 1] = -target;
         target
     }

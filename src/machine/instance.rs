@@ -1,7 +1,7 @@
 //! Rules with their params fixed.
 
 use super::interpret::Interpreter;
-use super::{Effort, Position, Program, Runtime, Value};
+use super::{Effort, Player, Position, Program, Runtime, Value};
 use crate::error::{Cause, Error, ErrorKind, Result, brief};
 use crate::limits::Budget;
 use crate::rules::ir::{Expr, FunctionId, Node};
@@ -230,7 +230,7 @@ impl Instance {
     }
 
     /// The position with a value for each state variable. Its `require` lines are not looked at.
-    pub fn position(&self, state: Vec<Option<Value>>, turn: i64) -> Result<Position> {
+    pub fn position(&self, state: Vec<Option<Value>>, turn: Player) -> Result<Position> {
         let state = state
             .into_iter()
             .zip(&self.rules.state)
@@ -241,7 +241,7 @@ impl Instance {
     }
 
     /// As [`Self::position`], into one that is used again.
-    pub fn fill(&self, state: &mut [Value], turn: i64, position: &mut Position) -> Result<()> {
+    pub fn fill(&self, state: &mut [Value], turn: Player, position: &mut Position) -> Result<()> {
         let mut sum: Option<(usize, &str)> = None;
         for ((value, domain), &index) in state.iter_mut().zip(&self.domains).zip(&self.rules.state) {
             let variable = &self.rules.variables[index];
@@ -275,7 +275,7 @@ impl Instance {
                         _ => value.pack(words),
                     }
                 }
-                words.push(if self.rules.impartial { 0 } else { turn });
+                words.push(if self.rules.impartial { 0 } else { turn.word() });
             });
         }
         Ok(())
@@ -295,7 +295,7 @@ impl Instance {
 
     /// As `x=3 y=4 turn=Bob`, which is how it would be typed.
     pub fn describe(&self, part: &[i64]) -> String {
-        let turn = &self.rules.players[part[part.len() - 1] as usize];
+        let turn = super::Part::of(part).turn().name(&self.rules);
         self.describe_state(part) + &if self.rules.impartial { String::new() } else { format!(" turn={turn}") }
     }
 

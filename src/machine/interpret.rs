@@ -1,7 +1,7 @@
 //! The plain interpreter, which defines what rules mean.
 
 use super::heap::NURSERY;
-use super::{Move, Runtime};
+use super::{LegalMove, Runtime};
 use crate::error::{Error, Result};
 use crate::limits::{Budget, Claim, MAX_CALL_DEPTH, MAX_CHOICES, with_stack};
 use crate::rules::Rules;
@@ -33,7 +33,7 @@ pub struct Listing {
     pub most: usize,
     /// How many values to try at each end of a long range of choices.
     pub window: Option<i64>,
-    pub moves: Vec<Move>,
+    pub moves: Vec<LegalMove>,
     pub cut_short: bool,
     /// Whether the window has left out any values.
     pub skipped_choices: bool,
@@ -200,8 +200,8 @@ impl<'a> Interpreter<'a> {
         if let (Some(listing), Some(made)) = (&mut self.listing, self.runtime.moves.iter().next()) {
             let parts = made.parts().map(<[i64]>::to_vec).collect();
             // Each vector of a move costs the allocator about 32 bytes besides its words.
-            listing.claim.add(2 * size_of::<Move>() + 8 * made.words.len() + 32 * (3 + choices.len()))?;
-            listing.moves.push(Move { family: emit.family, choices, gain: made.gain, again: made.again, parts });
+            listing.claim.add(2 * size_of::<LegalMove>() + 8 * made.words.len() + 32 * (3 + choices.len()))?;
+            listing.moves.push(LegalMove { family: emit.family, choices, gain: made.gain, again: made.again, parts });
             if listing.moves.len() == listing.most {
                 listing.cut_short = true;
                 return Err(Exit::Enough);

@@ -15,15 +15,18 @@ mod successors;
 mod value;
 
 pub use instance::{Instance, Setup, misfit};
-pub use literal::{parse_integer, parse_value, pieces};
+#[cfg(feature = "cli")]
+pub use literal::parse_integer;
+pub use literal::{parse_value, pieces};
 #[cfg(feature = "native")]
 pub use native::Filler;
-pub use position::Position;
-pub use runtime::{Host, Runtime};
-pub use successors::{Buffer, Move, Successor, Successors};
+pub use position::{Part, Player, Position};
+pub use runtime::{QueryHandler, Runtime};
+pub use successors::{Buffer, LegalMove, Successor, Successors};
 pub use value::Value;
 
 use crate::error::{Cause, Result};
+use crate::index::ToIndex;
 use crate::limits::Budget;
 use crate::rules::Rules;
 use crate::rules::ir::FunctionId;
@@ -198,7 +201,7 @@ impl Machine {
 
     #[inline]
     fn end(&self, number: i64) -> Option<End> {
-        (number > 0).then(|| End { ending: number as usize - 1, value: self.runtime.concluded })
+        (number > 0).then(|| End { ending: number.to_index() - 1, value: self.runtime.concluded })
     }
 
     /// The ending that holds if the player to move is, or is not, `stuck`.
@@ -278,7 +281,7 @@ impl Machine {
     }
 
     /// The move with these choices, or the part of the rules that forbids it. Endings are not looked at.
-    pub fn attempt(&mut self, position: &[i64], family: usize, choices: &[Value]) -> Result<Result<Move, Span>> {
+    pub fn attempt(&mut self, position: &[i64], family: usize, choices: &[Value]) -> Result<Result<LegalMove, Span>> {
         let mut listing = Listing::new(usize::MAX, None, &self.runtime.budget);
         self.list(self.instance.rules.moves[family].attempt, position, choices, &mut listing)?;
         Ok(listing.moves.pop().ok_or(listing.refusal))
@@ -296,7 +299,7 @@ impl Machine {
     }
 
     /// Runs `output` with `host` answering its calls, and returns what it printed.
-    pub fn output(&mut self, state: &[Option<Value>], host: Arc<std::sync::Mutex<dyn Host>>) -> Result<String> {
+    pub fn output(&mut self, state: &[Option<Value>], host: Arc<std::sync::Mutex<dyn QueryHandler>>) -> Result<String> {
         self.runtime.host = Some(host);
         self.runtime.printed.clear();
         let result = self.call_on_case(self.instance.rules.layout.output, state);
@@ -307,7 +310,7 @@ impl Machine {
 
 pub struct Options {
     pub end: Option<End>,
-    pub moves: Vec<Move>,
+    pub moves: Vec<LegalMove>,
     /// Whether the listing came to its end.
     pub complete: bool,
     /// Whether the window left out values of a choice.

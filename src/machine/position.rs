@@ -1,21 +1,80 @@
 //! A position that is asked about: one part, or a sum of several.
 
-/// Each part is the words of its state variables (see `Value::pack`) and then the player to move, which in an
-/// impartial game is always 0.
-#[derive(Clone, Debug, Default, PartialEq)]
+use super::LegalMove;
+use crate::rules::Rules;
+use bytemuck::TransparentWrapper;
+
+/// In the order of the `players` line.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Player {
+    #[default]
+    First,
+    Second,
+}
+
+impl Player {
+    pub const BOTH: [Player; 2] = [Player::First, Player::Second];
+
+    /// From the number that running rules have for a player.
+    pub fn of_word(word: i64) -> Self {
+        if word == 0 { Player::First } else { Player::Second }
+    }
+
+    pub fn word(self) -> i64 {
+        self as i64
+    }
+
+    pub fn opponent(self) -> Self {
+        match self {
+            Player::First => Player::Second,
+            Player::Second => Player::First,
+        }
+    }
+
+    pub fn name(self, rules: &Rules) -> &str {
+        &rules.players[self as usize]
+    }
+}
+
+/// One game of a sum: the words of its state variables (see `Value::pack`), and then the player to move, who in an
+/// impartial game is always the first.
+#[derive(Debug, PartialEq, Eq, Hash, TransparentWrapper)]
+#[repr(transparent)]
+pub struct Part([i64]);
+
+impl Part {
+    #[inline]
+    pub fn of(words: &[i64]) -> &Self {
+        Self::wrap_ref(words)
+    }
+
+    pub fn state(&self) -> &[i64] {
+        &self.0[..self.0.len() - 1]
+    }
+
+    pub fn turn(&self) -> Player {
+        Player::of_word(self.0[self.0.len() - 1])
+    }
+}
+
+impl std::ops::Deref for Part {
+    type Target = [i64];
+
+    #[inline]
+    fn deref(&self) -> &[i64] {
+        &self.0
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Position {
     words: Vec<i64>,
     ends: Vec<usize>,
     /// The player to move, also in an impartial game.
-    pub turn: i64,
+    pub turn: Player,
 }
 
 impl Position {
-    #[cfg(test)]
-    pub fn of_part(part: &[i64], turn: i64) -> Self {
-        Self { words: part.to_vec(), ends: vec![part.len()], turn }
-    }
-
     pub fn clear(&mut self) {
         self.words.clear();
         self.ends.clear();
@@ -27,25 +86,27 @@ impl Position {
         self.ends.push(self.words.len());
     }
 
-    pub fn part(&self, index: usize) -> &[i64] {
-        &self.words[if index == 0 { 0 } else { self.ends[index - 1] }..self.ends[index]]
+    pub fn part(&self, index: usize) -> &Part {
+        let start = if index == 0 { 0 } else { self.ends[index - 1] };
+        Part::of(&self.words[start..self.ends[index]])
     }
 
-    pub fn parts(&self) -> impl ExactSizeIterator<Item = &[i64]> + Clone {
+    pub fn parts(&self) -> impl ExactSizeIterator<Item = &Part> + Clone {
         (0..self.ends.len()).map(|index| self.part(index))
     }
 
     /// Its only part, unless it is a sum.
-    pub fn single(&self) -> Option<&[i64]> {
-        (self.ends.len() == 1).then_some(&self.words)
+    pub fn single(&self) -> Option<&Part> {
+        (self.ends.len() == 1).then(|| Part::of(&self.words))
     }
 
     /// The position after `played` in the part at `index`.
-    pub fn after(&self, index: usize, played: &super::Move) -> Position {
-        let mut next = Position { turn: self.turn ^ i64::from(!played.again), ..Position::default() };
-        let parts =
-            self.parts().take(index).chain(played.parts.iter().map(Vec::as_slice)).chain(self.parts().skip(index + 1));
-        parts.for_each(|part| next.push(|words| words.extend(part)));
+    pub fn after(&self, index: usize, played: &LegalMove) -> Position {
+        let turn = if played.again { self.turn } else { self.turn.opponent() };
+        let mut next = Position { turn, ..Position::default() };
+        for part in self.parts().take(index).chain(played.leaves()).chain(self.parts().skip(index + 1)) {
+            next.push(|words| words.extend_from_slice(part));
+        }
         next
     }
 }

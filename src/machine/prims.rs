@@ -3,6 +3,7 @@
 use super::heap::within_limit;
 use super::runtime::{Runtime, overflow};
 use crate::error::{Error, Result, brief};
+use crate::index::ToIndex;
 use crate::limits::MAX_LIST;
 use crate::rules::ir::{Expr, OMITTED, Prim, Query};
 use crate::rules::{Type, pool};
@@ -72,7 +73,7 @@ fn stride(len: i64, from: i64, to: i64, step: i64) -> Result<impl Iterator<Item 
     };
     let (from, to) = if step > 0 { (bound(from, low), bound(to, high)) } else { (bound(from, high), bound(to, low)) };
     let indices = std::iter::successors(Some(from), move |at| at.checked_add(step));
-    Ok(indices.take_while(move |&at| if step > 0 { at < to } else { at > to }).map(|at| at as usize))
+    Ok(indices.take_while(move |&at| if step > 0 { at < to } else { at > to }).map(|at| at.to_index()))
 }
 
 impl Runtime {
@@ -96,7 +97,7 @@ impl Runtime {
             Prim::BitLength => 64 - i64::from(natural("bit_length", a)?.leading_zeros()),
             Prim::IsPrime => (a >= 0 && primal_check::miller_rabin(a as u64)).into(),
             Prim::Divisors => {
-                self.burn(20 + (a.max(0).isqrt().isqrt() as usize) * 4)?;
+                self.burn(20 + a.max(0).isqrt().isqrt().to_index() * 4)?;
                 self.heap.add(&divisors(a)?)?
             }
             Prim::Digits => heap.add(
@@ -191,8 +192,8 @@ impl Runtime {
                 Ok(list)
             }
             Prim::Slice => {
-                self.burn((c - b).max(0) as usize / 8)?;
-                self.heap.slice(a, (b as usize).min(len), (c as usize).min(len))
+                self.burn((c - b).max(0).to_index() / 8)?;
+                self.heap.slice(a, b.to_index().min(len), c.to_index().min(len))
             }
             Prim::Reversed => {
                 let list = self.heap.slice(a, 0, len)?;
@@ -232,8 +233,8 @@ impl Runtime {
                             self.quoted(edge, &Type::list(Type::Int))
                         )));
                     };
-                    rows[u as usize].push(v);
-                    rows[v as usize].extend((c == 0 && u != v).then_some(u));
+                    rows[u.to_index()].push(v);
+                    rows[v.to_index()].extend((c == 0 && u != v).then_some(u));
                 }
                 self.list_of_lists(&rows)
             }
@@ -284,7 +285,7 @@ impl Runtime {
             _ => {
                 let mut made = String::new();
                 for (argument, &word) in arguments.iter().zip(words) {
-                    within_limit(self.heap.packed_size(word, &argument.ty, MAX_LIST as usize + 1) as i64 - 1)?;
+                    within_limit(self.heap.packed_size(word, &argument.ty, MAX_LIST.to_index() + 1) as i64 - 1)?;
                     self.show(word, &argument.ty, false, &mut made, usize::MAX);
                 }
                 made
@@ -298,8 +299,8 @@ impl Runtime {
         match ty {
             Type::Int | Type::Never => _ = write!(out, "{word}"),
             Type::Bool => *out += if word != 0 { "True" } else { "False" },
-            Type::Outcome => *out += ["LOSE", "DRAW", "WIN"][(word + 1) as usize],
-            Type::Player => *out += &self.rules.players[word as usize],
+            Type::Outcome => *out += ["LOSE", "DRAW", "WIN"][(word + 1).to_index()],
+            Type::Player => *out += &self.rules.players[word.to_index()],
             Type::Text if quote => _ = write!(out, "'{}'", pool::text(&self.heap.words, word)),
             Type::Text => *out += &pool::text(&self.heap.words, word),
             Type::List(_) | Type::Range | Type::Tuple(_) => {
@@ -326,7 +327,7 @@ impl Runtime {
     fn bucket(&mut self, key: i64, ty: &Type, buckets: usize) -> usize {
         self.scratch.clear();
         self.heap.pack(key, ty, &mut self.scratch);
-        foldhash::fast::FixedState::with_seed(0).hash_one(&self.scratch) as usize % buckets
+        (foldhash::fast::FixedState::with_seed(0).hash_one(&self.scratch) % buckets as u64).to_index()
     }
 
     /// For each bucket of a hash table, the indices of the keys in it.
@@ -358,7 +359,7 @@ impl Runtime {
         let answer = host.ok_or_else(|| Error::rules("the solver cannot be called here"))?.ask(
             query,
             &mut self.asked,
-            turn[0],
+            super::Player::of_word(turn[0]),
         )?;
         self.heap.store(&answer)
     }

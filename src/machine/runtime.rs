@@ -4,6 +4,7 @@ use super::Value;
 use super::heap::{Heap, within_limit};
 use super::successors::Buffer;
 use crate::error::{Cause, Error, Result, commas};
+use crate::index::ToIndex;
 use crate::limits::{Budget, Claim, MAX_CHOICES, MAX_LIST, MAX_RECURSION};
 use crate::rules::ir::{Change, Edit, Emit, Expr, Node, Op, Query};
 use crate::rules::{Rules, Type};
@@ -14,8 +15,8 @@ use std::sync::{Arc, Mutex};
 const TANK: i64 = 2048;
 
 /// Answers the solver calls of `output`.
-pub trait Host: Send {
-    fn ask(&mut self, query: &Query, state: &mut [Value], turn: i64) -> Result<Value>;
+pub trait QueryHandler: Send {
+    fn ask(&mut self, query: &Query, state: &mut [Value], turn: super::Player) -> Result<Value>;
 }
 
 pub struct Runtime {
@@ -32,7 +33,7 @@ pub struct Runtime {
     pub steps_told: u64,
     pub depth: i64,
     pub budget: Budget,
-    pub host: Option<Arc<Mutex<dyn Host>>>,
+    pub host: Option<Arc<Mutex<dyn QueryHandler>>>,
     pub printed: String,
     pub printed_claim: Claim,
     pub scratch: Vec<i64>,
@@ -117,8 +118,8 @@ impl Runtime {
 
     fn checked_index(&self, list: i64, index: i64) -> Result<usize> {
         let len = self.heap.len(list);
-        if (index as usize) < len && index >= 0 {
-            return Ok(index as usize);
+        if index.to_index() < len && index >= 0 {
+            return Ok(index.to_index());
         }
         let error = Error::rules(format!("index {index} is out of range for a length of {len}"));
         Err(if index < 0 {
@@ -158,8 +159,8 @@ impl Runtime {
                 self.heap.resize_gap(list, at, at + 1, 0)
             }
             Edit::Splice => {
-                let from = (arguments[0] as usize).min(len);
-                let (to, added) = ((arguments[1] as usize).clamp(from, len), self.heap.len(arguments[2]));
+                let from = arguments[0].to_index().min(len);
+                let (to, added) = (arguments[1].to_index().clamp(from, len), self.heap.len(arguments[2]));
                 self.burn((len - to + added) / 16)?;
                 let list = self.heap.resize_gap(list, from, to, added)?;
                 self.heap.copy_words(arguments[2], 0..added, list, from);
@@ -174,7 +175,7 @@ impl Runtime {
         payload.clear();
         for (&word, next) in operands[2..].iter().zip(&emit.next) {
             if next.ty.is_nested() {
-                within_limit(heap.packed_size(word, &next.ty, MAX_LIST as usize) as i64)?;
+                within_limit(heap.packed_size(word, &next.ty, MAX_LIST.to_index()) as i64)?;
             }
             if !emit.split {
                 heap.pack(word, &next.ty, payload);

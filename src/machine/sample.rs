@@ -1,6 +1,7 @@
 //! Values drawn from declared types: every one in order of size, or at random in the shapes that problems ask for.
 
 use super::{Program, Setup, Value};
+use crate::index::ToIndex;
 use crate::interval::Interval;
 use crate::limits::Budget;
 use crate::rules::{Domain, Line};
@@ -146,7 +147,7 @@ fn reshape(items: &mut [Value], element: &Domain, narrowing: &Narrowing, rng: &m
         (Domain::Int { .. }, 8) => (0..)
             .zip(items.iter_mut())
             .for_each(|(at, item)| *item = Value::Int(simplest.saturating_add(rng.i64(0..=at)))),
-        (Domain::Int { .. }, 9) if len > 0 => items[rng.usize(..len as usize)] = Value::Int(simplest),
+        (Domain::Int { .. }, 9) if len > 0 => items[rng.usize(..len.to_index())] = Value::Int(simplest),
         (Domain::List { element: node, len: Some(2), .. }, 2..=8) if matches!(**node, Domain::Int { .. }) => {
             let first = int_range(node, narrowing).low.clamp(0, 1 << 40) as i64;
             let mut names: Vec<i64> = (first..=first + len).collect();
@@ -258,10 +259,10 @@ impl Sampler {
                     (length((!self.empty_text).into())?, alphabet.clone().unwrap_or_else(|| ('a'..='z').collect()));
                 (len > 0 || self.empty_text).then_some(())?;
                 let mut text: Vec<char> = (0..len)
-                    .map(|_| letters.get(source.pick(letters.len().max(1) as u128, false) as usize).copied())
+                    .map(|_| letters.get(source.pick(letters.len().max(1) as u128, false).to_index()).copied())
                     .collect::<Option<_>>()?;
                 match if let Source::Random(rng, ..) = source { rng.u8(..8) } else { 7 } {
-                    0 | 1 => (0..text.len() / 2).for_each(|at| text[len as usize - 1 - at] = text[at]),
+                    0 | 1 => (0..text.len() / 2).for_each(|at| text[len.to_index() - 1 - at] = text[at]),
                     2 => text.sort_unstable(),
                     _ => {}
                 }

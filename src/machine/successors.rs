@@ -5,8 +5,9 @@
 //!                                              or, for a split, each part behind its length
 //! ```
 
-use super::Value;
+use super::{Part, Value};
 use crate::error::{Error, Result, commas};
+use crate::index::ToIndex;
 use crate::limits::{Claim, MAX_MOVES};
 use crate::rules::Rules;
 
@@ -66,7 +67,7 @@ impl<'a> Iterator for Successors<'a> {
     #[inline]
     fn next(&mut self) -> Option<Successor<'a>> {
         let head = *self.0.first()?;
-        let record = self.0.split_off(..head as usize >> 2)?;
+        let record = self.0.split_off(..head.to_index() >> 2)?;
         Some(Successor { words: &record[HEADER..], gain: record[1], again: head & 1 != 0, split: head & 2 != 0 })
     }
 }
@@ -77,7 +78,7 @@ impl<'a> Successor<'a> {
     pub fn parts(self) -> impl Iterator<Item = &'a [i64]> {
         let mut rest = self.words;
         std::iter::from_fn(move || {
-            let len = if self.split { *rest.split_off_first()? as usize } else { rest.len() };
+            let len = if self.split { (*rest.split_off_first()?).to_index() } else { rest.len() };
             rest.split_off(..len).filter(|part| !part.is_empty())
         })
     }
@@ -85,7 +86,7 @@ impl<'a> Successor<'a> {
 
 /// A legal move, with its name and where it leads.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Move {
+pub struct LegalMove {
     /// An index into `Rules::moves`.
     pub family: usize,
     pub choices: Vec<Value>,
@@ -95,7 +96,12 @@ pub struct Move {
     pub parts: Vec<Vec<i64>>,
 }
 
-impl Move {
+impl LegalMove {
+    /// The parts that take the place of the one that it is made in.
+    pub fn leaves(&self) -> impl ExactSizeIterator<Item = &Part> + Clone {
+        self.parts.iter().map(|words| Part::of(words))
+    }
+
     pub fn named_choices<'a>(&'a self, rules: &'a Rules) -> impl Iterator<Item = (&'a str, &'a Value)> {
         rules.moves[self.family].choices.iter().map(|choice| &*choice.0).zip(&self.choices)
     }

@@ -1,11 +1,13 @@
 //! Values as people give and read them, and whether they lie within a declared type.
 
 use crate::error::brief;
+use crate::index::ToIndex;
 use crate::rules::{Domain, Type};
 use std::fmt;
 
 /// The value of a param, a state variable or a choice.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+#[serde(untagged)]
 #[non_exhaustive]
 pub enum Value {
     /// An integer.
@@ -100,7 +102,9 @@ impl Value {
         match ty {
             Type::Bool => Value::Bool(first != 0),
             Type::Text => Value::Text((0..first).filter_map(|_| char::from_u32(next() as u32)).collect()),
-            _ if ty.on_heap() => Value::List((0..first as usize).map(|at| Value::unpack(words, ty.word(at))).collect()),
+            _ if ty.on_heap() => {
+                Value::List((0..first.to_index()).map(|at| Value::unpack(words, ty.word(at))).collect())
+            }
             _ => Value::Int(first),
         }
     }

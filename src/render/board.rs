@@ -104,12 +104,3 @@ pub fn show(instance: &Instance, position: &Position) -> String {
     lines.extend((position.parts().len() > 30).then(|| "  …".into()));
     lines.iter().map(|line| line.trim_end()).collect::<Vec<_>>().join("\n")
 }
-
-/// Entries side by side, as far as 80 columns allow.
-pub fn columns(entries: Vec<String>) -> String {
-    let width = entries.iter().map(|entry| entry.chars().count()).max().unwrap_or(0) + 2;
-    let line = |entries: &[String]| {
-        entries.iter().map(|entry| format!("{entry:<width$}")).collect::<String>().trim_end().to_string()
-    };
-    entries.chunks((80 / width).max(1)).map(|entries| format!("\n{}", line(entries))).collect()
-}

@@ -1,6 +1,7 @@
 //! A list of shapes, written out as SVG or as PNG.
 
 use crate::error::{Error, Result};
+use crate::index::ToIndex;
 use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
 use std::fmt::Write;
 
@@ -110,10 +111,10 @@ impl Drawing {
     }
 
     pub fn png(&self) -> Result<Vec<u8>> {
-        let mut pixels = vec![PAPER; (self.width * self.height) as usize];
+        let mut pixels = vec![PAPER; (self.width * self.height).to_index()];
         let mut blend = |x: i64, y: i64, colour: Colour, cover: u8| {
             if (0..self.width).contains(&x) && (0..self.height).contains(&y) {
-                let pixel = &mut pixels[(y * self.width + x) as usize];
+                let pixel = &mut pixels[(y * self.width + x).to_index()];
                 *pixel = if cover == u8::MAX { colour } else { mix(*pixel, colour, f64::from(cover) / 200.0) };
             }
         };

@@ -1,39 +1,16 @@
-//! The graph of positions below one, as DOT or laid out as a drawing.
+//! A graph of positions as DOT or laid out as a drawing.
 
 use super::drawing::{Colour, DRAW, Drawing, INK, LOSS, PALE_LOSS, PALE_WIN, PAPER, WIN, hex, mix, text_width};
-use super::words;
-use crate::error::{Result, brief};
-use crate::machine::{Move, Position};
-use crate::solve::{Best, Goal, Solver};
-use std::collections::HashMap;
+use crate::index::ToIndex;
+use crate::query::graph::Graph;
+use crate::solve::Outcome;
 
-/// The most moves that are drawn from one position.
-const MAX_BRANCHES: usize = 40;
-
-struct Node {
-    lines: Vec<String>,
-    outcome: i64,
-    /// Whether some of its moves are left out.
-    cut: bool,
-}
-
-struct Edge {
-    from: usize,
-    to: usize,
-    label: String,
-    /// What the move is worth to its player.
-    outcome: i64,
-}
-
-pub struct Graph {
-    nodes: Vec<Node>,
-    edges: Vec<Edge>,
-    /// What is left out, if anything is.
-    pub cut: Option<String>,
-}
-
-fn colours(outcome: i64) -> (Colour, Colour) {
-    [(PALE_LOSS, LOSS), (mix(PAPER, DRAW, 0.25), DRAW), (PALE_WIN, WIN)][(outcome + 1) as usize]
+fn colours(outcome: Outcome) -> (Colour, Colour) {
+    match outcome {
+        Outcome::Win => (PALE_WIN, WIN),
+        Outcome::Lose => (PALE_LOSS, LOSS),
+        Outcome::Draw => (mix(PAPER, DRAW, 0.25), DRAW),
+    }
 }
 
 fn dot_text(text: &str) -> String {
@@ -41,97 +18,12 @@ fn dot_text(text: &str) -> String {
 }
 
 impl Graph {
-    /// The whole graph if it has at most `most` positions; else the winner's strategy if that has; else the nearest.
-    pub fn below(solver: &mut Solver, start: &Position, most: usize) -> Result<Self> {
-        let whole = Self::explore(solver, start, most, None)?;
-        let outcome = whole.nodes[0].outcome;
-        if whole.nodes.iter().all(|node| !node.cut) {
-            return Ok(whole);
-        }
-        let strategy = (outcome != 0)
-            .then(|| Self::explore(solver, start, most, Some(start.turn ^ i64::from(outcome < 0))))
-            .transpose()?;
-        let reason = format!("the graph has more than {most} positions, or too many moves");
-        Ok(match strategy.filter(|strategy| strategy.nodes.iter().all(|node| !node.cut)) {
-            Some(strategy) => {
-                Self { cut: Some(format!("{reason}, so only the winning strategy is shown")), ..strategy }
-            }
-            None => Self {
-                cut: Some(format!(
-                    "{reason}, so only the part nearest the start is shown; a dashed position has more moves"
-                )),
-                ..whole
-            },
-        })
+    /// As a picture in SVG. It suits graphs of up to about 60 positions.
+    pub fn svg(&self) -> String {
+        self.drawing().svg()
     }
 
-    /// Breadth first. The player `only_best` makes only the best move.
-    fn explore(solver: &mut Solver, start: &Position, most: usize, only_best: Option<i64>) -> Result<Self> {
-        let (instance, basis) = (solver.instance.clone(), solver.analyse(start)?.basis);
-        let rules = &instance.rules;
-        let key = |position: &Position| {
-            (
-                position.parts().map(<[i64]>::to_vec).collect::<Vec<_>>(),
-                if rules.impartial && only_best.is_none() { 0 } else { position.turn },
-            )
-        };
-        let (mut graph, mut positions, mut ids) = (
-            Self { nodes: Vec::new(), edges: Vec::new(), cut: None },
-            vec![start.clone()],
-            HashMap::from([(key(start), 0)]),
-        );
-        while let Some(position) = positions.get(graph.nodes.len()).cloned() {
-            let (from, mut cut, mut moves) = (graph.nodes.len(), false, Vec::<(usize, Move)>::new());
-            if only_best == Some(position.turn)
-                && let Best::Move(part, played) = solver.best_move(&position, basis)?
-            {
-                moves.push((part, played));
-            } else {
-                for (index, part) in position.parts().enumerate().take(MAX_BRANCHES) {
-                    let options = solver.machine.options(part, MAX_BRANCHES + 1, 1 << 26, None)?;
-                    cut |= !options.complete || position.parts().len() > MAX_BRANCHES;
-                    moves.extend(options.moves.into_iter().map(|played| (index, played)));
-                }
-            }
-            for (part, played) in moves {
-                let next = position.after(part, &played);
-                let Some(to) = ids
-                    .get(&key(&next))
-                    .copied()
-                    .or((positions.len() < most).then_some(positions.len()))
-                    .filter(|_| graph.edges.len() < 8 * most)
-                else {
-                    cut = true;
-                    continue;
-                };
-                let outcome = solver
-                    .with_laws(basis.laws, |solver| solver.offer_in(&position, part, &played, basis.goal))?
-                    .signum();
-                graph.edges.push(Edge { from, to, label: words::label(rules, &position, part, &played), outcome });
-                if ids.insert(key(&next), to).is_none() {
-                    positions.push(next);
-                }
-            }
-            let value = solver.with_laws(basis.laws, |solver| solver.position_value(&position, basis.goal))?;
-            let mover = if rules.impartial {
-                String::new()
-            } else {
-                format!("{} to move: ", rules.players[position.turn as usize])
-            };
-            let worth = if basis.goal == Goal::Plies && Goal::plies(value) == Some(0) {
-                words::outcome(value).into()
-            } else {
-                words::worth(value, basis.goal)
-            };
-            graph.nodes.push(Node {
-                lines: vec![brief(&words::parts(&instance, position.parts())), mover + &worth],
-                outcome: value.signum(),
-                cut,
-            });
-        }
-        Ok(graph)
-    }
-
+    /// In the language of Graphviz.
     pub fn dot(&self) -> String {
         let mut lines = vec![
             "digraph game {".into(),
@@ -160,7 +52,7 @@ impl Graph {
                 edge.from,
                 edge.to,
                 dot_text(&edge.label),
-                style[(edge.outcome + 1) as usize]
+                style[(edge.outcome.word() + 1).to_index()]
             ));
         }
         lines.join("\n") + "\n}\n"
@@ -197,7 +89,7 @@ impl Graph {
     }
 
     /// Rows from the start down. A move to the next row is straight, and any other bends round the side.
-    pub fn drawing(&self) -> Drawing {
+    fn drawing(&self) -> Drawing {
         let (rows, mut drawing) = (self.rows(), Drawing::default());
         let half = self.nodes.iter().flat_map(|node| &node.lines).map(|line| text_width(line)).max().unwrap_or(0)
             as f64
@@ -228,7 +120,7 @@ impl Graph {
         drawing.markup(format!("<defs>{}</defs>", heads.concat()));
         let mut labels = Vec::new();
         for outcome in [-1, 0, 1] {
-            for edge in self.edges.iter().filter(|edge| edge.outcome == outcome) {
+            for edge in self.edges.iter().filter(|edge| edge.outcome.word() == outcome) {
                 let ((x0, y0), (x1, y1), jump) =
                     (centres[edge.from], centres[edge.to], rows[edge.to] as i64 - rows[edge.from] as i64);
                 let (path, middle) = if jump == 1 || jump > 1 && (x1 - x0).abs() > step * 0.9 {
@@ -266,7 +158,7 @@ impl Graph {
                 };
                 let (colour, style) =
                     [(DRAW, r#"stroke-width="1""#), (INK, r#"stroke-dasharray="5 4""#), (WIN, r#"stroke-width="2.5""#)]
-                        [(outcome + 1) as usize];
+                        [(outcome + 1).to_index()];
                 drawing.markup(format!(r#"<path d="{path}" fill="none" stroke="{0}" {style} marker-end="url(#to{1})"><title>{2}</title></path>"#, hex(colour), &hex(colour)[1..], super::drawing::escaped(&edge.label)));
                 labels.extend((self.edges.len() <= 12 || outcome == 1 && self.edges.len() <= 80).then_some((
                     middle,
@@ -286,7 +178,8 @@ impl Graph {
             (0..).zip(&node.lines).for_each(|(at, text)| drawing.text(x as i64, y as i64 - 8 + 16 * at, 1, text, INK));
             drawing.reach((x + half + side) as i64, y as i64 + 44);
         }
-        let dashed = if self.edges.iter().any(|edge| edge.outcome == 0) { " Dashed moves draw." } else { "" };
+        let dashed =
+            if self.edges.iter().any(|edge| edge.outcome == Outcome::Draw) { " Dashed moves draw." } else { "" };
         drawing.text(24, 20, 0, &format!("Values are for the player to move. Bold blue moves win.{dashed}"), INK);
         self.cut.iter().for_each(|cut| drawing.text(32, 38, 0, &format!("Note: {cut}."), INK));
         drawing

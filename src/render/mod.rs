@@ -1,12 +1,12 @@
-//! Values and positions for people: words, strips, grids, heat maps and graphs.
+//! Values and positions for people: boards, strips, grids, heat maps and graphs.
 
 pub mod board;
 mod drawing;
-pub mod graph;
-pub mod picture;
+mod graph;
+mod picture;
 pub mod sheet;
-pub mod words;
 
+use crate::solve::Outcome;
 use anstyle::{Ansi256Color, Style};
 
 fn styled(style: Style, text: &str) -> String {
@@ -22,6 +22,16 @@ fn dim(text: &str) -> String {
 }
 
 /// Blue for a win and orange for a loss, which the colour-blind can tell apart.
-pub fn coloured(outcome: i64, text: &str) -> String {
-    styled(Style::new().fg_color(Some(Ansi256Color([208, 245, 39][(outcome.signum() + 1) as usize]).into())), text)
+pub fn coloured(outcome: Outcome, text: &str) -> String {
+    let colour = match outcome {
+        Outcome::Win => 39,
+        Outcome::Lose => 208,
+        Outcome::Draw => 245,
+    };
+    styled(Style::new().fg_color(Some(Ansi256Color(colour).into())), text)
+}
+
+/// `text` as it is, or without its colours.
+pub fn with_colour(colour: bool, text: String) -> String {
+    if colour { text } else { anstream::adapter::strip_str(&text).to_string() }
 }

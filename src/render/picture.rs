@@ -2,8 +2,9 @@
 
 use super::drawing::{Colour, DRAW, Drawing, INK, LOSS, PALE_LOSS, PALE_WIN, PAPER, WIN, mix, text_width};
 use super::sheet::{Axis, Sheet};
+use crate::index::ToIndex;
 use crate::solve::Goal;
-use crate::solve::period::observed;
+use crate::solve::repeats::observed;
 
 const SIDE: usize = 720;
 const TOP: i64 = 64;
@@ -24,7 +25,7 @@ impl Palette {
     fn new(sheet: &Sheet) -> Self {
         let (goal, mut palette) = (sheet.goal, Self { goal: sheet.goal, most: 1, counts: [0; 3] });
         for &value in sheet.cells.iter().filter(|&&value| value != Sheet::EMPTY) {
-            palette.counts[(goal.outcome(value) + 1) as usize] += 1;
+            palette.counts[(goal.outcome(value) + 1).to_index()] += 1;
             palette.most = palette.most.max(Self::magnitude(goal, value));
         }
         palette
@@ -45,7 +46,7 @@ impl Palette {
 
     /// Where several cells share a pixel, the rarest outcome shows, so that thin patterns are not lost.
     fn rarity(&self, value: i64) -> usize {
-        if value == Sheet::EMPTY { usize::MAX } else { self.counts[(self.goal.outcome(value) + 1) as usize] }
+        if value == Sheet::EMPTY { usize::MAX } else { self.counts[(self.goal.outcome(value) + 1).to_index()] }
     }
 
     fn legend(&self, drawing: &mut Drawing, mut x: i64) {
@@ -67,8 +68,8 @@ impl Palette {
                     (
                         [0, most / 2, most].map(|plies| Goal::with_plies(outcome, plies)).into(),
                         [format!("lose in 0 to {most}"), "draw".into(), format!("win in 0 to {most}")]
-                            [(outcome + 1) as usize]
-                            .clone(),
+                            [(outcome + 1).to_index()]
+                        .clone(),
                     )
                 })
                 .into(),
@@ -90,7 +91,7 @@ fn ticks(axis: &Axis, gap: f64) -> impl Iterator<Item = usize> {
         .flat_map(|power| [1, 2, 5].map(|digit| digit * 10i64.pow(power)))
         .find(|&step| step as f64 >= gap)
         .unwrap_or(i64::MAX);
-    ((step - axis.low.rem_euclid(step)) as usize % step as usize..axis.len).step_by(step as usize)
+    ((step - axis.low.rem_euclid(step)).to_index() % step.to_index()..axis.len).step_by(step.to_index())
 }
 
 /// Frames `area`, with `across` below it and `up` on its left. `scale` is the pixels of a cell on each.
@@ -169,14 +170,14 @@ fn scatter(drawing: &mut Drawing, sheet: &Sheet, palette: &Palette) {
         .map(|end| end.unwrap_or(0));
     let (across, up) = (
         &sheet.axes[0],
-        Axis { name: sheet.goal.name().into(), low, len: (high.abs_diff(low) as usize).saturating_add(1) },
+        Axis { name: sheet.goal.name().into(), low, len: high.abs_diff(low).to_index().saturating_add(1) },
     );
     let (x, y, width, height) = (margin(&up), TOP + 16, 960, 480);
     let (scale, dot) =
         ([width as f64 / across.len as f64, height as f64 / up.len as f64], if across.len > 5000 { 2 } else { 3 });
     let place = |(at, &value): (usize, &i64)| {
         (
-            [LOSS, DRAW, WIN][(sheet.goal.outcome(value) + 1) as usize],
+            [LOSS, DRAW, WIN][(sheet.goal.outcome(value) + 1).to_index()],
             ((at as f64 + 0.5) * scale[0]) as i64,
             ((level(value).abs_diff(low) as f64 + 0.5) * scale[1]) as i64,
         )
@@ -194,7 +195,22 @@ fn scatter(drawing: &mut Drawing, sheet: &Sheet, palette: &Palette) {
     }
 }
 
-pub fn draw(sheet: &Sheet) -> Drawing {
+impl Sheet {
+    /// As a picture in SVG.
+    pub fn svg(&self) -> String {
+        draw(self).svg()
+    }
+
+    /// As a picture in PNG.
+    ///
+    /// # Errors
+    /// If the picture is too large for the format.
+    pub fn png(&self) -> Result<Vec<u8>, crate::Error> {
+        draw(self).png()
+    }
+}
+
+fn draw(sheet: &Sheet) -> Drawing {
     let (mut drawing, palette) = (Drawing::default(), Palette::new(sheet));
     drawing.text(16, 20, 0, &format!("{}: {}, for the player to move", sheet.title, sheet.goal.name()), INK);
     match &sheet.axes[..] {

@@ -1,8 +1,8 @@
 //! A table along one to three numbers, and how it reads as text: a strip, a grid, or a grid for each value of the first.
 
 use super::{bold, coloured, dim};
-use crate::solve::Goal;
-use crate::solve::period::observed;
+use crate::solve::repeats::observed;
+use crate::solve::{Goal, Outcome};
 
 const WIDTH: usize = 100;
 
@@ -12,12 +12,13 @@ pub struct Axis {
     pub len: usize,
 }
 
+/// A table that is laid out along one to three numbers.
 pub struct Sheet {
-    pub title: String,
-    pub axes: Vec<Axis>,
-    pub goal: Goal,
+    pub(crate) axes: Vec<Axis>,
+    pub(crate) goal: Goal,
     /// The last axis runs fastest.
-    pub cells: Vec<i64>,
+    pub(crate) cells: Vec<i64>,
+    pub(crate) title: String,
 }
 
 impl Axis {
@@ -32,10 +33,14 @@ impl Axis {
 
 impl Sheet {
     /// A cell that is no position.
-    pub const EMPTY: i64 = i64::MIN;
+    pub(crate) const EMPTY: i64 = i64::MIN;
 
     fn symbol(&self, value: i64) -> String {
-        let letter = || ["L", "D", "W"][(value.signum() + 1) as usize];
+        let letter = || match Outcome::of_sign(value) {
+            Outcome::Win => "W",
+            Outcome::Lose => "L",
+            Outcome::Draw => "D",
+        };
         match self.goal {
             _ if value == Self::EMPTY => "·".into(),
             Goal::Outcome => letter().into(),
@@ -49,9 +54,11 @@ impl Sheet {
     fn row(&self, cells: &[i64], width: usize) -> String {
         let cell = |&value: &i64| {
             let text = format!("{:>width$}", self.symbol(value));
-            match self.goal.outcome(value) {
-                _ if value == Self::EMPTY => dim(&text),
-                -1 => bold(&coloured(-1, &text)),
+            if value == Self::EMPTY {
+                return dim(&text);
+            }
+            match self.goal.worth(value).outcome() {
+                Outcome::Lose => bold(&coloured(Outcome::Lose, &text)),
                 outcome => coloured(outcome, &text),
             }
         };
@@ -109,7 +116,12 @@ impl Sheet {
         [header].into_iter().chain(cells.chunks(columns.len).enumerate().map(row)).collect()
     }
 
-    pub fn text(&self) -> String {
+    /// As a strip or as grids; with `colour`, in a terminal's colours.
+    pub fn text(&self, colour: bool) -> String {
+        super::with_colour(colour, self.coloured_text())
+    }
+
+    fn coloured_text(&self) -> String {
         let width = self.cells.iter().map(|&value| self.symbol(value).chars().count()).max().unwrap_or(1);
         let roomy = |columns: &Axis| {
             if columns.len * (columns.width() + 1) <= WIDTH { width.max(columns.width()) } else { width }

@@ -31,7 +31,7 @@ pub enum Context {
     #[default]
     Value,
     Helper,
-    Move,
+    MoveRule,
     Law,
     Output,
 }

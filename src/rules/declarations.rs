@@ -5,10 +5,11 @@ use super::expressions::mismatch;
 use super::ir::{self, Child, Expr, FunctionId, Node, Op, Prim, STUCK_UNKNOWN, Stmt};
 use super::moves::{choice_names, find};
 use super::{
-    Domain, Ending, Entries, Global, LOSE, Law, LawKind, Move, Origin, Rules, StuckUse, Type, Variable, WIN, pool,
+    Domain, Ending, Entries, Global, LOSE, Law, LawKind, MoveRule, Origin, Rules, StuckUse, Type, Variable, WIN, pool,
     stuck_matters,
 };
 use crate::error::Diagnostic;
+use crate::index::ToIndex;
 use crate::syntax::tree::{self, Declaration, DeclarationKind as Kind, StmtKind, Verdict};
 use crate::syntax::{Source, Span};
 use std::collections::{HashMap, HashSet};
@@ -29,7 +30,8 @@ pub fn check(source: &Arc<Source>, file: &[Declaration]) -> Result<Rules, Vec<Di
     if !checker.frame.findings.errors.is_empty() || !checker.poisoned.is_empty() {
         return Err(checker.findings_of(Vec::new()).0);
     }
-    let families: Vec<&tree::Move> = declared!(file, Kind::Move(family) => family).map(|line| line.0).collect();
+    let families: Vec<&tree::MoveDeclaration> =
+        declared!(file, Kind::Move(family) => family).map(|line| line.0).collect();
     let endings: Vec<_> = declared!(file, Kind::Ending(verdict, condition) => (verdict, condition)).collect();
     let in_moves = |wanted: fn(&StmtKind) -> bool| families.iter().find_map(|family| find(&family.body, wanted));
     let scoring = endings.iter().find(|ending| matches!(ending.0.0, Verdict::Score(..))).map(|ending| ending.1);
@@ -313,16 +315,16 @@ impl<'a> Checker<'a> {
     }
 
     /// Each family, and a function that lists the moves of all.
-    fn moves(&mut self, families: &[&tree::Move], requires: &[FunctionId]) -> (Vec<Move>, FunctionId) {
+    fn moves(&mut self, families: &[&tree::MoveDeclaration], requires: &[FunctionId]) -> (Vec<MoveRule>, FunctionId) {
         let (mut moves, mut lists) = (Vec::new(), Vec::new());
         for (index, family) in families.iter().enumerate() {
             let (name, types) = (&family.name, std::cell::RefCell::new(Vec::new()));
-            lists.push(self.function(&name.text, name.span, Context::Move, |checker| {
+            lists.push(self.function(&name.text, name.span, Context::MoveRule, |checker| {
                 checker.take_position();
                 checker.list_moves(index, family, requires).map(|found| drop(types.replace(found)))
             }));
             let types = types.into_inner();
-            let attempt = self.function(&name.text, name.span, Context::Move, |checker| {
+            let attempt = self.function(&name.text, name.span, Context::MoveRule, |checker| {
                 checker.take_position();
                 if types.len() == choice_names(family).len() {
                     checker.attempt_move(index, family, &types, requires)
@@ -332,7 +334,7 @@ impl<'a> Checker<'a> {
             });
             let choices: Vec<(String, Type)> = choice_names(family).into_iter().map(String::from).zip(types).collect();
             self.choice_types.extend(choices.clone());
-            moves.push(Move { name: name.text.clone(), choices, attempt });
+            moves.push(MoveRule { name: name.text.clone(), choices, attempt });
         }
         let all = self.function("moves", families[0].name.span, Context::Value, |checker| {
             checker.take_position();
@@ -376,7 +378,7 @@ impl<'a> Checker<'a> {
             for (number, ((verdict, condition), span)) in (1..).zip(endings) {
                 let checked = checker.ending(number, verdict, condition, scored);
                 checker.report(checked);
-                if condition.name() == Some("stuck") && (number as usize) < endings.len() {
+                if condition.name() == Some("stuck") && number.to_index() < endings.len() {
                     let warning = Diagnostic::at(*span, "this ending is tried first, so it may hide those below it");
                     checker.frame.findings.warnings.push(warning.hint("put it last"));
                 }

@@ -4,6 +4,7 @@
 //! copies that make this so.
 
 use super::Type;
+use crate::index::ToIndex;
 use crate::syntax::Span;
 use std::sync::Arc;
 
@@ -384,7 +385,7 @@ impl Expr {
     /// The word at `index`.
     pub fn at(self, index: impl Into<Expr>) -> Self {
         let index = index.into();
-        let ty = self.ty.word(index.as_const().unwrap_or(0) as usize).clone();
+        let ty = self.ty.word(index.as_const().unwrap_or(0).to_index()).clone();
         Self::new(Node::At([self, index].into()), ty)
     }
 

@@ -50,7 +50,7 @@ pub struct Rules {
     pub param_requires: Vec<FunctionId>,
     /// The other `require` lines, as functions of a position.
     pub requires: Vec<FunctionId>,
-    pub moves: Vec<Move>,
+    pub moves: Vec<MoveRule>,
     /// The file's endings, then the default one.
     pub endings: Vec<Ending>,
     pub laws: Vec<Law>,
@@ -110,7 +110,7 @@ pub enum Origin {
     Index(FunctionId),
 }
 
-pub struct Move {
+pub struct MoveRule {
     pub name: String,
     pub choices: Vec<(String, Type)>,
     /// Of a position and then the choices. Emits that one move if it is legal.
@@ -148,7 +148,11 @@ pub enum LawKind {
 
 impl LawKind {
     pub fn name(self) -> &'static str {
-        ["outcome", "grundy", "score"][self as usize]
+        match self {
+            LawKind::Outcome => "outcome",
+            LawKind::Grundy => "grundy",
+            LawKind::Score => "score",
+        }
     }
 
     /// Whether a law of this kind tells a value of the kind `wanted`.

@@ -28,7 +28,7 @@ pub fn find(body: &[tree::Stmt], wanted: impl Fn(&StmtKind) -> bool) -> Option<S
     found
 }
 
-pub fn choice_names(family: &tree::Move) -> Vec<&str> {
+pub fn choice_names(family: &tree::MoveDeclaration) -> Vec<&str> {
     family.choices.iter().flat_map(|choice| choice.0.targets()).collect()
 }
 
@@ -38,7 +38,12 @@ fn first_conjunct(condition: &tree::Expr) -> &tree::Expr {
 
 impl Checker<'_> {
     /// Emits every legal move of a family, and returns the types of its choices.
-    pub fn list_moves(&mut self, index: usize, family: &tree::Move, requires: &[FunctionId]) -> Checked<Vec<Type>> {
+    pub fn list_moves(
+        &mut self,
+        index: usize,
+        family: &tree::MoveDeclaration,
+        requires: &[FunctionId],
+    ) -> Checked<Vec<Type>> {
         let names = choice_names(family);
         for (at, name) in names.iter().enumerate() {
             if names[..at].contains(name) || self.state_index(name).is_some() {
@@ -63,7 +68,7 @@ impl Checker<'_> {
     pub fn attempt_move(
         &mut self,
         index: usize,
-        family: &tree::Move,
+        family: &tree::MoveDeclaration,
         types: &[Type],
         requires: &[FunctionId],
     ) -> Checked<()> {
@@ -98,7 +103,11 @@ impl Checker<'_> {
     }
 
     /// Runs `inside` behind the family's `by`, and behind its `if` where that names no choice.
-    fn in_family(&mut self, family: &tree::Move, inside: impl FnOnce(&mut Self) -> Checked<()>) -> Checked<()> {
+    fn in_family(
+        &mut self,
+        family: &tree::MoveDeclaration,
+        inside: impl FnOnce(&mut Self) -> Checked<()>,
+    ) -> Checked<()> {
         self.frame.names.clear();
         self.frame.poisoned.clear();
         self.frame.assigned = Some(Default::default());
@@ -118,7 +127,7 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn guard(&mut self, family: &tree::Move, after_choices: bool) -> Checked<()> {
+    fn guard(&mut self, family: &tree::MoveDeclaration, after_choices: bool) -> Checked<()> {
         let names = choice_names(family);
         if let Some(guard) =
             family.guard.as_ref().filter(|guard| guard.mentions(|name| names.contains(&name)) == after_choices)
@@ -131,7 +140,7 @@ impl Checker<'_> {
 
     fn choose(
         &mut self,
-        family: &tree::Move,
+        family: &tree::MoveDeclaration,
         depth: usize,
         body: &mut dyn FnMut(&mut Self) -> Checked<()>,
     ) -> Checked<()> {
@@ -158,7 +167,7 @@ impl Checker<'_> {
     }
 
     /// For `k in A..B` with a body that has `n -= k`: the largest `k` that the type of `n` lets through.
-    fn most_that_fits(&mut self, family: &tree::Move, depth: usize) -> Option<Expr> {
+    fn most_that_fits(&mut self, family: &tree::MoveDeclaration, depth: usize) -> Option<Expr> {
         let (target, source) = &family.choices[depth];
         let choice = target.name().filter(|_| matches!(source.kind, ExprKind::Binary("..", ..)))?;
         let changes: Vec<&str> = family.body.iter().flat_map(tree::Stmt::changes).collect();
@@ -190,7 +199,7 @@ impl Checker<'_> {
     }
 
     /// For `x in CONSTANT` under `if key(x) == wanted`: only the elements with that key, from an index built once.
-    fn indexed_choice(&mut self, family: &tree::Move, depth: usize) -> Option<Sequence> {
+    fn indexed_choice(&mut self, family: &tree::MoveDeclaration, depth: usize) -> Option<Sequence> {
         let (target, source) = &family.choices[depth];
         let ExprKind::Compare(left, rest) = &first_conjunct(family.guard.as_ref()?).kind else { return None };
         let [("==", right)] = &rest[..] else { return None };
@@ -241,7 +250,7 @@ impl Checker<'_> {
         }
     }
 
-    fn try_move(&mut self, index: usize, family: &tree::Move, requires: &[FunctionId]) -> Checked<()> {
+    fn try_move(&mut self, index: usize, family: &tree::MoveDeclaration, requires: &[FunctionId]) -> Checked<()> {
         let (body, ()) = self.collect(|checker| {
             let guarded = checker.guard(family, true);
             checker.report(guarded);

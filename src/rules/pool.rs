@@ -7,6 +7,8 @@
 //!
 //! Text is a list of character codes. Address 0 reads as an empty list.
 
+use crate::index::ToIndex;
+
 /// Characters below this have a text of their own in the pool.
 pub const SHARED_CHARACTERS: i64 = 128;
 
@@ -28,8 +30,8 @@ pub fn add(pool: &mut Vec<i64>, words: &[i64]) -> i64 {
 
 #[inline]
 pub fn words(heap: &[i64], address: i64) -> &[i64] {
-    let address = address as usize;
-    &heap[address + 1..][..heap[address] as usize]
+    let address = address.to_index();
+    &heap[address + 1..][..heap[address].to_index()]
 }
 
 pub fn text(heap: &[i64], address: i64) -> String {

@@ -66,7 +66,7 @@ impl<'a> Checker<'a> {
                         checker.store(target, value, false)
                     })?;
                     if !matches!(target.kind, ExprKind::Tuple(_) | ExprKind::List(_))
-                        || self.frame.context == Context::Move
+                        || self.frame.context == Context::MoveRule
                     {
                         self.note_change(target);
                     }
@@ -170,7 +170,7 @@ impl<'a> Checker<'a> {
 
     fn return_statement(&mut self, value: Option<&tree::Expr>, span: Span) -> Checked<()> {
         let value = match (self.frame.context, value) {
-            (Context::Move, _) => {
+            (Context::MoveRule, _) => {
                 return advise(span, "a move cannot `return`", "refuse the move with `require CONDITION`");
             }
             (Context::Output, None) => 0.into(),
@@ -297,7 +297,11 @@ impl<'a> Checker<'a> {
                     return self.set_element(&place, index, value);
                 }
                 let index = self.snapshot(index);
-                let value = self.before_rebinding(place.local, &[&place.path[..], &[index.clone()]].concat(), value);
+                let value = self.before_rebinding(
+                    place.local,
+                    &[&place.path[..], std::slice::from_ref(&index)].concat(),
+                    value,
+                );
                 self.set_element(&place, index, value)
             }
             ExprKind::Slice(list, bounds) if bounds[2].is_none() => {
@@ -327,7 +331,7 @@ impl<'a> Checker<'a> {
         match (self.frame.names.get(name), state, self.frame.context) {
             (Some(binding), ..) => Ok(binding.local),
             _ if name == "turn" => advise(span, "`turn` cannot be changed", "write `again` to move once more"),
-            (_, Some(local), Context::Move | Context::Law | Context::Output) => Ok(local),
+            (_, Some(local), Context::MoveRule | Context::Law | Context::Output) => Ok(local),
             (_, Some(_), _) => advise(
                 span,
                 format!("a helper cannot change `{name}`"),
@@ -367,7 +371,7 @@ impl<'a> Checker<'a> {
             None if self.is_fixed(name) => self.changeable(name, span)?,
             None if self.declared.contains_key(name) => {
                 let is_state = self.state_index(name).and_then(|index| self.frame.state_local(index)).is_some();
-                let hides = context != Context::Move
+                let hides = context != Context::MoveRule
                     && (in_for || !self.frame.outer_reads.contains(name) && (context == Context::Helper || !is_state));
                 if in_for && !hides {
                     return advise(span, format!("`{name}` is already declared"), "give the loop a name of its own");

@@ -1,14 +1,18 @@
 //! Finds the moves that laws give a wanted value, without walking their choices: the move and the law are one term,
-//! and a range of choices is halved until interval arithmetic rules it out or it is a single move.
+//! and a range of choices is halved until interval arithmetic rules it out or it is a single move. That is
+//! interval branch and bound (Moore, 1966). Each move that comes out is tried on the real rules, so it is legal; and
+//! none is lost, since an interval holds every value of its term. Time: logarithmic in the range for each move found.
 
-use super::goal::Goal;
+use super::value::Goal;
 use crate::error::Result;
+use crate::index::ToIndex;
 use crate::interval::Interval;
 use crate::limits::Budget;
-use crate::machine::{Instance, Value};
+use crate::machine::{Instance, Part, Value};
 use crate::rules::ir::Op;
-use crate::shape::{Family, Sym, Symbolic, Tape, Term};
+use crate::symbolic::{Family, Sym, Symbolic, Tape, Term};
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
 /// Its tapes take the state, the bounds of the wanted value, and the open choices.
 struct Candidates {
@@ -24,18 +28,32 @@ struct Candidates {
 pub struct Inverter {
     families: Vec<Candidates>,
     /// Whether the state is an input, so that this serves for all positions with its player to move.
-    pub is_general: bool,
+    is_general: bool,
 }
 
 /// Is given a family and its choices.
 pub type Visit<'v> = &'v mut dyn FnMut(usize, &[Value]) -> Result<ControlFlow<()>>;
+
+/// The inverters that serve for every position, by goal and player to move, once they have been asked for.
+#[derive(Default)]
+pub struct Inverters(enum_map::EnumMap<Goal, [Option<Option<Arc<Inverter>>>; 2]>);
+
+impl Inverters {
+    pub fn get(&mut self, instance: &Instance, part: &Part, goal: Goal, budget: &Budget) -> Option<Arc<Inverter>> {
+        let make = || Inverter::new(instance, part, Some(goal), &budget.fork()).map(Arc::new);
+        if !instance.rules.is_scalar() {
+            return make();
+        }
+        self.0[goal][part.turn() as usize].get_or_insert_with(make).clone()
+    }
+}
 
 impl Inverter {
     /// Without a `goal` it asks no law, and finds the legal moves. `None` where the rules or the laws cannot be made
     /// terms, or no choice is long.
     pub fn new(instance: &Instance, position: &[i64], goal: Option<Goal>, budget: &Budget) -> Option<Self> {
         let mut symbolic = Symbolic::of_instance(instance, budget).ok()?;
-        let turn = position[position.len() - 1] as usize;
+        let turn = position[position.len() - 1].to_index();
         let variables = symbolic.scalar_state(instance);
         (symbolic.keep_order, symbolic.unroll) = (true, if variables.is_some() { 16 } else { 256 });
         let state: Vec<Sym> = match &variables {

@@ -1,6 +1,6 @@
 //! Values from laws, and how far those can be trusted.
 
-use super::goal::{Certainty, Goal};
+use super::value::{Certainty, Goal};
 use crate::error::{Error, ErrorKind, Result};
 use crate::machine::{Instance, Machine};
 use crate::rules::{LawKind, Rules};
@@ -75,11 +75,16 @@ pub fn is_decided(machine: &mut Machine, position: &[i64]) -> Result<bool> {
 }
 
 /// By law: the weakest certainty with which it has been used, or `Exact` if it has not.
+#[derive(Clone)]
 pub struct LawsUsed(pub Vec<Certainty>);
 
 impl LawsUsed {
     pub fn none(rules: &Rules) -> Self {
         Self(vec![Certainty::Exact; rules.laws.len()])
+    }
+
+    pub fn weakest(&self) -> Certainty {
+        self.0.iter().copied().min().unwrap_or(Certainty::Exact)
     }
 
     pub fn include(&mut self, oracle: &Oracle) {
@@ -90,7 +95,7 @@ impl LawsUsed {
 pub struct Oracle {
     trust: Option<Arc<dyn Trust>>,
     pub enabled: bool,
-    /// By law, once it has been used.
+    /// By law, once the present question has used it.
     pub used: Vec<Option<(Certainty, Progress)>>,
 }
 
@@ -111,11 +116,14 @@ impl Oracle {
         self.used.iter().map(|used| used.as_ref().map_or(Certainty::Exact, |used| used.0))
     }
 
-    pub fn laws_used(&self) -> LawsUsed {
-        LawsUsed(self.certainties().collect())
+    /// Starts a new question. Returns whether the last had used a law.
+    pub fn forget(&mut self) -> bool {
+        let has_used = self.used.iter().any(Option::is_some);
+        self.used.fill(None);
+        has_used
     }
 
-    /// The weakest of the laws used so far.
+    /// The weakest of the laws that the present question has used.
     pub fn certainty(&self) -> Certainty {
         self.certainties().min().unwrap_or(Certainty::Exact)
     }

@@ -1,337 +1,260 @@
-//! Picks the method. Search goes first, since it touches only what is reached; it gets a share of what the best other
-//! method would cost, and where that does not suffice, that method runs.
+//! Picks the method. Search goes first, since it touches only what is reached. It gets a share of what the next method
+//! would cost, and where that does not suffice, that method runs; so neither wastes more than a part of the other's time.
 
-use super::goal::{Counts, Goal};
-use super::layers::Layers;
-use super::search::Search;
-use super::store::{Packing, Store};
-use super::sweep::Sweep;
-use super::{Game, Known, Method, Solver, attempted};
-use crate::error::{Cause, Error, Result, commas};
+use super::halt::{Attempt, Halt};
+use super::known::Known;
+use super::search::{self, GameGraph, MisereSearch, Search};
+use super::solver::{Method, Question, Scope, Solver};
+use super::store::Store;
+use super::trace::Event;
+use super::value::{Counts, Goal, Worth};
+use crate::error::{Cause, ErrorKind, Result};
 use crate::interval::Interval;
-use crate::rules::Domain;
-use crate::shape::{Declined, Model};
+use crate::machine::{Part, Position};
 
-/// The steps of search before the shape of the rules is looked at.
-const FIRST_TRY: u64 = 40_000;
-/// The steps of search before going ply by ply.
-const BEFORE_LAYERS: u64 = 2_000_000;
-/// A sweep that would take more steps than this is not tried.
-const HOPELESS: f64 = 1e13;
-
-/// What has been tried for one goal.
-#[derive(Default)]
-pub struct History {
-    /// The steps of search since another method last ran, and how many it may have before the next look.
-    searched: u64,
-    allowance: u64,
-    /// The box that was last solved at once.
-    wanted: Vec<Interval>,
-    no_kernel: bool,
-    pub no_array: bool,
-    no_layers: bool,
+/// Who has answered a question.
+enum Reply {
+    /// With the value of its position, or of its root.
+    Search(i64),
+    Method(Option<Counts>),
+    Nobody,
 }
 
-impl History {
-    /// Notes that the values of a box are now known.
-    pub fn solved(&mut self, wanted: &[Interval]) {
-        self.allowance = self.allowance.saturating_sub(self.searched);
-        (self.searched, self.wanted) = (0, wanted.to_vec());
-    }
-}
-
-/// Makes running out of memory a reason to try another method.
-pub fn without_room(error: Error) -> Error {
-    if error.cause() == Cause::Memory { Declined::from("it does not fit in memory").into() } else { error }
-}
-
+/// The number of positions in a box.
 pub fn size(ranges: &[Interval]) -> f64 {
     ranges.iter().map(|range| range.len() as f64).product()
 }
 
+/// `old`, extended to `new` and as far again.
+fn doubled(old: Interval, new: Interval) -> Interval {
+    let margin = old.join(new).len() as i128;
+    let low = if new.low < old.low { new.low - margin } else { old.low };
+    let high = if new.high > old.high { new.high + margin } else { old.high };
+    Interval { low, high }
+}
+
+/// The questions.
 impl Solver {
-    fn search(&mut self, part: &[i64], goal: Goal) -> Result<i64> {
-        let search = match &mut self.searches[goal as usize] {
-            Some(search) => search,
-            empty => {
-                self.settings.log.iter().for_each(|log| log(&format!("search, for the {}", goal.name())));
-                empty.insert(Search::new(goal, &self.instance.domains, &self.budget)?.into())
-            }
-        };
-        let was_cyclic = search.cyclic;
-        let (machine, oracle) = (&mut self.machine, Some(&mut self.oracle));
-        let value = search.solve(&mut Game { machine, oracle, known: &self.known, budget: &self.budget }, part)?;
-        if search.cyclic && !was_cyclic {
-            self.log(|| "retrograde analysis, since there is a cycle".into());
+    /// The value of one part, which must exist, for a goal that is defined.
+    pub fn value(&mut self, part: &Part, goal: Goal) -> Result<i64> {
+        if let Some(value) = self.by_law(part, goal)? {
+            return Ok(value);
         }
-        Ok(value)
+        match (goal, self.outcome_goal()) {
+            (Goal::Outcome, Goal::Outcome) if self.instance.rules.splits => self.misere_value([part].into_iter(), goal),
+            (Goal::Outcome, own @ (Goal::Score | Goal::Grundy)) => Ok(own.outcome(self.value(part, own)?)),
+            _ => self.worked_out(part, goal),
+        }
     }
 
-    /// Searches until the steps since the last other method come to `allowance`.
-    pub(super) fn search_within(&mut self, part: &[i64], goal: Goal, allowance: u64) -> Result<Option<i64>> {
-        let (budget, history) = (self.budget.clone(), &mut self.plans[goal as usize]);
-        history.allowance = history.allowance.max(allowance);
-        let (left, before) = (history.allowance.saturating_sub(history.searched), budget.spent());
-        if left == 0 || self.settings.method != Method::Fastest {
+    /// The value of a position that may be a sum.
+    pub fn worth(&mut self, position: &Position, goal: Goal) -> Result<Worth> {
+        let word = match position.single() {
+            Some(part) => self.value(part, goal)?,
+            None => self.sum_value(position.parts(), goal)?,
+        };
+        Ok(goal.worth(word))
+    }
+
+    pub fn sum_value<'p>(&mut self, parts: impl Iterator<Item = &'p Part>, goal: Goal) -> Result<i64> {
+        let of_parts = goal.of_parts()?;
+        if self.instance.rules.misere {
+            return self.misere_value(parts, goal);
+        }
+        goal.over_parts(parts.map(|part| self.value(part, of_parts)))
+    }
+
+    /// `goal` is the outcome, or the plies of the whole sum.
+    pub fn misere_value<'p>(&mut self, parts: impl Iterator<Item = &'p Part>, goal: Goal) -> Result<i64> {
+        let search = match &mut self.misere {
+            Some(search) => search,
+            empty => empty.insert(Box::new(MisereSearch::new(&self.instance, &self.budget)?)),
+        };
+        search.value(parts, goal)
+    }
+
+    pub fn met_cycle_in_misere_sum(&self) -> bool {
+        self.misere.as_ref().is_some_and(|search| search.met_cycle())
+    }
+
+    /// The value of a part, without asking the laws about the part itself.
+    pub(super) fn worked_out(&mut self, part: &Part, goal: Goal) -> Result<i64> {
+        if let Some(value) = self.known.value(part, goal).or_else(|| self.searches[goal].as_mut()?.known(part)) {
+            return Ok(value);
+        }
+        match self.plan(Question { scope: Scope::Position { part, around: &[] }, goal })? {
+            Reply::Search(value) => Ok(value),
+            Reply::Method(_) | Reply::Nobody => match self.known.value(part, goal) {
+                Some(value) => Ok(value),
+                None => self.search(part, goal),
+            },
+        }
+    }
+
+    /// Says that the values of all the positions in a box, within the types, are about to be asked for.
+    pub fn prepare(&mut self, ranges: &[Interval], goal: Goal) -> Result<()> {
+        if self.histories[goal].prepared != ranges {
+            self.solve_box(ranges, goal, false)?;
+            self.histories[goal].prepared = ranges.to_vec();
+        }
+        Ok(())
+    }
+
+    /// The outcomes in a box with the first player to move, if they can be counted without asking for each.
+    pub fn count_box(&mut self, ranges: &[Interval]) -> Result<Option<Counts>> {
+        self.solve_box(ranges, Goal::Outcome, true)
+    }
+
+    fn solve_box(&mut self, ranges: &[Interval], goal: Goal, counting: bool) -> Result<Option<Counts>> {
+        let goal = if goal == Goal::Outcome { self.outcome_goal() } else { goal };
+        let laws_answer = self.has_laws_for(Goal::Outcome) && goal != Goal::Plies;
+        if laws_answer || size(ranges) < self.settings.tuning.least_box {
             return Ok(None);
         }
+        match self.plan(Question { scope: Scope::Box { ranges, counting }, goal })? {
+            Reply::Method(counts) => Ok(counts),
+            Reply::Search(_) | Reply::Nobody => Ok(None),
+        }
+    }
+
+    /// Every part that play can reach from `root`, in the order found.
+    pub fn reachable(&mut self, root: &Part) -> Result<Store> {
+        let mut store = Store::new(&self.instance.domains, &self.budget)?;
+        let nothing = Known::default();
+        let mut graph = GameGraph { machine: &mut self.machine, oracle: None, known: &nothing, budget: &self.budget };
+        search::explore(&mut graph, root, &mut store, &self.budget)?;
+        self.settings.trace.tell(&Event::Reached { positions: store.len() });
+        Ok(store)
+    }
+
+    /// The outcomes of all that play can reach from `root`.
+    pub fn count_reachable(&mut self, root: &Part) -> Result<Counts> {
+        let question = Question { scope: Scope::Reachable(root), goal: self.outcome_goal() };
+        if let Reply::Method(Some(counts)) = self.plan(question)? {
+            return Ok(counts);
+        }
+        let store = self.reachable(root)?;
+        let mut words = Vec::new();
+        let mut counts = Counts::default();
+        for id in store.ids().rev() {
+            store.position(id, &mut words);
+            counts.tally(self.value(Part::of(&words), Goal::Outcome)?);
+        }
+        Ok(counts)
+    }
+}
+
+/// The loop over the methods.
+impl Solver {
+    fn plan(&mut self, question: Question) -> Result<Reply> {
+        for &method in self.settings.methods {
+            let is_position = matches!(question.scope, Scope::Position { .. });
+            if is_position && self.histories[question.goal].declined.contains(&method.name()) {
+                continue;
+            }
+            let Some(interest) = method.interest(self, question) else { continue };
+            if let Some(value) = self.search_first(question, interest.head_start)? {
+                return Ok(Reply::Search(value));
+            }
+            let attempt = match question.scope {
+                Scope::Position { part, .. } if interest.wants_box => self.attempt_around(method, part, question.goal),
+                _ => self.attempt(method, question),
+            };
+            match attempt {
+                Ok(reply) => return Ok(reply),
+                Err(Halt::Failed(error)) => return Err(error),
+                Err(Halt::OutOfWork) => {}
+                Err(Halt::Declined(why)) => {
+                    self.settings.trace.tell(&Event::Declined { method: method.name(), reason: why.0 });
+                    if is_position {
+                        self.histories[question.goal].declined.push(method.name());
+                    }
+                }
+            }
+        }
+        Ok(Reply::Nobody)
+    }
+
+    /// Where questions keep coming from beyond the last box, it first tries one that is larger than they need.
+    fn attempt_around(&mut self, method: &dyn Method, part: &Part, goal: Goal) -> Attempt<Reply> {
+        let exact: Vec<Interval> = part.state().iter().map(|&word| Interval::point(word)).collect();
+        let sides = self.histories[goal].solved.iter().zip(&exact).zip(self.types());
+        let larger: Vec<Interval> = sides.map(|((&old, &new), ty)| doubled(old, new).meet(ty)).collect();
+        let question = |around| Question { scope: Scope::Position { part, around }, goal };
+        if !larger.is_empty() {
+            match self.attempt(method, question(&larger)) {
+                Err(Halt::Declined(_) | Halt::OutOfWork) => {}
+                other => return other,
+            }
+        }
+        self.attempt(method, question(&exact))
+    }
+
+    fn attempt(&mut self, method: &dyn Method, question: Question) -> Attempt<Reply> {
+        let bid = method.bid(self, question)?;
+        if let Some(value) = self.search_first(question, bid.head_start)? {
+            return Ok(Reply::Search(value));
+        }
+        let counts = (bid.work)(self)?;
+        let history = &mut self.histories[question.goal];
+        if let Ok((ranges, false)) = question.scope.as_box() {
+            *history.runs.entry(method.name()).or_default() += 1;
+            history.prepared.clear();
+            if !ranges.is_empty() {
+                history.allowance = history.allowance.saturating_sub(history.searched);
+                history.searched = 0;
+                history.solved = ranges.to_vec();
+            }
+        }
+        Ok(Reply::Method(counts))
+    }
+
+    /// Searches until the steps since the last solved box come to `allowance`.
+    fn search_first(&mut self, question: Question, allowance: u64) -> Result<Option<i64>> {
+        let (part, goal) = match (question.scope, question.goal) {
+            (Scope::Box { .. }, _) => return Ok(None),
+            // A search for the outcome would not reach everything.
+            (Scope::Reachable(root), Goal::Outcome) => (root, Goal::Plies),
+            (Scope::Reachable(part) | Scope::Position { part, .. }, goal) => (part, goal),
+        };
+        let history = &mut self.histories[goal];
+        history.allowance = history.allowance.max(allowance);
+        let left = history.allowance.saturating_sub(history.searched);
+        if left == 0 {
+            return Ok(None);
+        }
+        let budget = self.budget.clone();
+        let before = budget.spent();
         let value = budget.within(left, || self.search(part, goal));
-        self.plans[goal as usize].searched += budget.spent() - before;
+        self.histories[goal].searched += budget.spent() - before;
         match value {
-            // Another method may well stay within the limit.
+            // A method may well stay within the limit.
             Err(error)
-                if error.kind() == crate::ErrorKind::Limit
-                    && !matches!(error.cause(), Cause::Stopped | Cause::Work) =>
+                if error.kind() == ErrorKind::Limit && !matches!(error.cause(), Cause::Stopped | Cause::Work) =>
             {
-                self.searches[goal as usize] = None;
-                self.plans[goal as usize].searched += left;
+                self.searches[goal] = None;
+                self.histories[goal].searched += left;
                 Ok(None)
             }
             other => other,
         }
     }
 
-    pub(super) fn may_use_kernels(&self) -> bool {
-        #[cfg(test)]
-        if self.settings.method == Method::Kernels {
-            return true;
-        }
-        self.settings.method == Method::Fastest && Model::suits(&self.instance.rules)
-    }
-
-    fn may_use_layers(&self, goal: Goal) -> bool {
-        #[cfg(test)]
-        if self.settings.method == Method::Layers {
-            return !self.instance.rules.splits;
-        }
-        self.settings.method == Method::Fastest
-            && !self.instance.rules.splits
-            && !self.oracle.covers(&self.instance, goal)
-    }
-
-    /// The value of a part, without asking the laws about the part itself.
-    pub(super) fn searched(&mut self, part: &[i64], goal: Goal) -> Result<i64> {
-        if let Some(value) = self.known.value(part, goal).or_else(|| self.searches[goal as usize].as_mut()?.known(part))
-        {
-            return Ok(value);
-        }
-        if self.may_use_kernels() && !self.plans[goal as usize].no_kernel {
-            let first_try = if self.oracle.covers(&self.instance, goal) { 50 * FIRST_TRY } else { FIRST_TRY };
-            if let Some(value) = self.search_within(part, goal, first_try)? {
-                return Ok(value);
+    fn search(&mut self, part: &Part, goal: Goal) -> Result<i64> {
+        let search = match &mut self.searches[goal] {
+            Some(search) => search,
+            empty => {
+                self.settings.trace.tell(&Event::ran("search", goal));
+                empty.insert(Box::new(Search::new(goal, &self.instance.domains, &self.budget)?))
             }
-            if let Some(value) = self.by_kernel(part, goal)? {
-                return Ok(value);
-            }
-        }
-        if !self.plans[goal as usize].no_array
-            && self.may_use_array(goal)
-            && let Some(value) = self.by_array(part, goal)?
-        {
-            return Ok(value);
-        }
-        // For outcomes, search can stop at the first win, which usually saves more than layers do.
-        if self.may_use_layers(goal)
-            && !self.plans[goal as usize].no_layers
-            && (goal != Goal::Outcome || self.settings.method != Method::Fastest)
-        {
-            if let Some(value) = self.search_within(part, goal, BEFORE_LAYERS)? {
-                return Ok(value);
-            }
-            self.plans[goal as usize].no_layers = self.known.layers[goal as usize].take().is_some();
-            self.known.layers[goal as usize] = self.layers(part, goal, false)?;
-        }
-        self.known.value(part, goal).map_or_else(|| self.search(part, goal), Ok)
-    }
-
-    /// How the positions met so far pack into a word.
-    fn packing(&self, root: &[i64]) -> Result<Packing> {
-        let packing = match self.searches.iter().flatten().max_by_key(|search| search.store.len()) {
-            Some(search) => search.store.packing().cloned(),
-            None => Packing::new(root, &self.instance.domains),
         };
-        packing.ok_or_else(|| Declined::from("the positions do not fit in a word").into())
-    }
-
-    fn census(&mut self, root: &[i64]) -> Result<Option<Counts>> {
-        let counted =
-            self.packing(root).and_then(|packing| super::census::count(&self.instance, root, &packing, &self.budget));
-        let counted = attempted(counted.map_err(without_room))?;
-        self.log(|| {
-            counted.as_ref().map_or_else(|why| format!("no census: {}", why.0), |_| "a census, ply by ply".into())
-        });
-        Ok(counted.ok())
-    }
-
-    fn layers(&mut self, root: &[i64], goal: Goal, counting: bool) -> Result<Option<Layers>> {
-        let packing = self.packing(root);
-        let solve = |packing| Layers::solve(&self.instance, root, goal, &packing, counting, &self.budget);
-        let layers = attempted(packing.and_then(solve))?;
-        self.plans[goal as usize].no_layers |= layers.is_err();
-        self.log(|| match &layers {
-            Ok(_) => format!("ply by ply, for the {}", goal.name()),
-            Err(why) => format!("not ply by ply: {}", why.0),
-        });
-        Ok(layers.ok())
-    }
-
-    /// The types of a state that is all numbers.
-    pub(super) fn types(&self) -> Vec<Interval> {
-        self.instance.domains.iter().filter_map(Domain::numbers).collect()
-    }
-
-    /// The boxes to try for `part`. Where questions keep coming from beyond the last, the first is larger than they need.
-    pub(super) fn boxes_for(&self, part: &[i64], goal: Goal) -> Vec<Vec<Interval>> {
-        let exact: Vec<Interval> = part[..part.len() - 1].iter().map(|&word| Interval::point(word)).collect();
-        let grown = |((old, new), ty): ((&Interval, &Interval), Interval)| {
-            let margin = old.join(*new).len() as i128;
-            Interval {
-                low: if new.low < old.low { new.low - margin } else { old.low },
-                high: if new.high > old.high { new.high + margin } else { old.high },
-            }
-            .meet(ty)
-        };
-        let larger: Vec<Interval> =
-            self.plans[goal as usize].wanted.iter().zip(&exact).zip(self.types()).map(grown).collect();
-        [larger, exact].into_iter().filter(|wanted| !wanted.is_empty()).collect()
-    }
-
-    fn by_kernel(&mut self, part: &[i64], goal: Goal) -> Result<Option<i64>> {
-        if part.len() == 2 && self.solve_heap(part[0], goal)? {
-            return Ok(self.known.value(part, goal));
+        let was_cyclic = search.cyclic;
+        let oracle = Some(&mut self.oracle);
+        let mut graph = GameGraph { machine: &mut self.machine, oracle, known: &self.known, budget: &self.budget };
+        let value = search.solve(&mut graph, part)?;
+        if search.cyclic && !was_cyclic {
+            self.settings.trace.tell(&Event::Cycle);
         }
-        let (rules, mut why) = (self.instance.rules.clone(), Declined::from(""));
-        let model = match self.model() {
-            Ok(model) => model,
-            Err(why) => return Ok(self.give_up_kernels(goal, &why)),
-        };
-        for wanted in self.boxes_for(part, goal) {
-            let sweep = Sweep::new(&rules, &model, &wanted, goal)
-                .and_then(|sweep| if sweep.cost() < HOPELESS { Ok(sweep) } else { Err("the box is too large".into()) });
-            if let Ok(sweep) = &sweep
-                && let Some(value) = self.search_within(part, goal, (sweep.cost() / 6.0) as u64)?
-            {
-                return Ok(Some(value));
-            }
-            match self.run_sweep(sweep, &wanted, goal, false)? {
-                Ok(_) => return Ok(self.known.value(part, goal)),
-                Err(declined) => why = declined,
-            }
-        }
-        Ok(self.give_up_kernels(goal, &why))
-    }
-
-    fn give_up_kernels<T>(&mut self, goal: Goal, why: &Declined) -> Option<T> {
-        self.plans[goal as usize].no_kernel = true;
-        self.log(|| format!("no sweep: {}", why.0));
-        None
-    }
-
-    fn run_sweep(
-        &mut self,
-        sweep: Result<Sweep, Declined>,
-        wanted: &[Interval],
-        goal: Goal,
-        counting: bool,
-    ) -> Result<Result<Counts, Declined>> {
-        if sweep.is_ok() && !counting {
-            self.known.swept[goal as usize] = None;
-        }
-        let before = self.budget.spent();
-        let swept = attempted(
-            sweep.map_err(Error::from).and_then(|sweep| sweep.run(counting, &self.budget).map_err(without_room)),
-        )?;
-        // A sweep can cost far more than was reckoned, even in vain. Search gets a share of that before the next.
-        let (history, share) = (&mut self.plans[goal as usize], (self.budget.spent() - before) / 2);
-        history.allowance += share;
-        Ok(swept.map(|swept| {
-            self.log(|| format!("{}, for the {}", swept.method, goal.name()));
-            let counts = swept.counts;
-            if !counting {
-                self.plans[goal as usize].solved(wanted);
-                self.known.swept[goal as usize] = Some(swept);
-            }
-            counts
-        }))
-    }
-
-    /// Solves the box `wanted` at once, if a kernel can and that is likely to be faster than one search after another.
-    fn solve_box(&mut self, wanted: &[Interval], goal: Goal, counting: bool) -> Result<Option<Counts>> {
-        let (goal, rules) =
-            (if goal == Goal::Outcome { self.outcome_goal() } else { goal }, self.instance.rules.clone());
-        let size = size(wanted);
-        if !self.may_use_kernels()
-            || self.oracle.covers(&self.instance, Goal::Outcome) && goal != Goal::Plies
-            || size < 64.0 && self.settings.method == Method::Fastest
-        {
-            return Ok(None);
-        }
-        if let ([heaps], true) = (wanted, goal == Goal::Grundy || !counting)
-            && self.solve_heap(heaps.high as i64, goal)?
-        {
-            return Ok(None);
-        }
-        let model = self.model();
-        let sweep = model.as_ref().map_err(Declined::clone).and_then(|model| Sweep::new(&rules, model, wanted, goal));
-        let is_worth_it = |sweep: &Sweep| sweep.cost() < (size * 2e4).clamp(1e7, HOPELESS);
-        let sweep = sweep.and_then(|sweep| {
-            if is_worth_it(&sweep) {
-                Ok(sweep)
-            } else {
-                Err("play reaches far beyond the positions asked about".into())
-            }
-        });
-        match self.run_sweep(sweep, wanted, goal, counting)? {
-            Ok(counts) => Ok(Some(counts)),
-            Err(why) => {
-                self.log(|| format!("no sweep of the whole table: {}", why.0));
-                self.table_in_array(wanted, goal, counting)
-            }
-        }
-    }
-
-    /// Says that the values of all the positions in a box, within the types, are about to be asked for.
-    pub fn prepare(&mut self, wanted: &[Interval], goal: Goal) -> Result<()> {
-        self.solve_box(wanted, goal, false).map(drop)
-    }
-
-    /// The outcomes in a box with the first player to move, if they can be counted without asking for each.
-    pub fn count_box(&mut self, wanted: &[Interval]) -> Result<Option<Counts>> {
-        self.solve_box(wanted, Goal::Outcome, true)
-    }
-
-    /// Every part that play can reach from `root`, in the order found.
-    pub fn reachable(&mut self, root: &[i64]) -> Result<Store> {
-        let (mut store, budget) = (Store::new(&self.instance.domains, &self.budget)?, &self.budget);
-        let graph = &mut Game { machine: &mut self.machine, oracle: None, known: &Known::default(), budget };
-        super::frontier::explore(graph, root, &mut store, budget)?;
-        self.log(|| format!("{} positions reached", commas(store.len())));
-        Ok(store)
-    }
-
-    /// The outcomes of all that play can reach from `root`.
-    pub fn count_reachable(&mut self, root: &[i64]) -> Result<Counts> {
-        let goal = self.outcome_goal();
-        if self.may_use_layers(Goal::Outcome) {
-            // A short search shows how wide the fields of a position get.
-            let is_small = self
-                .search_within(root, if goal == Goal::Outcome { Goal::Plies } else { goal }, 5 * FIRST_TRY)?
-                .is_some();
-            if !is_small
-                && goal == Goal::Outcome
-                && let Some(counts) = self.census(root)?
-            {
-                return Ok(counts);
-            }
-            if let Some(layers) = if is_small { None } else { self.layers(root, goal, true)? } {
-                return Ok(layers.counts);
-            }
-        }
-        let (store, mut words, mut counts) = (self.reachable(root)?, Vec::new(), Counts::default());
-        for id in (0..store.len() as u32).rev() {
-            store.position(id, &mut words);
-            counts.tally(self.value(&words, Goal::Outcome)?);
-        }
-        Ok(counts)
+        Ok(value)
     }
 }

@@ -1,7 +1,7 @@
 //! The definition of every value: the interpreter, a map of all positions, and rounds until nothing changes.
 //! Every other method is tested against it.
 
-use super::goal::{Goal, mex};
+use super::value::Goal;
 use crate::error::Result;
 use crate::machine::{Machine, Options};
 use std::collections::BTreeMap;
@@ -27,14 +27,14 @@ pub fn values(graph: &BTreeMap<Vec<i64>, Options>, goal: Goal) -> BTreeMap<Vec<i
             if let Some(end) = options.end {
                 return Some(goal.ended(end.value));
             }
-            let offer = |played: &crate::machine::Move| {
+            let offer = |played: &crate::machine::LegalMove| {
                 let sum = played.parts.iter().try_fold(0, |sum, part| Some(sum ^ values.get(part)?))?;
                 goal.offer(sum, played.again, played.gain).ok()
             };
             let offers: Vec<i64> = options.moves.iter().filter_map(offer).collect();
             let (best, all_known) = (offers.iter().copied().max()?, offers.len() == options.moves.len());
             match goal {
-                Goal::Grundy => all_known.then(|| mex(offers.into_iter(), &mut Vec::new())),
+                Goal::Grundy => all_known.then(|| (0..).find(|value| !offers.contains(value)))?,
                 Goal::Score => all_known.then_some(best),
                 Goal::Outcome | Goal::Plies => (best > 0 || all_known).then_some(best),
             }

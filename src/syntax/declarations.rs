@@ -2,7 +2,7 @@
 
 use super::lexer::Token;
 use super::parser::{Parsed, Parser};
-use super::tree::{Declaration, DeclarationKind, Helper, InputLine, Law, Move, Type, Variable, Verdict};
+use super::tree::{Declaration, DeclarationKind, Helper, InputLine, Law, MoveDeclaration, Type, Variable, Verdict};
 use crate::error::Diagnostic;
 
 const KEYWORDS: &[&str] = &[
@@ -156,7 +156,7 @@ impl Parser<'_> {
         Ok(Helper { name, arguments, body: self.block()? })
     }
 
-    fn move_family(&mut self) -> Parsed<Move> {
+    fn move_family(&mut self) -> Parsed<MoveDeclaration> {
         let name = self.name()?;
         let choice = |parser: &mut Self| {
             parser.link()?;
@@ -169,7 +169,7 @@ impl Parser<'_> {
         };
         let choices = self.after("(", |parser| parser.until(")", choice))?.unwrap_or_default();
         let (by, guard) = (self.after("by", Self::name)?, self.after("if", Self::expression)?);
-        Ok(Move { name, choices, by, guard, body: self.block()? })
+        Ok(MoveDeclaration { name, choices, by, guard, body: self.block()? })
     }
 
     fn input_line(&mut self) -> Parsed<InputLine> {

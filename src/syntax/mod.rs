@@ -9,4 +9,6 @@ mod statements;
 pub mod tree;
 
 pub use parser::parse;
-pub use source::{Source, Span, decode, plain};
+#[cfg(feature = "system")]
+pub use source::decode;
+pub use source::{Source, Span, plain};

@@ -1,6 +1,5 @@
 //! Text as people save it, and places in it.
 
-use crate::error::{Error, Result};
 use std::ops::Range;
 
 /// A range of bytes in a [`Source`].
@@ -47,7 +46,10 @@ fn unix_lines(text: String) -> String {
 }
 
 /// Decodes UTF-8 or UTF-16, with or without a byte-order mark, into text with `\n` line ends.
-pub fn decode(bytes: Vec<u8>) -> Result<String> {
+#[cfg(feature = "system")]
+pub fn decode(bytes: Vec<u8>) -> crate::error::Result<String> {
+    use crate::Error;
+
     let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
         let (pairs, odd) = bytes.as_chunks();
         let text = String::from_utf16(&pairs.iter().map(|&pair| unit(pair)).collect::<Vec<_>>());

@@ -102,7 +102,7 @@ pub struct Helper {
 }
 
 #[derive(Debug)]
-pub struct Move {
+pub struct MoveDeclaration {
     pub name: Name,
     pub choices: Vec<(Expr, Expr)>,
     pub by: Option<Name>,
@@ -143,7 +143,7 @@ pub enum DeclarationKind {
     Let(Vec<Name>, Expr),
     Require(Expr),
     Helper(Helper),
-    Move(Move),
+    Move(MoveDeclaration),
     Ending(Verdict, Expr),
     Law(Law),
     Input(Vec<InputLine>),

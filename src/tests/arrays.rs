@@ -1,7 +1,9 @@
-use super::methods::{agree, logged};
+use super::methods::agree;
+use super::planner::{Planner, logged};
 use super::{deep, instances, random};
 use crate::interval::Interval;
-use crate::solve::{Counts, Goal, Method};
+use crate::machine::Part;
+use crate::solve::{Counts, Goal};
 use fastrand::Rng;
 
 const IN_ONE_ARRAY: &str = "position by position in one array";
@@ -38,20 +40,20 @@ fn a_table_in_one_array_agrees_with_search() {
             };
             let (both, wanted) = (instances(&text), [Interval::new(2, 24), Interval::new(1, 9)]);
             for goal in [Goal::Outcome, Goal::Plies, Goal::Grundy, Goal::Score] {
-                let (mut search, _) = logged(&both[0], Method::Search, 1);
+                let (mut search, _) = logged(&both[0], Planner::Search, 1);
                 let mut positions: Vec<[i64; 3]> = (2..=24).flat_map(|x| (1..=9).map(move |y| [x, y, 0])).collect();
                 positions.retain(|position| search.machine.exists(position).unwrap());
                 let defined = search.require_defined(goal);
-                let values = |()| positions.iter().map(|position| search.value(position, goal)).collect();
+                let values = |()| positions.iter().map(|position| search.value(Part::of(position), goal)).collect();
                 let Ok::<Vec<i64>, _>(expected) = defined.and_then(values) else { continue };
                 let mut counts = Counts::default();
                 expected.iter().for_each(|&value| counts.tally(goal.outcome(value)));
                 for instance in &both {
-                    let (mut fast, log) = logged(instance, Method::Kernels, 1);
+                    let (mut fast, log) = logged(instance, Planner::Kernels, 1);
                     fast.prepare(&wanted, goal).unwrap();
                     in_one_array += usize::from(log.lock().unwrap().contains(IN_ONE_ARRAY));
                     let values: Vec<i64> =
-                        positions.iter().map(|position| fast.value(position, goal).unwrap()).collect();
+                        positions.iter().map(|position| fast.value(Part::of(position), goal).unwrap()).collect();
                     assert_eq!(values, expected, "{goal:?} in\n{text}");
                     assert!(fast.count_box(&wanted).unwrap().is_none_or(|counted| counted == counts), "{text}");
                 }
@@ -66,7 +68,7 @@ fn a_fault_where_play_never_goes_does_not_matter() {
     deep(|| {
         for fault in ["n = n // (n - 7) * 0 + n // 4 * 2", "while n == 7:\n        pass\n    n = n // 4 * 2"] {
             let text = format!("state n: 0..\nmove two:\n    n -= 2\nmove half if n > 0:\n    {fault}\n");
-            assert!(agree(&text, &[40, 0]).contains("not in one array"), "{text}");
+            assert!(agree(&text, &[40, 0]).contains("no array"), "{text}");
         }
     });
 }
@@ -77,9 +79,9 @@ fn a_fault_after_a_winning_move_is_still_reported() {
         let [_, native] = instances(
             "state n: 0..\nmove all if n > 0:\n    n = 0\nmove odd if n > 0:\n    n -= abs(9 // (n - 4321)) + 1\n",
         );
-        let (mut solver, _) = logged(&native, Method::Kernels, 1);
+        let (mut solver, _) = logged(&native, Planner::Kernels, 1);
         assert_eq!(solver.count_box(&[Interval::new(0, 9000)]).unwrap(), None);
-        assert!(solver.value(&[4321, 0], Goal::Outcome).unwrap_err().message().contains("divides by zero"));
+        assert!(solver.value(Part::of(&[4321, 0]), Goal::Outcome).unwrap_err().message().contains("divides by zero"));
     });
 }
 

@@ -9,7 +9,7 @@ use crate::laws::emit::{Language, Solution};
 use crate::laws::step::Credulous;
 use crate::machine::Program;
 use crate::rules::Rules;
-use crate::solve::{Certainty, Settings};
+use crate::solve::{Certainty, Settings, Solvers};
 use fastrand::Rng;
 use std::ffi::OsString;
 use std::process::{Command, Output};
@@ -19,7 +19,8 @@ use std::sync::Arc;
 fn interpreted(text: &str, input: &str) -> Result<String> {
     let program = Program::interpreted(Rules::parse("test.zug", text)?);
     let trust = Credulous((0..program.rules.laws.len()).collect());
-    Runner::new(&program, &Settings { trust: Some(Arc::new(trust)), ..Settings::default() }).answer_all(input)
+    Runner::new(Solvers::new(&program, &Settings { trust: Some(Arc::new(trust)), ..Settings::default() }))
+        .answer_all(input)
 }
 
 fn solution(text: &str) -> Result<Solution> {

@@ -76,12 +76,12 @@ fn programs_mean_what_they_mean_in_python() {
 
 struct NoSolver;
 
-impl crate::machine::Host for NoSolver {
+impl crate::machine::QueryHandler for NoSolver {
     fn ask(
         &mut self,
         _: &crate::rules::ir::Query,
         _: &mut [crate::Value],
-        _: i64,
+        _: crate::machine::Player,
     ) -> crate::error::Result<crate::Value> {
         unreachable!()
     }

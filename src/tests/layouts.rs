@@ -7,7 +7,7 @@ use crate::judge::{read, shrink, write};
 use crate::limits::Budget;
 use crate::machine::sample::{Case, Narrowing, Odometer, Sampler};
 use crate::machine::{Program, Setup};
-use crate::solve::{Goal, Settings, Solver};
+use crate::solve::{Goal, Settings, Solver, Solvers};
 use fastrand::Rng;
 use std::sync::Arc;
 
@@ -82,7 +82,7 @@ fn survives(runner: &mut Runner, program: &Arc<Program>, case: &Case) -> bool {
 pub fn random_cases(program: &Arc<Program>, rng: &mut Rng) -> Vec<Case> {
     let (budget, layout) = (Budget::default(), &program.rules.layout);
     let mut sampler = Sampler::of_input(program, &budget);
-    let mut runner = Runner::new(program, &Settings::lawless(&budget));
+    let mut runner = Runner::new(Solvers::new(program, &Settings::lawless(&budget)));
     let mut cases: Vec<Case> = Vec::new();
     for _ in 0..60 {
         let Some(case) = sampler.random(rng, 5).filter(|case| survives(&mut runner, program, case)) else { continue };
@@ -104,7 +104,7 @@ fn fresh_grundy(program: &Arc<Program>, case: &Case) -> i64 {
     let state = setup.state(case).unwrap();
     let instance = setup.finish(&[]).unwrap();
     let mut solver = Solver::new(&instance, &Settings::lawless(&budget)).unwrap();
-    solver.position_value(&instance.position(state, 0).unwrap(), Goal::Grundy).unwrap()
+    solver.worth(&instance.position(state, crate::machine::Player::First).unwrap(), Goal::Grundy).unwrap().word()
 }
 
 #[test]
@@ -117,7 +117,7 @@ fn a_run_agrees_with_a_fresh_solver_for_each_case() {
             let program = Program::interpreted(rules(&text));
             let cases = random_cases(&program, rng);
             let input = write::write(&program.rules, &cases.iter().collect::<Vec<_>>());
-            let printed = Runner::new(&program, &Settings::default()).answer_all(&input);
+            let printed = Runner::new(Solvers::new(&program, &Settings::default())).answer_all(&input);
             let printed = printed.unwrap_or_else(|error| panic!("{error}\n{input}\n{text}"));
             let answers: Vec<&str> = printed.lines().step_by(text.matches("print(").count()).collect();
             let expected: Vec<String> = cases.iter().map(|case| fresh_grundy(&program, case).to_string()).collect();
@@ -136,7 +136,7 @@ fn every_generated_or_shrunk_case_is_read_as_it_was_written() {
             let rng = &mut Rng::with_seed(seed);
             let program = Program::interpreted(rules(&random_layout(rng)));
             let (sampler, mut odometer) = (Sampler::of_input(&program, &Budget::default()), Odometer::default());
-            let mut runner = Runner::new(&program, &Settings::default());
+            let mut runner = Runner::new(Solvers::new(&program, &Settings::default()));
             let mut cases = random_cases(&program, rng);
             cases.truncate(3);
             cases.extend((0..20).filter_map(|_| sampler.next_in_order(&mut odometer)));

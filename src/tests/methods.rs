@@ -1,23 +1,14 @@
+use super::planner::{Planner, logged, position};
 use super::{deep, instances, random};
 use crate::interval::Interval;
 use crate::limits::Budget;
-use crate::machine::{Instance, Machine, Position};
-use crate::shape::{Model, Term, grid::Grid};
-use crate::solve::{Best, Counts, Goal, Method, Settings, Solver, reference};
+use crate::machine::{Machine, Part};
+use crate::query::best::Best;
+use crate::solve::methods::heaps;
+use crate::solve::methods::sweep::grid::Grid;
+use crate::solve::{Counts, Goal, Settings, Solver, reference};
+use crate::symbolic::{Model, Term};
 use fastrand::Rng;
-use std::sync::{Arc, Mutex};
-
-/// A solver without laws, and the lines that it logs.
-pub fn logged(instance: &Arc<Instance>, method: Method, threads: usize) -> (Solver, Arc<Mutex<String>>) {
-    let lines = Arc::new(Mutex::new(String::new()));
-    let log = lines.clone();
-    let settings = Settings {
-        method,
-        log: Some(Arc::new(move |line: &str| *log.lock().unwrap() += &format!("\n{line}"))),
-        ..Settings::lawless(&Budget::new(1 << 30, threads))
-    };
-    (Solver::new(instance, &settings).unwrap(), lines)
-}
 
 /// Solves below `root` by each method, and returns the names of those that ran.
 pub fn agree(text: &str, root: &[i64]) -> String {
@@ -35,9 +26,14 @@ pub fn agree(text: &str, root: &[i64]) -> String {
             goal
         };
         let expected = reference::values(&graph, by);
-        for (method, threads) in
-            [(Method::Search, 1), (Method::Kernels, 1), (Method::Kernels, 3), (Method::Layers, 2), (Method::Fastest, 1)]
-        {
+        for (method, threads) in [
+            (Planner::Search, 1),
+            (Planner::Kernels, 1),
+            (Planner::Kernels, 3),
+            (Planner::Layers, 2),
+            (Planner::Usual, 1),
+            (Planner::Shrunk, 1),
+        ] {
             let (mut solver, log) = logged(&native, method, threads);
             if solver.require_defined(goal).is_err() || !expected.contains_key(root) {
                 continue;
@@ -45,13 +41,13 @@ pub fn agree(text: &str, root: &[i64]) -> String {
             for position in [root].into_iter().chain(graph.keys().map(Vec::as_slice)) {
                 let wanted = if by == goal { expected[position] } else { by.outcome(expected[position]) };
                 assert_eq!(
-                    solver.value(position, goal).unwrap(),
+                    solver.value(Part::of(position), goal).unwrap(),
                     wanted,
                     "{goal:?} by {method:?} at {position:?} in\n{text}"
                 );
             }
             if goal == Goal::Plies
-                && let Best::Move(_, best) = solver.analyse(&Position::of_part(root, 0)).unwrap().best
+                && let Best::Move(_, best) = solver.analyse(&position(&[root])).unwrap().best
             {
                 let first = graph[root]
                     .moves
@@ -99,8 +95,8 @@ fn counting_a_box_agrees_with_asking_for_each_position() {
         for seed in 1000..1200 {
             let (text, _) = random::grid_game(&mut Rng::with_seed(seed));
             let [_, native] = instances(&text);
-            let [mut kernels, mut search] = [Method::Kernels, Method::Search]
-                .map(|method| Solver::new(&native, &Settings { method, ..Settings::default() }).unwrap());
+            let [mut kernels, mut search] =
+                [Planner::Kernels, Planner::Search].map(|method| logged(&native, method, 1).0);
             let side = |domain: &crate::rules::Domain| {
                 if let crate::rules::Domain::Int { high: Some(high), .. } = domain {
                     Interval::new(seed as i64 % 2, *high)
@@ -118,7 +114,7 @@ fn counting_a_box_agrees_with_asking_for_each_position() {
             let mut expected = Counts::default();
             for position in wanted.iter().chain([&Interval::point(0)]).fold(vec![Vec::new()], extend) {
                 if search.machine.exists(&position).unwrap() {
-                    expected.tally(search.value(&position, Goal::Outcome).unwrap());
+                    expected.tally(search.value(Part::of(&position), Goal::Outcome).unwrap());
                 }
             }
             assert_eq!(counts, expected, "{text}");
@@ -141,9 +137,9 @@ fn counting_all_that_is_reachable_agrees_with_search() {
             );
             let [_, native] = instances(&text);
             let [search, one, three] =
-                [(Method::Search, 1), (Method::Layers, 1), (Method::Layers, 3)].map(|(method, threads)| {
+                [(Planner::Search, 1), (Planner::Layers, 1), (Planner::Layers, 3)].map(|(method, threads)| {
                     let (mut solver, log) = logged(&native, method, threads);
-                    let counts = solver.count_reachable(&[0, 0]).unwrap();
+                    let counts = solver.count_reachable(Part::of(&[0, 0])).unwrap();
                     ran += &log.lock().unwrap();
                     counts
                 });
@@ -158,9 +154,9 @@ fn a_guard_on_where_a_ray_ends_is_kept() {
     deep(|| {
         let text = "state n, m: 0..\nmove take(k in 1..n) if (n - k) % 6 != 0:\n    n -= k\nmove other:\n    m -= 1\n";
         assert!(agree(text, &[40, 3, 0]).contains("a bit-parallel sweep"));
-        let (mut solver, _) = logged(&instances(text)[1], Method::Kernels, 1);
+        let (mut solver, _) = logged(&instances(text)[1], Planner::Kernels, 1);
         solver.prepare(&[Interval::new(0, 40), Interval::new(0, 3)], Goal::Outcome).unwrap();
-        assert_eq!(solver.value(&[1, 0, 0], Goal::Outcome).unwrap(), -1);
+        assert_eq!(solver.value(Part::of(&[1, 0, 0]), Goal::Outcome).unwrap(), -1);
     });
 }
 
@@ -190,12 +186,11 @@ fn long_shifts_agree_with_search() {
             let [_, native] = instances(&format!(
                 "state n: 0..\nmove a(k in [3, 63, 65, 511, 513, 4095, 4160, 32768, 33001]){by}:\n    n -= k\nmove b:\n    n -= 7\n{ending}"
             ));
-            let [mut kernels, mut search] = [Method::Kernels, Method::Search]
-                .map(|method| Solver::new(&native, &Settings { method, ..Settings::default() }).unwrap());
+            let [mut kernels, mut search] =
+                [Planner::Kernels, Planner::Search].map(|method| logged(&native, method, 1).0);
             kernels.prepare(&[Interval::new(0, 70_000)], Goal::Outcome).unwrap();
-            assert!((0..=70_000).all(
-                |n| kernels.value(&[n, 0], Goal::Outcome).unwrap() == search.value(&[n, 0], Goal::Outcome).unwrap()
-            ));
+            assert!((0..=70_000).all(|n| kernels.value(Part::of(&[n, 0]), Goal::Outcome).unwrap()
+                == search.value(Part::of(&[n, 0]), Goal::Outcome).unwrap()));
         }
     });
 }
@@ -216,13 +211,14 @@ fn repeating_words_agree_with_search() {
                 &["", "win if stuck\n", "lose if n % 700 == 5\n", "require n % 192 != 7\n", "draw if n % 450 == 9\n"],
             );
             let [_, native] = instances(&text);
-            let (mut kernels, log) = logged(&native, Method::Kernels, 1);
-            let (mut search, _) = logged(&native, Method::Search, 1);
+            let (mut kernels, log) = logged(&native, Planner::Kernels, 1);
+            let (mut search, _) = logged(&native, Planner::Search, 1);
             kernels.prepare(&[Interval::new(0, 3000), Interval::new(0, 3)], Goal::Outcome).unwrap();
             assert!(log.lock().unwrap().contains("a bit-parallel sweep"), "{text}");
             for position in (0..=3000).flat_map(|n| (0..=3).map(move |r| [n, r, 0])) {
                 if search.machine.exists(&position).unwrap() {
-                    let [fast, plain] = [&mut kernels, &mut search].map(|s| s.value(&position, Goal::Outcome).unwrap());
+                    let [fast, plain] =
+                        [&mut kernels, &mut search].map(|s| s.value(Part::of(&position), Goal::Outcome).unwrap());
                     assert_eq!(fast, plain, "at {position:?} in\n{text}");
                 }
             }
@@ -263,12 +259,17 @@ fn retrograde_analysis_is_the_same_on_any_threads() {
             let (expected, mut orders) = (reference::values(&graph, Goal::Plies), Vec::new());
             assert!(graph.len() > 40_000);
             for threads in [1, 3] {
-                let (mut solver, _) = logged(&native, Method::Search, threads);
-                let (reached, mut words, mut order) = (solver.reachable(&root).unwrap(), Vec::new(), Vec::new());
+                let (mut solver, _) = logged(&native, Planner::Search, threads);
+                let (reached, mut words, mut order) =
+                    (solver.reachable(Part::of(&root)).unwrap(), Vec::new(), Vec::new());
                 for id in 0..reached.len() as u32 {
                     reached.position(id, &mut words);
-                    assert_eq!(solver.value(&words, Goal::Plies).unwrap(), expected[&words], "{words:?} in\n{text}");
-                    assert_eq!(solver.value(&words, Goal::Outcome).unwrap(), expected[&words].signum());
+                    assert_eq!(
+                        solver.value(Part::of(&words), Goal::Plies).unwrap(),
+                        expected[&words],
+                        "{words:?} in\n{text}"
+                    );
+                    assert_eq!(solver.value(Part::of(&words), Goal::Outcome).unwrap(), expected[&words].signum());
                     order.push(words.clone());
                 }
                 orders.push(order);
@@ -298,8 +299,8 @@ fn large_heaps_have_the_least_value_that_no_move_leaves() {
         let mut checked = 0;
         for (text, len, step) in random.chain(spelt) {
             let [_, native] = instances(&text);
-            let (mut solver, _) = logged(&native, Method::Kernels, 1);
-            let Ok(values) = solver.heap_table(len).map(<[u32]>::to_vec) else { continue };
+            let (mut solver, _) = logged(&native, Planner::Kernels, 1);
+            let Ok(values) = heaps::table(&mut solver, len).map(<[u32]>::to_vec) else { continue };
             for heap in (100..len).step_by(step) {
                 let is_over = solver.machine.expand(&[heap as i64, 0]).unwrap().is_some();
                 let mut left = vec![false; 2 * len];
@@ -322,13 +323,14 @@ fn tables_of_heaps_and_their_periods_agree_with_search() {
             let text = random::heap_game(&mut Rng::with_seed(seed));
             tables += usize::from(agree(&text, &[70, 0]).contains("heap by heap"));
             let [_, native] = instances(&text);
-            let [mut kernels, mut search] = [Method::Kernels, Method::Search]
-                .map(|method| Solver::new(&native, &Settings { method, ..Settings::default() }).unwrap());
-            periods += usize::from(kernels.certified(Goal::Grundy, 500).is_ok_and(|periodic| periodic.is_some()));
+            let [mut kernels, mut search] =
+                [Planner::Kernels, Planner::Search].map(|method| logged(&native, method, 1).0);
+            periods +=
+                usize::from(heaps::certified(&mut kernels, Goal::Grundy, 500).is_ok_and(|periodic| periodic.is_some()));
             for n in 1..900 {
                 assert_eq!(
-                    kernels.value(&[n, 0], Goal::Grundy).unwrap(),
-                    search.value(&[n, 0], Goal::Grundy).unwrap(),
+                    kernels.value(Part::of(&[n, 0]), Goal::Grundy).unwrap(),
+                    search.value(Part::of(&[n, 0]), Goal::Grundy).unwrap(),
                     "heap {n} of\n{text}"
                 );
             }

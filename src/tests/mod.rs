@@ -1,40 +1,55 @@
 //! Tests that need the engine's insides: each fast path against the reference, on seeded random games.
 
 mod arrays;
-#[cfg(feature = "cli")]
+#[cfg(feature = "system")]
 mod emitted;
 mod language;
-#[cfg(feature = "cli")]
 mod layouts;
+#[cfg(not(target_family = "wasm"))]
 mod machines;
 mod methods;
-#[cfg(feature = "cli")]
+mod planner;
+#[cfg(feature = "system")]
 mod proofs;
 mod random;
 mod snippets;
-#[cfg(feature = "cli")]
+#[cfg(feature = "system")]
 #[path = "../../tests/cli/z3.rs"]
 mod z3_program;
 
 use crate::limits::{Budget, on_deep_stack};
 use crate::machine::{Instance, Program, Setup};
 use crate::rules::Rules;
+use crate::solve::Settings;
 use std::sync::Arc;
 
 /// Z3, with so much time that no verdict depends on the speed of the machine.
-#[cfg(feature = "cli")]
+#[cfg(feature = "system")]
 pub fn z3() -> crate::laws::prove::Z3 {
-    let mut z3 = crate::laws::prove::Z3::start_program(z3_program::z3().into(), &Budget::default()).unwrap();
-    z3.allow(std::time::Duration::from_secs(3000));
-    z3
+    z3_for(3000)
 }
 
-pub fn deep(test: impl FnOnce() + Send) {
-    on_deep_stack(|| {
-        test();
-        Ok(())
-    })
-    .unwrap();
+#[cfg(feature = "system")]
+pub fn z3_for(seconds: u64) -> crate::laws::prove::Z3 {
+    let program = crate::host::system::Z3Program::new(z3_program::z3());
+    let host = crate::host::Host::default().with_smt(Arc::new(program));
+    crate::laws::prove::Z3::start(&host, std::time::Duration::from_secs(seconds), &Budget::default()).unwrap()
+}
+
+pub fn deep(test: impl FnOnce()) {
+    on_deep_stack(test);
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self::new(1 << 30, 1)
+    }
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self::lawless(&Budget::default())
+    }
 }
 
 /// The seeds of a random test. `ZUG_SEEDS=1000..2000` gives others, for a longer hunt.

@@ -2,10 +2,10 @@ use super::{deep, instances, random, rules, z3};
 use crate::laws::prove::{Answer, Remainders, Verdict, Z3, prove};
 use crate::laws::test::Tester;
 use crate::limits::Budget;
-use crate::machine::{Machine, Program};
+use crate::machine::{Machine, Part, Program};
 use crate::rules::ir::Op;
-use crate::shape::{Model, Point, Term};
 use crate::solve::{Goal, Settings, Solver};
+use crate::symbolic::{Model, Point, Term};
 use fastrand::Rng;
 use std::time::Duration;
 
@@ -30,7 +30,7 @@ fn the_shipped_proofs_are_proved_again() {
 #[test]
 fn no_mutant_that_search_refutes_is_proved() {
     deep(|| {
-        let (mut z3, mut refuted) = (z3(), 0);
+        let mut refuted = 0;
         let changes = [
             ("1", "2"),
             ("2", "3"),
@@ -64,9 +64,8 @@ fn no_mutant_that_search_refutes_is_proved() {
                 tester.test_small().unwrap();
                 if tester.refutations[0].is_some() {
                     refuted += 1;
-                    z3.allow(Duration::from_secs(3));
                     assert!(
-                        !matches!(verdict(&program, &mut z3), Verdict::Proved(..)),
+                        !matches!(verdict(&program, &mut super::z3_for(3)), Verdict::Proved(..)),
                         "a false law is proved:\n{mutant}"
                     );
                 }
@@ -148,7 +147,7 @@ fn law_by_search(text: &str, rng: &mut Rng) -> Option<String> {
     const LOOKED: usize = 90;
     let [_, native] = instances(text);
     let mut solver = Solver::new(&native, &Settings::default()).unwrap();
-    let mut wins = |n: usize, i: usize| solver.value(&[n as i64, i as i64, 0], Goal::Outcome).unwrap().max(0);
+    let mut wins = |n: usize, i: usize| solver.value(Part::of(&[n as i64, i as i64, 0]), Goal::Outcome).unwrap().max(0);
     let rows: Vec<Vec<i64>> = (0..12).map(|i| (0..LOOKED).map(|n| wins(n, i)).collect()).collect();
     let period_of = |row: &Vec<i64>| (1..=12).find(|period| (*period..LOOKED).all(|n| row[n] == row[n - period]));
     let periods: Vec<usize> = rows.iter().map(period_of).collect::<Option<_>>()?;

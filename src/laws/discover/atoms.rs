@@ -1,6 +1,7 @@
 //! The conditions that a law is built from, each with the set of positions at which it holds.
 
-use super::data::{Data, Feature, Lattice, directions};
+use super::data::{Data, Feature, Lattice, Origin, directions};
+use crate::index::ToIndex;
 use hashbrown::HashMap;
 
 /// `left RELATION right + constant`.
@@ -27,10 +28,15 @@ pub fn bits(truths: impl Iterator<Item = bool>, len: usize) -> Vec<u64> {
 /// `text`, safe to put beside any operator.
 pub fn tight(text: &str) -> String {
     let mut depth = 0;
-    let is_loose = text
-        .chars()
-        .any(|c| (depth += i32::from("([".contains(c)) - i32::from(")]".contains(c)), depth == 0 && c == ' ').1);
-    if is_loose { format!("({text})") } else { text.into() }
+    for letter in text.chars() {
+        match letter {
+            '(' | '[' => depth += 1,
+            ')' | ']' => depth -= 1,
+            ' ' if depth == 0 => return format!("({text})"),
+            _ => {}
+        }
+    }
+    text.into()
 }
 
 /// A sum of features, with small coefficients.
@@ -47,7 +53,11 @@ impl Form {
         let side = |sign: i64| {
             let named = |part: &(&Feature, i64)| {
                 if part.1 == sign {
-                    if parts.len() > 1 && part.0.text.contains('^') { tight(&part.0.text) } else { part.0.text.clone() }
+                    if parts.len() > 1 && part.0.origin == Origin::Xor {
+                        tight(&part.0.text)
+                    } else {
+                        part.0.text.clone()
+                    }
                 } else {
                     format!("{} * {}", part.1.abs(), tight(&part.0.text))
                 }
@@ -70,14 +80,19 @@ impl Form {
     fn feature(&self) -> Feature {
         let text =
             if self.minus.is_empty() { self.plus.clone() } else { format!("{} - {}", self.plus, tight(&self.minus)) };
-        Feature { text, values: self.values.clone(), cost: self.cost - 1.0 }
+        Feature { text, values: self.values.clone(), cost: self.cost - 1.0, origin: Origin::Other }
     }
 }
 
 pub fn derive(text: String, cost: f64, of: &[&Feature], apply: impl Fn(&[i64]) -> i64) -> Feature {
     let mut row = Vec::new();
-    let value = |at: usize| (row.clear(), row.extend(of.iter().map(|feature| feature.values[at])), apply(&row)).2;
+    let value = |at: usize| {
+        row.clear();
+        row.extend(of.iter().map(|feature| feature.values[at]));
+        apply(&row)
+    };
     Feature {
+        origin: Origin::Other,
         text,
         values: (0..of[0].values.len()).map(value).collect(),
         cost: cost + of.iter().map(|feature| feature.cost).sum::<f64>(),
@@ -92,6 +107,7 @@ fn xor(of: &[&Feature]) -> Feature {
     derive(of.iter().map(|feature| tight(&feature.text)).collect::<Vec<_>>().join(" ^ "), 0.8, of, |all| {
         all.iter().fold(0, |xor, n| xor ^ n)
     })
+    .made_by(Origin::Xor)
 }
 
 /// The numbers that a law may speak of.
@@ -186,10 +202,12 @@ impl Vocabulary {
                     let names = some.iter().map(|heap| &*heap.text).collect::<Vec<_>>().join(", ");
                     derived.extend([
                         xor(&some),
-                        derive(format!("max({names})"), 0.5, &some, |all| all.iter().copied().max().unwrap_or(0)),
+                        derive(format!("max({names})"), 0.5, &some, |all| all.iter().copied().max().unwrap_or(0))
+                            .made_by(Origin::Extreme),
                     ]);
                     derived.extend(modulus.is_none().then(|| {
                         derive(format!("min({names})"), 0.5, &some, |all| all.iter().copied().min().unwrap_or(0))
+                            .made_by(Origin::Extreme)
                     }));
                 }
                 derived.extend(heaps.into_iter().filter(|_| modulus.is_some()));
@@ -204,6 +222,7 @@ impl Vocabulary {
                     derive(format!("({0} + isqrt(5 * {0} * {0})) // 2", n.text), 0.2, &[n], |n| {
                         (n[0] + (5 * n[0] * n[0]).isqrt()) / 2
                     })
+                    .made_by(Origin::Golden)
                 };
                 derived.extend(exotic.then(|| [golden(&gap), golden(&least)]).into_iter().flatten().chain([gap]));
             }
@@ -256,14 +275,13 @@ impl Vocabulary {
         let mut forms: Vec<Form> = self.coefficients(norm).into_iter().map(of_base).collect();
         for (at, derived) in self.derived.iter().enumerate() {
             forms.push(Form::new(&[(derived, 1)]));
-            let others = self.base.iter().chain(
-                self.derived[..at].iter().filter(|other| derived.text.contains("isqrt") && other.text.starts_with('m')),
-            );
-            forms.extend(
-                others
-                    .filter(|_| !derived.text.contains('^'))
-                    .map(|other| Form { norm: 4, ..Form::new(&[(other, 1), (derived, -1)]) }),
-            );
+            if derived.origin == Origin::Xor {
+                continue;
+            }
+            let pairs_with = |other: &&Feature| derived.origin == Origin::Golden && other.origin == Origin::Extreme;
+            for other in self.base.iter().chain(self.derived[..at].iter().filter(pairs_with)) {
+                forms.push(Form { norm: 4, ..Form::new(&[(other, 1), (derived, -1)]) });
+            }
         }
         forms
     }
@@ -281,14 +299,14 @@ impl Vocabulary {
                 form.values.iter().fold((i64::MAX, i64::MIN), |(low, high), &value| (low.min(value), high.max(value)));
             let (from, to) = (low.max(low.min(0).max(-reach).min(high)), high.min(low.max(0) + reach));
             let (mut equal, mut below) = (
-                vec![vec![0u64; len.div_ceil(64)]; (to - from + 1).max(0) as usize],
+                vec![vec![0u64; len.div_ceil(64)]; (to - from + 1).max(0).to_index()],
                 bits(form.values.iter().map(|&value| value < from), len),
             );
             form.values
                 .iter()
                 .enumerate()
                 .filter(|pair| (from..=to).contains(pair.1))
-                .for_each(|(row, &value)| equal[(value - from) as usize][row / 64] |= 1 << (row % 64));
+                .for_each(|(row, &value)| equal[(value - from).to_index()][row / 64] |= 1 << (row % 64));
             for (constant, equal) in (from..).zip(equal).filter(|pair| pair.1.iter().any(|&word| word != 0)) {
                 below.iter_mut().zip(&equal).for_each(|(below, equal)| *below |= equal);
                 for (relation, bits) in [("==", equal), ("<=", below.clone())]

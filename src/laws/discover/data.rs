@@ -5,12 +5,12 @@ use crate::interval::Interval;
 use crate::laws::test::usable;
 use crate::limits::Budget;
 use crate::machine::sample::{Case, Narrowing, Odometer, Sampler};
-use crate::machine::{Program, Setup, Value};
+use crate::machine::{Player, Position, Program, Value};
+use crate::query::table::Tabulation;
 use crate::rules::{Domain, Type};
 use crate::solve::oracle::is_decided;
-use crate::solve::table::Table;
-use crate::solve::{Goal, Settings, Solver};
-use std::collections::{BTreeMap, HashMap, btree_map::Entry};
+use crate::solve::{Goal, Settings, Solver, Solvers};
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 /// Positions with the first player to move that no ending has decided.
@@ -20,6 +20,19 @@ pub struct Data {
     pub values: Vec<i64>,
 }
 
+/// What a feature is made by last, as far as that decides what it is combined with.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin {
+    /// It is a param that is a number.
+    Param,
+    Xor,
+    /// The least or the largest of several.
+    Extreme,
+    /// A number times the golden ratio, rounded down.
+    Golden,
+    Other,
+}
+
 /// A number that can be read off a position.
 #[derive(Clone)]
 pub struct Feature {
@@ -27,6 +40,13 @@ pub struct Feature {
     pub text: String,
     pub values: Vec<i64>,
     pub cost: f64,
+    pub origin: Origin,
+}
+
+impl Feature {
+    pub fn made_by(self, origin: Origin) -> Self {
+        Self { origin, ..self }
+    }
 }
 
 pub struct Source {
@@ -36,7 +56,7 @@ pub struct Source {
     /// The free params that the game reads, and the state.
     pub variables: Vec<usize>,
     pub goal: Goal,
-    solvers: BTreeMap<Case, Solver>,
+    solvers: Solvers,
     side: f64,
 }
 
@@ -52,35 +72,18 @@ impl Source {
             fixed: fixed.clone(),
             variables,
             goal,
-            solvers: BTreeMap::new(),
+            solvers: Solvers::new(program, &Settings::lawless(budget)),
             side: 2.0,
         }
     }
 
     /// A solver for the params of `case` and its position, if that exists and is not decided.
-    pub fn place<'s>(
-        program: &Arc<Program>,
-        solvers: &'s mut BTreeMap<Case, Solver>,
-        case: &Case,
-        budget: &Budget,
-    ) -> Result<Option<(&'s mut Solver, Vec<i64>)>> {
-        let params: Case = case
-            .iter()
-            .zip(&program.rules.variables)
-            .map(|(value, variable)| value.clone().filter(|_| variable.global.is_some()))
-            .collect();
-        let solver = match solvers.entry(params) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => {
-                new.insert(Solver::new(&Setup::with(program, budget, case)?.finish(&[])?, &Settings::lawless(budget))?)
-            }
-        };
-        let part = solver
-            .instance
-            .position(program.rules.state.iter().map(|&variable| case[variable].clone()).collect(), 0)?
-            .part(0)
-            .to_vec();
-        Ok((solver.machine.exists(&part)? && !is_decided(&mut solver.machine, &part)?).then_some((solver, part)))
+    pub fn place<'s>(solvers: &'s mut Solvers, case: &Case) -> Result<Option<(&'s mut Solver, Position)>> {
+        let state = solvers.program.rules.state.iter().map(|&variable| case[variable].clone()).collect();
+        let solver = solvers.get(case)?;
+        let position = solver.instance.position(state, Player::First)?;
+        let is_open = solver.machine.exists(position.part(0))? && !is_decided(&mut solver.machine, position.part(0))?;
+        Ok(is_open.then_some((solver, position)))
     }
 
     fn narrowings(&self) -> Vec<Narrowing> {
@@ -105,17 +108,14 @@ impl Source {
             );
         }
         let mut data = Data::default();
-        Table::new(&self.program, &Settings::lawless(&self.budget), narrowings, 0, self.goal, false)?.each(
-            &mut |row| {
-                if rules.endings.len() == 1
-                    || Self::place(&self.program, &mut self.solvers, row.values, &self.budget)?.is_some()
-                {
-                    data.cases.push(row.values.clone());
-                    data.values.push(row.value);
-                }
-                Ok(())
-            },
-        )?;
+        let mut solvers = Solvers::new(&self.program, &self.solvers.settings);
+        Tabulation::new(&solvers, narrowings, Player::First, false)?.each(&mut solvers, self.goal, &mut |entry| {
+            if rules.endings.len() == 1 || Self::place(&mut self.solvers, entry.values)?.is_some() {
+                data.cases.push(entry.values.clone());
+                data.values.push(entry.worth.word());
+            }
+            Ok(())
+        })?;
         Ok(data)
     }
 
@@ -138,8 +138,8 @@ impl Source {
                 continue;
             };
             let solve = || {
-                Self::place(&self.program, &mut self.solvers, &case, &self.budget)?
-                    .map(|(solver, part)| solver.value(&part, self.goal))
+                Self::place(&mut self.solvers, &case)?
+                    .map(|(solver, position)| solver.value(position.part(0), self.goal))
                     .transpose()
             };
             if let Some(value) = usable(self.budget.within(300_000, solve))?.flatten().flatten() {
@@ -176,6 +176,11 @@ impl Source {
                 features.push(Feature {
                     text,
                     cost,
+                    origin: if variable.global.is_some() && !variable.ty.on_heap() {
+                        Origin::Param
+                    } else {
+                        Origin::Other
+                    },
                     values: data.cases.iter().map(|case| case[index].as_ref().map_or(0, read)).collect(),
                 })
             };
@@ -272,10 +277,10 @@ impl<'d> Lattice<'d> {
         {
             let line: Vec<i64> =
                 (0..).map_while(|steps| self.values.get(&Self::moved(start, direction, steps)).copied()).collect();
-            let holds = |repeat: &crate::solve::period::Repeat| {
+            let holds = |repeat: &crate::solve::repeats::Repeat| {
                 line.len() - repeat.start >= (line.len() / 2).max(2 * repeat.period + repeat.period / 2).max(6)
             };
-            crate::solve::period::repeats(&line)
+            crate::solve::repeats::repeats(&line)
                 .filter(holds)
                 .min_by_key(|repeat| repeat.start)
                 .into_iter()

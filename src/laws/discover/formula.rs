@@ -4,10 +4,11 @@ use super::atoms::{Atom, Condition, Vocabulary, bits, derive, remainder, tight};
 use super::cover::{Clause, cost, cover};
 use super::data::Data;
 use crate::error::Result;
+use crate::index::ToIndex;
 use crate::laws::test::show;
 use crate::limits::Budget;
 use crate::rules::LawKind;
-use crate::solve::period::observed;
+use crate::solve::repeats::observed;
 
 /// A formula that costs more than this is a list of cases, not a pattern.
 const MAX_COST: f64 = 260.0;
@@ -167,8 +168,9 @@ pub fn closed_form(vocabulary: &Vocabulary, data: &Data) -> Option<Vec<String>> 
         *heap.values.first()?,
     );
     let (start, period) = (low + repeat.start as i64, repeat.period as i64);
-    let cycle: Vec<i64> =
-        (0..period).map(|residue| data.values[repeat.start + (residue - start).rem_euclid(period) as usize]).collect();
+    let cycle: Vec<i64> = (0..period)
+        .map(|residue| data.values[repeat.start + (residue - start).rem_euclid(period).to_index()])
+        .collect();
     let index = if low == 0 { name.clone() } else { format!("{name} - {low}") };
     let early =
         (repeat.start > 0).then(|| format!("if {name} < {start}: return {:?}[{index}]", &data.values[..repeat.start]));

@@ -14,9 +14,9 @@ use crate::machine::Program;
 use crate::machine::sample::Case;
 use crate::rules::{LawKind, Rules};
 use crate::solve::oracle::claim;
-use crate::solve::{Goal, Log};
+use crate::solve::{Event, Goal, Settings, Solvers, Trace};
 use atoms::Vocabulary;
-use data::{Data, Lattice, Source, directions};
+use data::{Data, Lattice, Origin, Source, directions};
 use std::sync::Arc;
 
 /// The positions of each table. A law that is learnt from one must hold on the next.
@@ -39,7 +39,7 @@ pub struct Discoverer<'d> {
     source: Source,
     kind: LawKind,
     z3: Option<&'d mut Z3>,
-    pub log: Option<Log>,
+    pub trace: Trace,
     /// What has been tried, for the note that says no law was found.
     pub tried: String,
     /// Whether larger tables were wanted, but did not fit in memory.
@@ -54,7 +54,7 @@ impl<'d> Discoverer<'d> {
             source: Source::new(program, fixed, Goal::of_law(kind), budget),
             kind,
             z3,
-            log: None,
+            trace: Trace::default(),
             tried: "not even a small table could be solved".into(),
             lacked_memory: false,
             found: None,
@@ -85,17 +85,15 @@ impl<'d> Discoverer<'d> {
     fn validated(&self, law: &str, data: &Data) -> Result<Option<Arc<Program>>> {
         let source = &self.source.program.rules.source;
         let Ok(rules) = Rules::parse(&source.name, &format!("{}\n{law}", source.text)) else { return Ok(None) };
-        let (index, program, mut solvers) = (rules.laws.len() - 1, Program::new(rules), Default::default());
+        let index = rules.laws.len() - 1;
+        let program = Program::new(rules);
+        let mut solvers = Solvers::new(&program, &Settings::lawless(&self.source.budget));
+        let mut claimed = |case: &Case| match Source::place(&mut solvers, case)? {
+            Some((solver, position)) => claim(&mut solver.machine, index, position.part(0)),
+            None => Ok(None),
+        };
         for (case, &value) in data.cases.iter().zip(&data.values).rev() {
-            let placed = Source::place(&program, &mut solvers, case, &self.source.budget);
-            if usable(
-                placed.and_then(|placed| {
-                    placed.map_or(Ok(None), |(solver, part)| claim(&mut solver.machine, index, &part))
-                }),
-            )?
-            .flatten()
-                != Some(value)
-            {
+            if usable(claimed(case))?.flatten() != Some(value) {
                 return Ok(None);
             }
         }
@@ -104,9 +102,7 @@ impl<'d> Discoverer<'d> {
 
     /// Whether the search is over.
     fn consider(&mut self, law: String, larger: &Data) -> Result<bool> {
-        self.log.iter().for_each(|log| {
-            log(&format!("a candidate, to hold against {}:\n{law}", counted(larger.values.len(), "position")))
-        });
+        self.trace.tell(&Event::Candidate { law: law.clone(), positions: larger.values.len() });
         let Some(program) =
             self.validated(&law, larger)?.filter(|_| self.found.as_ref().is_none_or(|found| found.law != law))
         else {
@@ -174,12 +170,7 @@ impl<'d> Discoverer<'d> {
                 data = lattice.representatives(&invariants);
                 base = self.source.features(&data);
             }
-            let is_param: Vec<bool> = base
-                .iter()
-                .map(|feature| {
-                    rules.variable(&feature.text).is_some_and(|variable| rules.variables[variable].global.is_some())
-                })
-                .collect();
+            let is_param: Vec<bool> = base.iter().map(|feature| feature.origin == Origin::Param).collect();
             self.tried = format!(
                 "sums, remainders, xor, powers of two, primes and the golden ratio, on {}",
                 counted(data.values.len(), "position")

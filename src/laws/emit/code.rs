@@ -150,7 +150,7 @@ pub enum Read {
     Word,
     /// So many integers.
     Ints,
-    /// Moves to the next line, if this one has been read to its end.
+    /// MoveSet to the next line, if this one has been read to its end.
     BeginLine,
     /// Whether this line has more words.
     InLine,

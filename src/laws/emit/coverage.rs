@@ -1,12 +1,12 @@
 //! Whether a file's own laws are enough for a program that has no search in it.
 
 use crate::error::{ErrorKind, Result};
-use crate::judge::run::{Runner, locked};
+use crate::judge::run::Runner;
 use crate::laws::test::usable;
 use crate::machine::Program;
 use crate::machine::sample::{Odometer, Sampler};
 use crate::solve::oracle::is_decided;
-use crate::solve::{Certainty, Goal, Settings, Solver};
+use crate::solve::{Certainty, Goal, Settings, Solver, Solvers};
 use std::sync::Arc;
 
 const SAMPLES: u64 = 4000;
@@ -26,7 +26,7 @@ pub fn laws_answer_inputs(program: &Arc<Program>, settings: &Settings) -> Result
         return Ok(false);
     }
     let sampler = Sampler::of_input(program, &settings.budget);
-    let mut runner = Runner::new(program, settings);
+    let mut runner = Runner::new(Solvers::new(program, settings));
     let (mut odometer, mut rng) = (Odometer::default(), fastrand::Rng::with_seed(0));
     for round in 0..SAMPLES {
         let case = if round % 4 > 0 {
@@ -39,9 +39,9 @@ pub fn laws_answer_inputs(program: &Arc<Program>, settings: &Settings) -> Result
             Err(error) if error.kind() == ErrorKind::FalseLaw => return Err(error),
             other => usable(other)?.flatten(),
         };
-        if answer.is_some_and(|(_, answerer)| has_searched(&mut locked(&answerer).solver)) {
+        if answer.is_some() && runner.with_last_solver(|solver, _| has_searched(solver)) == Some(true) {
             return Ok(false);
         }
     }
-    Ok(runner.laws_used.0.iter().any(|&used| used != Certainty::Exact))
+    Ok(runner.laws_used().weakest() != Certainty::Exact)
 }

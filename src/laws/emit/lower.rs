@@ -24,7 +24,7 @@ pub enum Purpose {
 pub fn refusal(rules: &Rules, span: Span, what: &str) -> Error {
     Error::rules(format!("{what} cannot be written in another language"))
         .at(&rules.source, span)
-        .help("`zug run` answers the input instead")
+        .remedy_is(crate::error::Remedy::RunInstead)
 }
 
 /// `None` for a tuple whose fields are kept in different ways.

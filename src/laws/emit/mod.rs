@@ -24,10 +24,15 @@ use crate::rules::Rules;
 use crate::solve::Certainty;
 use assemble::Assembler;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// What a solution is written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Language {
+    /// From 3.8 on, PyPy included.
     Python,
+    /// C++17.
     Cpp,
+    /// The 2021 edition.
     Rust,
 }
 

@@ -15,14 +15,14 @@ use super::smt::{Remainders, Script, is_remainder_by_variable, needs_vectors};
 use super::z3::Z3;
 use crate::error::{Cause, Error, ErrorKind};
 use crate::laws::edges;
-use crate::laws::step::{Moves, SAMPLED_CHOICES, SAMPLED_MOVES, StepTester, solver_at};
+use crate::laws::step::{MoveSet, SAMPLED_CHOICES, SAMPLED_MOVES, StepTester, solver_at};
 use crate::laws::test::usable;
 use crate::limits::Budget;
 use crate::machine::sample::Case;
-use crate::machine::{Machine, Move, Program, Value};
-use crate::shape::{Family, Kind, Point, Step, Sym, Term, Terms, Valued};
+use crate::machine::{LegalMove, Machine, Player, Program, Value};
 use crate::solve::Settings;
 use crate::solve::oracle::claim;
+use crate::symbolic::{Family, Kind, Point, Step, Sym, Term, Terms, Valued};
 use std::sync::Arc;
 
 /// The steps that the interpreter may take at one position.
@@ -136,7 +136,7 @@ struct Lister<'l> {
     machine: &'l mut Machine,
     part: &'l [i64],
     turn: i64,
-    moves: Vec<Move>,
+    moves: Vec<LegalMove>,
 }
 
 impl Lister<'_> {
@@ -237,7 +237,8 @@ impl Auditor<'_> {
     /// `None` where the position does not exist.
     fn audit(&self, side: &Side, case: &Case) -> Shown<Option<Audited>> {
         let settings = Settings::lawless(self.budget);
-        let placed = self.budget.within(POSITION_WORK, || solver_at(&self.program, case, side.turn, &settings));
+        let placed =
+            self.budget.within(POSITION_WORK, || solver_at(&self.program, case, Player::of_word(side.turn), &settings));
         let Some((mut solver, part)) = usable(placed)?.flatten() else { return Ok(None) };
         let description = solver.instance.describe_with_params(&part);
         // The instance has the bags among the params sorted, and so has the position among the state.
@@ -350,14 +351,14 @@ pub fn audit(
     let mut cases = edges::positions(&program, fixed, &derived_constants(terms, &roots), budget)?;
     cases.truncate((EVALUATIONS / terms.len()).max(LEAST_POSITIONS));
 
-    let steps = StepTester::new(&program, laws, Moves::Sampled, budget);
+    let steps = StepTester::new(&program, laws, MoveSet::Sampled, budget);
     let auditor = Auditor { program, encoding, budget };
     let mut audited = Vec::new();
     for case in &cases {
         for side in &sides {
             audited.extend(auditor.audit(side, case)?);
             for &law in laws {
-                if let Some(found) = steps.contradiction(law, case, side.turn)? {
+                if let Some(found) = steps.contradiction(law, case, Player::of_word(side.turn))? {
                     let refutation = found.refutation;
                     return Err(failure(
                         &refutation.why,
@@ -370,10 +371,10 @@ pub fn audit(
     audit_scripts(z3, terms, roots, &audited)
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "system"))]
 mod tests {
     use super::*;
-    use crate::shape::Symbolic;
+    use crate::symbolic::Symbolic;
     use crate::tests::{deep, rules, z3};
 
     const RULES: &str = "state n: 0..\nmove take(k in 1..min(n, 2000)) if k <= 3:\n    n -= k\n\

@@ -11,16 +11,16 @@ pub use smt::Remainders;
 pub use z3::{Answer, Z3};
 
 use super::proofs::{self, Proof};
-use super::step::{Moves, StepTester, solver_at};
+use super::step::{MoveSet, StepTester, solver_at};
 use super::test::{Refutation, Tester, usable};
 use crate::error::Result;
 use crate::limits::Budget;
-use crate::machine::Program;
 use crate::machine::sample::Case;
+use crate::machine::{Part, Program};
 use crate::rules::LawKind;
-use crate::shape::{Symbolic, Term, Terms};
 use crate::solve::oracle::Progress;
 use crate::solve::{Goal, Settings};
+use crate::symbolic::{Symbolic, Term, Terms};
 use obligations::{Assumptions, Encoding, Obstacle, Shown};
 use std::sync::Arc;
 
@@ -35,14 +35,19 @@ pub enum Verdict {
 }
 
 /// The numbers that a proof speaks of.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
 pub enum Scope {
+    /// All integers.
+    #[serde(rename = "all sizes")]
     AllSizes,
-    /// It needed bit-vectors.
+    /// Those of 64 bits, since the proof needed bit-vectors.
+    #[serde(rename = "all 64-bit values")]
     Words,
 }
 
 impl Scope {
+    /// Its name in JSON.
     pub fn name(self) -> &'static str {
         match self {
             Scope::AllSizes => "all sizes",
@@ -91,7 +96,7 @@ impl Prover<'_> {
             let value = if is_open {
                 None
             } else {
-                usable(self.budget.within(20_000_000, || solver.value(&part, Goal::of_law(kind))))?.flatten()
+                usable(self.budget.within(20_000_000, || solver.value(Part::of(&part), Goal::of_law(kind))))?.flatten()
             };
             let beyond = || {
                 Obstacle::Unknown(format!(
@@ -152,7 +157,7 @@ pub fn prove(
     }
     let mut verdicts: Vec<Option<Verdict>> =
         tester.refutations.into_iter().map(|refutation| refutation.map(Verdict::Refuted)).collect();
-    let steps = StepTester::new(program, laws, Moves::All, budget);
+    let steps = StepTester::new(program, laws, MoveSet::All, budget);
     let verdict = |law: usize, obstacle: &Obstacle| {
         let line = rules.source.line(rules.laws[law].span);
         Ok(match obstacle {

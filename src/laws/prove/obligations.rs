@@ -7,17 +7,18 @@ use super::witness::{Candidates, find_lack};
 use super::z3::{Answer, Z3};
 use crate::error::{Error, Result};
 use crate::interval::Interval;
+use crate::machine::Player;
 use crate::machine::sample::Case;
 use crate::rules::ir::{Expr, Op};
 use crate::rules::{DRAW, Domain, LOSE, LawKind, WIN};
-use crate::shape::{Family, Step, Sym, Symbolic, Term, Unsupported, Valued};
+use crate::symbolic::{Family, Step, Sym, Symbolic, Term, Unsupported, Valued};
 
 /// Why a law is not proved.
 pub enum Obstacle {
     /// A position, by variable and with the player to move, at which an obligation fails; and which one.
-    At(Case, i64, &'static str),
+    At(Case, Player, &'static str),
     /// The same, for a position that a move leads to and that has no known value.
-    Uncovered(Case, i64),
+    Uncovered(Case, Player),
     Unknown(String),
     /// The same, where the reason names a line of its own.
     InLine(String),
@@ -175,7 +176,7 @@ impl Encoding {
         let mut symbols = self.symbols.clone();
         rules.state.iter().zip(state).for_each(|(&variable, symbol)| symbols[variable] = Some(symbol.clone()));
         let mut word = |term: Term| {
-            Some(crate::shape::Tape::new(&self.symbolic.terms, &inputs, &[term]).at(&point[..inputs.len()])[0])
+            Some(crate::symbolic::Tape::new(&self.symbolic.terms, &inputs, &[term]).at(&point[..inputs.len()])[0])
         };
         Ok(symbols
             .iter()
@@ -187,7 +188,9 @@ impl Encoding {
     fn judge(&self, answer: Answer, turn: usize, what: &'static str) -> Shown {
         match answer {
             Answer::Unsat => Ok(()),
-            Answer::Sat(model) => Err(Obstacle::At(self.case(&self.state, &[], &model)?, turn as i64, what)),
+            Answer::Sat(model) => {
+                Err(Obstacle::At(self.case(&self.state, &[], &model)?, Player::of_word(turn as i64), what))
+            }
             Answer::OutOfTime => Err(Obstacle::OutOfTime),
             Answer::Unknown(why) => Err(Obstacle::Unknown(why)),
         }
@@ -326,7 +329,10 @@ impl Encoding {
             match check_exactly(z3, terms, unknown, &[&self.free[..], &choices].concat())? {
                 Answer::Sat(model) if !family.split => {
                     let turn = family.next_turn(claimed.turn, self.steps.len() == 1);
-                    return Err(Obstacle::Uncovered(self.case(&family.parts[0], &choices, &model)?, turn as i64));
+                    return Err(Obstacle::Uncovered(
+                        self.case(&family.parts[0], &choices, &model)?,
+                        Player::of_word(turn as i64),
+                    ));
                 }
                 answer => self.judge(answer, claimed.turn, "a split leaves a part that no Grundy law covers")?,
             }
@@ -401,7 +407,7 @@ impl Encoding {
             }));
         }
         let (count, mut learner, mut lessons) =
-            (own.len() + params.len() + 2, crate::shape::Terms::default(), Vec::new());
+            (own.len() + params.len() + 2, crate::symbolic::Terms::default(), Vec::new());
         let unknowns: Vec<Term> = (0..count)
             .map(|at| learner.variable(if at + 1 < count { Interval::new(-64, 64) } else { Interval::ALL }))
             .collect();

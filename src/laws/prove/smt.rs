@@ -6,7 +6,8 @@
 
 use crate::interval::Interval;
 use crate::rules::ir::Op;
-use crate::shape::{Function, Kind, Tape, Term, Terms};
+use crate::symbolic::{Function, Kind, Tape, Term, Terms};
+use easy_smt::{Context, ContextBuilder, SExpr};
 use std::collections::HashSet;
 
 /// How a remainder by a variable is told to Z3.
@@ -20,13 +21,14 @@ pub enum Remainders {
 
 pub struct Script<'t> {
     terms: &'t Terms,
+    smt: Context,
     /// The width of bit-vectors. It is chosen so that, with 64-bit variables, no term wraps.
     pub width: Option<u32>,
     /// The variables, and the terms that are described rather than defined.
     pub unknowns: Vec<Term>,
     /// Oldest first.
-    definitions: Vec<(Term, String)>,
-    assumptions: Vec<String>,
+    definitions: Vec<(Term, SExpr)>,
+    assumptions: Vec<SExpr>,
 }
 
 /// The bits of a number that is surely small and not negative.
@@ -59,17 +61,15 @@ fn vector_width(terms: &Terms, all: &[Term]) -> Result<u32, String> {
     Ok(bits)
 }
 
-fn name(term: Term) -> String {
-    format!("t{}", term.index())
-}
-
 impl<'t> Script<'t> {
     /// Gives a name to `roots` and to all that they are made of. The error says what cannot be encoded.
     pub fn new(terms: &'t Terms, roots: &[Term], remainders: Remainders) -> Result<Self, String> {
         let all = terms.below(roots, |_| false);
         let is_wide = all.iter().any(|&term| needs_vectors(terms, term));
         let width = if is_wide { Some(vector_width(terms, &all)?) } else { None };
-        let mut script = Self { terms, width, unknowns: Vec::new(), definitions: Vec::new(), assumptions: Vec::new() };
+        let smt = ContextBuilder::new().build().map_err(|error| error.to_string())?;
+        let mut script =
+            Self { terms, smt, width, unknowns: Vec::new(), definitions: Vec::new(), assumptions: Vec::new() };
         for term in all {
             let description = match *terms.kind(term) {
                 Kind::Sum(_, ref parts) if parts.is_empty() => continue,
@@ -94,252 +94,296 @@ impl<'t> Script<'t> {
         Ok(script)
     }
 
-    fn describe_root(&self, root: Term, of: Term) -> String {
-        let (r, a) = (name(root), self.number(of));
-        format!("(and (>= {r} 0) (ite (< {a} 0) (= {r} 0) (and (<= (* {r} {r}) {a}) (< {a} (* (+ {r} 1) (+ {r} 1))))))")
+    fn describe_root(&self, root: Term, of: Term) -> SExpr {
+        let smt = &self.smt;
+        let [root, of] = [self.name(root), self.number(of)];
+        let zero = self.literal(0);
+        let next = smt.plus(root, self.literal(1));
+        let is_floor = smt.and(smt.lte(smt.times(root, root), of), smt.lt(of, smt.times(next, next)));
+        smt.and(smt.gte(root, zero), smt.ite(smt.lt(of, zero), smt.eq(root, zero), is_floor))
     }
 
     /// Its bounds, and how it follows from earlier remainders by the same divisor. The premise that the divisor is
     /// positive makes it true even if the range of the divisor were wrong.
-    fn describe_remainder(&self, remainder: Term, of: Term, by: Term) -> String {
-        let (r, a, m) = (name(remainder), self.number(of), self.number(by));
-        let mut facts = format!("(<= 0 {r}) (< {r} {m}) (=> (>= {a} 0) (or (= {a} {r}) (>= {a} (+ {r} {m}))))");
+    fn describe_remainder(&self, remainder: Term, of: Term, by: Term) -> SExpr {
+        let smt = &self.smt;
+        let [rest, dividend, modulus] = [self.name(remainder), self.number(of), self.number(by)];
+        let zero = self.literal(0);
+        let laps = smt.or(smt.eq(dividend, rest), smt.gte(dividend, smt.plus(rest, modulus)));
+        let mut facts = vec![smt.lte(zero, rest), smt.lt(rest, modulus), smt.imp(smt.gte(dividend, zero), laps)];
         let earlier = self.unknowns.iter().filter_map(|&other| match *self.terms.kind(other) {
             Kind::Binary(Op::Mod, other_of, other_by) if other_by == by => Some((other, other_of)),
             _ => None,
         });
         for (other, other_of) in earlier.take(3) {
-            let moved = format!("(+ {} (- {a} {}))", name(other), self.number(other_of));
-            let wrapped = format!("(ite (< {moved} 0) (+ {moved} {m}) (ite (< {moved} {m}) {moved} (- {moved} {m})))");
-            facts += &format!(" (=> (and (<= (- {m}) {moved}) (< {moved} (* 2 {m}))) (= {r} {wrapped}))");
+            let moved = smt.plus(self.name(other), smt.sub(dividend, self.number(other_of)));
+            let lowered = smt.ite(smt.lt(moved, modulus), moved, smt.sub(moved, modulus));
+            let wrapped = smt.ite(smt.lt(moved, zero), smt.plus(moved, modulus), lowered);
+            let is_near =
+                smt.and(smt.lte(smt.negate(modulus), moved), smt.lt(moved, smt.times(self.literal(2), modulus)));
+            facts.push(smt.imp(is_near, smt.eq(rest, wrapped)));
         }
-        format!("(=> (> {m} 0) (and {facts}))")
+        smt.imp(smt.gt(modulus, zero), self.call("and", facts))
     }
 
-    /// The commands that assert `assertions`, and call the values of `shown` `v0`, `v1` and so on.
+    /// The commands that assert `assertions`, and give each of `shown` its [name](Self::shown).
     pub fn question(&self, assertions: &[Term], shown: &[Term]) -> String {
-        let sort = self.sort();
+        let smt = &self.smt;
         let mut commands = Vec::new();
         for &unknown in &self.unknowns {
-            commands.push(format!("(declare-const {} {sort})", name(unknown)));
+            commands.push(self.call("declare-const", [self.name(unknown), self.sort()]));
         }
-        for (term, body) in &self.definitions {
-            let sort = if self.terms.kind(*term).is_condition() { "Bool" } else { &sort };
-            commands.push(format!("(define-fun {} () {sort} {body})", name(*term)));
+        for &(term, body) in &self.definitions {
+            let sort = if self.terms.kind(term).is_condition() { smt.atom("Bool") } else { self.sort() };
+            commands.push(self.call("define-fun", [self.name(term), smt.list(Vec::new()), sort, body]));
         }
-        for assumption in &self.assumptions {
-            commands.push(format!("(assert {assumption})"));
+        for &assumption in &self.assumptions {
+            commands.push(self.call("assert", [assumption]));
         }
         for &assertion in assertions {
-            commands.push(format!("(assert {})", self.condition(assertion)));
+            commands.push(self.call("assert", [self.condition(assertion)]));
         }
         for (at, &term) in shown.iter().enumerate() {
-            commands.push(format!("(declare-const v{at} {sort})(assert (= v{at} {}))", self.number(term)));
+            commands.push(self.call("declare-const", [self.shown(at), self.sort()]));
+            commands.push(self.call("assert", [smt.eq(self.shown(at), self.number(term))]));
         }
-        commands.join("\n")
+        commands.into_iter().map(|command| self.line(command)).collect()
     }
 
-    /// Defines `holds`, which takes a value for each of the unknowns and then for each of `shown`. It says that all
-    /// the assumptions hold, and that `shown` have those values.
-    pub fn predicate(&self, shown: &[Term]) -> String {
-        let sort = self.sort();
-        let names = self.unknowns.iter().map(|&unknown| name(unknown));
-        let names = names.chain((0..shown.len()).map(|at| format!("v{at}")));
-        let arguments: String = names.map(|name| format!("({name} {sort})")).collect();
-        let lets: String =
-            self.definitions.iter().map(|(term, body)| format!("(let (({} {body}))\n", name(*term))).collect();
-        let equalities: String =
-            shown.iter().enumerate().map(|(at, &term)| format!("(= v{at} {})", self.number(term))).collect();
-        let (assumptions, closing) = (self.assumptions.concat(), ")".repeat(self.definitions.len()));
-        format!("(define-fun holds ({arguments}) Bool {lets}(and true {assumptions} {equalities}){closing})")
+    /// The command that asks for the values of the first `count` terms that a question has shown.
+    pub fn values(&self, count: usize) -> String {
+        self.line(self.call("get-value", [self.smt.list((0..count).map(|at| self.shown(at)).collect())]))
     }
 
-    fn sort(&self) -> String {
-        self.width.map_or("Int".into(), |width| format!("(_ BitVec {width})"))
+    /// Commands that print `true` for each of `rows` at which all the assumptions hold. A row has a value for each of
+    /// the unknowns, and then the values that `shown` must have.
+    pub fn predicate(&self, shown: &[Term], rows: &[Vec<i128>]) -> String {
+        let smt = &self.smt;
+        let names = self.unknowns.iter().map(|&unknown| self.name(unknown));
+        let names = names.chain((0..shown.len()).map(|at| self.shown(at)));
+        let arguments = smt.list(names.map(|name| smt.list(vec![name, self.sort()])).collect());
+        let equalities = shown.iter().enumerate().map(|(at, &term)| smt.eq(self.shown(at), self.number(term)));
+        let claim = self.all(self.assumptions.iter().copied().chain(equalities));
+        let body = self.with_names(&self.definitions, claim);
+        let mut commands = self.line(self.call("define-fun", [smt.atom("holds"), arguments, smt.atom("Bool"), body]));
+        for row in rows {
+            let holds = self.call("holds", row.iter().map(|&value| self.literal(value)));
+            commands += &self.line(self.call("simplify", [holds]));
+        }
+        commands
     }
 
-    pub fn literal(&self, value: i128) -> String {
-        let magnitude = self.width.map_or(value.abs().to_string(), |width| format!("(_ bv{} {width})", value.abs()));
-        if value < 0 { format!("({} {magnitude})", self.pick("-", "bvneg")) } else { magnitude }
+    fn line(&self, command: SExpr) -> String {
+        format!("{}\n", self.smt.display(command))
     }
 
-    fn pick(&self, of_integers: &'static str, of_vectors: &'static str) -> &'static str {
-        if self.width.is_some() { of_vectors } else { of_integers }
+    fn call(&self, function: &str, arguments: impl IntoIterator<Item = SExpr>) -> SExpr {
+        self.smt.list([self.smt.atom(function)].into_iter().chain(arguments).collect())
     }
 
-    fn at_most(&self, a: &str, b: &str) -> String {
-        format!("({} {a} {b})", self.pick("<=", "bvsle"))
+    /// Calls the function for integers, or its twin for bit-vectors.
+    fn arithmetic(&self, of_integers: &str, of_vectors: &str, arguments: impl IntoIterator<Item = SExpr>) -> SExpr {
+        self.call(if self.width.is_some() { of_vectors } else { of_integers }, arguments)
     }
 
-    fn bounds(&self, variable: Term) -> String {
-        let (range, name) = (
-            self.terms.range(variable).meet(if self.width.is_some() { Interval::WORD } else { Interval::ALL }),
-            self.number(variable),
-        );
-        let low = (range.low > Interval::ALL.low).then(|| self.at_most(&self.literal(range.low), &name));
-        let high = (range.high < Interval::ALL.high).then(|| self.at_most(&name, &self.literal(range.high)));
-        format!("(and true {} {})", low.unwrap_or_default(), high.unwrap_or_default())
+    fn all(&self, conditions: impl IntoIterator<Item = SExpr>) -> SExpr {
+        self.call("and", [self.smt.true_()].into_iter().chain(conditions))
     }
 
-    fn number(&self, term: Term) -> String {
+    fn bind(&self, name: SExpr, value: SExpr, inside: SExpr) -> SExpr {
+        self.call("let", [self.smt.list(vec![self.smt.list(vec![name, value])]), inside])
+    }
+
+    /// `definitions` have the oldest first.
+    fn with_names(&self, definitions: &[(Term, SExpr)], inside: SExpr) -> SExpr {
+        definitions.iter().rev().fold(inside, |inside, &(term, body)| self.bind(self.name(term), body, inside))
+    }
+
+    fn name(&self, term: Term) -> SExpr {
+        self.smt.atom(format!("t{}", term.index()))
+    }
+
+    /// `v0`, `v1` and so on.
+    fn shown(&self, at: usize) -> SExpr {
+        self.smt.atom(format!("v{at}"))
+    }
+
+    fn sort(&self) -> SExpr {
+        match self.width {
+            Some(width) => self.call("_", [self.smt.atom("BitVec"), self.smt.numeral(width)]),
+            None => self.smt.atom("Int"),
+        }
+    }
+
+    fn literal(&self, value: i128) -> SExpr {
+        let magnitude = match self.width {
+            Some(width) => self.call("_", [self.smt.atom(format!("bv{}", value.abs())), self.smt.numeral(width)]),
+            None => self.smt.numeral(value.unsigned_abs()),
+        };
+        if value < 0 { self.arithmetic("-", "bvneg", [magnitude]) } else { magnitude }
+    }
+
+    fn at_most(&self, a: SExpr, b: SExpr) -> SExpr {
+        self.arithmetic("<=", "bvsle", [a, b])
+    }
+
+    fn equals(&self, term: Term, value: i128) -> SExpr {
+        self.smt.eq(self.number(term), self.literal(value))
+    }
+
+    fn bounds(&self, variable: Term) -> SExpr {
+        let range = self.terms.range(variable).meet(if self.width.is_some() { Interval::WORD } else { Interval::ALL });
+        let name = self.number(variable);
+        let low = (range.low > Interval::ALL.low).then(|| self.at_most(self.literal(range.low), name));
+        let high = (range.high < Interval::ALL.high).then(|| self.at_most(name, self.literal(range.high)));
+        self.all(low.into_iter().chain(high))
+    }
+
+    fn number(&self, term: Term) -> SExpr {
         match self.terms.kind(term) {
             Kind::Sum(constant, parts) if parts.is_empty() => self.literal(*constant),
-            kind if kind.is_condition() => format!("(ite t{} {} {})", term.index(), self.literal(1), self.literal(0)),
-            _ => format!("t{}", term.index()),
+            kind if kind.is_condition() => self.smt.ite(self.name(term), self.literal(1), self.literal(0)),
+            _ => self.name(term),
         }
     }
 
-    fn condition(&self, term: Term) -> String {
-        if self.terms.kind(term).is_condition() {
-            format!("t{}", term.index())
-        } else {
-            format!("(not (= {} {}))", self.number(term), self.literal(0))
-        }
+    fn condition(&self, term: Term) -> SExpr {
+        if self.terms.kind(term).is_condition() { self.name(term) } else { self.smt.not(self.equals(term, 0)) }
     }
 
-    fn bit(&self, term: Term, bit: u32) -> String {
-        let (range, number) = (self.terms.range(term), self.number(term));
+    /// Over the integers.
+    fn bit(&self, term: Term, bit: u32) -> SExpr {
+        let smt = &self.smt;
+        let range = self.terms.range(term);
         if range.len() > 64 {
-            return format!("(>= (mod {number} {}) {})", 2 << bit, 1 << bit);
+            return smt.gte(smt.modulo(self.number(term), self.literal(2 << bit)), self.literal(1 << bit));
         }
-        format!(
-            "(or false {})",
-            (range.low..=range.high)
-                .filter(|value| value >> bit & 1 == 1)
-                .map(|value| format!("(= {number} {})", self.literal(value)))
-                .collect::<String>()
-        )
+        let cases =
+            (range.low..=range.high).filter(|value| value >> bit & 1 == 1).map(|value| self.equals(term, value));
+        self.call("or", [smt.false_()].into_iter().chain(cases))
     }
 
-    fn binary(&self, op: Op, x: Term, y: Term) -> Result<String, String> {
-        let (a, b, is_positive) = (self.number(x), self.number(y), self.terms.range(y).low > 0);
-        Ok(match (op, self.width) {
-            (Op::Mul, _) => format!("({} {a} {b})", self.pick("*", "bvmul")),
-            (Op::Min, _) => format!("(ite {} {a} {b})", self.at_most(&a, &b)),
-            (Op::Max, _) => format!("(ite {} {b} {a})", self.at_most(&a, &b)),
-            // SMT-LIB rounds so that the remainder is never negative, which is Python's way only for a positive divisor.
-            (Op::Div, None) if is_positive => format!("(div {a} {b})"),
-            (Op::Mod, None) if is_positive => format!("(mod {a} {b})"),
-            (Op::Div, None) => format!("(ite (> {b} 0) (div {a} {b}) (div (- {a}) (- {b})))"),
-            (Op::Mod, None) => format!("(ite (> {b} 0) (mod {a} {b}) (- (mod (- {a}) (- {b}))))"),
-            (Op::Div, Some(_)) => format!("(bvsdiv (bvsub {a} (bvsmod {a} {b})) {b})"),
-            (Op::Mod, Some(_)) => format!("(bvsmod {a} {b})"),
-            (Op::And | Op::Or | Op::Xor, _) => {
-                let name = if op == Op::And {
-                    "and"
-                } else if op == Op::Or {
-                    "or"
-                } else {
-                    "xor"
-                };
-                let bits = [x, y].map(|side| small_bits(self.terms.range(side)));
-                let (None, Some(count)) = (self.width, bits[0].max(bits[1])) else {
-                    return Ok(format!("(bv{name} {a} {b})"));
-                };
-                let low: String = (0..count)
-                    .map(|bit| format!("(ite ({name} {} {}) {} 0)", self.bit(x, bit), self.bit(y, bit), 1 << bit))
-                    .collect();
-                let large = [(&a, bits[0]), (&b, bits[1])].into_iter().find(|side| side.1.is_none() && op != Op::And);
-                format!(
-                    "(+ 0 {} {low})",
-                    large.map_or("0".into(), |(large, _)| format!("(- {large} (mod {large} {}))", 1 << count))
-                )
+    /// `name` is `and`, `or` or `xor`. Over the integers one side is small, and its bits are taken one by one.
+    fn bitwise(&self, name: &str, x: Term, y: Term) -> SExpr {
+        let smt = &self.smt;
+        let bits = [x, y].map(|side| small_bits(self.terms.range(side)));
+        let (None, Some(count)) = (self.width, bits[0].max(bits[1])) else {
+            return self.call(&format!("bv{name}"), [self.number(x), self.number(y)]);
+        };
+        let zero = self.literal(0);
+        let high = match [x, y].into_iter().zip(bits).find(|(_, bits)| bits.is_none()) {
+            Some((large, _)) if name != "and" => {
+                smt.sub(self.number(large), smt.modulo(self.number(large), self.literal(1 << count)))
             }
+            _ => zero,
+        };
+        let low =
+            |bit: u32| smt.ite(self.call(name, [self.bit(x, bit), self.bit(y, bit)]), self.literal(1 << bit), zero);
+        self.call("+", [zero, high].into_iter().chain((0..count).map(low)))
+    }
+
+    /// `otherwise`, unless `index` is one of those in `entries`.
+    fn table(&self, index: Term, entries: impl Iterator<Item = (i128, SExpr)>, otherwise: SExpr) -> SExpr {
+        entries.fold(otherwise, |other, (at, entry)| self.smt.ite(self.equals(index, at), entry, other))
+    }
+
+    fn binary(&self, op: Op, x: Term, y: Term) -> Result<SExpr, String> {
+        let smt = &self.smt;
+        let [a, b] = [self.number(x), self.number(y)];
+        let is_positive = self.terms.range(y).low > 0;
+        let by_sign = |positive: SExpr, negative: SExpr| smt.ite(smt.gt(b, self.literal(0)), positive, negative);
+        Ok(match (op, self.width) {
+            (Op::Mul, _) => self.arithmetic("*", "bvmul", [a, b]),
+            (Op::Min, _) => smt.ite(self.at_most(a, b), a, b),
+            (Op::Max, _) => smt.ite(self.at_most(a, b), b, a),
+            // SMT-LIB rounds so that the remainder is never negative, which is Python's way only for a positive divisor.
+            (Op::Div, None) if is_positive => smt.div(a, b),
+            (Op::Mod, None) if is_positive => smt.modulo(a, b),
+            (Op::Div, None) => by_sign(smt.div(a, b), smt.div(smt.negate(a), smt.negate(b))),
+            (Op::Mod, None) => by_sign(smt.modulo(a, b), smt.negate(smt.modulo(smt.negate(a), smt.negate(b)))),
+            (Op::Div, Some(_)) => smt.bvsdiv(smt.bvsub(a, smt.bvsmod(a, b)), b),
+            (Op::Mod, Some(_)) => smt.bvsmod(a, b),
+            (Op::And, _) => self.bitwise("and", x, y),
+            (Op::Or, _) => self.bitwise("or", x, y),
+            (Op::Xor, _) => self.bitwise("xor", x, y),
             (_, None) if self.terms.range(y).within(Interval::new(0, 64)) => {
                 let shifted =
-                    |count: i128| format!("({} {a} {})", if op == Op::Shl { "*" } else { "div" }, 1i128 << count);
-                (1..=self.terms.range(y).high)
-                    .fold(shifted(0), |other, count| format!("(ite (= {b} {count}) {} {other})", shifted(count)))
+                    |count: i128| self.call(if op == Op::Shl { "*" } else { "div" }, [a, self.literal(1 << count)]);
+                self.table(y, (1..=self.terms.range(y).high).map(|count| (count, shifted(count))), shifted(0))
             }
             _ => return Err("a shift by an unbounded count".into()),
         })
     }
 
-    fn body(&self, term: Term) -> Result<String, String> {
+    fn sum(&self, constant: i128, parts: &[(Term, i128)]) -> SExpr {
+        let multiple = |&(part, times): &(Term, i128)| match times {
+            1 => self.number(part),
+            -1 => self.arithmetic("-", "bvneg", [self.number(part)]),
+            _ => self.arithmetic("*", "bvmul", [self.literal(times), self.number(part)]),
+        };
+        self.arithmetic("+", "bvadd", [self.literal(constant)].into_iter().chain(parts.iter().map(multiple)))
+    }
+
+    /// Remainders of one number plus different constants are told in terms of one, which keeps them related.
+    fn shifted_remainder(&self, of: Term, constant: i128, modulus: i128) -> SExpr {
+        let smt = &self.smt;
+        let [constant, modulus] = [self.literal(constant), self.literal(modulus)];
+        let moved = smt.plus(smt.modulo(smt.sub(self.number(of), constant), modulus), constant);
+        let name = smt.atom("r");
+        self.bind(name, moved, smt.ite(smt.lt(name, modulus), name, smt.sub(name, modulus)))
+    }
+
+    /// Inside, the names of all that reads a bound variable are given anew.
+    fn exists(&self, variables: &[Term], body: Term) -> Result<SExpr, String> {
+        let smt = &self.smt;
+        let mut bound: HashSet<Term> = variables.iter().copied().collect();
+        let mut definitions = Vec::new();
+        for part in self.terms.below(&[body], |_| false) {
+            if self.terms.kind(part).operands().iter().any(|operand| bound.contains(operand)) {
+                definitions.push((part, self.body(part)?));
+                bound.insert(part);
+            }
+        }
+        let declared = variables.iter().map(|&variable| smt.list(vec![self.number(variable), self.sort()])).collect();
+        let bounds = variables.iter().map(|&variable| self.bounds(variable));
+        let holds = self.call("and", bounds.chain([self.with_names(&definitions, self.condition(body))]));
+        Ok(self.call("exists", [smt.list(declared), holds]))
+    }
+
+    fn body(&self, term: Term) -> Result<SExpr, String> {
+        let smt = &self.smt;
         let zero = self.literal(0);
         Ok(match self.terms.kind(term) {
             Kind::Variable(_) => self.number(term),
-            Kind::Sum(constant, parts) => {
-                let multiple = |&(part, times): &(Term, i128)| match times {
-                    1 => self.number(part),
-                    -1 => format!("({} {})", self.pick("-", "bvneg"), self.number(part)),
-                    _ => format!("({} {} {})", self.pick("*", "bvmul"), self.literal(times), self.number(part)),
-                };
-                format!(
-                    "({} {} {})",
-                    self.pick("+", "bvadd"),
-                    self.literal(*constant),
-                    parts.iter().map(multiple).collect::<Vec<_>>().join(" ")
-                )
-            }
-            // Remainders of one number plus different constants are told in terms of one, which keeps them related.
+            Kind::Sum(constant, parts) => self.sum(*constant, parts),
             &Kind::Binary(Op::Mod, of, by)
-                if let (None, Some(modulus @ 1..), Kind::Sum(constant @ 1.., _)) =
+                if let (None, Some(modulus @ 1..), &Kind::Sum(constant @ 1.., _)) =
                     (self.width, self.terms.as_const(by), self.terms.kind(of))
-                    && *constant < modulus.into() =>
+                    && constant < modulus.into() =>
             {
-                format!(
-                    "(let ((r (+ (mod (- {} {constant}) {modulus}) {constant}))) (ite (< r {modulus}) r (- r {modulus})))",
-                    self.number(of)
-                )
+                self.shifted_remainder(of, constant, modulus.into())
             }
-            Kind::Binary(op @ (Op::Div | Op::Mod), a, b) if self.terms.range(*b).contains(0) => {
-                format!("(ite (= {} {zero}) {zero} {})", self.number(*b), self.binary(*op, *a, *b)?)
+            &Kind::Binary(op @ (Op::Div | Op::Mod), a, b) if self.terms.range(b).contains(0) => {
+                smt.ite(self.equals(b, 0), zero, self.binary(op, a, b)?)
             }
-            Kind::Binary(op, a, b) => self.binary(*op, *a, *b)?,
+            &Kind::Binary(op, a, b) => self.binary(op, a, b)?,
             Kind::Apply(Function::Lookup(table), index) if table.len() <= 4096 => {
-                let entry = |other: String, (at, &value): (i128, &i64)| {
-                    format!(
-                        "(ite (= {} {}) {} {other})",
-                        self.number(*index),
-                        self.literal(at),
-                        self.literal(value.into())
-                    )
-                };
-                (0..).zip(table.iter()).fold(zero, entry)
+                self.table(*index, (0..).zip(table.iter().map(|&value| self.literal(value.into()))), zero)
             }
-            Kind::Apply(function, of)
-                if self.terms.range(*of).len() <= 1024 && self.terms.range(*of).within(Interval::WORD) =>
-            {
-                let entry = |other: String, n: i128| {
-                    format!(
-                        "(ite (= {} {}) {} {other})",
-                        self.number(*of),
-                        self.literal(n),
-                        self.literal(function.apply(n as i64).into())
-                    )
-                };
-                (self.terms.range(*of).low..=self.terms.range(*of).high).fold(zero, entry)
-            }
-            Kind::Apply(function, _) => return Err(format!("`{}` of an unbounded number", function.name())),
-            Kind::Select(condition, a, b) => {
-                format!("(ite {} {} {})", self.condition(*condition), self.number(*a), self.number(*b))
-            }
-            Kind::NonNegative(a) => self.at_most(&zero, &self.number(*a)),
-            Kind::Zero(a) => format!("(= {} {zero})", self.number(*a)),
-            Kind::Not(a) => format!("(not {})", self.condition(*a)),
-            Kind::All(parts) => {
-                format!("(and {})", parts.iter().map(|&part| self.condition(part)).collect::<Vec<_>>().join(" "))
-            }
-            Kind::Exists(variables, body) => {
-                // Inside, the names of all that reads a bound variable are given anew.
-                let (mut bound, mut lets): (HashSet<Term>, _) = (variables.iter().copied().collect(), Vec::new());
-                for part in self.terms.below(&[*body], |_| false) {
-                    if self.terms.kind(part).operands().iter().any(|operand| bound.contains(operand)) {
-                        lets.push(format!("(let ((t{} {})) ", part.index(), self.body(part)?));
-                        bound.insert(part);
-                    }
+            Kind::Apply(function, of) => {
+                let range = self.terms.range(*of);
+                if range.len() > 1024 || !range.within(Interval::WORD) {
+                    return Err(format!("`{}` of an unbounded number", function.name()));
                 }
-                let declared: String =
-                    variables.iter().map(|&variable| format!("({} {})", self.number(variable), self.sort())).collect();
-                let bounds: String = variables.iter().map(|&variable| self.bounds(variable)).collect();
-                format!(
-                    "(exists ({declared}) (and {bounds} {}{}{}))",
-                    lets.concat(),
-                    self.condition(*body),
-                    ")".repeat(lets.len())
-                )
+                let entry = |n: i128| (n, self.literal(function.apply(n as i64).into()));
+                self.table(*of, (range.low..=range.high).map(entry), zero)
             }
+            &Kind::Select(condition, a, b) => smt.ite(self.condition(condition), self.number(a), self.number(b)),
+            &Kind::NonNegative(a) => self.at_most(zero, self.number(a)),
+            &Kind::Zero(a) => self.equals(a, 0),
+            &Kind::Not(a) => smt.not(self.condition(a)),
+            Kind::All(parts) => self.call("and", parts.iter().map(|&part| self.condition(part))),
+            Kind::Exists(variables, body) => self.exists(variables, *body)?,
         })
     }
 }

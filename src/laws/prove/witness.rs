@@ -8,12 +8,12 @@ use super::z3::{Answer, Z3};
 use crate::error::Result;
 use crate::interval::Interval;
 use crate::rules::ir::Op;
-use crate::shape::{Choice, Kind, Tape, Term, Terms};
+use crate::symbolic::{Choice, Kind, Tape, Term, Terms};
 use std::time::Duration;
 
 const SAMPLES: usize = 400;
 
-/// Moves that are good where `good` holds.
+/// MoveSet that are good where `good` holds.
 pub struct Candidates {
     pub open: Vec<Choice>,
     pub good: Term,

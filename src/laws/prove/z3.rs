@@ -1,21 +1,17 @@
-//! Z3 as a subprocess.
+//! Questions to Z3, within the time that a proof has.
 
 use super::smt::{Remainders, Script};
 use crate::error::{Error, Result};
-use crate::judge::process::Group;
+use crate::host::{Clock, Host, Smt, SmtSession};
 use crate::limits::Budget;
-use crate::shape::{Function, Kind, Term, Terms};
+use crate::symbolic::{Function, Kind, Term, Terms};
 use std::collections::BTreeSet;
-use std::io::{BufRead, BufReader, Write};
-use std::process::Command;
-use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::time::Duration;
 
 const DONE: &str = "zug-done";
 /// The least time that one question gets. Nearly all that Z3 can answer take under a second.
 const QUESTION_TIME: Duration = Duration::from_secs(8);
-/// Z3 needs about this many megabytes to start.
-const LEAST_MEGABYTES: usize = 40;
 
 pub enum Answer {
     Unsat,
@@ -26,12 +22,12 @@ pub enum Answer {
 }
 
 pub struct Z3 {
-    program: std::ffi::OsString,
-    process: Group,
-    lines: Receiver<String>,
+    smt: Arc<dyn Smt>,
+    session: Box<dyn SmtSession>,
+    clock: Arc<dyn Clock>,
     budget: Budget,
     /// When every question starts to be answered with [`Answer::OutOfTime`].
-    deadline: Instant,
+    deadline: Duration,
     question_time: Duration,
     pub relied_on: Reliance,
 }
@@ -45,7 +41,8 @@ pub struct Reliance {
     pub described: BTreeSet<Term>,
 }
 
-/// The numbers in a reply to `get-value` that lists `v0`, `v1` and so on.
+/// The numbers in a reply to `get-value` that lists `v0`, `v1` and so on. `easy_smt` reads only the replies
+/// of a process that it has started itself.
 fn values(reply: &str, width: Option<u32>) -> Option<Vec<i128>> {
     let value = |entry: &str| {
         let text: String = entry.split_once(char::is_whitespace)?.1.chars().filter(|c| !"() \n".contains(*c)).collect();
@@ -61,46 +58,30 @@ fn values(reply: &str, width: Option<u32>) -> Option<Vec<i128>> {
     reply.split("(v").skip(1).map(value).collect()
 }
 
-impl Z3 {
-    pub fn start(budget: &Budget) -> Result<Self> {
-        Self::start_program(std::env::var_os("ZUG_SMT").filter(|name| !name.is_empty()).unwrap_or("z3".into()), budget)
-    }
+fn missing(why: impl std::fmt::Display) -> Error {
+    Error::input(format!("proving needs Z3 ({why}): install it with `pip install z3-solver`, or name it in ZUG_SMT"))
+}
 
-    pub fn start_program(program: std::ffi::OsString, budget: &Budget) -> Result<Self> {
-        let missing = |why: String| {
-            Error::input(format!(
-                "proving needs Z3 ({why}): install it with `pip install z3-solver`, or name it in ZUG_SMT"
-            ))
-        };
-        let memory = format!("-memory:{}", (budget.memory_left() >> 20).clamp(LEAST_MEGABYTES, 1 << 20));
-        let mut process = Group::spawn(Command::new(&program).args(["-in", &memory]))
-            .map_err(|error| missing(format!("cannot run `{}`: {error}", program.to_string_lossy())))?;
-        let ((send, lines), output) = (channel(), process.0.stdout.take());
-        std::thread::spawn(move || {
-            BufReader::new(output?).lines().map_while(std::io::Result::ok).try_for_each(|line| send.send(line)).ok()
-        });
+impl Z3 {
+    /// All its questions get `time` together. With more time, each gets more too.
+    pub fn start(host: &Host, time: Duration, budget: &Budget) -> Result<Self> {
+        let smt = host.smt.clone().ok_or_else(|| Error::input("proving needs an SMT solver, and the host has none"))?;
+        let clock = host.clock()?;
         let mut z3 = Self {
-            program: program.clone(),
-            process,
-            lines,
+            session: smt.start(budget.memory_left()).map_err(missing)?,
+            smt,
+            deadline: clock.now().saturating_add(time),
+            clock,
             budget: budget.clone(),
-            deadline: Instant::now() + Duration::from_secs(20),
-            question_time: QUESTION_TIME,
+            question_time: QUESTION_TIME.max(time / 8),
             relied_on: Reliance::default(),
         };
         // A program that says "unsat" to everything must not be believed.
         let reply = z3.exchange("(declare-const x Int)(assert (= (+ x 2) 5))(check-sat)", Duration::from_secs(60))?;
-        if reply.as_deref().map(str::trim) == Some("sat") {
-            Ok(z3)
-        } else {
-            Err(missing(format!("`{}` does not answer as Z3 does", program.to_string_lossy())))
+        if reply.as_deref().map(str::trim) != Some("sat") {
+            return Err(missing("the program does not answer as Z3 does"));
         }
-    }
-
-    /// Gives all the questions from now on `time` together. With more time, each gets more too.
-    pub fn allow(&mut self, time: Duration) {
-        self.deadline = Instant::now() + time;
-        self.question_time = QUESTION_TIME.max(time / 8);
+        Ok(z3)
     }
 
     /// The time that a question gets which the proof needs answered.
@@ -109,31 +90,29 @@ impl Z3 {
     }
 
     fn time_left(&self) -> Duration {
-        self.deadline.saturating_duration_since(Instant::now())
+        self.deadline.saturating_sub(self.clock.now())
     }
 
     /// Z3 has ended, or no longer answers.
     fn restart(&mut self) -> Result<()> {
-        let fresh = Self::start_program(self.program.clone(), &self.budget)?;
-        self.process = fresh.process;
-        self.lines = fresh.lines;
+        self.session = self.smt.start(self.budget.memory_left()).map_err(missing)?;
         Ok(())
     }
 
     /// `None` if the reply does not come in time.
     fn exchange(&mut self, commands: &str, patience: Duration) -> Result<Option<String>> {
-        let sent =
-            self.process.0.stdin.as_mut().is_some_and(|input| {
-                writeln!(input, "{commands}\n(echo \"{DONE}\")").and_then(|()| input.flush()).is_ok()
-            });
-        let (start, mut reply) = (Instant::now(), String::new());
-        while sent && start.elapsed() < patience {
+        if self.session.send(&format!("{commands}\n(echo \"{DONE}\")\n")).is_err() {
+            return Ok(None);
+        }
+        let start = self.clock.now();
+        let mut reply = String::new();
+        while self.clock.now() - start < patience {
             self.budget.spend(0)?;
-            match self.lines.recv_timeout(Duration::from_millis(20)) {
-                Ok(line) if line.contains(DONE) => return Ok(Some(reply)),
-                Ok(line) => reply += &(line + "\n"),
-                Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => break,
+            match self.session.receive(Duration::from_millis(20)) {
+                Ok(Some(line)) if line.contains(DONE) => return Ok(Some(reply)),
+                Ok(Some(line)) => reply += &(line + "\n"),
+                Ok(None) => {}
+                Err(_) => break,
             }
         }
         Ok(None)
@@ -171,7 +150,7 @@ impl Z3 {
         let timeout = time.as_millis().clamp(1, i32::MAX as u128);
         let question = script.question(assertions, shown);
         let commands = format!("(reset)(set-option :timeout {timeout})\n{question}\n(check-sat)");
-        let started = Instant::now();
+        let started = self.clock.now();
         let reply = self.exchange(&commands, time + Duration::from_millis(500))?;
         if reply.is_none() {
             self.restart()?;
@@ -179,22 +158,21 @@ impl Z3 {
         // Any reply but the bare word, such as one with an error in it, proves nothing.
         Ok(match reply.as_deref().map(str::trim) {
             Some("unsat") => Answer::Unsat,
-            Some("sat") => self.model(shown.len(), script.width)?,
-            Some("unknown") | None if started.elapsed() >= time.mul_f64(0.9) => Answer::OutOfTime,
+            Some("sat") => self.model(&script, shown.len())?,
+            Some("unknown") | None if self.clock.now() - started >= time.mul_f64(0.9) => Answer::OutOfTime,
             Some("unknown") => Answer::Unknown("Z3 cannot decide it".into()),
             Some(other) => Answer::Unknown(format!("Z3 said: {}", crate::error::brief(other))),
             None => Answer::Unknown("Z3 stopped, perhaps at the limit on memory".into()),
         })
     }
 
-    fn model(&mut self, count: usize, width: Option<u32>) -> Result<Answer> {
+    fn model(&mut self, script: &Script, count: usize) -> Result<Answer> {
         if count == 0 {
             return Ok(Answer::Sat(Vec::new()));
         }
-        let names: String = (0..count).map(|at| format!("v{at} ")).collect();
-        let reply = self.exchange(&format!("(get-value ({names}))"), Duration::from_secs(30))?;
+        let reply = self.exchange(&script.values(count), Duration::from_secs(30))?;
         let reply = reply.ok_or_else(|| Error::limit("Z3 has stopped answering"))?;
-        Ok(match values(&reply, width) {
+        Ok(match values(&reply, script.width) {
             Some(values) if values.len() == count => Answer::Sat(values),
             _ => Answer::Unknown("Z3 gave a model that cannot be read".into()),
         })
@@ -202,11 +180,7 @@ impl Z3 {
 
     /// Whether [`Script::predicate`] holds of each of `rows`; `None` if time runs out.
     pub fn evaluate(&mut self, script: &Script, shown: &[Term], rows: &[Vec<i128>]) -> Result<Option<Vec<bool>>> {
-        let mut commands = format!("(reset){}", script.predicate(shown));
-        for row in rows {
-            let arguments: Vec<String> = row.iter().map(|&value| script.literal(value)).collect();
-            commands += &format!("\n(simplify (holds {}))", arguments.join(" "));
-        }
+        let commands = format!("(reset){}", script.predicate(shown, rows));
         let Some(reply) = self.exchange(&commands, self.time_left())? else {
             self.restart()?;
             return Ok(None);

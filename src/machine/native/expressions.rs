@@ -2,6 +2,7 @@
 
 use super::Service;
 use super::translate::{Known, Label, Translator};
+use crate::index::ToIndex;
 use crate::interval::Interval;
 use crate::limits::MAX_LIST;
 use crate::machine::Runtime;
@@ -90,7 +91,7 @@ impl<'r> Translator<'r, '_> {
                 let words = self.constant_words(list).unwrap_or_default();
                 let reached = index.range.meet(Interval::new(0, words.len() as i64 - 1));
                 let reached = if (1..4096).contains(&reached.len()) {
-                    &words[reached.low as usize..=reached.high as usize]
+                    &words[reached.low.to_index()..=reached.high.to_index()]
                 } else {
                     &[]
                 };
@@ -122,7 +123,7 @@ impl<'r> Translator<'r, '_> {
         let constants = self.instance.map_or(&self.rules.pool, |instance| &instance.heap);
         list.range
             .as_point()
-            .filter(|&address| (address as usize) < constants.len())
+            .filter(|&address| address.to_index() < constants.len())
             .map(|address| pool::words(constants, address))
     }
 

@@ -9,6 +9,7 @@ mod translate;
 use super::array::{Fold, Walk};
 use super::{Effort, Instance, Runtime};
 use crate::error::{Error, Result};
+use crate::index::ToIndex;
 use crate::rules::ir::{self, Change, Emit, Expr, FunctionId};
 use crate::rules::{Rules, Type};
 use crate::syntax::Span;
@@ -113,7 +114,7 @@ unsafe extern "C" fn serve(runtime: *mut Runtime, service: *const Service, opera
         Service::Push { split } => {
             runtime.moves.push(&operands[2..], operands[1], operands[0] != 0, *split).map(|()| 0)
         }
-        Service::Collect(types) => Ok(runtime.heap.collect(operands[0] as usize, &mut operands[1..], types)),
+        Service::Collect(types) => Ok(runtime.heap.collect(operands[0].to_index(), &mut operands[1..], types)),
         Service::Refuel => runtime.refuel().map(|()| 0),
         Service::TooDeep(span) => Err(runtime.too_deep(*span)),
         Service::TooManyChoices(span) => Err(runtime.too_many_choices(*span)),
@@ -179,7 +180,7 @@ pub struct Filler<'w> {
 impl<'w> Filler<'w> {
     pub(super) fn new(instance: &Instance, walk: &'w Walk, fold: Fold) -> Option<Self> {
         let code = compile_as(&instance.rules, instance.rules.entries.expand, Some(instance), Some((walk, fold)))?;
-        let stamps = vec![0; if fold == Fold::Grundy { fill::STAMPED as usize + 2 } else { 0 }];
+        let stamps = vec![0; if fold == Fold::Grundy { fill::STAMPED.to_index() + 2 } else { 0 }];
         let (has_values, arguments) = (!matches!(fold, Fold::Outcome { .. }), vec![0; code.arity]);
         Some(Self { code, walk, has_values, arguments, stamps })
     }
@@ -200,7 +201,7 @@ impl<'w> Filler<'w> {
         let words = [values, &mut self.stamps].map(|array| array.as_mut_ptr().expose_provenance());
         let numbers = [positions.len(), bytes.as_mut_ptr().expose_provenance(), words[0], words[1]];
         extra.copy_from_slice(&numbers.map(|number| number as i64));
-        Ok(positions.end - self.code.run(runtime, &self.arguments)? as usize)
+        Ok(positions.end - self.code.run(runtime, &self.arguments)?.to_index())
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::{Id, Packing, Store, UNSOLVED, prefetch};
 use crate::error::Result;
+use crate::index::ToIndex;
 
 /// Marks a key that is no packed position, but a place in `Lookups::loose`.
 const LOOSE: u64 = 1 << 63;
@@ -25,7 +26,7 @@ pub struct Lookups {
 
 fn loose_words(loose: &[i64], key: u64) -> &[i64] {
     let start = (key & !LOOSE) as usize;
-    &loose[start + 1..][..loose[start] as usize]
+    &loose[start + 1..][..loose[start].to_index()]
 }
 
 impl Lookups {

@@ -12,6 +12,7 @@ pub use packing::Packing;
 pub use slab::{Slab, prefetch};
 
 use crate::error::{Error, Result};
+use crate::index::ToIndex;
 use crate::limits::{Budget, Claim};
 use crate::rules::Domain;
 use std::hash::BuildHasher;
@@ -91,6 +92,11 @@ impl Store {
         })
     }
 
+    /// In the order in which the positions were met.
+    pub fn ids(&self) -> std::ops::Range<Id> {
+        0..self.len() as Id
+    }
+
     pub fn len(&self) -> usize {
         self.entries.len()
     }
@@ -110,7 +116,7 @@ impl Store {
     }
 
     fn bytes_of(&self, id: usize) -> &[u8] {
-        &self.bytes[if id == 0 { 0 } else { self.entries[id - 1].key as usize }..self.entries[id].key as usize]
+        &self.bytes[if id == 0 { 0 } else { self.entries[id - 1].key.to_index() }..self.entries[id].key.to_index()]
     }
 
     pub fn position(&self, id: Id, words: &mut Vec<i64>) {
@@ -150,7 +156,9 @@ impl Store {
     #[inline(always)]
     fn seek_key(&self, key: u64) -> Result<Id, Vacancy> {
         match self.dense {
-            true => self.first_id(key).ok_or(Vacancy { slot: key as usize / 2, tag: 0, shift: 32 * (key as u32 & 1) }),
+            true => {
+                self.first_id(key).ok_or(Vacancy { slot: key.to_index() / 2, tag: 0, shift: 32 * (key as u32 & 1) })
+            }
             false => self.seek(scramble(key), |id| self.entries[id].key == key),
         }
     }
@@ -173,7 +181,7 @@ impl Store {
     /// Where the search for a key starts.
     #[inline(always)]
     fn first_slot(&self, key: u64) -> usize {
-        if self.dense { key as usize / 2 } else { self.home(scramble(key)) }
+        if self.dense { key.to_index() / 2 } else { self.home(scramble(key)) }
     }
 
     /// The id that is there, which is that of `key` if the index is dense.
@@ -305,4 +313,14 @@ impl Store {
         ids.into_iter()
             .for_each(|id| self.entries.get_mut(id as usize).into_iter().for_each(|entry| entry.value = UNSOLVED));
     }
+}
+
+/// The places of the bits that are set, the lowest first.
+#[inline(always)]
+pub fn ones(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (word != 0).then_some(word.trailing_zeros() as usize);
+        word &= word.wrapping_sub(1);
+        bit
+    })
 }

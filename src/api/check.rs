@@ -1,0 +1,184 @@
+//! The game as a judge's problem: answering its input, and checking a solution.
+
+use super::position::Position;
+use super::report::Report;
+use super::solve::{Detail, Explanation, explanation, line};
+use crate::error::{Error, Remedy, Result};
+use crate::host::{Run, Solution};
+use crate::judge::check::{Checker, Findings};
+use crate::judge::inputs::Inputs;
+use crate::judge::run::Runner;
+use crate::judge::trial::{Failure, Trials, Verdict};
+use crate::machine::sample::Narrowing;
+use crate::solve::Solvers;
+use serde::Serialize;
+
+/// The characters of a wrong output that go into [`Check::actual`].
+const MAX_ACTUAL: usize = 1 << 16;
+/// The moves and the steps that showing why an answer is right may take.
+const WHY_MOVES: usize = 40;
+const WHY_WORK: u64 = 500_000_000;
+
+/// How [`Position::check`] is to go about it.
+#[non_exhaustive]
+pub struct CheckOptions<'g> {
+    /// Prints an input for each seed, in place of those that zug would make.
+    pub generator: Option<&'g mut dyn Solution>,
+    /// Of the random inputs; 1 by default.
+    pub seed: u64,
+    /// Whether to work out [`Counterexample::why`]; it is by default.
+    pub explains: bool,
+}
+
+impl Default for CheckOptions<'_> {
+    fn default() -> Self {
+        Self { generator: None, seed: 1, explains: true }
+    }
+}
+
+/// More about the input on which a solution fails.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Counterexample {
+    /// What the solution did on it.
+    pub run: Run,
+    /// How many cases it has. With several, no one of them fails alone.
+    pub cases: usize,
+    /// Whether all that might be smaller was tried before time ran out.
+    pub is_minimal: bool,
+    /// For a wrong answer, the position that the case asks about and best play from there.
+    pub why: Option<Explanation>,
+}
+
+/// How a solution has fared.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Check {
+    /// Whether it fails, and how.
+    pub verdict: Verdict,
+    /// The smallest input that was found to make it fail.
+    pub input: Option<String>,
+    /// The right output for that.
+    pub expected: Option<String>,
+    /// The start of its own.
+    pub actual: Option<String>,
+    /// How many cases were compared.
+    pub cases: u64,
+    /// How many inputs search could not answer.
+    pub skipped: u64,
+    /// Why it could not answer the first of those.
+    #[serde(skip)]
+    pub skip_reason: Option<Error>,
+    /// How often the solution was run on new cases.
+    #[serde(skip)]
+    pub runs: u64,
+    /// Every input below this size was tried; `None` if all were. The size adds up how far each number and length is
+    /// from its least.
+    #[serde(skip)]
+    pub exhaustive_below: Option<u64>,
+    /// Whether so few random inputs met the `require` lines that mostly the tiniest were tried.
+    #[serde(skip)]
+    pub lacked_inputs: bool,
+    /// The right answers with how often each came, the most frequent first.
+    #[serde(skip)]
+    pub answers: Vec<(String, u64)>,
+    /// Unless the verdict is `Ok`.
+    #[serde(skip)]
+    pub counterexample: Option<Counterexample>,
+}
+
+/// The play that shows the expected answer to be right.
+fn why(runner: &mut Runner, failure: &Failure) -> Option<Explanation> {
+    runner.answer(&failure.cases[failure.culprit()].case).ok()?;
+    let explained = runner.with_last_solver(|solver, position| {
+        solver.budget.clone().within(WHY_WORK, || -> Result<Explanation> {
+            let analysis = solver.analyse(position)?;
+            let line = Some(line(solver, position, &analysis, WHY_MOVES)?);
+            Ok(Explanation { line, ..explanation(solver, position, &analysis, Detail::default())? })
+        })
+    });
+    explained?.ok()?
+}
+
+impl Check {
+    fn new(findings: Findings, why: Option<Explanation>) -> Result<Self> {
+        let Findings { cases, runs, inputs, exhaustive_below, answers, failure: minimised, .. } = findings;
+        if cases == 0 && minimised.is_none() {
+            let error = match inputs.skip_reason {
+                Some(reason) => reason.prefixed("no input could be checked"),
+                None => Error::input("no valid input was found, so nothing was checked"),
+            };
+            return Err(error.remedy_is(Remedy::Generator));
+        }
+        let mut answers = Vec::from_iter(answers);
+        answers.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        let failure = minimised.as_ref().map(|minimised| &minimised.failure);
+        let few_were_valid = inputs.drawn > 1000 && inputs.kept < 100.min(inputs.drawn / 200);
+        Ok(Self {
+            verdict: failure.map_or(Verdict::Ok, |failure| failure.verdict),
+            input: failure.map(|failure| failure.input.clone()),
+            expected: failure.map(Failure::expected),
+            actual: failure.map(|failure| failure.run.output.chars().take(MAX_ACTUAL).collect()),
+            cases,
+            skipped: inputs.skipped,
+            skip_reason: inputs.skip_reason,
+            runs,
+            exhaustive_below,
+            lacked_inputs: failure.is_none() && exhaustive_below.is_some() && few_were_valid,
+            answers,
+            counterexample: minimised.map(|minimised| Counterexample {
+                cases: minimised.failure.cases.len(),
+                run: minimised.failure.run,
+                is_minimal: minimised.is_complete,
+                why,
+            }),
+        })
+    }
+}
+
+fn is_narrowed(narrowing: &Narrowing) -> bool {
+    narrowing.fixed.is_some() || narrowing.range.is_some() || narrowing.len.is_some()
+}
+
+impl Position {
+    /// What the game's `output` prints for a judge's `input`, which gives all the values.
+    pub fn run(&self, input: &str) -> Result<Report<String>, Error> {
+        if let Some(given) = self.narrowings()?.iter().position(is_narrowed) {
+            let name = &self.rules().variables[given].name;
+            return Err(Error::input(format!("the input gives all the values, so `{name}` takes none")));
+        }
+        self.game.ask(&self.control, |engine| {
+            let mut runner = Runner::new(Solvers::new(&engine.program, &engine.solvers.settings));
+            runner.swap_solvers(&mut engine.solvers);
+            let printed = runner.answer_all(input);
+            runner.swap_solvers(&mut engine.solvers);
+            Ok(engine.report(printed?))
+        })
+    }
+
+    /// Holds `solution` against search, never against a law, on the inputs that the values and the ranges allow. It
+    /// goes on until the time limit, or without one for ten seconds, unless it runs out of inputs or finds a failure.
+    pub fn check(&self, solution: &mut dyn Solution, options: CheckOptions) -> Result<Check, Error> {
+        let narrowings = self.narrowings()?;
+        let is_unread = |&variable: &usize| !self.rules().layout.reads(variable) && is_narrowed(&narrowings[variable]);
+        if let Some(unread) = (0..narrowings.len()).find(is_unread) {
+            let name = &self.rules().variables[unread].name;
+            return Err(Error::input(format!("`{name}` is not part of the input, so it takes no value")));
+        }
+        let CheckOptions { generator, seed, explains } = options;
+        self.game.ask_afresh(&self.clone().without_laws().control, |engine| {
+            let inputs = Inputs::new(&engine.program, &engine.solvers.settings, narrowings, seed);
+            let trials = Trials::new(self.rules(), solution, self.game.host.clock()?);
+            let generator = generator.map(|generator| -> &mut dyn Solution { generator });
+            let mut checker = Checker::new(inputs, trials, generator, seed);
+            let findings = checker.check(engine.time_left())?;
+            let why = match &findings.failure {
+                Some(minimised) if explains && minimised.failure.verdict == Verdict::Wrong => {
+                    why(&mut checker.inputs.runner, &minimised.failure)
+                }
+                _ => None,
+            };
+            Check::new(findings, why)
+        })
+    }
+}

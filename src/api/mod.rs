@@ -1,0 +1,27 @@
+//! The public interface: a [`Game`], the [`Position`] that takes every question, and the reports that come back.
+
+mod check;
+mod checkpoint;
+mod control;
+mod engine;
+mod game;
+mod laws;
+mod period;
+mod play;
+mod position;
+mod report;
+mod solve;
+mod table;
+
+pub use check::{Check, CheckOptions, Counterexample};
+pub use control::{Cancel, Progress};
+pub use game::Game;
+pub use laws::{Discovery, LawReport, LawVerdict, Proofs, Remark};
+pub use play::LegalMoves;
+pub use position::Position;
+pub use report::{Move, Ply, Report, UnprovedLaw, ValueKind};
+pub use solve::{Answer, Detail, Explanation, Line, Moves, ValuedMove};
+pub use table::{Row, Table};
+
+#[cfg(feature = "cli")]
+pub(crate) use position::variable_named;

@@ -1,0 +1,90 @@
+//! Playing moves.
+
+use super::position::{Position, Reached};
+use super::report::{Move, Ply};
+use crate::error::{Error, Result};
+use crate::machine::Value;
+use crate::query::play::{family_named, legal_move, offered, read_move};
+use crate::render::{board, with_colour};
+use crate::rules::Type;
+use serde::Serialize;
+
+/// What the player to move can do. Nothing has been solved for it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct LegalMoves {
+    /// The name of that player.
+    pub player: String,
+    /// The first moves, in order.
+    pub moves: Vec<Ply>,
+    /// Whether they are all.
+    pub is_complete: bool,
+}
+
+impl LegalMoves {
+    /// Whether the game is over.
+    pub fn is_over(&self) -> bool {
+        self.is_complete && self.moves.is_empty()
+    }
+}
+
+fn has_type(value: &Value, ty: &Type) -> bool {
+    match (value, ty) {
+        (Value::Bool(_), Type::Bool) | (Value::Text(_), Type::Text) => true,
+        (Value::List(items), Type::List(element)) => items.iter().all(|item| has_type(item, element)),
+        (Value::List(items), Type::Tuple(parts)) => {
+            items.len() == parts.len() && items.iter().zip(parts.iter()).all(|(item, ty)| has_type(item, ty))
+        }
+        (Value::Int(_), _) => !ty.on_heap(),
+        _ => false,
+    }
+}
+
+impl Position {
+    /// The first `most` moves.
+    pub fn legal_moves(&self, most: usize) -> Result<LegalMoves, Error> {
+        let listed = self.ask(|solver, position| {
+            let listed = offered(&mut solver.machine, position, most)?;
+            let moves = listed.moves.iter().map(|(part, played)| Ply::new(&solver.instance, position, *part, played));
+            let player = position.turn.name(self.rules()).into();
+            Ok(LegalMoves { player, moves: moves.collect(), is_complete: listed.is_complete })
+        })?;
+        Ok(listed.value)
+    }
+
+    /// The move that a person has typed: `take 2`, `take(k=2)`, or in a sum `take 2 from 1`. If it is not legal, the
+    /// error points at the rule that forbids it.
+    pub fn read_move(&self, text: &str) -> Result<Ply, Error> {
+        let read = self.ask(|solver, position| {
+            let (part, played) = read_move(&mut solver.machine, position, text)?;
+            Ok(Ply::new(&solver.instance, position, part, &played))
+        })?;
+        Ok(read.value)
+    }
+
+    /// The position after a move, which must be legal, under the same limits. It takes the questions about one
+    /// position.
+    pub fn play(&self, played: &Move) -> Result<Position, Error> {
+        let family = family_named(self.rules(), &played.name)?;
+        let declared = &self.rules().moves[family].choices;
+        let fits = |((name, value), (own, ty)): (&(String, Value), &(String, Type))| name == own && has_type(value, ty);
+        if played.choices.len() != declared.len() || !played.choices.iter().zip(declared).all(fits) {
+            return Err(Error::input(format!("those are not the choices of `{}`", played.name)));
+        }
+        let choices: Vec<Value> = played.choices.iter().map(|(_, value)| value.clone()).collect();
+        let reached = self.ask(|solver, position| {
+            if played.part >= position.parts().len() {
+                return Err(Error::input(format!("the position has no part {}", played.part)));
+            }
+            let legal = legal_move(&mut solver.machine, position, played.part, family, &choices)?;
+            Ok(Reached { instance: solver.instance.clone(), position: position.after(played.part, &legal) })
+        })?;
+        Ok(self.after(reached.value))
+    }
+
+    /// The state as it is shown to a player; with `colour`, in a terminal's colours.
+    pub fn board(&self, colour: bool) -> Result<String, Error> {
+        let shown = self.ask(|solver, position| Ok(board::show(&solver.instance, position)))?;
+        Ok(with_colour(colour, shown.value))
+    }
+}

@@ -1,0 +1,131 @@
+//! What several kinds of report have in common.
+
+use crate::error::counted;
+use crate::machine::{self, Instance, LegalMove, Value};
+use crate::query::words;
+use crate::rules::Rules;
+use crate::solve::{Certainty, Goal};
+use serde::{Serialize, Serializer};
+use std::fmt;
+
+/// A kind of value to ask for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ValueKind {
+    /// Who wins.
+    Outcome,
+    /// Who wins, and after how many moves.
+    Plies,
+    /// The Grundy value.
+    Grundy,
+    /// The score.
+    Score,
+}
+
+impl ValueKind {
+    pub(super) fn goal(self) -> Goal {
+        match self {
+            ValueKind::Outcome => Goal::Outcome,
+            ValueKind::Plies => Goal::Plies,
+            ValueKind::Grundy => Goal::Grundy,
+            ValueKind::Score => Goal::Score,
+        }
+    }
+}
+
+/// A law that an answer rests on, and that has no proof. Its `Display` says so in a sentence.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct UnprovedLaw {
+    /// Where it stands in the rules.
+    pub line: usize,
+    /// Tested or claimed.
+    pub certainty: Certainty,
+    /// On how many positions it agrees with search.
+    pub positions: u64,
+}
+
+impl fmt::Display for UnprovedLaw {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the law on line {} is ", self.line)?;
+        if self.certainty == Certainty::Claimed {
+            return write!(f, "only claimed: it applies to no position small enough to search");
+        }
+        write!(f, "tested, not proved: it agrees with search on {}", counted(self.positions, "small position"))
+    }
+}
+
+/// A result, with what it rests on. That never depends on the questions before it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Report<T> {
+    /// What was asked for.
+    pub value: T,
+    /// That of the weakest law that was used, or exact if none was.
+    pub certainty: Certainty,
+    /// Those of the laws used that have no proof.
+    pub unproved: Vec<UnprovedLaw>,
+}
+
+impl<T> Report<T> {
+    pub(super) fn map<U>(self, change: impl FnOnce(T) -> U) -> Report<U> {
+        Report { value: change(self.value), certainty: self.certainty, unproved: self.unproved }
+    }
+}
+
+pub(super) fn as_object<S: Serializer>(pairs: &[(String, Value)], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(pairs.iter().map(|(name, value)| (name, value)))
+}
+
+/// A move, such as `take(k=3)`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Move {
+    /// The name after `move` in the rules.
+    pub name: String,
+    /// Each choice and its value.
+    #[serde(serialize_with = "as_object")]
+    pub choices: Vec<(String, Value)>,
+    /// Which part of a sum it is made in, from 0.
+    pub part: usize,
+}
+
+impl Move {
+    pub(super) fn new(rules: &Rules, part: usize, played: &LegalMove) -> Self {
+        let choices = played.named_choices(rules).map(|(name, value)| (name.into(), value.clone())).collect();
+        Self { name: rules.moves[played.family].name.clone(), choices, part }
+    }
+}
+
+/// A move in a certain position. In JSON it is just the move.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Ply {
+    /// The move.
+    #[serde(flatten)]
+    pub played: Move,
+    /// The name of the player who makes it.
+    #[serde(skip)]
+    pub player: String,
+    /// What that player gains by it.
+    #[serde(skip)]
+    pub gain: i64,
+    /// As `take(k=3) in part 1`.
+    #[serde(skip)]
+    pub label: String,
+    /// The label, and what the move leaves and gains.
+    #[serde(skip)]
+    pub description: String,
+}
+
+impl Ply {
+    pub(super) fn new(instance: &Instance, position: &machine::Position, part: usize, played: &LegalMove) -> Self {
+        Self {
+            played: Move::new(&instance.rules, part, played),
+            player: position.turn.name(&instance.rules).into(),
+            gain: played.gain,
+            label: words::label(&instance.rules, position, part, played),
+            description: words::played(instance, position, part, played),
+        }
+    }
+}

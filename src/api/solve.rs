@@ -1,0 +1,260 @@
+//! Questions about one position: who wins, with which moves, along which line.
+
+use super::checkpoint;
+use super::position::Position;
+use super::report::{Move, Ply, Report};
+use crate::error::{Cause, Error, Result, counted};
+use crate::machine;
+use crate::query::best::{Analysis, Basis, Best};
+use crate::query::graph::Graph;
+use crate::query::line::{Finish, follow};
+use crate::query::words;
+use crate::solve::{Certainty, Goal, Outcome, Solver, Worth};
+use serde::Serialize;
+use std::ops::ControlFlow;
+
+/// The most moves that are listed with their values.
+const MAX_MOVES: usize = 10_000;
+/// The most moves of a line where only the outcome is known, so that the winner need not be the quickest.
+const MAX_UNHURRIED_LINE: usize = 10_000;
+/// The moves and the steps that it spends on telling how the game ends, where the line was not asked for.
+const GLANCE_MOVES: usize = 500;
+const GLANCE_WORK: u64 = 3_000_000;
+
+/// Who wins, and how. What is undefined, or not known because a law or a period answered, is `None`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Answer {
+    /// For the player to move.
+    pub outcome: Outcome,
+    /// The name of the player who wins.
+    pub winner: Option<String>,
+    /// The moves left when the winner hurries and the loser stalls.
+    pub plies: Option<i64>,
+    /// The Grundy value.
+    pub grundy: Option<i64>,
+    /// What the player to move gains, less what the opponent does.
+    pub score: Option<i64>,
+    /// The best move; `None` where the game is over or none was found in reasonable time.
+    #[serde(rename = "move")]
+    pub best: Option<Move>,
+    /// What all of this rests on.
+    pub certainty: Certainty,
+}
+
+/// A move, and what it is worth to its player.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct ValuedMove {
+    /// The move.
+    #[serde(flatten)]
+    pub ply: Ply,
+    /// With best play after it.
+    pub outcome: Outcome,
+    /// The moves left, with this one.
+    pub plies: Option<i64>,
+    /// With what it gains.
+    pub score: Option<i64>,
+}
+
+impl ValuedMove {
+    /// As `win in 3 plies`.
+    pub fn worth_in_words(&self) -> String {
+        words::worth(self.score.map_or(Worth::Plies(self.outcome, self.plies), Worth::Score))
+    }
+}
+
+/// The moves of a position, in order. In JSON it is their list.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(transparent)]
+#[non_exhaustive]
+pub struct Moves {
+    /// At most 10,000.
+    pub moves: Vec<ValuedMove>,
+    /// Whether they are all.
+    #[serde(skip)]
+    pub is_complete: bool,
+}
+
+/// Best play by both sides. In JSON it is the list of its moves.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(transparent)]
+#[non_exhaustive]
+pub struct Line {
+    /// Up to the end of the game, or in a drawn game up to a repeat.
+    pub moves: Vec<Ply>,
+    /// How it ends, as `ends after 3 moves: Second has no move`; `None` if it was cut short.
+    #[serde(skip)]
+    pub end: Option<String>,
+}
+
+/// What [`Position::explain`] is to work out beside the answer. By default, nothing.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Detail {
+    /// Every move with its value.
+    pub moves: bool,
+    /// The best line.
+    pub line: bool,
+    /// How the best line ends, if that is quickly found.
+    pub end: bool,
+}
+
+/// An answer, with more about it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// Its certainty covers the rest too.
+    #[serde(flatten)]
+    pub answer: Answer,
+    /// If they were asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moves: Option<Moves>,
+    /// If it was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<Line>,
+    /// The position in words, as it was read.
+    #[serde(skip)]
+    pub position: String,
+    /// The name of the player to move.
+    #[serde(skip)]
+    pub player: String,
+    /// The best move.
+    #[serde(skip)]
+    pub best: Option<Ply>,
+    /// Why the game is over, if it is.
+    #[serde(skip)]
+    pub over: Option<String>,
+    /// Why there is no best move, although it is not.
+    #[serde(skip)]
+    pub unknown: Option<&'static str>,
+    /// As [`Line::end`], where the line has a move.
+    #[serde(skip)]
+    pub end: Option<String>,
+}
+
+fn valued_moves(solver: &mut Solver, position: &machine::Position, basis: Basis) -> Result<Moves> {
+    let mut moves = Vec::new();
+    for (index, part) in position.parts().enumerate() {
+        let mut list = |solver: &mut Solver, played| {
+            if moves.len() == MAX_MOVES {
+                return Ok(ControlFlow::Break(()));
+            }
+            let worth = solver.offer_in(position, index, &played, basis.goal)?;
+            let ply = Ply::new(&solver.instance, position, index, &played);
+            moves.push(ValuedMove { ply, outcome: worth.outcome(), plies: worth.plies(), score: worth.score() });
+            Ok(ControlFlow::Continue(()))
+        };
+        if solver.with_laws(basis.laws, |solver| solver.each_move(part, None, &mut list))?.is_break() {
+            return Ok(Moves { moves, is_complete: false });
+        }
+    }
+    Ok(Moves { moves, is_complete: true })
+}
+
+pub(super) fn line(solver: &mut Solver, start: &machine::Position, analysis: &Analysis, most: usize) -> Result<Line> {
+    let instance = solver.instance.clone();
+    let mut moves = Vec::new();
+    let (last, finish) = follow(solver, start, analysis, most, |position, part, played| {
+        moves.push(Ply::new(&instance, position, part, played));
+    })?;
+    let after = counted(moves.len(), "move");
+    let end = match finish {
+        Finish::Over(end) => Some(format!("ends after {after}: {}", words::ending(&instance.rules, end, last.turn))),
+        Finish::Repeat => Some(format!("comes back to an earlier position after {after}, and goes on for ever")),
+        Finish::Cut => None,
+    };
+    Ok(Line { moves, end })
+}
+
+/// It is only a remark, so it gets little work, and no law that the answer has not used may weaken it.
+fn glance(solver: &mut Solver, start: &machine::Position, analysis: &Analysis) -> Result<Option<Line>> {
+    if analysis.basis.laws {
+        return Ok(None);
+    }
+    match solver.budget.clone().within(GLANCE_WORK, || line(solver, start, analysis, GLANCE_MOVES)) {
+        Err(error) if error.cause() != Cause::Stopped => Ok(None),
+        other => other,
+    }
+}
+
+pub(super) fn explanation(
+    solver: &mut Solver,
+    position: &machine::Position,
+    analysis: &Analysis,
+    detail: Detail,
+) -> Result<Explanation> {
+    let moves = detail.moves.then(|| valued_moves(solver, position, analysis.basis)).transpose()?;
+    let most = if analysis.basis.goal == Goal::Outcome { MAX_UNHURRIED_LINE } else { usize::MAX };
+    let line = detail.line.then(|| line(solver, position, analysis, most)).transpose()?;
+    let glanced = if detail.end && !detail.line { glance(solver, position, analysis)? } else { None };
+    let followed = line.as_ref().or(glanced.as_ref()).filter(|line| !line.moves.is_empty());
+    let end = followed.and_then(|line| line.end.clone());
+
+    let instance = &solver.instance;
+    let (best, over, unknown) = match &analysis.best {
+        Best::Move(part, played) => (Some(Ply::new(instance, position, *part, played)), None, None),
+        Best::Over(end) => (None, Some(words::ending(&instance.rules, *end, position.turn)), None),
+        Best::Unknown(why) => (None, None, Some(*why)),
+    };
+    let outcome = analysis.worth.outcome();
+    let answer = Answer {
+        outcome,
+        winner: outcome.winner(position.turn).map(|winner| winner.name(&instance.rules).into()),
+        plies: analysis.worth.plies(),
+        grundy: analysis.grundy,
+        score: analysis.worth.score(),
+        best: best.as_ref().map(|best| best.played.clone()),
+        certainty: solver.oracle.certainty(),
+    };
+    let player = position.turn.name(&instance.rules).into();
+    Ok(Explanation {
+        answer,
+        moves,
+        line,
+        position: words::heading(instance, position),
+        player,
+        best,
+        over,
+        unknown,
+        end,
+    })
+}
+
+impl Position {
+    /// Who wins, and with which move.
+    pub fn solve(&self) -> Result<Answer, Error> {
+        Ok(self.explain(Detail::default())?.value.answer)
+    }
+
+    /// As [`Self::solve`], with the answer in words and with what `detail` asks for.
+    pub fn explain(&self, detail: Detail) -> Result<Report<Explanation>, Error> {
+        self.ask(|solver, position| {
+            let analyse = |solver: &mut Solver| solver.analyse(position);
+            let analysis = checkpoint::keeping(self.checkpoint.as_ref(), &self.game.host, solver, analyse)?;
+            explanation(solver, position, &analysis, detail)
+        })
+    }
+
+    /// The moves, each with its value.
+    pub fn moves(&self) -> Result<Report<Moves>, Error> {
+        self.ask(|solver, position| {
+            let basis = solver.analyse(position)?.basis;
+            valued_moves(solver, position, basis)
+        })
+    }
+
+    /// Best play from here, for at most `most` moves.
+    pub fn line(&self, most: usize) -> Result<Report<Line>, Error> {
+        self.ask(|solver, position| {
+            let analysis = solver.analyse(position)?;
+            line(solver, position, &analysis, most)
+        })
+    }
+
+    /// All the positions below this one, if they are at most `most`; else the winner's strategy, if that has no more;
+    /// else the nearest.
+    pub fn graph(&self, most: usize) -> Result<Report<Graph>, Error> {
+        self.ask(|solver, position| Graph::below(solver, position, most.max(1)))
+    }
+}

@@ -1,0 +1,173 @@
+//! Questions about many positions at once.
+
+use super::engine::Engine;
+use super::position::Position;
+use super::report::{Report, ValueKind};
+use crate::error::{Error, Remedy, Result, commas};
+use crate::index::ToIndex;
+use crate::machine::Value;
+use crate::query::table::{Entry, Extent, Tabulation};
+use crate::render::sheet::{Axis, Sheet};
+use crate::rules::Variable;
+use crate::solve::{Counts, Goal, Worth};
+use serde::{Serialize, Serializer};
+use std::sync::Arc;
+
+/// One position of a table. In JSON it is an object with a key for each column.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Row {
+    /// One for each column but the last.
+    pub cells: Vec<Value>,
+    /// The last column.
+    pub worth: Worth,
+    columns: Arc<[String]>,
+}
+
+impl Serialize for Row {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        use serde::ser::SerializeMap;
+        let mut map = serializer.serialize_map(Some(self.columns.len()))?;
+        for (name, cell) in self.columns.iter().zip(&self.cells) {
+            map.serialize_entry(name, cell)?;
+        }
+        map.serialize_entry(&self.columns[self.columns.len() - 1], &self.worth)?;
+        map.end()
+    }
+}
+
+/// Positions with their values.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Table {
+    /// As [`Position::columns`].
+    pub columns: Vec<String>,
+    /// The last variable runs fastest. What is reachable comes breadth first.
+    pub rows: Vec<Row>,
+}
+
+/// The value's column keeps its name, so a variable that has the same is called `state.score` or `param.score`.
+fn column_name(variable: &Variable, goal: Goal) -> String {
+    match variable.global {
+        _ if variable.name != goal.name() => variable.name.clone(),
+        Some(_) => format!("param.{}", variable.name),
+        None => format!("state.{}", variable.name),
+    }
+}
+
+impl Position {
+    fn tabulation(&self, engine: &Engine) -> Result<Tabulation> {
+        Tabulation::new(&engine.solvers, self.narrowings()?, self.player()?, self.reachable)
+    }
+
+    fn has_turn_column(&self) -> bool {
+        self.reachable && !self.rules().impartial
+    }
+
+    fn column_names(&self, tabulation: &Tabulation, goal: Goal) -> Vec<String> {
+        let variables = tabulation.columns().into_iter().map(|variable| &self.rules().variables[variable]);
+        let mut names: Vec<String> = variables.map(|variable| column_name(variable, goal)).collect();
+        if self.has_turn_column() {
+            names.push("turn".into());
+        }
+        names.push(goal.name().into());
+        names
+    }
+
+    /// The names of a table's columns: the state variables and the ranged params; `turn`, if it varies; and the value.
+    pub fn columns(&self, kind: ValueKind) -> Result<Vec<String>, Error> {
+        self.game.ask(&self.control, |engine| Ok(self.column_names(&self.tabulation(engine)?, kind.goal())))
+    }
+
+    fn each_row(&self, engine: &mut Engine, goal: Goal, visit: &mut dyn FnMut(&Row) -> Result<()>) -> Result<()> {
+        let tabulation = self.tabulation(engine)?;
+        let variables = tabulation.columns();
+        let columns = self.column_names(&tabulation, goal).into();
+        let mut row = Row { cells: Vec::new(), worth: goal.worth(0), columns };
+        tabulation.each(&mut engine.solvers, goal, &mut |Entry { values, turn, worth }| {
+            row.cells.clear();
+            row.cells.extend(variables.iter().filter_map(|&variable| values[variable].clone()));
+            if self.has_turn_column() {
+                row.cells.push(turn.name(self.rules()).into());
+            }
+            row.worth = worth;
+            visit(&row)
+        })
+    }
+
+    /// Hands `visit` the rows of [`Self::table`] one by one, so that they need no memory. An error of its own ends the
+    /// table.
+    pub fn rows(&self, kind: ValueKind, mut visit: impl FnMut(&Row) -> Result<(), Error>) -> Result<Report<()>, Error> {
+        self.game.ask_once(&self.control, |engine| {
+            self.each_row(engine, kind.goal(), &mut visit)?;
+            Ok(engine.report(()))
+        })
+    }
+
+    /// Every position in the ranges, or all that are [reachable](Self::reachable), with its value.
+    pub fn table(&self, kind: ValueKind) -> Result<Report<Table>, Error> {
+        let columns = self.columns(kind)?;
+        let rows = self.game.ask(&self.control, |engine| {
+            let mut claim = engine.budget.claim();
+            let mut rows = Vec::new();
+            self.each_row(engine, kind.goal(), &mut |row| {
+                claim.add(row.cells.iter().map(Value::bytes).sum())?;
+                claim.push(&mut rows, row.clone())
+            })?;
+            Ok(engine.report(rows))
+        })?;
+        Ok(rows.map(|rows| Table { columns, rows }))
+    }
+
+    /// How many of the positions of [`Self::table`] are won, lost and drawn. It is often far quicker.
+    pub fn count(&self) -> Result<Report<Counts>, Error> {
+        self.game.ask(&self.control, |engine| {
+            let counts = self.tabulation(engine)?.count(&mut engine.solvers)?;
+            Ok(engine.report(counts))
+        })
+    }
+
+    fn empty_sheet(&self, engine: &Engine, extents: &[Extent], goal: Goal, most: usize) -> Result<Sheet> {
+        let size = extents.iter().fold(1u128, |size, extent| size.saturating_mul(extent.range.len()));
+        let Some(size) = usize::try_from(size).ok().filter(|&size| size <= most) else {
+            let message = format!("the table has more than the {} positions that can be laid out", commas(most));
+            return Err(Error::limit(message).remedy_is(Remedy::RowsInstead));
+        };
+        let axis = |Extent { variable, range }: &Extent| Axis {
+            name: self.rules().variables[*variable].name.clone(),
+            low: range.low as i64,
+            len: range.len().to_index(),
+        };
+        let file = self.rules().source.name.rsplit(['/', '\\']).next().unwrap_or("");
+        Ok(Sheet {
+            title: file.trim_end_matches(".zug").into(),
+            axes: extents.iter().map(axis).collect(),
+            goal,
+            cells: engine.budget.claim().filled(Sheet::EMPTY, size)?,
+        })
+    }
+
+    /// The table laid out along its ranged variables, for a text or a picture; `None` unless those are one to three
+    /// numbers. More than `most` positions are an error.
+    pub fn sheet(&self, kind: ValueKind, most: usize) -> Result<Report<Option<Sheet>>, Error> {
+        self.game.ask(&self.control, |engine| {
+            let tabulation = self.tabulation(engine)?;
+            let Some(extents) = tabulation.extents()?.filter(|extents| (1..=3).contains(&extents.len())) else {
+                return Ok(engine.report(None));
+            };
+            let mut sheet = self.empty_sheet(engine, &extents, kind.goal(), most)?;
+            let mut claim = engine.budget.claim();
+            claim.set(size_of_val(&sheet.cells[..]))?;
+            tabulation.each(&mut engine.solvers, kind.goal(), &mut |entry| {
+                let mut index = 0;
+                for (extent, axis) in extents.iter().zip(&sheet.axes) {
+                    let number = entry.values[extent.variable].as_ref().and_then(Value::number).unwrap_or(axis.low);
+                    index = index * axis.len + (number - axis.low).to_index();
+                }
+                sheet.cells[index] = entry.worth.word();
+                Ok(())
+            })?;
+            Ok(engine.report(Some(sheet)))
+        })
+    }
+}

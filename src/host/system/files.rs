@@ -1,0 +1,97 @@
+//! Files that are written whole or not at all.
+
+use crate::host::Storage;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+/// Temporary files and folders that an interrupt must remove.
+static TEMPORARY: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+pub(super) fn remove_on_exit(path: &Path) {
+    let mut paths = TEMPORARY.lock().unwrap_or_else(PoisonError::into_inner);
+    paths.retain(|path| path.exists());
+    paths.push(path.into());
+}
+
+pub(super) fn remove_temporary() {
+    for path in TEMPORARY.lock().unwrap_or_else(PoisonError::into_inner).iter() {
+        _ = std::fs::remove_file(path).or_else(|_| std::fs::remove_dir_all(path));
+    }
+}
+
+/// Writes beside `path`, and moves the result there only if all of it was written.
+pub(crate) fn write_whole<E: From<io::Error>>(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> Result<(), E>,
+) -> Result<(), E> {
+    let cannot = |error: io::Error| io::Error::other(format!("cannot write {}: {error}", path.display()));
+    let target = path.canonicalize().unwrap_or(path.into());
+    let old = std::fs::metadata(&target).ok();
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        // A device or a pipe cannot be replaced, only written to.
+        let mut out = BufWriter::new(std::fs::File::create(path).map_err(cannot)?);
+        write(&mut out)?;
+        return Ok(out.flush().map_err(cannot)?);
+    }
+    let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let create = |path: &Path| std::fs::File::create_new(path);
+    let mut file = tempfile::Builder::new().prefix(".zug-").make_in(folder, create).map_err(cannot)?;
+    remove_on_exit(file.path());
+    if let Some(old) = old {
+        file.as_file().set_permissions(old.permissions()).map_err(cannot)?;
+    }
+    let mut out = BufWriter::new(file.as_file_mut());
+    write(&mut out)?;
+    out.into_inner().map_err(|error| error.into_error()).and_then(|file| file.sync_all()).map_err(cannot)?;
+    file.persist(&target).map_err(|error| cannot(error.error))?;
+    Ok(())
+}
+
+/// Storage in one file, whatever the key is. It suits a checkpoint.
+pub struct File(PathBuf);
+
+impl File {
+    /// The file need not exist yet.
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        Self(path.into())
+    }
+}
+
+impl Storage for File {
+    fn load(&self, _: &str) -> io::Result<Option<Vec<u8>>> {
+        match std::fs::read(&self.0) {
+            Ok(bytes) => Ok(Some(bytes)),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            Err(error) => Err(io::Error::other(format!("cannot read {}: {error}", self.0.display()))),
+        }
+    }
+
+    fn save(&self, _: &str, bytes: &[u8]) -> io::Result<()> {
+        write_whole(&self.0, |out| out.write_all(bytes))
+    }
+}
+
+/// The folder in the user's cache where the `zug` program remembers proofs.
+pub struct ProofCache(PathBuf);
+
+impl ProofCache {
+    /// `None` if the user has no cache.
+    pub fn of_user() -> Option<Self> {
+        let chosen = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
+        Some(Self(chosen.or_else(dirs::cache_dir)?.join("zug").join("proofs")))
+    }
+}
+
+impl Storage for ProofCache {
+    fn load(&self, key: &str) -> io::Result<Option<Vec<u8>>> {
+        let path = self.0.join(key);
+        // Reading a pipe that stands in its place would never end.
+        if path.is_file() { File(path).load(key) } else { Ok(None) }
+    }
+
+    fn save(&self, key: &str, bytes: &[u8]) -> io::Result<()> {
+        std::fs::create_dir_all(&self.0)?;
+        File(self.0.join(key)).save(key, bytes)
+    }
+}

@@ -1,0 +1,123 @@
+//! Other programs: run without a shell, bounded in time and output, and ended together with their children.
+
+use crate::host::{Ending, Request, Run};
+use process_wrap::std::{ChildWrapper, CommandWrap};
+use std::io::{self, Read, Write};
+use std::process::{ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak, mpsc};
+use std::time::{Duration, Instant};
+
+/// How long the pipes of a program that has ended are waited for. They close at once, unless a process has left its
+/// group and holds them, or the machine is very busy.
+const LAST_WORDS: Duration = Duration::from_secs(5);
+/// The bytes of standard error that are kept.
+const MOST_ERRORS: u64 = 1 << 16;
+
+type Child = Mutex<Box<dyn ChildWrapper>>;
+
+/// The programs that are running, so that an interrupt can end them.
+static RUNNING: Mutex<Vec<Weak<Child>>> = Mutex::new(Vec::new());
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Ends every child, and lets no other start: the program is about to exit.
+pub fn kill_all() {
+    let running = locked(&RUNNING);
+    for child in running.iter().filter_map(Weak::upgrade) {
+        _ = locked(&child).start_kill();
+    }
+    std::mem::forget(running);
+}
+
+/// A child in a process group or a job of its own, which ends when this is dropped.
+pub struct Group(Arc<Child>);
+
+pub struct Pipes {
+    pub input: ChildStdin,
+    pub output: ChildStdout,
+    pub errors: ChildStderr,
+}
+
+impl Group {
+    pub fn spawn(mut command: Command) -> io::Result<(Self, Pipes)> {
+        let name = command.get_program().to_string_lossy().into_owned();
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut command = CommandWrap::from(command);
+        #[cfg(unix)]
+        command.wrap(process_wrap::std::ProcessGroup::leader());
+        #[cfg(windows)]
+        command.wrap(process_wrap::std::JobObject);
+        let mut running = locked(&RUNNING);
+        let mut child = command.spawn().map_err(|error| io::Error::other(format!("cannot run `{name}`: {error}")))?;
+        let taken = (child.stdin().take(), child.stdout().take(), child.stderr().take());
+        let group = Self(Arc::new(Mutex::new(child)));
+        running.retain(|child| child.strong_count() > 0);
+        running.push(Arc::downgrade(&group.0));
+        match taken {
+            (Some(input), Some(output), Some(errors)) => Ok((group, Pipes { input, output, errors })),
+            _ => Err(io::ErrorKind::BrokenPipe.into()),
+        }
+    }
+
+    /// Of the program itself, whatever its children do.
+    fn status(&self) -> io::Result<Option<ExitStatus>> {
+        locked(&self.0).inner_mut().try_wait()
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        let mut child = locked(&self.0);
+        _ = child.start_kill();
+        // It may have left its group.
+        _ = child.inner_mut().kill();
+    }
+}
+
+fn text(bytes: Vec<u8>) -> String {
+    crate::syntax::decode(bytes.clone()).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into())
+}
+
+/// Neither a full pipe nor a child that outlives the program can make this wait past the request's patience.
+pub fn run(command: Command, request: Request) -> io::Result<Run> {
+    let Request { patience, most_output, .. } = request;
+    let (group, mut pipes) = Group::spawn(command)?;
+    let start = Instant::now();
+    let input = request.input.to_string();
+    std::thread::spawn(move || pipes.input.write_all(input.as_bytes()));
+    let (send_output, outputs) = mpsc::channel();
+    std::thread::spawn(move || {
+        let mut bytes = Vec::new();
+        _ = pipes.output.take(most_output as u64 + 1).read_to_end(&mut bytes);
+        send_output.send(bytes)
+    });
+    let (send_errors, errors) = mpsc::channel();
+    std::thread::spawn(move || {
+        let mut bytes = Vec::new();
+        _ = pipes.errors.by_ref().take(MOST_ERRORS).read_to_end(&mut bytes);
+        _ = send_errors.send(bytes);
+        io::copy(&mut pipes.errors, &mut io::sink())
+    });
+    let mut output: Option<Vec<u8>> = None;
+    let ending = loop {
+        let pause = (start.elapsed() / 20).clamp(Duration::from_micros(100), Duration::from_millis(20));
+        match output {
+            None => output = outputs.recv_timeout(pause).ok(),
+            Some(_) => std::thread::sleep(pause / 2),
+        }
+        match group.status()? {
+            _ if output.as_ref().is_some_and(|output| output.len() > most_output) => break Ending::Flooded,
+            Some(status) if status.success() => break Ending::Success,
+            Some(status) => break Ending::Failure(status.to_string()),
+            None if start.elapsed() > patience => break Ending::Hung,
+            None => {}
+        }
+    };
+    drop(group);
+    let output = output.unwrap_or_else(|| outputs.recv_timeout(LAST_WORDS).unwrap_or_default());
+    let errors = errors.recv_timeout(LAST_WORDS).unwrap_or_default();
+    let ending = if output.len() > most_output { Ending::Flooded } else { ending };
+    Ok(Run::new(ending, text(output), text(errors)))
+}

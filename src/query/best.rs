@@ -1,0 +1,275 @@
+//! The whole answer for a position: its values and its best move.
+
+use crate::error::{Cause, Error, ErrorKind, Result};
+use crate::interval::Interval;
+use crate::machine::{End, LegalMove, Part, Position};
+use crate::rules::WIN;
+use crate::solve::methods::heaps;
+use crate::solve::oracle::Progress;
+use crate::solve::{Certainty, Event, Goal, Outcome, Solver, Worth};
+use std::collections::HashMap;
+use std::ops::ControlFlow;
+
+/// How deep it looks for a forced end, to tell winning moves apart in a game with cycles.
+const DEEPEST_END: i64 = 2000;
+const TOO_MANY_MOVES: &str = "there are too many moves to try";
+
+/// Which value the best move is picked by.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Basis {
+    pub goal: Goal,
+    pub laws: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Best {
+    /// With the index of its part.
+    Move(usize, LegalMove),
+    /// How the game has ended, unless it is a sum.
+    Over(Option<End>),
+    /// Why no move was found.
+    Unknown(&'static str),
+}
+
+pub struct Analysis {
+    /// Of the kind that the basis has.
+    pub worth: Worth,
+    pub grundy: Option<i64>,
+    pub best: Best,
+    pub basis: Basis,
+}
+
+/// What is known of how soon the winner can end the game from a position.
+#[derive(Clone, Copy)]
+struct Bounds {
+    too_few: i64,
+    enough: i64,
+}
+
+fn stop_if(is_found: bool) -> ControlFlow<()> {
+    if is_found { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+}
+
+impl Solver {
+    fn is_huge_heap(&self, part: &Part) -> bool {
+        self.instance.rules.is_scalar() && matches!(part.state(), &[heap] if heap >= self.settings.tuning.huge_heap)
+    }
+
+    fn has_huge_heap(&self, position: &Position) -> bool {
+        position.parts().any(|part| self.is_huge_heap(part))
+    }
+
+    pub fn analyse(&mut self, position: &Position) -> Result<Analysis> {
+        position.parts().try_for_each(|part| self.machine.require_exists(part))?;
+        if self.has_laws_for(Goal::Outcome) {
+            let steps = if self.has_huge_heap(position) { 0 } else { self.settings.tuning.before_law };
+            let search = |solver: &mut Self| {
+                solver.budget.spend(1)?;
+                solver.analyse_by(position, false)
+            };
+            match self.budget.clone().within(steps, || self.with_laws(false, search)) {
+                Ok(Some(analysis)) => return Ok(analysis),
+                Err(error) if error.cause() == Cause::Stopped => return Err(error),
+                // What search has run into may lie beyond what the laws need.
+                _ => {}
+            }
+            self.worth(position, Goal::Outcome)?;
+            if self.oracle.certainty() != Certainty::Exact {
+                self.settings.trace.tell(&Event::Law);
+                return self.analyse_by(position, true);
+            }
+        }
+        self.with_laws(false, |solver| solver.analyse_by(position, false))
+    }
+
+    /// The most telling kind of value that can be had.
+    fn goal_for(&mut self, position: &Position, laws: bool) -> Result<Goal> {
+        let Some(part) = position.single() else { return Ok(Goal::Outcome) };
+        if self.instance.rules.scored {
+            let has_only_outcome =
+                laws && self.by_law(part, Goal::Score)?.is_none() && self.by_law(part, Goal::Outcome)?.is_some();
+            return Ok(if has_only_outcome { Goal::Outcome } else { Goal::Score });
+        }
+        let lacks_plies = laws || self.instance.rules.splits || self.is_huge_heap(part) && heaps::is_certifiable(self);
+        Ok(if lacks_plies { Goal::Outcome } else { Goal::Plies })
+    }
+
+    fn analyse_by(&mut self, position: &Position, laws: bool) -> Result<Analysis> {
+        let basis = Basis { goal: self.goal_for(position, laws)?, laws };
+        let worth = self.worth(position, basis.goal)?;
+        let grundy = match position.single() {
+            _ if self.instance.rules.no_grundy.is_some() => None,
+            Some(part) if laws => self.by_law(part, Goal::Grundy)?,
+            _ => match self.worth(position, Goal::Grundy) {
+                Err(error) if error.cause() == Cause::Cycle => None,
+                other => other?.number(),
+            },
+        };
+        let best = self.best_move(position, basis)?;
+        Ok(Analysis { worth, grundy, best, basis })
+    }
+
+    pub fn best_move(&mut self, position: &Position, basis: Basis) -> Result<Best> {
+        self.with_laws(basis.laws, |solver| {
+            let worth = solver.worth(position, basis.goal)?;
+            // Search has listed the moves already, so they can be listed again. A law or a period has not.
+            let is_unlisted = basis.laws || solver.has_huge_heap(position) && heaps::window(solver).is_some();
+            let found = if is_unlisted {
+                let steps = solver.settings.tuning.move_search;
+                solver.budget.clone().within(steps, || solver.find_best(position, basis.goal, worth))
+            } else {
+                solver.find_best(position, basis.goal, worth).map(Some)
+            };
+            match found {
+                Err(error)
+                    if error.kind() == ErrorKind::Limit && !matches!(error.cause(), Cause::Stopped | Cause::Work) =>
+                {
+                    Ok(Best::Unknown(TOO_MANY_MOVES))
+                }
+                other => Ok(other?.unwrap_or(Best::Unknown(TOO_MANY_MOVES))),
+            }
+        })
+    }
+
+    fn first_move(&mut self, position: &Position) -> Result<Best> {
+        for (index, part) in position.parts().enumerate() {
+            if let Some(first) = self.find_move(part, |_, _| Ok(true))? {
+                return Ok(Best::Move(index, first));
+            }
+        }
+        match position.single() {
+            Some(part) => Ok(Best::Over(self.machine.options(part, 1, u64::MAX, None)?.end)),
+            None => Ok(Best::Over(None)),
+        }
+    }
+
+    fn find_best(&mut self, position: &Position, goal: Goal, worth: Worth) -> Result<Best> {
+        let rules = self.instance.rules.clone();
+        let mut best = None;
+        let mut take = |index: usize, played: LegalMove| {
+            best = Some(Best::Move(index, played));
+            ControlFlow::Break(())
+        };
+        match position.single() {
+            _ if worth == Worth::Outcome(Outcome::Lose) => return self.first_move(position),
+            _ if rules.misere && (rules.splits || position.single().is_none()) => {
+                best = self.best_in_misere_sum(position, worth.outcome())?;
+            }
+            Some(part) if worth != Worth::Outcome(Outcome::Win) => {
+                let window = if goal == Goal::Outcome { heaps::window(self) } else { None };
+                _ =
+                    self.moves_worth(part, goal, Interval::point(worth.word()), window, &mut |played| take(0, played))?;
+            }
+            Some(part) if !rules.scored && !rules.splits && self.progress() != Progress::Certain => {
+                return self.progressing_move(position, part);
+            }
+            _ => self.winning_moves(position, true, &mut take)?,
+        }
+        match best {
+            Some(best) => Ok(best),
+            None => self.over_or_false(position),
+        }
+    }
+
+    /// No move has the value of the position: the game is over, unless a law is false.
+    fn over_or_false(&mut self, position: &Position) -> Result<Best> {
+        let first = self.first_move(position)?;
+        let Best::Move(index, _) = first else { return Ok(first) };
+        let error = Error::new(ErrorKind::FalseLaw, "a law is false: no move has the value that it gives the position");
+        Err(error.note(format!("at {}", self.instance.describe_with_params(position.part(index)))))
+    }
+
+    /// The first move that keeps the outcome; but where there are cycles, one that also brings the end nearer.
+    fn best_in_misere_sum(&mut self, position: &Position, outcome: Outcome) -> Result<Option<Best>> {
+        let mut goal = Goal::Outcome;
+        let mut wanted = outcome.word();
+        if !self.always_ends() {
+            let plies = self.misere_value(position.parts(), Goal::Plies)?;
+            if self.met_cycle_in_misere_sum() {
+                goal = Goal::Plies;
+                wanted = plies;
+            }
+        }
+        for (index, part) in position.parts().enumerate() {
+            let keeps_value = |solver: &mut Self, played: &LegalMove| {
+                let value = solver.misere_value(position.after(index, played).parts(), goal)?;
+                Ok(goal.seen_from_parent(value, false) == wanted)
+            };
+            if let Some(played) = self.find_move(part, keeps_value)? {
+                return Ok(Some(Best::Move(index, played)));
+            }
+        }
+        Ok(None)
+    }
+
+    fn progress(&mut self) -> Progress {
+        let mut by_laws = self.oracle.used.iter().flatten().map(|(_, progress)| progress);
+        let agreed = by_laws.next().filter(|&first| by_laws.all(|other| other == first)).cloned();
+        match agreed {
+            Some(Progress::Certain) if !self.met_cycle() => Progress::Certain,
+            _ if heaps::window(self).is_some() || self.always_ends() => Progress::Certain,
+            Some(rank @ Progress::Rank(_)) => rank,
+            _ => Progress::Unknown,
+        }
+    }
+
+    /// A winning move that is known to bring the end nearer, in a game that may have cycles.
+    fn progressing_move(&mut self, position: &Position, part: &Part) -> Result<Best> {
+        let mut winners = Vec::new();
+        self.winning_moves(position, false, &mut |_, played| {
+            winners.push(played);
+            ControlFlow::Continue(())
+        })?;
+        match winners.len() {
+            0 => return self.over_or_false(position),
+            1 => return Ok(Best::Move(0, winners.remove(0))),
+            _ => {}
+        }
+        if let Progress::Rank(weights) = self.progress() {
+            let rank = |words: &[i64]| -> i128 {
+                words.iter().zip(&weights).map(|(&word, &weight)| i128::from(word) * i128::from(weight)).sum()
+            };
+            if let Some(at) = winners.iter().position(|played| rank(&played.parts[0]) < rank(part)) {
+                return Ok(Best::Move(0, winners.swap_remove(at)));
+            }
+        }
+        let mut bounds = HashMap::new();
+        for plies in 0..DEEPEST_END {
+            for played in &winners {
+                if self.ends_within(Part::of(&played.parts[0]), played.again, plies, &mut bounds)? {
+                    return Ok(Best::Move(0, played.clone()));
+                }
+            }
+        }
+        Ok(Best::Unknown("the game has cycles, and no winning move is known to bring the end nearer"))
+    }
+
+    /// Whether the winner, who is to move if `winning`, can end the game within `plies`: one round of iterative
+    /// deepening, over the winner's winning moves and all of the loser's.
+    fn ends_within(
+        &mut self,
+        part: &Part,
+        winning: bool,
+        plies: i64,
+        bounds: &mut HashMap<Vec<i64>, Bounds>,
+    ) -> Result<bool> {
+        let known = bounds.get(&part[..]).copied().unwrap_or(Bounds { too_few: -1, enough: i64::MAX });
+        if plies <= known.too_few || plies >= known.enough {
+            return Ok(plies >= known.enough);
+        }
+        self.budget.spend(200)?;
+        let mut ends = self.machine.expand(part)?.is_some();
+        if !ends && plies > 0 {
+            let flow = self.each_move(part, None, &mut |solver, played| {
+                let is_tried = !winning || solver.offer(&played, Goal::Outcome)? == WIN;
+                let next = Part::of(&played.parts[0]);
+                let ends = is_tried && solver.ends_within(next, winning == played.again, plies - 1, bounds)?;
+                Ok(stop_if(ends == winning))
+            })?;
+            ends = flow.is_break() == winning;
+        }
+        let learnt = if ends { Bounds { enough: plies, ..known } } else { Bounds { too_few: plies, ..known } };
+        bounds.insert(part.to_vec(), learnt);
+        Ok(ends)
+    }
+}

@@ -1,0 +1,148 @@
+//! The graph of positions below one.
+
+use super::best::{Basis, Best};
+use super::play::{Offered, offered};
+use super::words;
+use crate::error::{Result, brief};
+use crate::machine::{Player, Position};
+use crate::solve::{Outcome, Solver, Worth};
+use serde::Serialize;
+use std::collections::HashMap;
+
+/// The most moves that are shown of one part, and the most parts.
+const MAX_BRANCHES: usize = 40;
+/// The most moves in all, for each position that is allowed.
+const EDGES_PER_NODE: usize = 8;
+
+/// A position in a [`Graph`].
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Node {
+    /// Its state, and then its value, in words.
+    pub lines: Vec<String>,
+    /// For the player to move.
+    pub outcome: Outcome,
+    /// Whether some of its moves are left out.
+    pub cut: bool,
+}
+
+/// A move in a [`Graph`].
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Edge {
+    /// The index of the node where it is made.
+    pub from: usize,
+    /// The index of the node that it leads to.
+    pub to: usize,
+    /// As `take(k=3)`.
+    pub label: String,
+    /// What the move is worth to its player.
+    pub outcome: Outcome,
+}
+
+/// Positions and the moves between them.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Graph {
+    /// Breadth first from the start.
+    pub nodes: Vec<Node>,
+    /// In the order of the nodes where they are made.
+    pub edges: Vec<Edge>,
+    /// What is left out, if anything is.
+    pub cut: Option<String>,
+}
+
+/// Breadth-first search.
+struct Explorer<'s> {
+    solver: &'s mut Solver,
+    basis: Basis,
+    most: usize,
+    /// The player who makes only the best move.
+    strategist: Option<Player>,
+}
+
+impl Explorer<'_> {
+    fn key(&self, position: &Position) -> Position {
+        let mut key = position.clone();
+        if self.solver.instance.rules.impartial && self.strategist.is_none() {
+            key.turn = Player::First;
+        }
+        key
+    }
+
+    fn moves(&mut self, position: &Position) -> Result<Offered> {
+        if self.strategist == Some(position.turn)
+            && let Best::Move(part, played) = self.solver.best_move(position, self.basis)?
+        {
+            return Ok(Offered { moves: vec![(part, played)], is_complete: true });
+        }
+        offered(&mut self.solver.machine, position, MAX_BRANCHES * position.parts().len().min(MAX_BRANCHES))
+    }
+
+    fn node(&mut self, position: &Position, cut: bool) -> Result<Node> {
+        let worth = self.solver.worth(position, self.basis.goal)?;
+        let instance = &self.solver.instance;
+        let mut caption = match worth {
+            Worth::Plies(outcome, Some(0)) => outcome.name().into(),
+            _ => words::worth(worth),
+        };
+        if !instance.rules.impartial {
+            caption = format!("{} to move: {caption}", position.turn.name(&instance.rules));
+        }
+        let state = brief(&words::parts(instance, position.parts()));
+        Ok(Node { lines: vec![state, caption], outcome: worth.outcome(), cut })
+    }
+
+    fn explore(&mut self, start: &Position) -> Result<Graph> {
+        let mut graph = Graph { nodes: Vec::new(), edges: Vec::new(), cut: None };
+        let mut positions = vec![start.clone()];
+        let mut ids = HashMap::from([(self.key(start), 0)]);
+        while let Some(position) = positions.get(graph.nodes.len()).cloned() {
+            let Offered { moves, mut is_complete } = self.moves(&position)?;
+            for (part, played) in moves {
+                let next = position.after(part, &played);
+                let to = ids.get(&self.key(&next)).copied().unwrap_or(positions.len());
+                if to >= self.most || graph.edges.len() >= self.most.saturating_mul(EDGES_PER_NODE) {
+                    is_complete = false;
+                    continue;
+                }
+                let outcome = self.solver.offer_in(&position, part, &played, self.basis.goal)?.outcome();
+                let label = words::label(&self.solver.instance.rules, &position, part, &played);
+                graph.edges.push(Edge { from: graph.nodes.len(), to, label, outcome });
+                if ids.insert(self.key(&next), to).is_none() {
+                    positions.push(next);
+                }
+            }
+            let node = self.node(&position, !is_complete)?;
+            graph.nodes.push(node);
+        }
+        Ok(graph)
+    }
+}
+
+impl Graph {
+    fn is_whole(&self) -> bool {
+        self.nodes.iter().all(|node| !node.cut)
+    }
+
+    /// The whole graph if it has at most `most` positions; else the winner's strategy if that has; else the nearest.
+    pub(crate) fn below(solver: &mut Solver, start: &Position, most: usize) -> Result<Self> {
+        let basis = solver.analyse(start)?.basis;
+        let mut explore = |strategist| {
+            solver.with_laws(basis.laws, |solver| Explorer { solver, basis, most, strategist }.explore(start))
+        };
+        let nearest = explore(None)?;
+        if nearest.is_whole() {
+            return Ok(nearest);
+        }
+        let reason = format!("the graph has more than {most} positions, or too many moves");
+        if let Some(winner) = nearest.nodes[0].outcome.winner(start.turn) {
+            let strategy = explore(Some(winner))?;
+            if strategy.is_whole() {
+                return Ok(Self { cut: Some(format!("{reason}, so only the winning strategy is shown")), ..strategy });
+            }
+        }
+        let cut = format!("{reason}, so only the part nearest the start is shown; a dashed position has more moves");
+        Ok(Self { cut: Some(cut), ..nearest })
+    }
+}

@@ -1,0 +1,11 @@
+//! Questions put to a solver: the best move, a line of play, a table, a graph, a period.
+
+pub mod best;
+pub mod graph;
+pub mod line;
+mod moves;
+pub mod period;
+pub mod play;
+mod spans;
+pub mod table;
+pub mod words;

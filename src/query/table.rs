@@ -1,0 +1,233 @@
+//! Every position in some ranges, or all that play can reach, with its value.
+
+use super::spans::{Span, Spans};
+use crate::error::{Cause, Error, ErrorKind, Result};
+use crate::interval::Interval;
+use crate::machine::sample::{Case, Narrowing};
+use crate::machine::{Part, Player, Position, Value};
+use crate::rules::Rules;
+use crate::solve::{Counts, Goal, Lent, Solver, Solvers, Worth};
+
+pub struct Entry<'r> {
+    /// By variable.
+    pub values: &'r Case,
+    pub turn: Player,
+    pub worth: Worth,
+}
+
+pub type Visit<'v> = &'v mut dyn FnMut(Entry) -> Result<()>;
+
+/// A ranged variable with all the values that it takes.
+pub struct Extent {
+    pub variable: usize,
+    pub range: Interval,
+}
+
+pub struct Tabulation {
+    spans: Spans,
+    turn: Player,
+    reachable: bool,
+    params: Vec<usize>,
+    has_ranged_param: bool,
+}
+
+/// Room for one position after another.
+#[derive(Default)]
+struct Scratch {
+    state: Vec<Value>,
+    position: Position,
+}
+
+impl Tabulation {
+    pub fn new(solvers: &Solvers, narrowings: Vec<Narrowing>, turn: Player, reachable: bool) -> Result<Self> {
+        let spans = Spans { program: solvers.program.clone(), budget: solvers.settings.budget.clone(), narrowings };
+        let rules = &solvers.program.rules;
+        if reachable && let Some(&ranged) = rules.state.iter().find(|&&variable| spans.is_ranged(variable)) {
+            let name = &rules.variables[ranged].name;
+            return Err(Error::input(format!(
+                "what is reachable needs one start position, so `{name}` needs one value"
+            )));
+        }
+        let params = spans.variables(|variable| spans.is_param(variable));
+        let has_ranged_param = params.iter().any(|&param| spans.is_ranged(param));
+        Ok(Self { spans, turn, reachable, params, has_ranged_param })
+    }
+
+    fn rules(&self) -> &Rules {
+        &self.spans.program.rules
+    }
+
+    fn empty_case(&self) -> Case {
+        vec![None; self.rules().variables.len()]
+    }
+
+    /// The state variables and the ranged params.
+    pub fn columns(&self) -> Vec<usize> {
+        self.spans.variables(|variable| !self.spans.is_param(variable) || self.spans.is_ranged(variable))
+    }
+
+    /// `None` unless the ranged variables are numbers, and each takes a value.
+    pub fn extents(&self) -> Result<Option<Vec<Extent>>> {
+        let ranged = self.spans.variables(|variable| self.spans.is_ranged(variable));
+        let mut hulls = vec![None::<Interval>; ranged.len()];
+        let mut are_numbers = !self.reachable;
+        self.spans.for_each(&self.params, &self.empty_case(), &mut |case| {
+            for (&variable, hull) in ranged.iter().zip(&mut hulls) {
+                match self.spans.of(variable, case)? {
+                    Span::Numbers(range) | Span::Truths(range) if range.is_empty() => {}
+                    Span::Numbers(range) | Span::Truths(range) => *hull = Some(hull.unwrap_or(range).join(range)),
+                    _ => are_numbers = false,
+                }
+            }
+            Ok(())
+        })?;
+        if !are_numbers {
+            return Ok(None);
+        }
+        Ok(ranged.into_iter().zip(hulls).map(|(variable, hull)| Some(Extent { variable, range: hull? })).collect())
+    }
+
+    /// The state as a box, with the params of `case`.
+    fn state_box(&self, case: &Case, solver: &Solver) -> Result<Option<Vec<Interval>>> {
+        if self.reachable {
+            return Ok(None);
+        }
+        let mut ranges = Vec::new();
+        for (&variable, domain) in self.rules().state.iter().zip(&solver.instance.domains) {
+            match self.spans.of(variable, case)? {
+                Span::Numbers(range) | Span::Truths(range) if !range.is_empty() => ranges.push(range),
+                Span::One(value) if let (Some(number), Ok(())) = (value.number(), value.clone().admit(domain)) => {
+                    ranges.push(Interval::point(number))
+                }
+                _ => return Ok(None),
+            }
+        }
+        Ok(Some(ranges))
+    }
+
+    /// `None` where the params are ranged, and a `require` line excludes those of `case`.
+    fn solver(&self, solvers: &mut Solvers, case: &Case, goal: Goal) -> Result<Option<Lent>> {
+        let lent = match solvers.lend_for(case) {
+            Err(error) if error.cause() == Cause::ExcludedParams && self.has_ranged_param => return Ok(None),
+            other => other?,
+        };
+        lent.solver.require_defined(goal)?;
+        Ok(Some(lent))
+    }
+
+    /// The value of the position in `case`, unless it does not exist.
+    fn worth(&self, solver: &mut Solver, case: &Case, goal: Goal, scratch: &mut Scratch) -> Result<Option<Worth>> {
+        let Scratch { state, position } = scratch;
+        state.clear();
+        state.extend(self.rules().state.iter().filter_map(|&variable| case[variable].clone()));
+        // A given value may lie outside the types for only some of the ranged params.
+        match solver.instance.fill(state, self.turn, position) {
+            Err(error) if error.kind() == ErrorKind::Input && self.has_ranged_param => return Ok(None),
+            other => other?,
+        }
+        solver.budget.spend(1)?;
+        for part in position.parts() {
+            if !solver.machine.exists(part)? {
+                return Ok(None);
+            }
+        }
+        solver.worth(position, goal).map(Some)
+    }
+
+    fn start(&self, solver: &mut Solver, case: &Case) -> Result<Position> {
+        let state = self.rules().state.iter().map(|&variable| case[variable].clone()).collect();
+        let position = solver.instance.position(state, self.turn)?;
+        let Some(root) = position.single() else {
+            return Err(Error::input("what is reachable needs one start position, not a sum"));
+        };
+        solver.machine.require_exists(root)?;
+        Ok(position)
+    }
+
+    fn each_reachable(&self, solver: &mut Solver, case: &Case, goal: Goal, visit: Visit) -> Result<()> {
+        let start = self.start(solver, case)?;
+        let reached = solver.reachable(start.part(0))?;
+        let mut words = Vec::new();
+        let mut values = case.clone();
+        for id in reached.ids() {
+            reached.position(id, &mut words);
+            let part = Part::of(&words);
+            for (&variable, value) in self.rules().state.iter().zip(solver.instance.values(part)) {
+                values[variable] = Some(value);
+            }
+            visit(Entry { values: &values, turn: part.turn(), worth: goal.worth(solver.value(part, goal)?) })?;
+        }
+        Ok(())
+    }
+
+    pub fn each(&self, solvers: &mut Solvers, goal: Goal, visit: Visit) -> Result<()> {
+        let mut scratch = Scratch::default();
+        // The case at which the params last changed, and their solver.
+        let mut since: Option<Case> = None;
+        let mut current = None;
+        self.spans.for_each(&self.spans.variables(|_| true), &self.empty_case(), &mut |case| {
+            if since.as_ref().is_none_or(|since| self.params.iter().any(|&param| since[param] != case[param])) {
+                since = Some(case.clone());
+                if let Some(lent) = current.take() {
+                    solvers.keep(lent);
+                }
+                current = self.solver(solvers, case, goal)?;
+                if let Some(Lent { solver, .. }) = &mut current
+                    && let Some(ranges) = self.state_box(case, solver)?
+                {
+                    solver.prepare(&ranges, goal)?;
+                }
+            }
+            let Some(Lent { solver, .. }) = &mut current else { return Ok(()) };
+            if self.reachable {
+                return self.each_reachable(solver, case, goal, visit);
+            }
+            match self.worth(solver, case, goal, &mut scratch)? {
+                Some(worth) => visit(Entry { values: case, turn: self.turn, worth }),
+                None => Ok(()),
+            }
+        })?;
+        if let Some(lent) = current {
+            solvers.keep(lent);
+        }
+        Ok(())
+    }
+
+    /// With the params of `case`.
+    fn count_states(&self, solver: &mut Solver, case: &Case) -> Result<Counts> {
+        if let Some(ranges) = self.state_box(case, solver)? {
+            if self.turn == Player::Second && !self.rules().impartial {
+                solver.prepare(&ranges, Goal::Outcome)?;
+            } else if let Some(counts) = solver.count_box(&ranges)? {
+                return Ok(counts);
+            }
+        }
+        let mut counts = Counts::default();
+        let mut scratch = Scratch::default();
+        self.spans.for_each(&self.rules().state, case, &mut |case| {
+            if self.reachable {
+                let start = self.start(solver, case)?;
+                counts += solver.count_reachable(start.part(0))?;
+            } else if let Some(worth) = self.worth(solver, case, Goal::Outcome, &mut scratch)? {
+                counts.tally(worth.outcome().word());
+            }
+            Ok(())
+        })?;
+        Ok(counts)
+    }
+
+    pub fn count(&self, solvers: &mut Solvers) -> Result<Counts> {
+        let mut counts = Counts::default();
+        self.spans.for_each(&self.params, &self.empty_case(), &mut |case| {
+            // No set of params comes twice.
+            if self.has_ranged_param {
+                solvers.clear();
+            }
+            if let Some(lent) = self.solver(solvers, case, Goal::Outcome)? {
+                counts += self.count_states(solvers.keep(lent), case)?;
+            }
+            Ok(())
+        })?;
+        Ok(counts)
+    }
+}

@@ -1,0 +1,73 @@
+//! Positions, moves and values in words.
+
+use crate::error::{brief, commas, counted};
+use crate::machine::{End, Instance, LegalMove, Part, Player, Position};
+use crate::rules::Rules;
+use crate::solve::Worth;
+
+pub fn plies(plies: i64) -> String {
+    if plies == 1 { "1 ply".into() } else { format!("{} plies", commas(plies)) }
+}
+
+/// A value, for the player whom it is a value for.
+pub fn worth(worth: Worth) -> String {
+    match worth {
+        Worth::Plies(outcome, Some(count)) => format!("{} in {}", outcome.name(), plies(count)),
+        Worth::Score(score) => format!("score {score}"),
+        _ => worth.outcome().name().into(),
+    }
+}
+
+/// The state of each part, or of the first few.
+pub fn parts<'p>(instance: &Instance, parts: impl ExactSizeIterator<Item = &'p Part>) -> String {
+    let count = parts.len();
+    let shown: Vec<String> = parts
+        .take(12)
+        .map(|part| instance.describe_state(part))
+        .map(|state| if count == 1 { state } else { format!("({state})") })
+        .collect();
+    match count {
+        0 => "nothing".into(),
+        1..=12 => shown.join(" + "),
+        _ => format!("{} + …", shown.join(" + ")),
+    }
+}
+
+/// The position as it was read.
+pub fn heading(instance: &Instance, position: &Position) -> String {
+    let sum = if position.single().is_some() {
+        String::new()
+    } else {
+        format!("a sum of {}: ", counted(position.parts().len(), "part"))
+    };
+    let text = format!(
+        "{} {sum}{}, {} to move",
+        instance.describe_params(),
+        parts(instance, position.parts()),
+        position.turn.name(&instance.rules)
+    );
+    text.trim_start().into()
+}
+
+pub fn label(rules: &Rules, position: &Position, part: usize, played: &LegalMove) -> String {
+    brief(&played.label(rules)) + &if position.single().is_some() { String::new() } else { format!(" in part {part}") }
+}
+
+/// A move and what it leaves of its part.
+pub fn played(instance: &Instance, position: &Position, part: usize, played: &LegalMove) -> String {
+    let gain = if played.gain == 0 { String::new() } else { format!(", gaining {}", played.gain) };
+    format!("{} → {}{gain}", label(&instance.rules, position, part, played), parts(instance, played.leaves()))
+}
+
+/// Why the game is over, with `turn` to move.
+pub fn ending(rules: &Rules, end: Option<End>, turn: Player) -> String {
+    let mover = turn.name(rules);
+    match end.and_then(|end| rules.endings[end.ending].span) {
+        Some(span) => format!(
+            "{mover} is to move, and `{}` holds (line {})",
+            brief(rules.source.quote(span)),
+            rules.source.line(span)
+        ),
+        None => format!("{mover} has no move"),
+    }
+}

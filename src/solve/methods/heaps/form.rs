@@ -1,0 +1,402 @@
+//! A game on one heap as taking and breaking: the form that its moves have for all large heaps.
+//!
+//! Each family is cut into pieces on which its parts and its guard are linear in the heap `n` and the choice. Beyond
+//! the last point where two of those lines cross, each piece has one of the forms below.
+
+use crate::interval::Interval;
+use crate::rules::ir::Op;
+use crate::symbolic::bounds::Region;
+use crate::symbolic::{Declined, Family, Kind, Model, Tape, Term, Terms};
+
+const MAX_PIECES: usize = 256;
+const MAX_TAKES: i128 = 1 << 22;
+
+/// `(slope * n + offset) / divisor`, with a positive divisor.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Line {
+    slope: i128,
+    offset: i128,
+    divisor: i128,
+}
+
+impl Line {
+    pub fn floor(self, n: i64) -> i64 {
+        (self.slope * i128::from(n) + self.offset).div_euclid(self.divisor) as i64
+    }
+
+    pub fn ceil(self, n: i64) -> i64 {
+        Line { offset: self.offset + self.divisor - 1, ..self }.floor(n)
+    }
+
+    /// Twice its slope, if that is whole.
+    fn halves(self) -> Option<i128> {
+        (2 * self.slope % self.divisor == 0).then(|| 2 * self.slope / self.divisor)
+    }
+
+    /// Its slope and offset less those of `other`, over a common divisor.
+    fn less(self, other: Line) -> (i128, i128) {
+        (
+            self.slope * other.divisor - other.slope * self.divisor,
+            self.offset * other.divisor - other.offset * self.divisor,
+        )
+    }
+}
+
+#[derive(Clone)]
+pub enum Form {
+    /// No heap is left that depends on `n`.
+    Clear,
+    /// The heap `n - amount` for each amount.
+    Take(Vec<i64>),
+    /// The heap `n - amount(k)` for each `k` in `from(n)..to(n)` that is allowed. The first tape gives the amount and
+    /// whether `k` is allowed; the second `from` and `to`.
+    TakeAny(Tape, Tape),
+    /// Any heap from `least` to `n - take`.
+    Ray { least: i64, take: i64 },
+    /// The heaps `x` and `n - take - x`, for `x` from `low` to `high`.
+    Split { take: i64, low: Line, high: Line },
+}
+
+#[derive(Clone)]
+pub struct Piece {
+    pub form: Form,
+    /// Heaps of constant sizes that the move leaves too.
+    pub extras: Vec<i64>,
+    /// What is left of the guard: conditions on `n`, on the first heap left, and on the second.
+    pub guards: [Option<Tape>; 3],
+}
+
+#[derive(Clone)]
+pub struct HeapForm {
+    /// The least heap.
+    pub low: i64,
+    /// From this heap on, the pieces are all the moves, every position exists, and only being stuck ends the game.
+    pub from: i64,
+    /// For each player to move.
+    pub pieces: Vec<Vec<Piece>>,
+}
+
+/// What a repeat must be for the values to repeat for ever.
+#[derive(Clone, Copy)]
+pub enum Certificate {
+    /// Each value follows from this many before it.
+    Window(i64),
+    /// The Guy-Smith theorem, with this bound on what a move takes and on the splits that it leaves out.
+    TakeAndBreak(i64),
+}
+
+struct Reader<'m> {
+    terms: &'m mut Terms,
+    n: Term,
+    from: i128,
+    pieces: Vec<Piece>,
+    cases: usize,
+}
+
+const IRREGULAR: &str = "a move is not a plain take or split";
+
+impl Reader<'_> {
+    /// The value that `term` has for all large heaps, if it has one.
+    fn eventually(&mut self, term: Term) -> Option<i64> {
+        let value = |from: i128| {
+            Region::new(&[self.n], &[self.terms.range(self.n).at_least(from)]).range(self.terms, term).as_point()
+        };
+        let (mut low, mut high) = (self.from, self.terms.range(self.n).high.min(1 << 62).max(self.from));
+        let settled = value(high)?;
+        while low < high {
+            let middle = low + (high - low) / 2;
+            if value(middle).is_some() { high = middle } else { low = middle + 1 }
+        }
+        self.from = low;
+        Some(settled)
+    }
+
+    /// Cuts a move into cases until its parts and conditions have no alternatives in them.
+    fn cases(&mut self, family: &Family, condition: Term, parts: Vec<Term>) -> Result<(), Declined> {
+        self.cases += 1;
+        if self.cases > MAX_PIECES * 16 {
+            return Err("the moves have too many cases".into());
+        }
+        let (terms, choices) = (&mut *self.terms, family.variables());
+        if Region::default().under(terms, condition).is_none() {
+            return Ok(());
+        }
+        let conjuncts = terms.conjuncts(condition);
+        let branch = terms.below(&parts, |_| false).into_iter().find_map(|term| match *terms.kind(term) {
+            Kind::Binary(op @ (Op::Min | Op::Max), a, b) => {
+                Some((term, terms.op(if op == Op::Max { Op::Ge } else { Op::Le }, a, b), a, b))
+            }
+            Kind::Select(condition, a, b) => Some((term, condition, a, b)),
+            _ => None,
+        });
+        if let Some((term, holds, a, b)) = branch {
+            for (holds, value) in [(holds, a), (terms.not(holds), b)] {
+                let rest = self.terms.substitute(condition, &[(term, value)]);
+                let (condition, parts) = (
+                    self.terms.and(rest, holds),
+                    parts.iter().map(|&part| self.terms.substitute(part, &[(term, value)])).collect(),
+                );
+                self.cases(family, condition, parts)?;
+            }
+            return Ok(());
+        }
+        let is_linear = |terms: &Terms, term: Term| {
+            terms
+                .below(&[term], |_| false)
+                .iter()
+                .all(|&part| !matches!(terms.kind(part), Kind::Binary(..) | Kind::Apply(..) | Kind::Select(..)))
+        };
+        for (at, &conjunct) in conjuncts.iter().enumerate() {
+            let (&Kind::Not(inner), true) =
+                (terms.kind(conjunct), terms.mentions(conjunct, &choices) && is_linear(terms, conjunct))
+            else {
+                continue;
+            };
+            let alternatives = match *terms.kind(inner) {
+                Kind::Zero(sum) => vec![terms.op_const(Op::Gt, sum, 0), terms.op_const(Op::Lt, sum, 0)],
+                _ => terms.conjuncts(inner).into_iter().map(|part| terms.not(part)).collect(),
+            };
+            return alternatives.into_iter().try_for_each(|alternative| {
+                let condition = self.terms.all([&conjuncts[..at], &[alternative], &conjuncts[at + 1..]].concat());
+                self.cases(family, condition, parts.clone())
+            });
+        }
+        self.piece(family, conjuncts, parts)
+    }
+
+    fn piece(&mut self, family: &Family, conjuncts: Vec<Term>, parts: Vec<Term>) -> Result<(), Declined> {
+        let (n, choices) = (self.n, family.variables());
+        let (on_choice, on_heap): (Vec<Term>, Vec<Term>) =
+            conjuncts.iter().partition(|&&conjunct| self.terms.mentions(conjunct, &choices));
+        let mut open = Vec::new();
+        for conjunct in on_heap {
+            match self.eventually(conjunct) {
+                Some(0) => return Ok(()),
+                Some(_) => {}
+                None => open.push(conjunct),
+            }
+        }
+        let guard = (!open.is_empty()).then(|| self.terms.all(open)).map(|guard| Tape::new(self.terms, &[n], &[guard]));
+        let (fixed, moving): (Vec<Term>, Vec<Term>) =
+            parts.iter().partition(|&&part| self.terms.as_const(part).is_some());
+        let piece = Piece {
+            form: Form::Clear,
+            extras: fixed.iter().filter_map(|&part| self.terms.as_const(part)).collect(),
+            guards: [guard, None, None],
+        };
+        let total = self.terms.sum(0, moving.iter().map(|&part| (part, -1)).chain([(n, 1)]));
+        let take = self.terms.as_const(total);
+        match (&choices[..], &moving[..], take) {
+            ([], [], _) => self.pieces.push(piece),
+            ([], [_], Some(take @ 1..)) => self.pieces.push(Piece { form: Form::Take(vec![take]), ..piece }),
+            (&[k], [], _) => self.linear_piece(k, &on_choice, &[], None, &piece).ok_or(IRREGULAR)?,
+            (&[k], [_], _) | (&[k], [_, _], Some(0..)) => {
+                if self.linear_piece(k, &on_choice, &moving, take, &piece).is_none() {
+                    let choice = family.open[0];
+                    let (by_size, by_choice): (Vec<Term>, Vec<Term>) =
+                        on_choice.iter().partition(|&&conjunct| self.terms.mentions(conjunct, &[n]));
+                    let fits = self.terms.inside(
+                        moving[0],
+                        self.terms
+                            .range(n)
+                            .at_least(Interval::ALL.low)
+                            .join(Interval::new(self.terms.range(n).low, Interval::ALL.high)),
+                    );
+                    let margin = self.terms.sum(-self.terms.range(n).low, [(moving[0], 1)]);
+                    let follows = |this: &mut Self, conjunct: Term| match *this.terms.kind(conjunct) {
+                        Kind::NonNegative(sum) => {
+                            conjunct == fits || {
+                                let excess = this.terms.sub(sum, margin);
+                                this.terms.range(excess).low >= 0
+                            }
+                        }
+                        _ => false,
+                    };
+                    let is_plain =
+                        moving.len() == 1 && !self.terms.mentions(total, &[n]) && self.terms.range(total).low > 0;
+                    if !is_plain || !by_size.into_iter().all(|conjunct| follows(self, conjunct)) {
+                        return Err(IRREGULAR.into());
+                    }
+                    let allowed = self.terms.all(by_choice);
+                    let amounts = Tape::new(self.terms, &[k], &[total, allowed]);
+                    let form = match self.terms.range(k) {
+                        all if all.len() <= MAX_TAKES as u128 && amounts.fits(&[all]) => {
+                            let amounts: Vec<i64> = (all.low..=all.high)
+                                .map(|k| amounts.at(&[k as i64]))
+                                .filter(|at| at[1] == 1)
+                                .map(|at| at[0])
+                                .collect();
+                            Form::Take(amounts)
+                        }
+                        _ => Form::TakeAny(amounts, Tape::new(self.terms, &[n], &[choice.from, choice.to])),
+                    };
+                    self.pieces.push(Piece { form, ..piece });
+                }
+            }
+            _ => return Err(IRREGULAR.into()),
+        }
+        Ok(())
+    }
+
+    /// The piece in terms of `x`, its first moving part, if that is the choice or its mirror image plus a line in `n`.
+    fn linear_piece(
+        &mut self,
+        k: Term,
+        conditions: &[Term],
+        moving: &[Term],
+        take: Option<i64>,
+        piece: &Piece,
+    ) -> Option<()> {
+        let (terms, n) = (&mut *self.terms, self.n);
+        let first_part = moving.first().copied().unwrap_or(k);
+        let (sign, x) = (terms.coefficient(first_part, k), terms.variable(Interval::ALL));
+        let rest = terms.sum(0, [(first_part, 1), (k, -sign)]);
+        (sign.abs() == 1 && terms.linear(rest).1.iter().all(|part| part.0 == n)).then_some(())?;
+        let choice = terms.sum(0, [(x, sign), (rest, -sign)]);
+        let mut all = vec![terms.inside(choice, terms.range(k))];
+        all.extend(moving.first().map(|_| terms.op_const(Op::Ge, x, terms.range(n).low)));
+        all.extend(conditions.iter().map(|&condition| terms.substitute(condition, &[(k, choice)])));
+        let all = terms.all(all);
+        let (mut lows, mut highs, mut guards) = (Vec::new(), Vec::new(), [Vec::new(), Vec::new()]);
+        for conjunct in terms.conjuncts(all) {
+            let sums = match *terms.kind(conjunct) {
+                Kind::NonNegative(sum) => vec![sum],
+                Kind::Zero(sum) => vec![sum, terms.neg(sum)],
+                _ => Vec::new(),
+            };
+            if sums.is_empty() || terms.linear(sums[0]).1.iter().any(|part| part.0 != n && part.0 != x) {
+                // Read the other way round, `x` stands for the second part.
+                let other = terms.sum(-i128::from(take.unwrap_or(0)), [(n, 1), (x, -1)]);
+                let mirrored = terms.substitute(conjunct, &[(x, other)]);
+                let side =
+                    [conjunct, mirrored].iter().take(moving.len()).position(|&guard| !terms.mentions(guard, &[n]))?;
+                guards[side].push([conjunct, mirrored][side]);
+                continue;
+            }
+            for sum in sums {
+                let (offset, slope, times) =
+                    (terms.linear(sum).0, terms.coefficient(sum, n), terms.coefficient(sum, x));
+                (times != 0 && slope.abs().max(times.abs()) < 1 << 16).then_some(())?;
+                let line =
+                    Line { slope: -slope * times.signum(), offset: -offset * times.signum(), divisor: times.abs() };
+                if times > 0 { &mut lows } else { &mut highs }.push(line);
+            }
+        }
+        let later = |a: &&Line, b: &&Line| a.less(**b).cmp(&(0, 0));
+        let (low, high) = (*lows.iter().max_by(later)?, *highs.iter().min_by(later)?);
+        let crossings = lows.iter().chain(&highs).flat_map(|line| [line.less(low), line.less(high)]);
+        let mut from = crossings
+            .filter(|&(slope, _)| slope != 0)
+            .map(|(slope, offset)| -offset / slope + 2)
+            .fold(self.from, i128::max);
+        let mut piece = piece.clone();
+        for (side, guards) in guards.into_iter().enumerate().filter(|side| !side.1.is_empty()) {
+            let guard = terms.all(guards);
+            piece.guards[1 + side] = Some(Tape::new(terms, &[x], &[guard]));
+        }
+        let (first, last, plain) = (low.ceil(0), high.floor(0), piece.guards[1..].iter().all(Option::is_none));
+        let with = |form: Form, extra: Option<i64>| Piece {
+            form,
+            extras: piece.extras.iter().copied().chain(extra).collect(),
+            ..piece.clone()
+        };
+        let few = i128::from(last) - i128::from(first) < MAX_PIECES as i128 && plain;
+        let pieces = match (low.halves(), high.halves(), take.filter(|_| moving.len() == 2)) {
+            _ if low.less(high) > (0, 0) => Vec::new(),
+            (Some(0), Some(0), _) if moving.is_empty() => Vec::from_iter((first <= last).then(|| piece.clone())),
+            _ if moving.is_empty() => return None,
+            (Some(0), Some(0), None) if few => (first..=last).map(|x| with(Form::Clear, Some(x))).collect(),
+            (Some(2), Some(2), None) if last < 0 && i128::from(first) > -MAX_TAKES => {
+                // Near the bottom a long take is cut off by the type, which a take knows by itself.
+                let by_type = lows.iter().all(|&line| {
+                    line == low || line == Line { slope: 0, offset: terms.range(n).low, divisor: 1 } || line.slope != 0
+                });
+                if by_type
+                    && highs.iter().all(|line| line.less(high).0 == 0)
+                    && lows.iter().all(|line| line.slope == 0 || line.less(low).0 == 0)
+                {
+                    from = self.from;
+                }
+                vec![with(Form::Take((-last..=-first).collect()), None)]
+            }
+            (Some(0), Some(2), None) if last < 0 => vec![with(Form::Ray { least: first, take: -last }, None)],
+            (.., None) => return None,
+            (Some(0), Some(0), Some(take)) if few && take + first > 0 => {
+                (first..=last).map(|x| with(Form::Take(vec![take + x]), Some(x))).collect()
+            }
+            (Some(2), Some(2), Some(take)) if few && last < 0 => {
+                (first..=last).map(|x| with(Form::Take(vec![-x]), Some(-take - x))).collect()
+            }
+            (Some(0..=1), Some(1..=2), Some(take))
+                if (low.slope != 0 || take + first > 0) && (high.halves() == Some(1) || last < 0) =>
+            {
+                from = from.max(4 * (i128::from(take) + i128::from(first.abs()) + i128::from(last.abs()) + 1));
+                vec![with(Form::Split { take, low, high }, None)]
+            }
+            _ => return None,
+        };
+        self.from = from;
+        self.pieces.extend(pieces);
+        Some(())
+    }
+}
+
+impl HeapForm {
+    pub fn new(model: &Model) -> Result<Self, Declined> {
+        let mut model = model.clone();
+        let &[n] = &model.state[..] else { return Err("there is more than one state variable".into()) };
+        let ty = model.terms.range(n);
+        if !(0..1 << 40).contains(&ty.low) {
+            return Err("the heap can be negative".into());
+        }
+        model.require_no_fault(&[ty])?;
+        let mut reader = Reader { terms: &mut model.terms, n, from: ty.low, pieces: Vec::new(), cases: 0 };
+        let mut pieces = Vec::new();
+        for step in &model.steps {
+            let [exists, over, stuck] =
+                [step.exists, step.endings.over, step.endings.stuck_value].map(|term| reader.eventually(term));
+            if (exists, over) != (Some(1), Some(0)) || stuck.is_none() {
+                return Err("the endings or the `require` lines depend on the heap".into());
+            }
+            for family in &step.families {
+                reader.terms.as_const(family.gain).ok_or("a gain is not constant")?;
+                reader.cases(family, family.legal, family.next())?;
+            }
+            pieces.push(std::mem::take(&mut reader.pieces));
+        }
+        // A heap of constant size must have its value before a move leaves it.
+        let extras = pieces.iter().flatten().flat_map(|piece| &piece.extras).map(|&extra| i128::from(extra) + 1);
+        let from = extras.fold(reader.from, i128::max).try_into().map_err(|_| IRREGULAR)?;
+        if model.terms.overflowed { Err(IRREGULAR.into()) } else { Ok(Self { low: ty.low as i64, from, pieces }) }
+    }
+
+    pub fn certificate(&self) -> Result<Certificate, Declined> {
+        let (mut reach, mut splits) = (1, false);
+        for piece in self.pieces.iter().flatten() {
+            if piece.guards.iter().any(Option::is_some) {
+                return Err("a guard depends on the size of a heap".into());
+            }
+            reach = reach.max(match &piece.form {
+                Form::Clear => 0,
+                Form::Take(amounts) => amounts.iter().copied().max().unwrap_or(0),
+                Form::Split { take, low, high } if low.halves() != high.halves() => {
+                    splits = true;
+                    take + 2 * (low.ceil(0).abs() + high.floor(0).abs() + 1)
+                }
+                Form::Split { .. } => return Err("a move splits only near the middle".into()),
+                Form::TakeAny(..) | Form::Ray { .. } => return Err("a move may take any amount".into()),
+            });
+        }
+        Ok(if splits { Certificate::TakeAndBreak(reach) } else { Certificate::Window(reach) })
+    }
+
+    /// The last heap whose value must have been seen to repeat, if the repeat with `period` is to start at `start`.
+    pub fn needed(&self, certificate: Certificate, start: i64, period: i64) -> i64 {
+        let start = start.max(self.from);
+        match certificate {
+            Certificate::Window(reach) => start.saturating_add(period).saturating_add(reach),
+            // The second period lets a split near the middle be moved outwards, so gaps there do no harm.
+            Certificate::TakeAndBreak(reach) => start.saturating_mul(2).saturating_add(3 * period + 2 * reach),
+        }
+    }
+}

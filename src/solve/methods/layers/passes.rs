@@ -1,0 +1,424 @@
+//! Backward induction by layers. No moves are stored: a forward pass finds each layer, and a backward pass lists the
+//! moves again and looks them up in the layer below, in prefetched batches. Both run on all threads, shard by shard.
+//! Time: linear in the moves. Memory: about 14 bytes a position.
+
+use crate::error::Result;
+use crate::index::ToIndex;
+use crate::limits::{Budget, Claim};
+use crate::machine::{Instance, Machine};
+use crate::solve::halt::{Attempt, Halt};
+use crate::solve::known::Lookup;
+use crate::solve::store::{Packing, Slab, prefetch, scramble};
+use crate::solve::value::{Counts, Goal};
+use std::sync::{Arc, Mutex};
+
+const SHARDS: usize = 256;
+const MAX_LAYERS: usize = 2048;
+/// Moves that are looked up together.
+const BATCH: usize = 256;
+/// Moves that are listed before their repeats are removed, where memory is not short.
+const ROUND: usize = 12 << 20;
+
+/// A packed position plus one, so that 0 is an empty slot.
+type Key = u64;
+
+#[inline(always)]
+fn shard_of(hash: u64) -> usize {
+    (hash >> 56) as usize
+}
+
+#[inline(always)]
+fn home(hash: u64, len: usize) -> usize {
+    ((u128::from(hash << 8) * len as u128) >> 64).to_index()
+}
+
+/// The slot that holds `key`, or the empty one where it belongs.
+#[inline(always)]
+fn seek(table: &[Key], key: Key, mut slot: usize) -> usize {
+    while table[slot] != key && table[slot] != 0 {
+        slot = if slot + 1 == table.len() { 0 } else { slot + 1 };
+    }
+    slot
+}
+
+/// The slot of a key that is in `table`. Four slots are compared without a branch, which nearly always suffices.
+#[inline(always)]
+fn locate(table: &[Key], key: Key, slot: usize) -> usize {
+    let hits = table[slot..]
+        .first_chunk::<4>()
+        .map_or(0, |near| (0..4).fold(0u32, |hits, at| hits | u32::from(near[at] == key) << at));
+    if hits != 0 { slot + hits.trailing_zeros() as usize } else { seek(table, key, slot) }
+}
+
+/// Calls `visit` with each slot that holds a key. Testing the slots one by one would mispredict at every other.
+#[inline(always)]
+fn occupied(table: &[Key], mut visit: impl FnMut(usize) -> Attempt<()>) -> Attempt<()> {
+    for (at, run) in table.chunks(64).enumerate() {
+        let full = run.iter().rev().fold(0u64, |full, &key| full << 1 | u64::from(key != 0));
+        for bit in crate::solve::store::ones(full) {
+            visit(64 * at + bit)?;
+        }
+    }
+    Ok(())
+}
+
+/// Each of the keys in `lists` once. There are at most `most`.
+fn deduplicate<'k>(lists: impl Iterator<Item = &'k [Key]>, most: usize, worker: &mut Worker) -> Attempt<Vec<Key>> {
+    let (table, slots) = (&mut worker.table, most * if most < 1 << 15 { 4 } else { 2 } + 1);
+    table.clear();
+    worker.claim.reserve(table, slots)?;
+    table.resize(slots, 0);
+    let (mut distinct, mut count) = (vec![0; most + 1], 0);
+    for list in lists {
+        occupied(list, |at| {
+            let slot = seek(table, list[at], home(scramble(list[at]), table.len()));
+            distinct[count] = list[at];
+            count += usize::from(std::mem::replace(&mut table[slot], list[at]) == 0);
+            Ok(())
+        })?;
+    }
+    Ok(distinct[..count].to_vec())
+}
+
+/// A hash table for each shard, side by side.
+struct Layer {
+    keys: Slab<Key>,
+    starts: Vec<usize>,
+    count: usize,
+    /// The fewest and the most ones in a packed position.
+    ones: (u32, u32),
+    /// By slot: a byte for an outcome, else eight.
+    values: Slab<u8>,
+}
+
+/// `items` cut at `starts`, each times `width`.
+fn cut<'s, T>(mut items: &'s mut [T], starts: &[usize], width: usize) -> Vec<&'s mut [T]> {
+    starts.windows(2).map(|pair| items.split_off_mut(..(pair[1] - pair[0]) * width).unwrap_or_default()).collect()
+}
+
+impl Layer {
+    fn new(shards: &[Vec<Key>], budget: &Budget) -> Result<Self> {
+        let mut starts = vec![0];
+        shards.iter().for_each(|keys| starts.push(starts[starts.len() - 1] + keys.len() * 13 / 8 + 1));
+        let mut keys = Slab::zeroed(starts[SHARDS], budget)?;
+        let ones = budget.map(cut(&mut keys, &starts, 1).into_iter().zip(shards).collect(), |(table, keys)| {
+            keys.iter().for_each(|&key| table[seek(table, key, home(scramble(key), table.len()))] = key);
+            Result::<_>::Ok(
+                keys.iter()
+                    .map(|key| (key - 1).count_ones())
+                    .fold((u32::MAX, 0), |(low, high), ones| (low.min(ones), high.max(ones))),
+            )
+        })?;
+        let ones = ones.into_iter().fold((u32::MAX, 0), |all, own| (all.0.min(own.0), all.1.max(own.1)));
+        Ok(Self { keys, starts, ones, count: shards.iter().map(Vec::len).sum(), values: Slab::zeroed(0, budget)? })
+    }
+
+    #[inline(always)]
+    fn shard(&self, shard: usize) -> &[Key] {
+        &self.keys[self.starts[shard]..self.starts[shard + 1]]
+    }
+
+    fn find(&self, key: Key) -> Option<usize> {
+        let (shard, table) = (shard_of(scramble(key)), self.shard(shard_of(scramble(key))));
+        Some(seek(table, key, home(scramble(key), table.len())))
+            .filter(|&slot| table[slot] == key)
+            .map(|slot| self.starts[shard] + slot)
+    }
+}
+
+#[inline(always)]
+fn read(values: &[u8], slot: usize, goal: Goal) -> i64 {
+    if goal == Goal::Outcome { (values[slot] as i8).into() } else { i64::from_ne_bytes(values.as_chunks().0[slot]) }
+}
+
+pub struct Layers {
+    goal: Goal,
+    packing: Packing,
+    /// The first layers; the others may have been dropped to save memory.
+    layers: Vec<Layer>,
+    pub counts: Counts,
+}
+
+/// What one thread keeps from shard to shard.
+struct Worker {
+    machine: Machine,
+    /// By shard: the moves found.
+    found: Vec<Vec<Key>>,
+    table: Vec<Key>,
+    /// For both of them.
+    claim: Claim,
+}
+
+/// A move, and where to look for the position that it leads to.
+struct Probe {
+    key: Key,
+    shard: usize,
+    home: usize,
+    again: bool,
+    gain: i64,
+}
+
+struct Run<'a> {
+    budget: &'a Budget,
+    packing: Packing,
+    workers: Mutex<Vec<Worker>>,
+    instance: &'a Arc<Instance>,
+    /// A position that the packing cannot hold.
+    misfit: Mutex<Option<Vec<i64>>>,
+}
+
+impl Run<'_> {
+    fn with_worker<T>(&self, work: impl FnOnce(&mut Worker) -> Attempt<T>) -> Attempt<T> {
+        let idle = self.workers.lock().ok().and_then(|mut workers| workers.pop());
+        let fresh = || {
+            Ok::<_, crate::Error>(Worker {
+                machine: Machine::new(self.instance, self.budget)?,
+                found: vec![Vec::new(); SHARDS],
+                table: Vec::new(),
+                claim: self.budget.claim(),
+            })
+        };
+        let mut worker = idle.map_or_else(fresh, Ok)?;
+        worker.machine.expect_many();
+        let result = work(&mut worker);
+        if let Ok(mut workers) = self.workers.lock() {
+            workers.push(worker);
+        }
+        result
+    }
+
+    #[inline(always)]
+    fn key(&self, position: &[i64]) -> Attempt<Key> {
+        match self.packing.pack(position) {
+            Some(key) => Ok(key + 1),
+            None => Err(self.misfit(position)),
+        }
+    }
+
+    #[cold]
+    fn misfit(&self, position: &[i64]) -> Halt {
+        if let Ok(mut misfit) = self.misfit.lock() {
+            *misfit = Some(position.to_vec());
+        }
+        Halt::declined("the positions do not fit in a word")
+    }
+
+    fn expand_shard(&self, keys: &[Key], worker: &mut Worker) -> Attempt<usize> {
+        let (mut position, mut moves) = (Vec::new(), 0);
+        for &key in keys {
+            self.packing.unpack(key - 1, &mut position);
+            if worker.machine.expand(&position)?.is_none() {
+                for successor in worker.machine.successors() {
+                    let key = self.key(successor.words)?;
+                    worker.claim.push(&mut worker.found[shard_of(scramble(key))], key)?;
+                    moves += 1;
+                }
+            }
+        }
+        self.budget.spend(4 * (keys.len() + moves) as u64)?;
+        Ok(moves)
+    }
+
+    /// The distinct positions that one move leads to, by shard.
+    fn next(&self, shards: &[Vec<Key>]) -> Attempt<Vec<Vec<Key>>> {
+        let (mut next, mut claim, mut listed) = (vec![Vec::new(); SHARDS], self.budget.claim(), 0);
+        let round = ROUND.min(self.budget.memory_left() / 64);
+        let group = (4 * self.budget.threads()).max(16);
+        for (at, group_of_shards) in shards.chunks(group).enumerate() {
+            let moves = self.budget.map(group_of_shards.iter().collect(), |keys| {
+                self.with_worker(|worker| self.expand_shard(keys, worker))
+            })?;
+            listed += moves.iter().sum::<usize>();
+            let distinct: usize = next.iter().map(Vec::len).sum();
+            if listed > round.max(distinct) || (at + 1) * group >= SHARDS {
+                claim.set(size_of::<Key>() * (distinct + listed))?;
+                let mut found: Vec<Vec<Vec<Key>>> = self
+                    .workers
+                    .lock()
+                    .map_or(Vec::new(), |mut all| all.iter_mut().map(|w| std::mem::take(&mut w.found)).collect());
+                next = self.budget.map(next.into_iter().enumerate().collect(), |(shard, old)| {
+                    let lists = found.iter().map(|found| &found[shard][..]).chain([&old[..]]);
+                    self.with_worker(|worker| deduplicate(lists.clone(), lists.map(<[Key]>::len).sum(), worker))
+                })?;
+                found.iter_mut().flatten().for_each(Vec::clear);
+                for worker in self
+                    .workers
+                    .lock()
+                    .iter_mut()
+                    .flat_map(|workers| workers.iter_mut())
+                    .filter(|worker| worker.found.is_empty())
+                {
+                    worker.found = found.pop().unwrap_or_else(|| vec![Vec::new(); SHARDS]);
+                }
+                listed = 0;
+            }
+        }
+        Ok(next)
+    }
+
+    fn require_distinct(&self, layers: &[Layer]) -> Attempt<()> {
+        // Layers whose keys have different numbers of ones cannot share a position, which settles most games.
+        let mut ones: Vec<(u32, u32)> = layers.iter().map(|layer| layer.ones).collect();
+        ones.sort_unstable();
+        if ones.windows(2).all(|pair| pair[0].1 < pair[1].0) {
+            return Ok(());
+        }
+        let distinct = self.budget.map((0..SHARDS).collect(), |shard| {
+            let tables = layers.iter().map(|layer| layer.shard(shard));
+            self.with_worker(|worker| {
+                deduplicate(tables.clone(), tables.map(|table| table.len() * 2 / 3 + 1).sum(), worker)
+            })
+            .map(|keys| keys.len())
+        })?;
+        let is_graded = distinct.iter().sum::<usize>() == layers.iter().map(|layer| layer.count).sum::<usize>();
+        if is_graded { Ok(()) } else { Err(Halt::declined("a position comes at more than one depth")) }
+    }
+
+    fn forward(&self, root: &[i64], counting: bool) -> Attempt<Vec<Layer>> {
+        let (mut shards, mut layers, key) = (vec![Vec::new(); SHARDS], Vec::<Layer>::new(), self.key(root)?);
+        shards[shard_of(scramble(key))].push(key);
+        let (mut total, mut checked) = (0, 0);
+        while shards.iter().any(|shard| !shard.is_empty()) {
+            layers.push(Layer::new(&shards, self.budget)?);
+            total += layers[layers.len() - 1].count;
+            self.budget.count_positions(layers[layers.len() - 1].count as u64);
+            if layers.len() > MAX_LAYERS {
+                return Err(Halt::declined("the game is too long"));
+            } else if total > 16 * checked && total < 1 << 22 || layers.len() % 64 == 0 {
+                checked = total;
+                self.require_distinct(&layers)?;
+            }
+            shards = self.next(&shards)?;
+        }
+        // A position at two depths gets the right value at both, but would be counted twice.
+        if counting {
+            self.require_distinct(&layers)?;
+        }
+        Ok(layers)
+    }
+
+    fn solve_shard(
+        &self,
+        keys: &[Key],
+        values: &mut [u8],
+        below: Option<&Layer>,
+        goal: Goal,
+        machine: &mut Machine,
+    ) -> Attempt<Counts> {
+        let (table, known, starts) =
+            below.map_or((&[][..], &[][..], &[][..]), |below| (&below.keys[..], &below.values[..], &below.starts[..]));
+        let (mut counts, mut position, mut seen, mut offers) = (Counts::default(), Vec::new(), Vec::new(), Vec::new());
+        let mut write = |slot: usize, value: i64| {
+            counts.tally(goal.outcome(value));
+            if goal == Goal::Outcome {
+                values[slot] = value as u8
+            } else {
+                values.as_chunks_mut().0[slot] = value.to_ne_bytes()
+            }
+        };
+        let (mut parents, mut moves) = (Vec::<(usize, usize)>::new(), Vec::<Probe>::new());
+        let mut settle =
+            |parents: &mut Vec<(usize, usize)>, moves: &mut Vec<Probe>, write: &mut dyn FnMut(usize, i64)| {
+                // One tight loop for each stage keeps many fetches in flight.
+                moves.iter().for_each(|lookup| prefetch(table, starts[lookup.shard] + lookup.home));
+                moves.iter().for_each(|lookup| {
+                    prefetch(known, (starts[lookup.shard] + lookup.home) * if goal == Goal::Outcome { 1 } else { 8 })
+                });
+                offers.clear();
+                for &Probe { key, shard, home, again, gain } in &*moves {
+                    let slot = starts[shard] + locate(&table[starts[shard]..starts[shard + 1]], key, home);
+                    offers.push(goal.offer(read(known, slot, goal), again, gain)?);
+                }
+                let mut start = 0;
+                for (slot, end) in parents.drain(..) {
+                    let own = offers[std::mem::replace(&mut start, end)..end].iter().copied();
+                    write(slot, goal.over_moves(own, &mut seen));
+                }
+                moves.clear();
+                Ok(())
+            };
+        occupied(keys, |slot| {
+            self.packing.unpack(keys[slot] - 1, &mut position);
+            if let Some(end) = machine.expand(&position)? {
+                write(slot, goal.ended(end.value));
+                return Ok(());
+            }
+            for successor in machine.successors() {
+                let key = self.key(successor.words)?;
+                let shard = shard_of(scramble(key));
+                moves.push(Probe {
+                    key,
+                    shard,
+                    home: home(scramble(key), starts[shard + 1] - starts[shard]),
+                    again: successor.again,
+                    gain: successor.gain,
+                });
+            }
+            parents.push((slot, moves.len()));
+            if moves.len() >= BATCH { settle(&mut parents, &mut moves, &mut write) } else { Ok(()) }
+        })?;
+        settle(&mut parents, &mut moves, &mut write)?;
+        self.budget.spend(8 * keys.len() as u64)?;
+        Ok(counts)
+    }
+
+    fn backward(&self, mut layers: Vec<Layer>, goal: Goal, counting: bool) -> Attempt<Layers> {
+        let (width, mut counts) = (if goal == Goal::Outcome { 1 } else { 8 }, Counts::default());
+        let keep = !counting
+            && layers.iter().map(|layer| layer.keys.len() * width).sum::<usize>() < self.budget.memory_left() / 2;
+        for depth in (0..layers.len()).rev() {
+            let (layer, below) = (&layers[depth], layers.get(depth + 1));
+            let mut values = Slab::zeroed(layer.keys.len() * width, self.budget)?;
+            let solved = self.budget.map(
+                cut(&mut values, &layer.starts, width).into_iter().enumerate().collect(),
+                |(shard, values)| {
+                    self.with_worker(|worker| {
+                        self.solve_shard(layer.shard(shard), values, below, goal, &mut worker.machine)
+                    })
+                },
+            )?;
+            solved.into_iter().for_each(|solved| counts += solved);
+            layers[depth].values = values;
+            layers.truncate(if keep { usize::MAX } else { (depth + 1).max(4) });
+        }
+        Ok(Layers { goal, packing: self.packing.clone(), layers, counts })
+    }
+}
+
+impl Layers {
+    /// Solves all that `root` reaches. `packing` is a first guess. Only with `counting` are the counts right.
+    pub fn solve(
+        instance: &Arc<Instance>,
+        root: &[i64],
+        goal: Goal,
+        packing: &Packing,
+        counting: bool,
+        budget: &Budget,
+    ) -> Attempt<Self> {
+        let mut packing = packing.clone();
+        loop {
+            let run =
+                Run { budget, packing: packing.roomy(), workers: Mutex::default(), instance, misfit: Mutex::default() };
+            let layers = run.forward(root, counting);
+            let misfit = run.misfit.lock().ok().and_then(|mut misfit| misfit.take());
+            match misfit.and_then(|position| packing.widened(&position)) {
+                Some(wider) if layers.is_err() => packing = wider,
+                _ => {
+                    run.workers.lock().into_iter().for_each(|mut workers| workers.clear());
+                    return run.backward(layers?, goal, counting);
+                }
+            }
+        }
+    }
+}
+
+impl Lookup for Layers {
+    fn goals(&self) -> &[Goal] {
+        std::slice::from_ref(&self.goal)
+    }
+
+    fn value(&self, position: &[i64], _: Goal) -> Option<i64> {
+        let key = self.packing.pack(position)? + 1;
+        self.layers.iter().find_map(|layer| layer.find(key).map(|slot| read(&layer.values, slot, self.goal)))
+    }
+}

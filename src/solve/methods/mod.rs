@@ -1,0 +1,11 @@
+//! The methods that solve many positions at once. Each has a folder, with the shape that it reads.
+
+pub mod dense;
+pub mod heaps;
+pub mod layers;
+pub mod sweep;
+
+use super::solver::Method;
+
+/// In the order in which the planner asks them: those that need more of the rules are faster.
+pub const ALL: &[&dyn Method] = &[&heaps::HeapTables, &sweep::Sweeps, &dense::Arrays, &layers::PlyByPly];

@@ -1,0 +1,184 @@
+//! Retrograde analysis on planes of bits, for a grid with cycles. Only the moves between blocks are stored, never
+//! those of single positions. Round `r` decides exactly the positions that are `r` plies from the end, on all threads.
+//! Time: O(rounds × moves × lanes / 64).
+
+use super::block::{ABSENT, Values};
+use super::edges::{Plan, Reader};
+use super::masks::Mask;
+use super::planes::{Constants, EXISTS, LOST, NOT_WON, PLANES, gather, plane, reversed};
+use crate::error::Result;
+use crate::limits::{Budget, Claim};
+use crate::solve::halt::{Attempt, Halt};
+use crate::solve::store::Slab;
+use crate::solve::store::ones;
+use crate::solve::value::Goal;
+
+/// Beyond this many rounds, retrograde analysis position by position is faster.
+const MAX_ROUNDS: i64 = 1500;
+
+/// A node is a block with a player to move: `turn * blocks + block`.
+struct Link {
+    target: u32,
+    shift: i32,
+    /// An index into `Batch::masks`, where 0 is the full mask.
+    mask: u32,
+    again: bool,
+}
+
+/// Consecutive nodes that one thread works on at a time.
+struct Batch {
+    first: usize,
+    links: Vec<Link>,
+    /// Where each node's links end.
+    ends: Vec<usize>,
+    masks: Vec<Mask>,
+    /// For each node, the lanes that are not yet decided.
+    open: Vec<u64>,
+    /// The nodes that this round changes, and for each its new `LOST` and `NOT_WON`.
+    changed: Vec<usize>,
+    planes: Vec<u64>,
+    _claim: Claim,
+}
+
+impl Batch {
+    fn new(reader: &mut Reader, nodes: std::ops::Range<usize>, planes: &[u64]) -> Result<Self> {
+        let (words, blocks, mut claim) = (reader.plan.words, reader.plan.grid.blocks(), reader.budget.claim());
+        let (mut links, mut ends, mut masks, mut open) =
+            (Vec::new(), Vec::new(), vec![Mask::Full], claim.filled(0, nodes.len() * words)?);
+        let (mut changed, mut ended, constants) = (Vec::new(), Vec::new(), Constants::new(words));
+        for (node, open) in nodes.clone().zip(open.chunks_mut(words)) {
+            let mut own = planes[node * PLANES * words..][..PLANES * words].to_vec();
+            if own.iter().any(|&word| word != 0) {
+                reader.go_to(node % blocks);
+                reader.list_edges(|turn| turn == node / blocks)?;
+                for edge in reader.edges.drain(..) {
+                    let target = edge.next_turn * blocks + edge.block;
+                    gather(open, plane(planes, target * PLANES + EXISTS, words), edge.shift, edge.mask.bits());
+                    // The same few masks come again and again.
+                    let known = masks.iter().take(32).position(|mask| mask.is_same(&edge.mask));
+                    claim.add(known.map_or(8 * words + 64, |_| 0))?;
+                    let mask = known.unwrap_or(masks.len()) as u32;
+                    masks.extend(known.is_none().then_some(edge.mask));
+                    claim.push(
+                        &mut links,
+                        Link { target: target as u32, shift: edge.shift as i32, mask, again: edge.again },
+                    )?;
+                }
+                constants.end(&reader.lanes(node / blocks), &mut own, open);
+                changed.push(node);
+                ended.extend(&own[..2 * words]);
+            }
+            ends.push(links.len());
+        }
+        reader.budget.spend(8 * links.len() as u64)?;
+        Ok(Self { first: nodes.start, links, ends, masks, open, changed, planes: ended, _claim: claim })
+    }
+}
+
+/// One round: what follows from `planes`, in which the nodes marked `fresh` have just changed.
+#[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt+lzcnt"))]
+fn advance(batch: &mut Batch, planes: &[u64], fresh: &[bool], words: usize) {
+    let (mut reach, mut start) = (vec![0; 2 * words], 0);
+    for (at, (&end, open)) in batch.ends.iter().zip(batch.open.chunks_mut(words)).enumerate() {
+        let (node, links) = (batch.first + at, &batch.links[std::mem::replace(&mut start, end)..end]);
+        if open.iter().all(|&word| word == 0) || !links.iter().any(|link| fresh[link.target as usize]) {
+            continue;
+        }
+        reach.fill(0);
+        for link in links {
+            let (turned, mut source);
+            source = &planes[link.target as usize * PLANES * words..][..PLANES * words];
+            if link.again {
+                turned = reversed(source, words);
+                source = &turned;
+            }
+            if link.shift == 0 && link.mask == 0 {
+                let ((whole, rest), (from, more)) = (reach.as_chunks_mut::<4>(), source[..2 * words].as_chunks::<4>());
+                whole.iter_mut().zip(from).for_each(|(out, from)| *out = [0, 1, 2, 3].map(|at| out[at] | from[at]));
+                rest.iter_mut().zip(more).for_each(|(out, from)| *out |= from);
+                continue;
+            }
+            for (index, reach) in reach.chunks_mut(words).enumerate() {
+                gather(reach, plane(source, index, words), link.shift as isize, batch.masks[link.mask as usize].bits());
+            }
+        }
+        let (wins, holds) = reach.split_at(words);
+        if (0..words).any(|at| open[at] & (wins[at] | !holds[at]) != 0) {
+            let [lost, not_won] = [LOST, NOT_WON].map(|index| plane(planes, node * PLANES + index, words));
+            batch.changed.push(node);
+            batch.planes.extend((0..words).map(|at| lost[at] | open[at] & !holds[at]));
+            batch.planes.extend((0..words).map(|at| not_won[at] & !(open[at] & wins[at])));
+            (0..words).for_each(|at| open[at] &= holds[at] & !wins[at]);
+        }
+    }
+}
+
+/// The values of every block, for [`Goal::Outcome`] or [`Goal::Plies`].
+pub fn solve(plan: &Plan, goal: Goal, budget: &Budget, claim: &mut Claim) -> Attempt<Vec<Values>> {
+    let (words, blocks, turns, size) = (plan.words, plan.grid.blocks(), plan.grid.turns(), PLANES * plan.words);
+    let nodes = blocks * turns;
+    if nodes > u32::MAX as usize || plan.lanes > i32::MAX as usize {
+        return Err(Halt::declined("the box is too large"));
+    }
+    claim.add(blocks * (turns * if goal == Goal::Plies { 8 * plan.lanes } else { 8 * size } + 48))?;
+    let (mut planes, batch) = (Slab::<u64>::zeroed(nodes * size, budget)?, nodes.div_ceil(16 * budget.threads()));
+    budget.map(planes.chunks_mut(batch * size).enumerate().collect(), |(at, planes)| {
+        let (mut reader, constants) = (Reader::new(plan, budget), Constants::new(words));
+        for (node, own) in (at * batch..).zip(planes.chunks_mut(size)) {
+            reader.go_to(node % blocks);
+            own[EXISTS * words..].copy_from_slice(constants.words(&reader.lanes(node / blocks).exists));
+            own[size - 1] &= plan.tail();
+            own.copy_within(EXISTS * words.., NOT_WON * words);
+        }
+        budget.spend(planes.len() as u64)
+    })?;
+    let mut batches = budget.map((0..nodes).step_by(batch).collect(), |first| {
+        Batch::new(&mut Reader::new(plan, budget), first..nodes.min(first + batch), &planes)
+    })?;
+    let numbers = |block: usize| {
+        let exists = |at: usize| {
+            planes[(at / plan.lanes * blocks + block) * size + EXISTS * words + at % plan.lanes / 64]
+                >> (at % plan.lanes % 64)
+                & 1
+        };
+        (0..turns * plan.lanes).map(|at| if exists(at) == 1 { 0 } else { ABSENT }).collect()
+    };
+    let (mut plies, mut fresh): (Vec<Vec<i64>>, _) =
+        ((0..if goal == Goal::Plies { blocks } else { 0 }).map(numbers).collect(), vec![false; nodes]);
+    for round in 0.. {
+        fresh.fill(false);
+        for batch in &mut batches {
+            for (node, new) in batch.changed.drain(..).zip(batch.planes.chunks(2 * words)) {
+                let old = &mut planes[node * size..][..2 * words];
+                for at in 0..if goal == Goal::Plies { 2 * words } else { 0 } {
+                    for bit in ones(old[at] ^ new[at]) {
+                        let lane = node / blocks * plan.lanes + at % words * 64 + bit;
+                        plies[node % blocks][lane] = Goal::with_plies(if at < words { -1 } else { 1 }, round);
+                    }
+                }
+                fresh[node] = old != new;
+                old.copy_from_slice(new);
+            }
+            batch.planes.clear();
+        }
+        if !fresh.contains(&true) {
+            break;
+        } else if round > MAX_ROUNDS {
+            return Err(Halt::declined("the lines are too long for rounds"));
+        }
+        budget.map(batches.iter_mut().collect(), |batch| {
+            advance(batch, &planes, &fresh, words);
+            budget.spend((batch.links.len() * words.div_ceil(8)) as u64)
+        })?;
+    }
+    budget.count_positions((nodes * plan.lanes) as u64);
+    drop(batches);
+    let of_block = |block: usize| {
+        Values::Planes((0..turns).flat_map(|turn| &planes[(turn * blocks + block) * size..][..size]).copied().collect())
+    };
+    Ok(if goal == Goal::Plies {
+        plies.into_iter().map(Values::Numbers).collect()
+    } else {
+        (0..blocks).map(of_block).collect()
+    })
+}

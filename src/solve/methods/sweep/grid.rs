@@ -1,0 +1,394 @@
+//! A game as shifts and rays over a box of positions.
+//!
+//! The state variables are split in two. The *inner* ones number the lanes of a block, and every move shifts them by
+//! an amount that is the same for all lanes; or, where there is only one, sets it to the same value for all. The
+//! *outer* ones pick the block, and may change in any way.
+
+use crate::index::ToIndex;
+use crate::interval::Interval;
+use crate::rules::ir::Op;
+use crate::symbolic::bounds::Region;
+use crate::symbolic::{Declined, Family, Kind, Model, Term, Terms};
+
+const MAX_BLOCKS: u128 = 1 << 27;
+/// The lanes that a block should have where the moves have no order.
+const CYCLIC_LANES: u128 = 256;
+/// A variable that moves set is not made the inner one for fewer values than this.
+const LEAST_SET_LANES: u128 = 8;
+
+/// One state variable, counted from `origin` in the direction `sign`.
+#[derive(Clone, Copy)]
+pub struct Axis {
+    /// An index into the state.
+    pub variable: usize,
+    pub origin: i64,
+    pub sign: i64,
+    pub len: usize,
+    pub stride: usize,
+}
+
+impl Axis {
+    #[inline]
+    pub fn value(&self, index: usize) -> i64 {
+        self.origin + self.sign * (index / self.stride % self.len) as i64
+    }
+
+    /// Its share of an index, if `value` lies on it.
+    #[inline]
+    pub fn offset(&self, value: i64) -> Option<usize> {
+        let steps = value.wrapping_sub(self.origin).wrapping_mul(self.sign).to_index();
+        (steps < self.len).then(|| steps * self.stride)
+    }
+}
+
+/// Moves from every lane of a block at once: one for each value of the choices.
+pub struct Arrow {
+    pub turn: usize,
+    pub next_turn: usize,
+    pub again: bool,
+    pub choices: Vec<(Term, Interval)>,
+    /// The part of the guard that reads no inner variable, and the rest.
+    pub block_guard: Term,
+    pub lane_guard: Term,
+    /// For each state variable: its new value if it is outer, and its change if it is inner.
+    pub next: Vec<Term>,
+    /// Whether `next` has the new value of the inner variable too.
+    pub sets_lane: bool,
+    pub gain: Term,
+    /// If the move may go on by this step of the state, to the edge of the box.
+    pub ray: Option<Vec<i64>>,
+}
+
+/// A weight for each outer variable. Every move that leaves its block lowers the weighted sum, by at most `window`.
+pub struct Order {
+    pub weights: Vec<i64>,
+    pub window: i64,
+}
+
+pub struct Grid {
+    pub model: Model,
+    pub ranges: Vec<Interval>,
+    /// Whether no move leaves the box. If one does, only the positions that it was made for come out right.
+    pub closed: bool,
+    pub inner: Vec<Axis>,
+    pub outer: Vec<Axis>,
+    pub arrows: Vec<Arrow>,
+    /// `None` where the moves show no order without cycles.
+    pub order: Option<Order>,
+}
+
+/// A family within the box.
+struct Motion {
+    turn: usize,
+    family: Family,
+    region: Region,
+    conditions: Vec<Term>,
+    deltas: Vec<Term>,
+    ray: Option<Vec<i64>>,
+}
+
+/// For each motion, the range of its change of each variable.
+type Changes = Vec<Vec<Interval>>;
+
+/// The first value and the step of `k`, if `conditions` say no more than a lower bound and one residue of it.
+fn progression(terms: &mut Terms, k: Term, conditions: Vec<Term>) -> Option<(i128, i128)> {
+    let (mut low, mut stride) = (terms.range(k).low, 1);
+    for &condition in &conditions {
+        if let Kind::NonNegative(sum) = *terms.kind(condition)
+            && terms.linear(sum).1 == [(k, 1)]
+        {
+            low = low.max(-terms.linear(sum).0);
+            continue;
+        }
+        // Any other must repeat with `k`, and read nothing else.
+        for part in terms.below(&[condition], |term| matches!(terms.kind(term), Kind::Binary(Op::Mod, ..))) {
+            match *terms.kind(part) {
+                Kind::Binary(Op::Mod, of, modulus) if terms.linear(of).1.iter().all(|part| part.0 == k) => {
+                    let modulus = terms.as_const(modulus).filter(|modulus| (1..=64).contains(modulus))?;
+                    stride = Some(num_integer::lcm(stride, modulus.into())).filter(|&stride| stride <= 4096)?;
+                }
+                Kind::Binary(Op::Mod, ..) | Kind::Variable(_) | Kind::Exists(..) => return None,
+                _ => {}
+            }
+        }
+    }
+    let allowed = terms.all(conditions);
+    let holds_at = |at: i128| Region::new(&[k], &[Interval::point(at)]).range(terms, allowed).as_point();
+    let holds: Vec<i64> = (low..low + stride).map(holds_at).collect::<Option<_>>()?;
+    let first = holds.iter().position(|&holds| holds == 1).filter(|_| holds.iter().sum::<i64>() == 1)?;
+    Some((low + first as i128, stride))
+}
+
+impl Motion {
+    /// Reads the last open choice as a ray, if that is what it is, and leaves the ray's first move in its place.
+    /// `weights` are those of the order, for all variables.
+    fn find_ray(&mut self, model: &mut Model, ranges: &[Interval], inner: &[Axis], weights: &[i64]) -> Option<()> {
+        let (terms, k) = (&mut model.terms, self.family.open.last()?.variable);
+        // Each variable changes by `times * k + offset`.
+        let line = |&delta: &Term| {
+            let (offset, parts) = terms.linear(delta);
+            parts.iter().all(|part| part.0 == k).then(|| (terms.coefficient(delta, k), offset))
+        };
+        let lines: Vec<(i128, i128)> = self.deltas.iter().map(line).collect::<Option<_>>()?;
+        let longest = lines
+            .iter()
+            .zip(ranges)
+            .filter(|((times, _), _)| *times != 0)
+            .map(|((times, offset), range)| (range.high - range.low - times.signum() * offset) / times.abs())
+            .min()?;
+        // A ray lies wholly within a block, or else each step leads to an earlier one.
+        let mut outer = lines.iter().enumerate().filter(|line| inner.iter().all(|axis| axis.variable != line.0));
+        let level: i128 = lines.iter().zip(weights).map(|(line, &weight)| line.0 * i128::from(weight)).sum();
+        (level < 0 || outer.all(|line| *line.1 == (0, 0))).then_some(())?;
+        let (on_k, others): (Vec<Term>, Vec<Term>) =
+            self.conditions.iter().partition(|&&condition| terms.mentions(condition, &[k]));
+        let own = terms.range(k);
+        if own.low < 0 || own.high < longest || terms.mentions(self.family.gain, &[k]) {
+            return None;
+        }
+        let (first, stride) = progression(terms, k, on_k)?;
+        // Then a ray that starts beyond the box cannot come back into it.
+        lines
+            .iter()
+            .all(|&(times, offset)| times == 0 || times.signum() * (times * first + offset) > 0)
+            .then_some(())?;
+        self.ray = Some(lines.iter().map(|line| i64::try_from(line.0 * stride).ok()).collect::<Option<_>>()?);
+        self.deltas = lines.iter().map(|&(times, offset)| terms.constant(times * first + offset)).collect();
+        self.conditions = others;
+        self.family.open.pop();
+        Some(())
+    }
+}
+
+/// Whether every move shifts the variable `inner`, or else sets it if `may_set`, and sets the others, all without
+/// reading it.
+fn can_be_inner(model: &mut Model, motions: &[Motion], inner: usize, may_set: impl Fn(usize) -> bool) -> bool {
+    let variable = [model.state[inner]];
+    motions.iter().enumerate().all(|(index, motion)| {
+        motion.deltas.iter().enumerate().all(|(at, &delta)| {
+            let next = model.terms.add(delta, model.state[at]);
+            at == inner && !model.terms.mentions(delta, &variable)
+                || (at != inner || may_set(index)) && !model.terms.mentions(next, &variable)
+        })
+    })
+}
+
+fn weighted(changes: &[Interval], weights: &[i64]) -> Interval {
+    changes
+        .iter()
+        .zip(weights)
+        .fold(Interval::point(0), |sum, (change, &weight)| sum.apply(Op::Add, change.scaled(weight.into())))
+}
+
+/// Weights for all variables, 0 for the inner ones, and the motions that may stay in their block.
+fn find_weights(changes: &Changes, ranges: &[Interval], inner: &[usize]) -> Option<(Vec<i64>, Vec<usize>)> {
+    let outer: Vec<usize> = (0..ranges.len()).filter(|at| !inner.contains(at)).collect();
+    let (staying, leaving): (Vec<usize>, Vec<usize>) =
+        (0..changes.len()).partition(|&m| outer.iter().all(|&at| changes[m][at].as_point() == Some(0)));
+    // Small weights make wide levels, whose blocks can be solved side by side.
+    let small = (0..3usize.pow(outer.len().min(6) as u32)).map(|code| {
+        let mut weights = vec![0; ranges.len()];
+        outer
+            .iter()
+            .take(6)
+            .enumerate()
+            .for_each(|(digit, &at)| weights[at] = (code / 3usize.pow(digit as u32) % 3) as i64 - 1);
+        weights
+    });
+    let falling = small.filter(|weights| leaving.iter().all(|&m| weighted(&changes[m], weights).high < 0));
+    if let Some(weights) = falling.min_by_key(|weights| weighted(ranges, weights).len()) {
+        return Some((weights, staying));
+    }
+    let (mut weights, mut left, mut open) = (vec![0i64; ranges.len()], outer.clone(), Vec::from_iter(0..changes.len()));
+    while !left.is_empty() {
+        let mut directions = left.iter().flat_map(|&at| [(at, 1), (at, -1)]);
+        let (at, sign) = directions.find(|&(at, sign)| open.iter().all(|&m| changes[m][at].scaled(sign).high <= 0))?;
+        open.retain(|&m| changes[m][at].contains(0));
+        left.retain(|&other| other != at);
+        weights[at] = (sign * left.iter().map(|&later| ranges[later].len() as i128).product::<i128>()) as i64;
+    }
+    Some((weights, open))
+}
+
+impl Grid {
+    /// A box for the positions in `wanted`, with blocks of about `lanes` lanes where there is a choice.
+    pub fn new(model: &Model, wanted: &[Interval], lanes: u128, allow_order: bool) -> Result<Self, Declined> {
+        let mut model = model.clone();
+        if model.families().any(|family| family.split) {
+            return Err("a move splits the position".into());
+        }
+        let (ranges, closed) = model.reach(wanted)?;
+        if ranges
+            .iter()
+            .try_fold(1u128, |cells, range| cells.checked_mul(range.len()))
+            .is_none_or(|cells| cells > 1 << 44 || cells == 0)
+        {
+            return Err("the box is too large".into());
+        }
+        model.require_no_fault(&ranges)?;
+        let plain = Self::over(model.clone(), ranges.clone(), closed, lanes, allow_order);
+        if plain.as_ref().is_ok_and(|grid| grid.order.is_some() || grid.lanes() >= CYCLIC_LANES.to_index()) {
+            return plain;
+        }
+        let unwrapped = model.unwrapped(&ranges).map(|model| Self::over(model, ranges, closed, lanes, allow_order));
+        unwrapped.filter(Result::is_ok).unwrap_or(plain)
+    }
+
+    fn over(
+        mut model: Model,
+        ranges: Vec<Interval>,
+        closed: bool,
+        lanes: u128,
+        allow_order: bool,
+    ) -> Result<Self, Declined> {
+        let mut motions = Vec::new();
+        for (turn, family, region) in model.live_families(&ranges) {
+            let (conditions, deltas) = (model.own_conditions(&family, &ranges), model.deltas(&family));
+            motions.push(Motion { turn, family, region, conditions, deltas, ray: None });
+        }
+        let measure = |motion: &Motion, model: &Model| {
+            motion.deltas.iter().map(|&delta| motion.region.range(&model.terms, delta)).collect()
+        };
+        let changes: Changes = motions.iter().map(|motion| measure(motion, &model)).collect();
+        let mut widest: Vec<usize> = (0..ranges.len()).rev().collect();
+        widest.sort_by_key(|&at| std::cmp::Reverse(ranges[at].len()));
+        let all = widest.clone();
+        widest.retain(|&at| can_be_inner(&mut model, &motions, at, |_| false));
+        let size = |variables: &[usize]| variables.iter().map(|&at| ranges[at].len()).product::<u128>();
+        let ordered = |inner: &[usize]| {
+            let (weights, staying) = find_weights(&changes, &ranges, inner)?;
+            let sign = [1, -1]
+                .into_iter()
+                .find(|&sign| staying.iter().all(|&m| changes[m][inner[0]].scaled(sign).high <= 0))?;
+            (inner.len() == 1 || staying.is_empty()).then_some((weights, sign as i64, staying))
+        };
+        let mut first_ordered = widest.iter().copied().find(|&at| allow_order && ordered(&[at]).is_some());
+        if allow_order && first_ordered.is_none() {
+            // Only a move that leaves its block may set the lane.
+            first_ordered = all.into_iter().find(|&at| {
+                ranges[at].len() >= LEAST_SET_LANES
+                    && ordered(&[at]).is_some_and(|(.., staying)| {
+                        can_be_inner(&mut model, &motions, at, |motion| !staying.contains(&motion))
+                    })
+            });
+            widest.retain(|_| first_ordered.is_none());
+        }
+        let mut inner = vec![first_ordered.or(widest.first().copied()).ok_or("no variable is only ever shifted")?];
+        let lanes = if first_ordered.is_some() { lanes } else { CYCLIC_LANES };
+        for &at in &widest {
+            let grown = [&inner[..], &[at]].concat();
+            if !inner.contains(&at)
+                && size(&inner) < lanes
+                && size(&grown) <= 64 * lanes
+                && (first_ordered.is_none() || ordered(&grown).is_some())
+            {
+                inner = grown;
+            }
+        }
+        let outer: Vec<usize> = (0..ranges.len()).rev().filter(|at| !inner.contains(at)).collect();
+        if size(&outer) > MAX_BLOCKS {
+            return Err("the box has too many blocks".into());
+        }
+        let ordering = first_ordered.and_then(|_| ordered(&inner));
+        let axes = |variables: &[usize], sign: i64| {
+            let axis = |(rank, &variable): (usize, &usize)| {
+                let origin = if sign > 0 { ranges[variable].low } else { ranges[variable].high } as i64;
+                Axis {
+                    variable,
+                    origin,
+                    sign,
+                    len: ranges[variable].len().to_index(),
+                    stride: size(&variables[..rank]).to_index(),
+                }
+            };
+            variables.iter().enumerate().map(axis).collect::<Vec<_>>()
+        };
+        let (inner, outer) = (axes(&inner, ordering.as_ref().map_or(1, |ordering| ordering.1)), axes(&outer, 1));
+        let order = ordering.map(|(weights, ..)| {
+            let mut window = 0;
+            for motion in &mut motions {
+                motion.find_ray(&mut model, &ranges, &inner, &weights);
+                let ray: Vec<Interval> = motion.ray.iter().flatten().map(|&step| Interval::point(step)).collect();
+                window =
+                    window.max(-weighted(&measure(motion, &model), &weights).low).max(-weighted(&ray, &weights).low);
+            }
+            Order {
+                weights: outer.iter().map(|axis| weights[axis.variable]).collect(),
+                window: window.min(1 << 60) as i64,
+            }
+        });
+        let arrows = motions.into_iter().map(|motion| arrow(&mut model, motion, &inner)).collect();
+        let grid = Self { model, ranges, closed, inner, outer, arrows, order };
+        grid.model.require_fit(&grid.ranges, &grid.roots())?;
+        Ok(grid)
+    }
+
+    fn roots(&self) -> Vec<Term> {
+        let steps = self
+            .model
+            .steps
+            .iter()
+            .flat_map(|step| [step.exists, step.endings.over, step.endings.value, step.endings.stuck_value]);
+        steps
+            .chain(
+                self.arrows
+                    .iter()
+                    .flat_map(|arrow| [&[arrow.block_guard, arrow.lane_guard, arrow.gain], &arrow.next[..]].concat()),
+            )
+            .collect()
+    }
+
+    pub fn turns(&self) -> usize {
+        self.model.steps.len()
+    }
+
+    pub fn lanes(&self) -> usize {
+        self.inner.iter().map(|axis| axis.len).product()
+    }
+
+    pub fn blocks(&self) -> usize {
+        self.outer.iter().map(|axis| axis.len).product()
+    }
+
+    /// The block and the lane of a state.
+    #[inline]
+    pub fn locate(&self, state: &[i64]) -> Option<(usize, usize)> {
+        let index = |axes: &[Axis]| axes.iter().map(|axis| axis.offset(state[axis.variable])).sum::<Option<usize>>();
+        Some((index(&self.outer)?, index(&self.inner)?))
+    }
+
+    /// About how many shifts there are from each block.
+    pub fn shifts(&self) -> f64 {
+        self.arrows.iter().map(|arrow| arrow.choices.iter().map(|choice| choice.1.len() as f64).product::<f64>()).sum()
+    }
+}
+
+fn arrow(model: &mut Model, motion: Motion, inner: &[Axis]) -> Arrow {
+    let lanes: Vec<Term> = inner.iter().map(|axis| model.state[axis.variable]).collect();
+    let (of_lanes, of_block): (Vec<Term>, Vec<Term>) =
+        motion.conditions.iter().partition(|&&condition| model.terms.mentions(condition, &lanes));
+    let sets_lane = inner.iter().any(|axis| model.terms.mentions(motion.deltas[axis.variable], &lanes));
+    let next = motion
+        .deltas
+        .iter()
+        .zip(&model.state)
+        .map(|(&delta, old)| if lanes.contains(old) && !sets_lane { delta } else { model.terms.add(delta, *old) })
+        .collect();
+    Arrow {
+        turn: motion.turn,
+        next_turn: motion.family.next_turn(motion.turn, model.steps.len() == 1),
+        again: motion.family.again,
+        choices: motion
+            .family
+            .variables()
+            .into_iter()
+            .map(|choice| (choice, motion.region.range(&model.terms, choice)))
+            .collect(),
+        block_guard: model.terms.all(of_block),
+        lane_guard: model.terms.all(of_lanes),
+        next,
+        sets_lane,
+        gain: motion.family.gain,
+        ray: motion.ray,
+    }
+}

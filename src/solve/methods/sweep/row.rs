@@ -1,0 +1,264 @@
+//! Outcomes by the moves within a block, which depend on one another, so that the lanes are settled in order.
+//!
+//! A *side* is a plane whose lanes have no move to those of another side. Without draws each player has one, the losses.
+//! With draws each has two: the losses have no move to what is not won, and what is not won has none to a loss.
+//!
+//! Shifts of a word or more are pulled in a stretch at a time. Within a word, each losing position pushes to the wins
+//! ahead of it. Short shifts make patterns that repeat, so a word is settled only if its like is not in the [`Memo`].
+
+use super::edges::{Edge, Onward};
+use super::masks::Mask;
+use super::memo::{LONG_KEY, MAX_SIDES, Memo, SHORT_KEY};
+use super::planes::{EXISTS, LOST, NOT_WON, PLANES, gather, plane, window};
+use crate::error::Result;
+use crate::limits::Budget;
+use crate::solve::halt::{Attempt, Halt};
+use crate::solve::store::ones;
+
+/// The lengths, in words, of the stretches that shifts of at least as many words are pulled in.
+const STRETCHES: [usize; 4] = [1, 8, 64, 512];
+const MEMO_BITS: u32 = 11;
+
+/// Moves within a block that share a player and a guard.
+struct Group {
+    turn: usize,
+    next_turn: usize,
+    /// The side that these moves take lanes from, and the side that they lead to.
+    own: usize,
+    theirs: usize,
+    mask: Mask,
+    /// Bit `s` for each shift `s` below 64.
+    near: u64,
+    /// The other shifts, by stretch.
+    far: [Vec<usize>; STRETCHES.len()],
+    /// Each ray's first shift, its stride, and the residues that it has already filled.
+    rays: Vec<(usize, usize, Vec<bool>)>,
+    /// The lanes from which a far shift or a ray leads to a loss.
+    hits: Vec<u64>,
+    /// In the word that is being settled: the lanes that these moves may win, and those that a near shift does.
+    subject: u64,
+    near_hits: u64,
+}
+
+impl Group {
+    fn new(edge: &Edge, [own, theirs]: [usize; 2], words: usize) -> Self {
+        let (turn, next_turn, mask, (far, rays)) = (edge.turn, edge.next_turn, edge.mask.clone(), Default::default());
+        Self { turn, next_turn, own, theirs, mask, near: 0, far, rays, hits: vec![0; words], subject: 0, near_hits: 0 }
+    }
+
+    fn add(&mut self, edge: &Edge) {
+        let shift = edge.shift.unsigned_abs();
+        match (edge.onward, STRETCHES.iter().rposition(|words| shift >= 64 * words)) {
+            (Onward::Stride(stride), _) => {
+                let stride = stride.unsigned_abs();
+                self.rays.push((shift, stride, vec![false; stride.min(self.hits.len() * 64)]));
+            }
+            (_, Some(level)) => self.far[level].push(shift),
+            (_, None) => self.near |= 1 << shift,
+        }
+    }
+
+    /// The lanes of word `at`, at least those among `wanted`, that have one of these moves.
+    fn movable(&self, exists: &[u64], at: usize, wanted: u64) -> u64 {
+        let rays = self.rays.iter().flat_map(|&(first, stride, _)| (first..64 * at + 64).step_by(stride));
+        let mut found = 0;
+        for shift in ones(self.near).chain(self.far.iter().flatten().copied()).chain(rays) {
+            found |= window(exists, (64 * at) as isize - shift as isize);
+            if wanted & !found == 0 {
+                break;
+            }
+        }
+        found
+    }
+
+    #[inline(always)]
+    fn pull(&mut self, lost: &[u64], at: usize) {
+        for &shift in &self.far[0] {
+            self.hits[at] |= window(lost, (64 * at) as isize - shift as isize);
+        }
+        for (shifts, words) in self.far.iter().zip(STRETCHES).skip(1).take_while(|stretch| at.is_multiple_of(stretch.1))
+        {
+            let stretch = &mut self.hits[at..(at + words).min(lost.len())];
+            for &shift in shifts.iter().filter(|&&shift| shift < 64 * (at + words)) {
+                gather(stretch, lost, (64 * at) as isize - shift as isize, None);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn push(&mut self, at: usize, bit: u32) {
+        self.near_hits |= self.near << bit;
+        for (first, stride, filled) in &mut self.rays {
+            let mut lane = 64 * at + bit as usize + *first;
+            if lane >= 64 * self.hits.len() || std::mem::replace(&mut filled[lane % *stride], true) {
+                continue;
+            }
+            let pattern = (0..64).step_by(*stride).fold(0u64, |pattern, bit| pattern | 1 << bit);
+            while let Some(word) = self.hits.get_mut(lane / 64) {
+                let added = pattern << (lane % 64);
+                *word |= added;
+                lane = lane / 64 * 64 + 63 - added.leading_zeros() as usize + *stride;
+            }
+        }
+    }
+}
+
+/// The moves within one block.
+pub struct Row {
+    groups: Vec<Group>,
+    words: usize,
+    shifts: usize,
+    draws: bool,
+}
+
+impl Row {
+    /// From those of `edges` that stay in the block `index`.
+    pub fn new(edges: &[Edge], index: usize, words: usize, draws: bool) -> Attempt<Self> {
+        let mut row = Self { groups: Vec::new(), words, shifts: 0, draws };
+        for edge in edges.iter().filter(|edge| edge.block == index) {
+            if edge.shift >= 0 || edge.again || matches!(edge.onward, Onward::Ray(_) | Onward::Stride(0..)) {
+                return Err(Halt::declined("the moves within a row are not plain shifts towards its start"));
+            }
+            let takes_it = |group: &Group| {
+                (group.turn, group.next_turn) == (edge.turn, edge.next_turn) && group.mask.is_same(&edge.mask)
+            };
+            let (turn, next_turn) = (edge.turn, edge.next_turn);
+            let with_draws = [[2 * turn + LOST, 2 * next_turn + NOT_WON], [2 * turn + NOT_WON, 2 * next_turn + LOST]];
+            let sides: &[_] = if draws { &with_draws } else { &[[turn, next_turn]] };
+            if !row.groups.last().is_some_and(takes_it) {
+                row.groups.extend(sides.iter().map(|&sides| Group::new(edge, sides, words)));
+            }
+            row.groups.iter_mut().rev().take(sides.len()).for_each(|group| group.add(edge));
+            row.shifts += 1;
+        }
+        Ok(row)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.groups.is_empty()
+    }
+
+    /// Adds the lanes that have one of these moves to the `EXISTS` planes of `reach`.
+    #[inline(always)]
+    pub fn add_movable(&self, planes: &[u64], reach: &mut [u64]) {
+        for group in &self.groups {
+            let [own, theirs] =
+                [group.turn, group.next_turn].map(|turn| plane(planes, turn * PLANES + EXISTS, self.words));
+            let movable = &mut reach[(group.turn * PLANES + EXISTS) * self.words..][..self.words];
+            for (at, movable) in movable.iter_mut().enumerate() {
+                let wanted = own[at] & group.mask.word(at) & !*movable;
+                if wanted != 0 {
+                    *movable |= group.movable(theirs, at, wanted) & wanted;
+                }
+            }
+        }
+    }
+
+    /// `planes` come as they would be without these moves, and the `EXISTS` planes of `reach` have the lanes that no
+    /// ending has decided.
+    #[inline(always)]
+    pub fn settle(mut self, planes: &mut [u64], reach: &[u64], memo: &mut Memo, budget: &Budget) -> Result<()> {
+        let moves = self.groups.iter().map(|group| (group.own, group.theirs, group.near));
+        if !moves.clone().eq(memo.moves.iter().copied()) {
+            (memo.moves, memo.edition) = (moves.collect(), memo.edition + 1);
+            memo.entries.resize(1 << MEMO_BITS, Default::default());
+        }
+        let size = PLANES * self.words;
+        match ((planes.len() / size) << u8::from(self.draws), self.groups.len()) {
+            (1, 1) => self.settle_words::<1, SHORT_KEY>(planes, reach, memo, budget)?,
+            (1, _) => self.settle_words::<1, LONG_KEY>(planes, reach, memo, budget)?,
+            (2, _) => self.settle_words::<2, LONG_KEY>(planes, reach, memo, budget)?,
+            _ => self.settle_words::<MAX_SIDES, LONG_KEY>(planes, reach, memo, budget)?,
+        }
+        for own in planes.chunks_mut(size).filter(|_| !self.draws) {
+            own.copy_within(NOT_WON * self.words..(NOT_WON + 1) * self.words, LOST * self.words);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn settle_words<const SIDES: usize, const KEY: usize>(
+        &mut self,
+        planes: &mut [u64],
+        reach: &[u64],
+        memo: &mut Memo,
+        budget: &Budget,
+    ) -> Result<()> {
+        let (words, size) = (self.words, PLANES * self.words);
+        let plane_of = |side: usize| if self.draws { side / 2 * PLANES + side % 2 } else { side * PLANES + NOT_WON };
+        let starts: [usize; SIDES] = std::array::from_fn(|side| plane_of(side) * words);
+        let groups = if KEY == SHORT_KEY { &mut self.groups[..1] } else { &mut self.groups[..] };
+        let has_far = groups.iter().any(|group| group.far.iter().any(|shifts| !shifts.is_empty()));
+        // A ray has to be told of each loss.
+        let may_recall = 1 + 2 * SIDES + groups.len() <= KEY && groups.iter().all(|group| group.rays.is_empty());
+        let mut lost = [0; SIDES];
+        for at in 0..words {
+            let (mut left, mut key) = ([0; SIDES], [0; KEY]);
+            (0..SIDES).for_each(|side| left[side] = planes[starts[side] + at]);
+            for group in groups.iter_mut() {
+                group.subject = group.mask.word(at) & reach[group.turn * size + EXISTS * words + at];
+                if has_far {
+                    group.pull(&planes[starts[group.theirs % SIDES]..][..words], at);
+                    left[group.own % SIDES] &= !(group.hits[at] & group.subject);
+                }
+            }
+            if may_recall {
+                key[0] = memo.edition;
+                key[1..][..SIDES].copy_from_slice(&left);
+                key[1 + SIDES..][..SIDES].copy_from_slice(&lost);
+                key[1 + 2 * SIDES..].iter_mut().zip(&*groups).for_each(|(word, group)| *word = group.subject);
+                let entry = &mut memo.entries[slot_of(&key)];
+                if (0..KEY).fold(0, |differs, at| differs | entry[SIDES + at] ^ key[at]) != 0 {
+                    entry[..SIDES].copy_from_slice(&settle_word(groups, at, left, lost));
+                    entry[SIDES..][..KEY].copy_from_slice(&key);
+                }
+                lost.copy_from_slice(&entry[..SIDES]);
+            } else {
+                lost = settle_word(groups, at, left, lost);
+            }
+            (0..SIDES).for_each(|side| planes[starts[side] + at] = lost[side]);
+            if at % 512 == 511 {
+                budget.spend(512 + 32 * self.shifts as u64)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn slot_of(key: &[u64]) -> usize {
+    // The products do not wait for one another.
+    let product = |(word, at): (&u64, u64)| word.wrapping_mul((2 * at + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+    (key.iter().zip(0..).map(product).fold(0, u64::wrapping_add) >> (64 - MEMO_BITS)) as usize
+}
+
+/// The lanes among `left` in word `at` that stay on each side, given those of the word before.
+#[inline(always)]
+fn settle_word<const SIDES: usize>(
+    groups: &mut [Group],
+    at: usize,
+    mut left: [u64; SIDES],
+    before: [u64; SIDES],
+) -> [u64; SIDES] {
+    for group in groups.iter_mut() {
+        let before = before[group.theirs % SIDES];
+        group.near_hits = ones(group.near).fold(0, |hits, shift| hits | before >> (64 - shift));
+    }
+    let mut lost = [0; SIDES];
+    loop {
+        for group in &*groups {
+            left[group.own % SIDES] &= !((group.near_hits | group.hits[at]) & group.subject);
+        }
+        let either = left.iter().fold(0, |either, left| either | left);
+        if either == 0 {
+            return lost;
+        }
+        let lowest = either & either.wrapping_neg();
+        for group in groups.iter_mut().filter(|group| left[group.theirs % SIDES] & lowest != 0) {
+            group.push(at, either.trailing_zeros());
+        }
+        for (lost, left) in lost.iter_mut().zip(&mut left) {
+            (*lost, *left) = (*lost | *left & lowest, *left & !lowest);
+        }
+    }
+}

@@ -1,0 +1,290 @@
+//! Dynamic programming by wavefronts (Lamport's hyperplane method, 1974). A box is solved block by block, in an order
+//! that [`super::grid`] has read off the moves. Blocks of one level do not depend on each other, so threads share them;
+//! and a block that no later one reads is dropped unless it was asked for. Time: the blocks times the shifts, over 64
+//! lanes at a time where outcomes are wanted.
+
+use super::block::{ABSENT, Block, Values, count};
+use super::edges::{Plan, Reader};
+use super::grid::Grid;
+use super::lanes::{self, Best, Seen, Tally};
+use super::planes::{EXISTS, LOST, NOT_WON, PLANES};
+use super::{bits, fixpoint, masks};
+use crate::error::Result;
+use crate::index::ToIndex;
+use crate::interval::Interval;
+use crate::limits::{Budget, Claim};
+use crate::rules::Rules;
+use crate::solve::halt::{Attempt, Halt};
+use crate::solve::known::Lookup;
+use crate::solve::value::{Counts, Goal};
+use crate::symbolic::bounds::Region;
+use crate::symbolic::{Declined, Model};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+/// A box that is ready to be solved.
+pub struct Sweep {
+    rules: Arc<Rules>,
+    model: Arc<Model>,
+    grid: Grid,
+    wanted: Vec<Interval>,
+    goal: Goal,
+}
+
+/// A solved box.
+pub struct Swept {
+    grid: Grid,
+    /// The positions whose values are right.
+    valid: Vec<Interval>,
+    blocks: Vec<Option<Values>>,
+    pub counts: Counts,
+    pub algorithm: &'static str,
+    goal: Goal,
+    _claim: Claim,
+}
+
+impl Lookup for Swept {
+    fn goals(&self) -> &[Goal] {
+        std::slice::from_ref(&self.goal)
+    }
+
+    fn is_cyclic(&self) -> bool {
+        self.grid.order.is_none()
+    }
+
+    fn value(&self, position: &[i64], _: Goal) -> Option<i64> {
+        self.valid.iter().zip(position).all(|(range, &value)| range.contains(value)).then_some(())?;
+        let ((block, lane), turn) = (self.grid.locate(position)?, position[position.len() - 1].to_index());
+        match self.blocks[block].as_ref()? {
+            Values::Numbers(numbers) => {
+                Some(numbers[turn * (numbers.len() >> (self.grid.turns() - 1)) + lane]).filter(|&value| value != ABSENT)
+            }
+            Values::Planes(planes) => {
+                let words = (planes.len() >> (self.grid.turns() - 1)) / PLANES;
+                let bit =
+                    |index: usize| (planes[(turn * PLANES + index) * words + lane / 64] >> (lane % 64) & 1) as i64;
+                (bit(EXISTS) == 1).then(|| 1 - bit(NOT_WON) - bit(LOST))
+            }
+        }
+    }
+}
+
+impl Sweep {
+    pub fn new(rules: &Arc<Rules>, model: Arc<Model>, wanted: &[Interval], goal: Goal) -> Result<Self, Declined> {
+        let grid = Grid::new(&model, wanted, if goal == Goal::Outcome { 4096 } else { 128 }, true)?;
+        if grid.order.is_none() && !goal.allows_cycles() {
+            return Err("the moves show no order without cycles".into());
+        }
+        if goal == Goal::Score {
+            let region = Region::new(&grid.model.state, &grid.ranges);
+            let endings = grid.model.steps.iter().flat_map(|step| [step.endings.value, step.endings.stuck_value]);
+            let largest = |term| {
+                let choices = grid
+                    .arrows
+                    .iter()
+                    .flat_map(|arrow| &arrow.choices)
+                    .filter(|choice| grid.model.terms.mentions(term, &[choice.0]));
+                let (variables, ranges): (Vec<_>, Vec<_>) = choices.copied().unzip();
+                Region::new(&[&region.variables[..], &variables].concat(), &[&region.ranges[..], &ranges].concat())
+                    .range(&grid.model.terms, term)
+                    .abs()
+                    .high
+            };
+            let most = endings.chain(grid.arrows.iter().map(|arrow| arrow.gain)).map(largest).max().unwrap_or(0);
+            if most.saturating_mul(2 * (grid.blocks() * grid.lanes()) as i128 + 1) >= 1 << 62 {
+                return Err("a score might overflow".into());
+            }
+        }
+        Ok(Self { rules: rules.clone(), model, grid, wanted: wanted.to_vec(), goal })
+    }
+
+    /// About how many steps of work it takes.
+    pub fn cost(&self) -> f64 {
+        let in_bits = self.goal == Goal::Outcome || self.grid.order.is_none();
+        let row = self.grid.lanes() as f64 / if in_bits { 200.0 } else { 3.0 };
+        let rounds = if self.grid.order.is_none() { 10.0 } else { 1.0 };
+        self.grid.blocks() as f64 * (self.grid.shifts() + 8.0) * (10.0 + row * rounds)
+    }
+
+    /// Tries the kernels from the fastest to the most general. With `counting`, no values are kept.
+    pub fn run(self, counting: bool, budget: &Budget) -> Attempt<Swept> {
+        let Self { rules, model, mut grid, wanted, goal } = self;
+        let is_declined = |solved: &Attempt<Solved>| matches!(solved, Err(Halt::Declined(_)));
+        let mut solved = Err(Halt::declined("the moves show no order without cycles"));
+        let mut claim = budget.claim();
+        if grid.order.is_some() && goal == Goal::Outcome {
+            let plan = Plan::new(grid, &wanted, true);
+            let size = 8 * PLANES * plan.words;
+            let run = Run { plan: &plan, wanted: &wanted, goal, counting, budget, sizes: [size, size] };
+            solved = run.in_bits(&rules, &mut claim);
+            grid = plan.grid;
+        }
+        if grid.order.is_some() && is_declined(&solved) {
+            let plan = Plan::new(grid, &wanted, false);
+            let run = Run { plan: &plan, wanted: &wanted, goal, counting, budget, sizes: [8 * plan.lanes; 2] };
+            solved = match goal {
+                Goal::Outcome => run.in_lanes::<Best<{ Goal::Outcome as usize }>>(&mut claim),
+                Goal::Plies => run.in_lanes::<Best<{ Goal::Plies as usize }>>(&mut claim),
+                Goal::Score => run.in_lanes::<Best<{ Goal::Score as usize }>>(&mut claim),
+                Goal::Grundy => run.grundy_values(&mut claim),
+            };
+            grid = plan.grid;
+        }
+        if is_declined(&solved) && goal.allows_cycles() {
+            if grid.order.is_some() {
+                grid = Grid::new(&model, &wanted, 256, false)?;
+            }
+            let plan = Plan::new(grid, &wanted, true);
+            solved = to_fixpoint(&plan, goal, counting, budget, &mut claim);
+            grid = plan.grid;
+        }
+        let Solved { blocks, counts, algorithm } = solved?;
+        let valid = if grid.closed { grid.ranges.clone() } else { wanted };
+        Ok(Swept { valid, grid, blocks, counts, algorithm, goal, _claim: claim })
+    }
+}
+
+struct Solved {
+    blocks: Vec<Option<Values>>,
+    counts: Counts,
+    algorithm: &'static str,
+}
+
+fn to_fixpoint(plan: &Plan, goal: Goal, counting: bool, budget: &Budget, claim: &mut Claim) -> Attempt<Solved> {
+    let scratch = (plan.edge_bytes() as usize).saturating_add(64 * plan.words + masks::CACHE.min(plan.words << 10));
+    claim.set(scratch.saturating_mul(budget.threads()))?;
+    let blocks = fixpoint::solve(plan, goal, budget, claim)?;
+    let mut counts = Counts::default();
+    if counting {
+        let mut reader = Reader::new(plan, budget);
+        for (index, values) in blocks.iter().enumerate() {
+            reader.go_to(index);
+            counts += count(values, &reader.wanted(), plan.lanes, goal);
+        }
+    }
+    Ok(Solved { blocks: blocks.into_iter().map(Some).collect(), counts, algorithm: "bit-parallel retrograde analysis" })
+}
+
+#[derive(Clone, Copy)]
+struct Run<'a> {
+    plan: &'a Plan,
+    wanted: &'a [Interval],
+    goal: Goal,
+    counting: bool,
+    budget: &'a Budget,
+    /// The bytes of one player's values in a block, and of one ray.
+    sizes: [usize; 2],
+}
+
+impl Run<'_> {
+    /// The memory that each thread needs to work on a block.
+    fn scratch(&self) -> usize {
+        let cache = masks::CACHE.min(self.plan.grid.blocks().saturating_mul(self.sizes[0] + 256));
+        (self.plan.edge_bytes() as usize).saturating_add(cache + (2 + self.plan.grid.turns()) * self.sizes[1])
+    }
+
+    fn in_bits(&self, rules: &Rules, claim: &mut Claim) -> Attempt<Solved> {
+        self.budget.claim().set(self.scratch())?;
+        let kernel = bits::Kernel::new(rules, self.plan.words);
+        self.sweep(claim, "a bit-parallel sweep", |reader, index, blocks| kernel.solve(reader, index, blocks))
+    }
+
+    /// `is_narrow` is set if a value does not fit in a `T`.
+    fn in_lanes_of<T: Tally>(&self, claim: &mut Claim, is_narrow: &AtomicBool) -> Attempt<Solved> {
+        let run = Run { sizes: [self.sizes[0], size_of::<T>() * self.plan.lanes], ..*self };
+        run.sweep(claim, "a sweep in lanes", |reader, index, blocks| {
+            lanes::solve::<T>(reader, index, blocks)?.ok_or_else(|| {
+                is_narrow.store(true, Relaxed);
+                Halt::declined("the Grundy values are too large for lanes")
+            })
+        })
+    }
+
+    fn in_lanes<T: Tally>(&self, claim: &mut Claim) -> Attempt<Solved> {
+        self.in_lanes_of::<T>(claim, &AtomicBool::new(false))
+    }
+
+    /// Tries ever wider lanes.
+    fn grundy_values(&self, claim: &mut Claim) -> Attempt<Solved> {
+        let is_narrow = AtomicBool::new(false);
+        let mut solved = self.in_lanes_of::<Seen<1>>(claim, &is_narrow);
+        if is_narrow.swap(false, Relaxed) {
+            solved = self.in_lanes_of::<Seen<8>>(claim, &is_narrow);
+        }
+        if is_narrow.load(Relaxed) {
+            solved = self.in_lanes::<Seen<64>>(claim);
+        }
+        solved
+    }
+
+    fn sweep<R: Send + Sync>(
+        &self,
+        claim: &mut Claim,
+        algorithm: &'static str,
+        solve: impl Fn(&mut Reader, usize, &[Option<Box<Block<R>>>]) -> Attempt<Block<R>> + Sync,
+    ) -> Attempt<Solved> {
+        let (plan, grid, budget) = (self.plan, &self.plan.grid, self.budget);
+        let order = grid.order.as_ref().ok_or_else(|| Declined::from("the moves show no order without cycles"))?;
+        let (values_size, rays_size) = (grid.turns() * self.sizes[0] + 96, plan.rays.len() * self.sizes[1]);
+        let threads = budget.threads().min(grid.blocks()).min(1 + budget.memory_left() / 4 / self.scratch());
+        claim.set((grid.blocks() * 64).saturating_add(self.scratch().saturating_mul(threads)))?;
+        let level_of = |block: usize| {
+            grid.outer
+                .iter()
+                .zip(&order.weights)
+                .map(|(axis, weight)| weight * (axis.value(block) - axis.origin))
+                .sum::<i64>()
+        };
+        let mut sequence: Vec<(i64, usize)> = (0..grid.blocks()).map(|block| (level_of(block), block)).collect();
+        sequence.sort_unstable();
+        let is_wanted = |entry: &&(i64, usize)| {
+            grid.outer.iter().all(|axis| self.wanted[axis.variable].contains(axis.value(entry.1)))
+        };
+        let [lowest, highest] = [sequence.iter().find(is_wanted), sequence.iter().rfind(is_wanted)]
+            .map(|entry| entry.map_or(0, |entry| entry.0));
+        // What was asked for and one move more is kept; and all the rest too where there is room.
+        let kept_from = match grid.blocks().saturating_mul(values_size) < budget.memory_left() / 2 {
+            _ if self.counting => i64::MAX,
+            true => i64::MIN,
+            false => lowest - order.window,
+        };
+        let mut blocks: Vec<Option<Box<Block<R>>>> = (0..grid.blocks()).map(|_| None).collect();
+        let (mut kept, mut counts) = ((0..grid.blocks()).map(|_| None).collect::<Vec<_>>(), Counts::default());
+        let (mut readers, mut retired) =
+            ((0..threads).map(|_| Reader::new(plan, budget)).collect::<Vec<_>>(), sequence.iter().peekable());
+        let (mut live, mut live_claim) = (0, budget.claim());
+        for level in sequence.chunk_by(|a, b| a.0 == b.0).take_while(|level| level[0].0 <= highest) {
+            while let Some(&(own, block)) = retired.next_if(|entry| entry.0 < level[0].0 - order.window) {
+                kept[block] = blocks[block].take().filter(|_| own >= kept_from).map(|block| block.values);
+                claim.add(if own >= kept_from { values_size } else { 0 })?;
+                live -= 1;
+            }
+            live += level.len();
+            live_claim.set(live.saturating_mul(values_size + rays_size))?;
+            let is_worth_sharing = level.len() * (self.sizes[0] + 512) > 1 << 16;
+            let share = if is_worth_sharing { level.len().div_ceil(threads) } else { level.len() };
+            let done = budget.map(level.chunks(share).zip(&mut readers).collect(), |(share, reader)| {
+                let (mut done, mut counts) = (Vec::with_capacity(share.len()), Counts::default());
+                for &(_, index) in share {
+                    reader.go_to(index);
+                    let block = solve(reader, index, &blocks)?;
+                    if self.counting {
+                        counts += count(&block.values, &reader.wanted(), plan.lanes, self.goal);
+                    }
+                    budget.spend((1 + reader.edges.len() as u64) * (8 + self.sizes[1] as u64 / 64))?;
+                    done.push((index, Box::new(block)));
+                }
+                Attempt::Ok((done, counts))
+            })?;
+            for (done, more) in done {
+                done.into_iter().for_each(|(index, block)| blocks[index] = Some(block));
+                counts += more;
+            }
+            budget.count_positions((level.len() * plan.lanes * grid.turns()) as u64);
+        }
+        drop(live_claim);
+        claim.add(live * values_size)?;
+        kept.iter_mut().zip(blocks).for_each(|(kept, block)| *kept = kept.take().or(block.map(|block| block.values)));
+        Ok(Solved { blocks: kept, counts, algorithm })
+    }
+}

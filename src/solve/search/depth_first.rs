@@ -1,0 +1,206 @@
+//! Negamax (Knuth and Moore, 1975): depth-first search with a table, on a stack of its own. It stops at the first win where only the outcome is wanted, and hands over to retrograde analysis where it meets a cycle. Time and memory: linear in the moves reached.
+
+use super::graph::Graph;
+use crate::error::{Cause, Error, Result};
+use crate::limits::{Budget, Claim};
+use crate::rules::Domain;
+use crate::solve::store::{Id, Store, UNSOLVED};
+use crate::solve::value::Goal;
+
+/// The value of a position that is on the stack.
+const OPEN: i64 = UNSOLVED + 1;
+
+#[derive(Clone, Copy)]
+struct Edge {
+    child: Id,
+    again: bool,
+    /// Whether it is a further part of the split that the edge before it belongs to.
+    continues: bool,
+    gain: i64,
+}
+
+struct Frame {
+    id: Id,
+    /// Its edges start here, and those below `cursor` are still to be followed.
+    start: usize,
+    cursor: usize,
+    best: i64,
+}
+
+/// Stands for the part of a split that has none.
+const NO_PART: Id = Id::MAX;
+
+pub struct Search {
+    goal: Goal,
+    pub store: Store,
+    /// Whether a cycle has been met.
+    pub cyclic: bool,
+    budget: Budget,
+    frames: Vec<Frame>,
+    edges: Vec<Edge>,
+    words: Vec<i64>,
+    options: Vec<i64>,
+    seen: Vec<bool>,
+    /// Work that the budget has not yet been told of.
+    steps: u64,
+    opened: u64,
+    claim: Claim,
+}
+
+impl Search {
+    pub fn new(goal: Goal, domains: &[Domain], budget: &Budget) -> Result<Self> {
+        Ok(Self {
+            goal,
+            store: Store::new(domains, budget)?,
+            cyclic: false,
+            budget: budget.clone(),
+            frames: Vec::new(),
+            edges: Vec::new(),
+            words: Vec::new(),
+            options: Vec::new(),
+            seen: Vec::new(),
+            steps: 0,
+            opened: 0,
+            claim: budget.claim(),
+        })
+    }
+
+    /// Each position that has been solved, with its value.
+    pub fn solved(&self) -> impl Iterator<Item = (Vec<i64>, i64)> {
+        self.store.ids().filter(|&id| self.store.value(id) != UNSOLVED).map(|id| {
+            let mut words = Vec::new();
+            self.store.position(id, &mut words);
+            (words, self.store.value(id))
+        })
+    }
+
+    pub fn known(&mut self, position: &[i64]) -> Option<i64> {
+        self.store.find(position).map(|id| self.store.value(id)).filter(|&value| value != UNSOLVED)
+    }
+
+    /// Counts one position with this many moves.
+    #[inline]
+    fn account(&mut self, moves: usize) -> Result<()> {
+        self.steps += 12 + 4 * moves as u64;
+        self.opened += 1;
+        if self.steps < 2048 {
+            return Ok(());
+        }
+        self.budget.count_positions(std::mem::take(&mut self.opened));
+        self.budget.spend(std::mem::take(&mut self.steps))
+    }
+
+    /// Whatever it returns, the values in the table stay right.
+    pub fn solve(&mut self, graph: &mut impl Graph, position: &[i64]) -> Result<i64> {
+        let root = self.store.intern(position)?;
+        let descent = self.descend(graph, root);
+        let path: Vec<Id> = self.frames.drain(..).map(|frame| frame.id).collect();
+        self.store.unsolve(path.iter().copied());
+        self.edges.clear();
+        if let Some(repeated) = descent? {
+            self.cyclic = true;
+            if !self.goal.allows_cycles() {
+                return Err(self.cycle_error(graph, &path, repeated));
+            }
+            super::retrograde::solve(&mut self.store, self.goal, &self.budget, graph, root)?;
+        }
+        Ok(self.store.value(root))
+    }
+
+    fn cycle_error(&mut self, graph: &impl Graph, path: &[Id], repeated: Id) -> Error {
+        const SHOWN: usize = 8;
+        let cycle: Vec<Id> = path.iter().copied().skip_while(|&id| id != repeated).collect();
+        let mut describe = |id: Id| {
+            self.store.position(id, &mut self.words);
+            graph.describe(&self.words)
+        };
+        let mut shown: Vec<String> = cycle.iter().take(SHOWN).map(|&id| describe(id)).collect();
+        if cycle.len() > SHOWN {
+            shown.push("…".into());
+        }
+        shown.push(describe(repeated));
+        let value = if self.goal == Goal::Grundy { "Grundy value" } else { "score" };
+        Error::rules(format!("play can go round in a cycle, so there is no {value}"))
+            .caused_by(Cause::Cycle)
+            .note(format!("the cycle: {}", shown.join(" → ")))
+    }
+
+    /// Solves `root`, or returns a position that closes a cycle.
+    fn descend(&mut self, graph: &mut impl Graph, root: Id) -> Result<Option<Id>> {
+        if self.store.value(root) == UNSOLVED {
+            self.enter(graph, root)?;
+        }
+        let goal = self.goal;
+        while let Some(frame) = self.frames.last_mut() {
+            if frame.cursor == frame.start || goal.is_settled_by(frame.best) {
+                self.leave();
+                continue;
+            }
+            // The last move first: it is usually the largest, which keeps the stack short.
+            let edge = self.edges[frame.cursor - 1];
+            match if edge.child == NO_PART { 0 } else { self.store.value(edge.child) } {
+                OPEN => return Ok(Some(edge.child)),
+                UNSOLVED => self.enter(graph, edge.child)?,
+                value => {
+                    (frame.best, frame.cursor) =
+                        (frame.best.max(goal.offer(value, edge.again, edge.gain)?), frame.cursor - 1)
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn enter(&mut self, graph: &mut impl Graph, id: Id) -> Result<()> {
+        self.store.position(id, &mut self.words);
+        let (goal, start, mut best, mut moves) = (self.goal, self.edges.len(), i64::MIN, self.words.len() / 8);
+        if let Some(value) = graph.open(&self.words, goal)? {
+            self.store.set(id, if goal == Goal::Score { goal.offer(value, true, 0)? } else { value });
+            return self.account(moves);
+        }
+        if self.store.is_large() {
+            graph.successors().for_each(|successor| self.store.prefetch(successor.words));
+        }
+        for successor in graph.successors() {
+            moves += 1;
+            let edge = Edge { child: NO_PART, again: successor.again, continues: false, gain: successor.gain };
+            if successor.split {
+                self.claim.push(&mut self.edges, edge)?;
+                for part in successor.parts() {
+                    let child = self.store.intern(part)?;
+                    self.claim.push(&mut self.edges, Edge { child, continues: true, ..edge })?;
+                }
+                continue;
+            }
+            let child = self.store.intern(successor.words)?;
+            match self.store.value(child) {
+                value if value > OPEN && goal != Goal::Grundy => {
+                    best = best.max(goal.offer(value, edge.again, edge.gain)?)
+                }
+                _ => self.claim.push(&mut self.edges, Edge { child, ..edge })?,
+            }
+            if goal.is_settled_by(best) {
+                break;
+            }
+        }
+        self.claim.push(&mut self.frames, Frame { id, start, cursor: self.edges.len(), best })?;
+        self.store.set(id, OPEN);
+        self.account(moves)
+    }
+
+    fn leave(&mut self) {
+        let Some(mut frame) = self.frames.pop() else { return };
+        if self.goal == Goal::Grundy {
+            self.options.clear();
+            for edge in &self.edges[frame.start..] {
+                let value = if edge.child == NO_PART { 0 } else { self.store.value(edge.child) };
+                match self.options.last_mut().filter(|_| edge.continues) {
+                    Some(sum) => *sum ^= value,
+                    None => self.options.push(value),
+                }
+            }
+            frame.best = self.goal.over_moves(self.options.iter().copied(), &mut self.seen);
+        }
+        self.store.set(frame.id, frame.best);
+        self.edges.truncate(frame.start);
+    }
+}

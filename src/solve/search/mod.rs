@@ -1,0 +1,12 @@
+//! The method for any game, and for whatever the others leave: depth-first search, with retrograde analysis for cycles.
+
+mod depth_first;
+mod frontier;
+mod graph;
+mod misere;
+mod retrograde;
+
+pub use depth_first::Search;
+pub use frontier::explore;
+pub use graph::GameGraph;
+pub use misere::MisereSearch;

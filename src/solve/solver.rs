@@ -1,0 +1,218 @@
+//! A solver for one instance of a game, and the interface through which methods serve it.
+
+use super::halt::Attempt;
+use super::invert::Inverters;
+use super::known::Known;
+use super::oracle::{Oracle, Trust};
+use super::search::{MisereSearch, Search};
+use super::trace::Trace;
+use super::tuning::Tuning;
+use super::value::{Counts, Goal};
+use crate::error::{Error, Result};
+use crate::interval::Interval;
+use crate::limits::Budget;
+use crate::machine::{Instance, Machine, Part};
+use crate::rules::Domain;
+use crate::symbolic::{Declined, Model};
+use enum_map::EnumMap;
+use std::sync::Arc;
+
+/// The positions that a question is about.
+#[derive(Clone, Copy)]
+pub enum Scope<'q> {
+    /// For a method that [wants a box](Interest::wants_box), `around` is one that holds the part.
+    Position { part: &'q Part, around: &'q [Interval] },
+    /// A range for each variable of a state that is all numbers, within its type. With `counting`, only the counts of
+    /// the outcomes are wanted, with the first player to move.
+    Box { ranges: &'q [Interval], counting: bool },
+    /// The counts of the outcomes of all that play can reach.
+    Reachable(&'q Part),
+}
+
+impl<'q> Scope<'q> {
+    /// The box to solve, and whether only its counts are wanted.
+    pub fn as_box(self) -> Result<(&'q [Interval], bool), Declined> {
+        match self {
+            Scope::Position { around, .. } => Ok((around, false)),
+            Scope::Box { ranges, counting } => Ok((ranges, counting)),
+            Scope::Reachable(_) => Err("the positions do not fill a box".into()),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Question<'q> {
+    pub scope: Scope<'q>,
+    pub goal: Goal,
+}
+
+/// What a method can tell at a glance.
+pub struct Interest {
+    /// The steps that search gets before the method is asked for a bid, which has a cost of its own.
+    pub head_start: u64,
+    pub wants_box: bool,
+}
+
+/// Solves what was bid for. It leaves the values in [`Solver::known`], or returns the counts where those are wanted.
+pub type Work<'q> = Box<dyn FnOnce(&mut Solver) -> Attempt<Option<Counts>> + 'q>;
+
+pub struct Bid<'q> {
+    /// The steps that search should get first: a share of what the work will cost.
+    pub head_start: u64,
+    pub work: Work<'q>,
+}
+
+/// A way to solve many positions at once, which search gives way to.
+pub trait Method: Sync {
+    /// A noun, for the trace.
+    fn name(&self) -> &'static str;
+
+    /// `None` if the question is plainly not for it. It is asked often, and must be quick.
+    fn interest(&self, solver: &Solver, question: Question) -> Option<Interest>;
+
+    fn bid<'q>(&self, solver: &mut Solver, question: Question<'q>) -> Attempt<Bid<'q>>;
+}
+
+#[derive(Clone)]
+pub struct Settings {
+    pub budget: Budget,
+    /// Without it, no law is used.
+    pub trust: Option<Arc<dyn Trust>>,
+    /// In the order in which they are asked. With none, all is searched.
+    pub methods: &'static [&'static dyn Method],
+    pub tuning: Tuning,
+    pub trace: Trace,
+}
+
+/// What has been tried for one goal.
+#[derive(Default)]
+pub(super) struct History {
+    /// The steps of search since a method last solved a box, and how many it may have before the next bid.
+    pub searched: u64,
+    pub allowance: u64,
+    /// The box that was last solved, and the one that was last asked for as a whole.
+    pub solved: Vec<Interval>,
+    pub prepared: Vec<Interval>,
+    /// The methods that have declined a position, and are not asked about another.
+    pub declined: Vec<&'static str>,
+    /// How often each method has left values behind.
+    pub runs: std::collections::BTreeMap<&'static str, usize>,
+}
+
+/// Solves one instance of a game, and remembers what it has solved.
+pub struct Solver {
+    pub instance: Arc<Instance>,
+    pub machine: Machine,
+    pub budget: Budget,
+    pub oracle: Oracle,
+    pub settings: Settings,
+    pub inverters: Inverters,
+    pub(super) known: Known,
+    pub(super) searches: EnumMap<Goal, Option<Box<Search>>>,
+    pub(super) histories: EnumMap<Goal, History>,
+    pub(super) misere: Option<Box<MisereSearch>>,
+    model: Option<Result<Arc<Model>, Declined>>,
+}
+
+impl Solver {
+    pub fn new(instance: &Arc<Instance>, settings: &Settings) -> Result<Self> {
+        Ok(Self {
+            instance: instance.clone(),
+            machine: Machine::new(instance, &settings.budget)?,
+            budget: settings.budget.clone(),
+            oracle: Oracle::new(instance, settings.trust.clone()),
+            settings: settings.clone(),
+            inverters: Inverters::default(),
+            known: Known::default(),
+            searches: EnumMap::default(),
+            histories: EnumMap::default(),
+            misere: None,
+            model: None,
+        })
+    }
+
+    /// Drops whatever may rest on a law, so that the certainty of the next answer is its own.
+    pub fn forget_laws(&mut self) {
+        if self.oracle.forget() {
+            self.known = Known::default();
+            self.searches = EnumMap::default();
+            self.histories = EnumMap::default();
+        }
+    }
+
+    /// The rules as terms.
+    pub fn model(&mut self) -> Result<Arc<Model>, Declined> {
+        self.model.get_or_insert_with(|| Model::new(&self.instance, &self.budget.fork()).map(Arc::new)).clone()
+    }
+
+    /// The head start of search before a method that reads [`Self::model`].
+    pub(super) fn steps_before_shapes(&self, goal: Goal) -> u64 {
+        let tuning = &self.settings.tuning;
+        if self.has_laws_for(goal) { tuning.before_shapes_with_laws } else { tuning.before_shapes }
+    }
+
+    /// Whether the rules show by their shape that play cannot go on for ever.
+    pub fn always_ends(&mut self) -> bool {
+        self.model().is_ok_and(|model| Model::clone(&model).always_ends())
+    }
+
+    /// The types of a state that is all numbers.
+    pub(super) fn types(&self) -> Vec<Interval> {
+        self.instance.domains.iter().filter_map(Domain::numbers).collect()
+    }
+
+    /// Whether some law may give a value for `goal`.
+    pub fn has_laws_for(&self, goal: Goal) -> bool {
+        self.oracle.covers(&self.instance, goal)
+    }
+
+    /// What the laws say of a part, if one speaks of it.
+    pub fn by_law(&mut self, part: &Part, goal: Goal) -> Result<Option<i64>> {
+        self.oracle.value(&mut self.machine, part, goal)
+    }
+
+    pub fn with_laws<T>(&mut self, laws: bool, work: impl FnOnce(&mut Self) -> T) -> T {
+        let before = std::mem::replace(&mut self.oracle.enabled, laws);
+        let result = work(self);
+        self.oracle.enabled = before;
+        result
+    }
+
+    /// Whether a cycle has been met, or a method has run that allows for them.
+    pub fn met_cycle(&self) -> bool {
+        self.searches.values().flatten().any(|search| search.cyclic) || self.known.is_cyclic()
+    }
+
+    /// The positions that search has solved for `goal`, with their values.
+    pub fn searched_positions(&self, goal: Goal) -> impl Iterator<Item = (Vec<i64>, i64)> {
+        self.searches[goal].iter().flat_map(|search| search.solved())
+    }
+
+    /// An error unless the game has this kind of value.
+    pub fn require_defined(&self, goal: Goal) -> Result<()> {
+        let rules = &self.instance.rules;
+        match goal {
+            Goal::Grundy => rules.require_grundy("a Grundy value"),
+            Goal::Plies if rules.scored => Err(Error::rules("a scored game has no plies")),
+            Goal::Plies if rules.splits => {
+                Err(Error::rules("a game with `split` is played as a sum, which has no plies"))
+            }
+            Goal::Score if !rules.scored => {
+                Err(Error::rules("the game has no score: no `gain`, and no `score` ending"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The goal that search works with where outcomes are wanted.
+    pub fn outcome_goal(&self) -> Goal {
+        let rules = &self.instance.rules;
+        if rules.scored {
+            Goal::Score
+        } else if rules.splits && !rules.misere {
+            Goal::Grundy
+        } else {
+            Goal::Outcome
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! What a solver tells of its work.
+
+use super::value::Goal;
+use crate::error::{commas, counted};
+use std::fmt;
+use std::sync::Arc;
+
+/// One thing that has happened on the way to an answer. Its `Display` is for people, and may change.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Event {
+    /// An algorithm has run.
+    #[non_exhaustive]
+    Ran {
+        /// What it is called.
+        algorithm: &'static str,
+        /// The kind of value that it has worked out.
+        value: &'static str,
+    },
+    /// A method that would be faster does not apply.
+    #[non_exhaustive]
+    Declined {
+        /// What it is called.
+        method: &'static str,
+        /// Why it does not.
+        reason: String,
+    },
+    /// Search has met a cycle, and goes on by retrograde analysis.
+    Cycle,
+    /// A period has been certified.
+    #[non_exhaustive]
+    Period {
+        /// The heap from which it holds.
+        start: i64,
+        /// Its length.
+        period: usize,
+    },
+    /// All that play can reach has been listed.
+    #[non_exhaustive]
+    Reached {
+        /// How many positions that is.
+        positions: usize,
+    },
+    /// A law has given the answer.
+    Law,
+    /// Discovery has a law to try.
+    #[non_exhaustive]
+    Candidate {
+        /// Its declaration.
+        law: String,
+        /// How many positions it is held against.
+        positions: usize,
+    },
+    /// A checkpoint has been read.
+    #[non_exhaustive]
+    Resumed {
+        /// How many values it had.
+        heaps: usize,
+    },
+}
+
+impl Event {
+    pub(crate) fn ran(algorithm: &'static str, goal: Goal) -> Self {
+        Event::Ran { algorithm, value: goal.name() }
+    }
+}
+
+impl fmt::Display for Event {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Event::Ran { algorithm, value } => write!(f, "{algorithm}, for the {value}"),
+            Event::Declined { method, reason } => write!(f, "no {method}: {reason}"),
+            Event::Cycle => write!(f, "retrograde analysis, since there is a cycle"),
+            Event::Period { start, period } => write!(f, "a certified period of {period} from heap {start}"),
+            Event::Reached { positions } => write!(f, "{} positions reached", commas(positions)),
+            Event::Law => write!(f, "a law"),
+            Event::Candidate { law, positions } => {
+                write!(f, "a candidate, to hold against {}:\n{law}", counted(positions, "position"))
+            }
+            Event::Resumed { heaps } => write!(f, "resuming after {}", counted(heaps, "heap")),
+        }
+    }
+}
+
+type Listener = Arc<dyn Fn(&Event) + Send + Sync>;
+
+/// Whoever listens to events, if anyone does.
+#[derive(Clone, Default)]
+pub struct Trace(Option<Listener>);
+
+impl Trace {
+    pub fn new(listener: impl Fn(&Event) + Send + Sync + 'static) -> Self {
+        Self(Some(Arc::new(listener)))
+    }
+
+    pub fn tell(&self, event: &Event) {
+        if let Some(listener) = &self.0 {
+            listener(event);
+        }
+    }
+}

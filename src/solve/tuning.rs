@@ -1,0 +1,86 @@
+//! Every threshold of the planner. None can change an answer, only how soon it comes; tests shrink them, so that small
+//! games take the same paths as large ones.
+//!
+//! Work is in steps. Search spends 12 on a position and 4 on a move. The values were set by timing `benches/run.py`,
+//! where a step of search takes 2 to 5 ns; time it again after changing one.
+
+#[derive(Clone, Copy)]
+pub struct Tuning {
+    /// The steps of search before the shape of the rules is looked at: about as long as that look takes.
+    pub before_shapes: u64,
+    /// The same where a law may end the search a few moves down.
+    pub before_shapes_with_laws: u64,
+    /// A table with fewer positions is searched, since it is done before a shape would be found.
+    pub least_box: f64,
+
+    /// The part of a sweep's reckoned cost that search may spend first. It bounds what a search in vain adds.
+    pub share_before_sweep: f64,
+    /// The part of a sweep's true cost that search may spend before the next sweep, as the reckoning can be far too low.
+    pub share_after_sweep: f64,
+    /// A sweep of more steps would take hours.
+    pub hopeless_sweep: f64,
+    /// A table is swept if that takes at most so many steps for each position asked about, or else so many in all.
+    pub sweep_per_position: f64,
+    pub cheap_sweep: f64,
+
+    /// The steps of search before an array is thought of: about what sampling a route takes.
+    pub before_array: u64,
+    /// The most steps that sampling a route may take.
+    pub route_sampling: u64,
+    /// The part of a walk's reckoned cost that search may spend first.
+    pub share_before_array: f64,
+    /// A walk of fewer steps is over before it would be compiled.
+    pub worth_compiling: f64,
+    /// A walk is given up after this many times its reckoned cost, which bounds a loop in rules that play never runs.
+    pub walk_overrun: f64,
+    /// An array for a table may have this many cells for each position asked about.
+    pub cells_per_position: f64,
+
+    /// The steps of search before going ply by ply, which pays once the table no longer fits in the caches.
+    pub before_layers: u64,
+    /// The same for counting. That search also shows how wide the fields of a position get.
+    pub before_counting: u64,
+    /// Search for an outcome stops at the first win, which on the boards of the benchmarks saves more than layers do.
+    pub layers_for_outcomes: bool,
+
+    /// From this size on, a period is looked for before a heap is worked out.
+    pub huge_heap: i64,
+    /// For a heap beyond any table: how many heaps and steps the look for a period gets.
+    pub period_heaps: i64,
+    pub period_work: u64,
+    /// The steps after which a sequence that has no fast method is not followed further, unless a length was asked for.
+    pub sequence_work: u64,
+
+    /// The steps that search gets for a position that a law could answer, so that small ones have their plies.
+    pub before_law: u64,
+    /// The steps that finding a move gets where a law or a period has given the value.
+    pub move_search: u64,
+}
+
+impl Tuning {
+    pub const USUAL: Self = Self {
+        before_shapes: 40_000,
+        before_shapes_with_laws: 2_000_000,
+        least_box: 64.0,
+        share_before_sweep: 1.0 / 6.0,
+        share_after_sweep: 0.5,
+        hopeless_sweep: 1e13,
+        sweep_per_position: 2e4,
+        cheap_sweep: 1e7,
+        before_array: 300_000,
+        route_sampling: 10_000_000,
+        share_before_array: 0.4,
+        worth_compiling: 30_000.0,
+        walk_overrun: 100.0,
+        cells_per_position: 64.0,
+        before_layers: 2_000_000,
+        before_counting: 200_000,
+        layers_for_outcomes: false,
+        huge_heap: 1 << 25,
+        period_heaps: 1 << 25,
+        period_work: 1 << 33,
+        sequence_work: 600_000_000,
+        before_law: 1_500_000,
+        move_search: 400_000_000,
+    };
+}

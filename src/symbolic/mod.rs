@@ -1,0 +1,20 @@
+//! What can be known of rules without playing them. They are executed once on symbols, and the terms that come out
+//! are read by the methods, or handed to the prover.
+
+pub mod bounds;
+mod claims;
+mod declined;
+mod exact;
+mod execute;
+mod lists;
+mod step;
+mod tape;
+mod term;
+
+pub use claims::Valued;
+pub use declined::Declined;
+pub use exact::Point;
+pub use execute::{Choice, Family, Sym, Symbolic, Unsupported};
+pub use step::{Model, Step};
+pub use tape::Tape;
+pub use term::{Function, Kind, Term, Terms};

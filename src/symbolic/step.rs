@@ -1,0 +1,144 @@
+//! One step of the rules from a symbolic position.
+
+use super::execute::Run;
+use super::{Declined, Family, Sym, Symbolic, Term, Terms};
+use crate::limits::Budget;
+use crate::machine::Instance;
+use crate::rules::Rules;
+use crate::rules::ir::{Op, STUCK_UNKNOWN};
+use crate::syntax::Span;
+
+/// What the endings say of a position.
+#[derive(Clone, Copy)]
+pub struct Endings {
+    /// Whether an ending holds even if the player has a move, and its value.
+    pub over: Term,
+    pub value: Term,
+    /// The value if the player has no move.
+    pub stuck_value: Term,
+}
+
+#[derive(Clone)]
+pub struct Step {
+    pub exists: Term,
+    pub endings: Endings,
+    /// Whether the moves are looked at. They are listed as if they were.
+    pub looks_at_moves: Term,
+    pub families: Vec<Family>,
+    /// Where the rules stop with an error.
+    pub faults: Vec<(Term, Span)>,
+}
+
+impl Symbolic {
+    /// The arguments of a function of a position.
+    pub fn position(&mut self, state: &[Sym], turn: usize) -> Vec<Sym> {
+        [state, &[Sym::Word(self.terms.constant(turn as i64))]].concat()
+    }
+
+    /// The number and the value of the ending that holds.
+    fn ending(&mut self, position: &[Sym], stuck: i64) -> Run<(Term, Term)> {
+        let arguments = [position, &[Sym::Word(self.terms.constant(stuck))]].concat();
+        self.concluded = Term::FALSE;
+        Ok((self.run(self.rules.entries.ending, arguments, Term::TRUE)?, self.concluded))
+    }
+
+    pub fn endings(&mut self, position: &[Sym]) -> Run<Endings> {
+        let ((number, value), (_, stuck_value)) = (self.ending(position, 0)?, self.ending(position, 1)?);
+        Ok(Endings { over: self.holds(number), value, stuck_value })
+    }
+
+    /// Whether the number of an ending is positive, as a condition on what chose that number.
+    fn holds(&mut self, number: Term) -> Term {
+        if let super::Kind::Select(condition, a, b) = *self.terms.kind(number) {
+            let (a, b) = (self.holds(a), self.holds(b));
+            return self.terms.select(condition, a, b);
+        }
+        if self.terms.kind(number).is_condition() { number } else { self.terms.op_const(Op::Gt, number, 0) }
+    }
+
+    /// The faults since there were `start`, which now count only where `condition` holds.
+    pub fn faults_since(&mut self, start: usize, condition: Term) -> Vec<(Term, Span)> {
+        let faults = self.faults.split_off(start);
+        faults
+            .into_iter()
+            .map(|(fault, span)| (self.terms.and(condition, fault), span))
+            .filter(|fault| fault.0 != Term::FALSE)
+            .collect()
+    }
+
+    pub fn rules_at(&mut self, state: &[Sym], turn: usize) -> Run<Step> {
+        let (position, entries, start) = (self.position(state, turn), self.rules.entries, self.faults.len());
+        let exists = self.run(entries.exists, position.clone(), Term::TRUE)?;
+        let exists = self.terms.truth(exists);
+        let mut faults = self.faults_since(start, Term::TRUE);
+        let (early, _) = self.ending(&position, STUCK_UNKNOWN)?;
+        let (decided, endings) = (self.holds(early), self.endings(&position)?);
+        faults.extend(self.faults_since(start, exists));
+        self.run(entries.moves, position, Term::TRUE)?;
+        let looks_at_moves = self.terms.and_not(exists, decided);
+        faults.extend(self.faults_since(start, looks_at_moves));
+        Ok(Step { exists, endings, looks_at_moves, families: std::mem::take(&mut self.families), faults })
+    }
+}
+
+/// The rules of an instance whose state is all numbers.
+#[derive(Clone)]
+pub struct Model {
+    pub terms: Terms,
+    /// A variable for each state variable, whose range is its type.
+    pub state: Vec<Term>,
+    /// For each player to move; only one in an impartial game.
+    pub steps: Vec<Step>,
+    /// What must fit in 64 bits for the terms to mean what the machines do.
+    pub results: Vec<Term>,
+}
+
+impl Model {
+    /// Whether the state is a few numbers. Reading a shape takes time that grows with the cube of their count, and a
+    /// box over many is too large anyway.
+    pub fn suits(rules: &Rules) -> bool {
+        rules.state.len() <= 48 && rules.is_scalar()
+    }
+
+    pub fn new(instance: &Instance, budget: &Budget) -> Result<Self, Declined> {
+        if !Self::suits(&instance.rules) {
+            return Err("the state is not a few numbers".into());
+        }
+        let mut symbolic = Symbolic::of_instance(instance, budget).map_err(|error| Declined(error.message().into()))?;
+        let state = symbolic.scalar_state(instance).ok_or("the state is not all numbers")?;
+        let words: Vec<Sym> = state.iter().map(|&variable| Sym::Word(variable)).collect();
+        let steps = (0..if instance.rules.impartial { 1 } else { 2 })
+            .map(|turn| symbolic.rules_at(&words, turn))
+            .collect::<Run<_>>();
+        let steps =
+            steps.map_err(|why| Declined(format!("line {} has {}", instance.rules.source.line(why.span), why.what)))?;
+        Ok(Self { terms: symbolic.terms, state, steps, results: symbolic.results })
+    }
+
+    pub fn families(&self) -> impl Iterator<Item = &Family> {
+        self.steps.iter().flat_map(|step| &step.families)
+    }
+}
+
+impl Symbolic {
+    /// A new variable for each state variable, if all are numbers.
+    pub fn scalar_state(&mut self, instance: &Instance) -> Option<Vec<Term>> {
+        instance.domains.iter().map(|domain| domain.numbers().map(|range| self.terms.variable(range))).collect()
+    }
+}
+
+impl Family {
+    /// The player who moves after it, if `turn` makes it. An impartial game has only the first.
+    pub fn next_turn(&self, turn: usize, impartial: bool) -> usize {
+        if self.again || impartial { turn } else { 1 - turn }
+    }
+
+    /// The words of the new position, or of all the parts.
+    pub fn next(&self) -> Vec<Term> {
+        self.parts.iter().flatten().flat_map(Sym::leaves).collect()
+    }
+
+    pub fn variables(&self) -> Vec<Term> {
+        self.open.iter().map(|choice| choice.variable).collect()
+    }
+}

@@ -1,0 +1,239 @@
+//! The planner under each setting, and what the methods' own tests leave out: hand-overs, periods of outcomes, misère
+//! sums, and games with laws.
+
+use super::{deep, instances, random, seeds};
+use crate::laws::step::Credulous;
+use crate::limits::Budget;
+use crate::machine::{Instance, Machine, Options, Part, Position};
+use crate::query::best::Best;
+use crate::solve::methods::{dense::Arrays, heaps::HeapTables, layers::PlyByPly, sweep::Sweeps};
+use crate::solve::{Certainty, Goal, Outcome, Settings, Solver, Trace, Tuning, reference};
+use fastrand::Rng;
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::sync::{Arc, Mutex};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Planner {
+    Search,
+    /// Sweeps, arrays and tables of heaps wherever they apply, however small the game.
+    Kernels,
+    Layers,
+    Usual,
+    /// All the methods, with search giving way after a few dozen positions.
+    Shrunk,
+}
+
+const EAGER: Tuning = Tuning {
+    before_shapes: 0,
+    before_shapes_with_laws: 0,
+    least_box: 0.0,
+    share_before_sweep: 0.0,
+    share_after_sweep: 0.0,
+    before_array: 0,
+    share_before_array: 0.0,
+    worth_compiling: 0.0,
+    before_layers: 0,
+    before_counting: 0,
+    layers_for_outcomes: true,
+    ..Tuning::USUAL
+};
+
+const SHRUNK: Tuning = Tuning {
+    before_shapes: 1,
+    before_shapes_with_laws: 1,
+    least_box: 4.0,
+    share_before_sweep: 0.001,
+    before_array: 3000,
+    share_before_array: 0.01,
+    worth_compiling: 1000.0,
+    before_layers: 5000,
+    before_counting: 1,
+    before_law: 1,
+    ..Tuning::USUAL
+};
+
+/// A solver without laws, and the lines of its trace.
+pub fn logged(instance: &Arc<Instance>, planner: Planner, threads: usize) -> (Solver, Arc<Mutex<String>>) {
+    let lines = Arc::new(Mutex::new(String::new()));
+    let log = lines.clone();
+    let trace = Trace::new(move |event| *log.lock().unwrap() += &format!("\n{event}"));
+    let usual = Settings { trace, ..Settings::lawless(&Budget::new(1 << 30, threads)) };
+    let settings = match planner {
+        Planner::Search => Settings { methods: &[], ..usual },
+        Planner::Kernels => Settings { methods: &[&HeapTables, &Sweeps, &Arrays], tuning: EAGER, ..usual },
+        Planner::Layers => Settings { methods: &[&PlyByPly], tuning: EAGER, ..usual },
+        Planner::Usual => usual,
+        Planner::Shrunk => Settings { tuning: SHRUNK, ..usual },
+    };
+    (Solver::new(instance, &settings).unwrap(), lines)
+}
+
+pub fn position(parts: &[&[i64]]) -> Position {
+    let mut position = Position::default();
+    for part in parts {
+        position.push(|words| words.extend(*part));
+    }
+    position
+}
+
+type Graph = BTreeMap<Vec<i64>, Options>;
+
+fn graph_below(text: &str, root: &[i64]) -> Option<Graph> {
+    let mut machine = Machine::new(&instances(text)[0], &Budget::default()).unwrap();
+    if machine.exists(root).unwrap() { reference::explore(&mut machine, root, 3000).unwrap() } else { None }
+}
+
+/// The smallest positions are asked about first, so that boxes grow, and search and the methods use what the other
+/// has left.
+#[test]
+fn each_hand_over_from_search_agrees_with_the_reference() {
+    deep(|| {
+        let mut logs = Vec::new();
+        for seed in seeds(150) {
+            let rng = &mut Rng::with_seed(seed);
+            let (text, root) = match seed % 5 {
+                0 => (random::heap_game(rng), vec![200, 0]),
+                1 => (random::loose_game(rng), vec![49, 4, 0]),
+                2 => (random::irregular_game(rng), vec![24, 5, 0]),
+                3 => (random::memory_game(rng), vec![24, 5, 0]),
+                _ => {
+                    let rule =
+                        format!("(b + c) % {}:\n    b |= 1 << c\nlose if b % {} == 2", rng.u8(3..9), rng.u8(9..40));
+                    (format!("state b: 0..\nmove put(c in 0..9) if not b >> c & 1 and {rule}\n"), vec![0, 0])
+                }
+            };
+            let Some(graph) = graph_below(&text, &root) else { continue };
+            let [_, native] = instances(&text);
+            for goal in [Goal::Plies, Goal::Grundy, Goal::Score] {
+                let (mut solver, log) = logged(&native, Planner::Shrunk, 1);
+                if solver.require_defined(goal).is_err() {
+                    continue;
+                }
+                for (part, value) in reference::values(&graph, goal) {
+                    assert_eq!(solver.value(Part::of(&part), goal).unwrap(), value, "{goal:?} at {part:?} in\n{text}");
+                }
+                logs.push(log.lock().unwrap().clone());
+            }
+        }
+        for method in ["heap by heap", "a sweep in lanes", "in one array", "ply by ply"] {
+            let after_search = logs.iter().filter(|log| log.starts_with("\nsearch") && log.contains(method)).count();
+            assert!(after_search >= 5, "the hand-over to {method} is tested {after_search} times");
+        }
+    });
+}
+
+#[test]
+fn certified_periods_of_outcomes_agree_with_search() {
+    deep(|| {
+        let mut certified = 0;
+        for seed in seeds(40) {
+            let rng = &mut Rng::with_seed(seed);
+            let mut text = "state n: 0..\n".to_string();
+            for index in 0..rng.u8(1..4) {
+                let by = random::pick(rng, &["", "", " by First", " by Second"]);
+                text += &format!("move m{index}(k in [{}, {}]){by}:\n    n -= k\n", rng.u8(1..4), rng.u8(4..9));
+            }
+            text += random::pick(rng, &["", "win if stuck\n", "draw if n == 2\n"]);
+            let [_, native] = instances(&text);
+            let (mut search, _) = logged(&native, Planner::Search, 1);
+            let (mut fast, log) = logged(&native, Planner::Shrunk, 1);
+            fast.settings.tuning.huge_heap = 3000;
+            let turns = if native.rules.impartial { 1 } else { 2 };
+            for words in (0..5000).rev().flat_map(|n| (0..turns).map(move |turn| [n, turn])) {
+                let [fast, plain] =
+                    [&mut fast, &mut search].map(|own| own.value(Part::of(&words), Goal::Outcome).unwrap());
+                assert_eq!(fast, plain, "at {words:?} in\n{text}");
+            }
+            certified += usize::from(log.lock().unwrap().contains("a certified period"));
+        }
+        assert!(certified > 20, "{certified}");
+    });
+}
+
+/// By the definition: the player wins who has no move, or has one that leaves the other lost.
+fn wins_misere(graph: &Graph, mut parts: Vec<Vec<i64>>, known: &mut BTreeMap<Vec<Vec<i64>>, bool>) -> bool {
+    parts.sort();
+    if let Some(&wins) = known.get(&parts) {
+        return wins;
+    }
+    let mut after = Vec::new();
+    for (at, part) in parts.iter().enumerate() {
+        after.extend(graph[part].moves.iter().map(|played| [&parts[..at], &played.parts, &parts[at + 1..]].concat()));
+    }
+    let wins = after.is_empty() || after.into_iter().any(|next| !wins_misere(graph, next, known));
+    known.insert(parts, wins);
+    wins
+}
+
+#[test]
+fn misere_sums_agree_with_the_definition() {
+    deep(|| {
+        for seed in seeds(40) {
+            let rng = &mut Rng::with_seed(seed);
+            let split = random::pick(rng, &["", "move cut(a in 1..n - 2):\n    split a, n - 1 - a\n"]);
+            let (a, b) = (rng.u8(2..4), rng.u8(2..6));
+            let text = format!("state n: 0..\nmove take(k in [1, {a}, {b}]):\n    n -= k\n{split}win if stuck\n");
+            let graph = graph_below(&text, &[9, 0]).unwrap();
+            let (mut solver, _) = logged(&instances(&text)[1], Planner::Usual, 1);
+            let mut known = BTreeMap::new();
+            for _ in 0..10 {
+                let parts: Vec<Vec<i64>> = (0..rng.u8(2..4)).map(|_| vec![rng.i64(0..=7), 0]).collect();
+                let sum = position(&parts.iter().map(Vec::as_slice).collect::<Vec<_>>());
+                let analysis = solver.analyse(&sum).unwrap();
+                let wins = wins_misere(&graph, parts.clone(), &mut known);
+                assert_eq!(analysis.worth.outcome() == Outcome::Win, wins, "{parts:?} in\n{text}");
+                if let (true, Best::Move(at, played)) = (wins, analysis.best) {
+                    let left = sum.after(at, &played).parts().map(|part| part.to_vec()).collect();
+                    assert!(!wins_misere(&graph, left, &mut known), "{played:?} at {parts:?} in\n{text}");
+                }
+            }
+        }
+    });
+}
+
+/// The law is the reference's own table, for all positions or only some. Moves are then found by inverting it.
+#[test]
+fn games_with_laws_agree_with_the_reference() {
+    const LARGEST: i64 = 60;
+    deep(|| {
+        let mut by_law = 0;
+        for seed in seeds(60) {
+            let rng = &mut Rng::with_seed(seed);
+            let top = random::pick(rng, &["n", "n // 2", "n - 3", "min(n, 25)"]);
+            let guard = random::pick(rng, &["", " if k % 3 == 1", " if (n + k) % 4", " if k * k > n", " if k & n"]);
+            let rules =
+                format!("state n: 0..{LARGEST}\nmove one:\n    n -= 1\nmove take(k in 1..{top}){guard}:\n    n -= k\n");
+            let graph = graph_below(&rules, &[LARGEST, 0]).unwrap();
+            let values = reference::values(&graph, Goal::Grundy);
+            let table: Vec<i64> = values.values().copied().collect();
+            let scope = random::pick(rng, &["", "", " if n % 3", " if n > 20"]);
+            let law = random::pick(
+                rng,
+                &["grundy SCOPE:\n    return g[n]", "outcome SCOPE:\n    return WIN if g[n] else LOSE"],
+            );
+            let text = format!("let g = {table:?}\n{rules}law {}\n", law.replace(" SCOPE", scope));
+            let settings =
+                Settings { trust: Some(Arc::new(Credulous(vec![0]))), tuning: SHRUNK, ..Settings::default() };
+            let mut solver = Solver::new(&instances(&text)[1], &settings).unwrap();
+            for (part, options) in graph.iter().rev() {
+                solver.forget_laws();
+                let winning: Vec<_> = options.moves.iter().filter(|played| values[&played.parts[0]] == 0).collect();
+                let analysis = solver.analyse(&position(&[part])).unwrap();
+                by_law += usize::from(solver.oracle.certainty() != Certainty::Exact);
+                assert_eq!(analysis.worth.outcome() == Outcome::Win, !winning.is_empty(), "at {part:?} in\n{text}");
+                if let Best::Move(_, best) = &analysis.best {
+                    assert!(winning.is_empty() || winning.contains(&best), "{best:?} at {part:?} in\n{text}");
+                }
+                let mut found = Vec::new();
+                let mut collect = |_, played| {
+                    found.push(played);
+                    ControlFlow::Continue(())
+                };
+                solver.winning_moves(&position(&[part]), false, &mut collect).unwrap();
+                assert_eq!(Vec::from_iter(&found), winning, "at {part:?} in\n{text}");
+            }
+        }
+        assert!(by_law > 500, "{by_law}");
+    });
+}
