@@ -97,7 +97,8 @@ impl Interval {
     }
 
     pub fn scaled(self, factor: i128) -> Self {
-        let (a, b) = (times(self.low, factor), times(self.high, factor));
+        let a = times(self.low, factor);
+        let b = times(self.high, factor);
         Self::new(a.min(b), a.max(b))
     }
 
@@ -129,7 +130,8 @@ impl Interval {
 
     /// Holds every result of the exact operation that is defined.
     pub fn apply(self, op: Op, other: Self) -> Self {
-        let (a, b) = (self, other);
+        let a = self;
+        let b = other;
         if let Some(value) = a.as_point().zip(b.as_point()).and_then(|(a, b)| op.apply(a, b)) {
             return Self::point(value);
         }
@@ -196,7 +198,8 @@ mod tests {
         for symbol in "+ - * // % << >> & | ^ min max == != < <= > >=".split(' ') {
             let op = Op::from_symbol(symbol).unwrap();
             for _ in 0..20_000 {
-                let ((a, around_a), (b, around_b)) = (sample(), sample());
+                let (a, around_a) = sample();
+                let (b, around_b) = sample();
                 let holds = op.apply(a, b).is_none_or(|result| around_a.apply(op, around_b).contains(result));
                 assert!(holds, "{a} {symbol} {b} in {around_a:?} and {around_b:?}");
             }

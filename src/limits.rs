@@ -170,7 +170,8 @@ impl Budget {
 
     /// Runs `attempt` for at most `steps`; `None` if they do not suffice.
     pub fn within<T, E: Stop>(&self, steps: u64, attempt: impl FnOnce() -> Result<T, E>) -> Result<Option<T>, E> {
-        let (outer, own) = (self.work.deadline.load(Relaxed), self.spent().saturating_add(steps));
+        let outer = self.work.deadline.load(Relaxed);
+        let own = self.spent().saturating_add(steps);
         self.work.deadline.store(own.min(outer), Relaxed);
         let result = attempt();
         self.work.deadline.store(outer, Relaxed);

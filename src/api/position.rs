@@ -186,7 +186,9 @@ impl Position {
     }
 
     pub(super) fn after(&self, reached: Reached) -> Self {
-        let (game, checkpoint, control) = (self.game.clone(), self.checkpoint.clone(), self.control.clone());
+        let game = self.game.clone();
+        let checkpoint = self.checkpoint.clone();
+        let control = self.control.clone();
         Self { game, given: Vec::new(), turn: None, reached: Some(reached), reachable: false, checkpoint, control }
     }
 

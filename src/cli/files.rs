@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 
 /// At most `most` bytes of a file, or of standard input, as text.
 pub fn read_text(path: Option<&Path>, most: usize) -> Result<String> {
-    let (name, mut bytes) = (path.map_or("standard input".into(), |path| path.display().to_string()), Vec::new());
+    let name = path.map_or("standard input".into(), |path| path.display().to_string());
+    let mut bytes = Vec::new();
     let read = match path {
         Some(path) => std::fs::File::open(path).and_then(|file| file.take(most as u64 + 1).read_to_end(&mut bytes)),
         None => std::io::stdin().take(most as u64 + 1).read_to_end(&mut bytes),

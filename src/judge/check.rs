@@ -126,7 +126,8 @@ impl<'c> Checker<'c> {
     /// New cases: a whole batch, or those that `time` suffices for.
     fn drawn(&mut self, order: Order, time: Duration) -> Result<Vec<Solved>> {
         let wanted = if order == Order::Random && self.batch_size == 1 { DRAWN_FOR_ONE } else { self.batch_size };
-        let (started, mut batch) = (self.now(), Vec::new());
+        let started = self.now();
+        let mut batch = Vec::new();
         while !self.inputs.odometer.exhausted {
             batch.extend(match order {
                 Order::BySize => self.inputs.next_in_order()?,
@@ -209,7 +210,8 @@ impl<'c> Checker<'c> {
     fn look_for_failure(&mut self, time: Duration) -> Result<()> {
         let until = self.now() + time;
         let drawing_time = (time / 20).min(Duration::from_millis(200));
-        let (mut spent_by_size, mut spent_at_random) = (Duration::ZERO, Duration::ZERO);
+        let mut spent_by_size = Duration::ZERO;
+        let mut spent_at_random = Duration::ZERO;
         let mut has_gap = false;
         for round in 0u64.. {
             let began = self.now();

@@ -179,7 +179,8 @@ impl Inputs {
     pub fn random(&mut self) -> Result<Option<Solved>> {
         let near = if self.rng.u8(..4) == 0 { self.neighbour() } else { None };
         let case = near.or_else(|| self.sampler.random(&mut self.rng, self.reach as u64));
-        let (spent, skipped) = (self.sampler.budget.spent(), self.counts.skipped);
+        let spent = self.sampler.budget.spent();
+        let skipped = self.counts.skipped;
         let solved = self.solve_new(case)?;
         let is_costly = self.sampler.budget.spent() - spent > CASE_WORK / 20;
         self.reach = (self.reach * if is_costly { 0.8 } else { 1.01 }).clamp(3.0, 1e18);

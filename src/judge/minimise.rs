@@ -54,7 +54,8 @@ impl Minimiser<'_, '_> {
     }
 
     fn fewer_cases(&mut self) -> Result<()> {
-        let (all, culprit) = (self.failure.cases.clone(), self.failure.culprit());
+        let all = self.failure.cases.clone();
+        let culprit = self.failure.culprit();
         for likely in [&all[culprit..=culprit], &all[..=culprit]] {
             if likely.len() < all.len() && self.fails(likely)? {
                 break;
@@ -107,7 +108,8 @@ impl Minimiser<'_, '_> {
 
 /// `None` if the solution was only slow over many cases.
 pub fn minimise(failure: Failure, trials: &mut Trials, inputs: &mut Inputs) -> Result<Option<Minimised>> {
-    let (original, hung) = (failure.clone(), failure.run.ending == Ending::Hung);
+    let original = failure.clone();
+    let hung = failure.run.ending == Ending::Hung;
     // Meanwhile a hang is taken to be one sooner; what comes of that is confirmed with the full limit.
     let hasty = RUN_LIMIT.min(RUN_LIMIT / 10 + 2 * trials.quickest.unwrap_or_default());
     let until = trials.deadline.unwrap_or_else(|| trials.clock.now() + DEFAULT_TIME);

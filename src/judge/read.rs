@@ -152,8 +152,10 @@ impl Reader<'_> {
 
     /// The type of a variable, as far as the params read so far tell it.
     fn domain(&mut self, index: usize) -> Result<Domain> {
-        let (rules, variable) = (&self.program.rules, &self.program.rules.variables[index]);
-        let (globals, is_sum) = (variable.domain.globals(), rules.layout.sums.contains(&index));
+        let rules = &self.program.rules;
+        let variable = &self.program.rules.variables[index];
+        let globals = variable.domain.globals();
+        let is_sum = rules.layout.sums.contains(&index);
         let is_unread = |&param: &usize| self.values[param].is_none() && rules.layout.reads(param);
         let domain = match &self.fixed_domains[index] {
             Some(known) => known.clone(),

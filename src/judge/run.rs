@@ -128,7 +128,8 @@ impl Runner {
 
     /// The machine for a case and its state, if the case is within the types and keeps the input's guarantees.
     pub fn admit(&mut self, case: &Case) -> Result<(&mut Machine, Vec<Option<Value>>)> {
-        let (rules, budget) = (&self.program.rules, &self.budget);
+        let rules = &self.program.rules;
+        let budget = &self.budget;
         let is_param = |variable: usize| rules.variables[variable].global.is_some();
         let kept = self
             .last
@@ -174,7 +175,8 @@ impl Runner {
 
     /// What `output` prints for all the cases of an input. Only a batch of them is in memory at a time.
     pub fn answer_all(&mut self, input: &str) -> Result<String> {
-        let (program, budget) = (self.program.clone(), self.budget.clone());
+        let program = self.program.clone();
+        let budget = self.budget.clone();
         let mut claim = budget.claim();
         claim.set(input.len())?;
         let input = read::cleaned(input);

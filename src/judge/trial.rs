@@ -85,7 +85,8 @@ impl<'t> Trials<'t> {
     pub fn attempt(&mut self, cases: &[Solved], limit: Duration) -> Result<Option<Failure>> {
         let input = write::write(&self.rules, &cases.iter().map(|solved| &solved.case).collect::<Vec<_>>());
         let expected = expected(cases);
-        let (allowed, started) = (self.allowed(limit), self.clock.now());
+        let allowed = self.allowed(limit);
+        let started = self.clock.now();
         let most_output = (1 << 22) + 16 * expected.len();
         let run = self.solution.run(Request { input: &input, seed: None, patience: allowed, most_output })?;
         self.last = self.clock.now() - started;

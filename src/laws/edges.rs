@@ -106,7 +106,8 @@ pub fn contradiction(
     fixed: &Case,
     budget: &Budget,
 ) -> Result<Option<(usize, Contradiction)>> {
-    let (steps, start) = (StepTester::new(program, laws, MoveSet::Sampled, budget), budget.spent());
+    let steps = StepTester::new(program, laws, MoveSet::Sampled, budget);
+    let start = budget.spent();
     let turns = if program.rules.impartial { 0..1 } else { 0..2 };
     for case in positions(program, fixed, &[], budget)? {
         if budget.spent() - start > TESTING_WORK {

@@ -36,7 +36,8 @@ pub fn show(kind: LawKind, value: i64) -> String {
 
 impl Refutation {
     pub fn error(&self, law: usize) -> Error {
-        let (rules, position) = (&self.instance.rules, self.instance.describe_with_params(&self.position));
+        let rules = &self.instance.rules;
+        let position = self.instance.describe_with_params(&self.position);
         let error = Error::new(ErrorKind::FalseLaw, format!("this law is false at {position}"))
             .at(&rules.source, rules.laws[law].span);
         error.note(&self.why).remedy_is(Remedy::WithoutLaws)
@@ -63,7 +64,8 @@ pub fn usable<T>(result: Result<T>) -> Result<Option<T>> {
 
 impl Tester {
     pub fn new(program: &Arc<Program>, budget: &Budget) -> Self {
-        let (laws, fixed) = (program.rules.laws.len(), vec![None; program.rules.variables.len()]);
+        let laws = program.rules.laws.len();
+        let fixed = vec![None; program.rules.variables.len()];
         Self {
             program: program.clone(),
             budget: budget.clone(),
@@ -102,13 +104,17 @@ impl Tester {
 
     /// Tests on positions in order of size, and on random ones up to `reach`, with the params in `fixed`.
     pub fn test(&mut self, fixed: &Case, work: u64, reach: u64) -> Result<()> {
-        let (rules, budget) = (self.program.rules.clone(), self.budget.clone());
+        let rules = self.program.rules.clone();
+        let budget = self.budget.clone();
         let sampler = Sampler::of_game(&self.program, &budget, fixed);
-        let (mut odometer, mut rng) = (Odometer::default(), fastrand::Rng::with_seed(0));
+        let mut odometer = Odometer::default();
+        let mut rng = fastrand::Rng::with_seed(0);
         let mut solvers = Solvers::new(&self.program, &Settings { methods: &[], ..Settings::lawless(&budget) });
         solvers.keeps_all = true;
         let mut roots = Roots::new();
-        let (start, mut spent_in_order, mut round) = (budget.spent(), 0, 0);
+        let start = budget.spent();
+        let mut spent_in_order = 0;
+        let mut round = 0;
         while budget.spent() - start < work / 2 {
             let before = budget.spent();
             let in_order = !odometer.exhausted && 2 * spent_in_order <= before - start;

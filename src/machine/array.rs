@@ -83,10 +83,12 @@ impl Walk {
 
     #[inline(always)]
     pub fn place(&self, position: &[i64]) -> Option<usize> {
-        let (mut place, mut is_inside) = (0usize, true);
+        let mut place = 0usize;
+        let mut is_inside = true;
         for (axis, word) in self.axes.iter().zip(position) {
             let steps = word.wrapping_sub(axis.low).to_index();
-            (place, is_inside) = (place.wrapping_add(steps.wrapping_mul(axis.stride)), is_inside & (steps < axis.len));
+            place = place.wrapping_add(steps.wrapping_mul(axis.stride));
+            is_inside = is_inside & (steps < axis.len);
         }
         is_inside.then_some(place)
     }

@@ -38,14 +38,17 @@ impl Heap {
     /// A list of `len` arbitrary words.
     #[inline]
     pub fn allocate(&mut self, len: usize, capacity: usize) -> Result<i64> {
-        let (address, end) = (self.top + 1, self.top + 2 + capacity);
+        let address = self.top + 1;
+        let end = self.top + 2 + capacity;
         if end > self.words.len() {
             within_limit(len as i64)?;
             let more = end + 64 - self.words.len();
             self.claim.reserve(&mut self.words, more)?;
             self.words.resize(end + 64, 0);
         }
-        (self.words[address - 1], self.words[address], self.top) = (capacity as i64, len as i64, end);
+        self.words[address - 1] = capacity as i64;
+        self.words[address] = len as i64;
+        self.top = end;
         Ok(address as i64)
     }
 
@@ -99,7 +102,8 @@ impl Heap {
     /// Makes `list[from..to]` a gap of `len` words. Returns where the list now is.
     pub fn resize_gap(&mut self, list: i64, from: usize, to: usize, len: usize) -> Result<i64> {
         let old = self.len(list);
-        let (new, mut target) = (old - (to - from) + len, list);
+        let new = old - (to - from) + len;
+        let mut target = list;
         if list == 0 || new > self.words[list.to_index() - 1].to_index() {
             target = self.allocate(new, new + new / 2 + 4)?;
             self.copy_words(list, 0..from, target, 0);
@@ -115,7 +119,8 @@ impl Heap {
         if !ty.on_heap() || a == b {
             return a.cmp(&b);
         }
-        let (a, b) = (self.get(a), self.get(b));
+        let a = self.get(a);
+        let b = self.get(b);
         if !ty.is_nested() {
             return a.cmp(b);
         }

@@ -49,7 +49,8 @@ impl Setup {
         let domain = self.domain(variable)?;
         value.admit(&domain).map_err(|why| misfit(&self.program.rules, variable, why))?;
         if let Some(global) = self.program.rules.variables[variable].global {
-            (self.runtime.globals[global], self.known[global]) = (self.runtime.heap.store(&value)?, true);
+            self.runtime.globals[global] = self.runtime.heap.store(&value)?;
+            self.known[global] = true;
         }
         self.params[variable] = Some(value);
         Ok(())

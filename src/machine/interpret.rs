@@ -44,7 +44,8 @@ pub struct Listing {
 
 impl Listing {
     pub fn new(most: usize, window: Option<i64>, budget: &Budget) -> Self {
-        let (refusal, claim) = (Span::default(), budget.claim());
+        let refusal = Span::default();
+        let claim = budget.claim();
         Self { most, window, moves: Vec::new(), cut_short: false, skipped_choices: false, refusal, claim }
     }
 }
@@ -211,9 +212,12 @@ impl<'a> Interpreter<'a> {
     }
 
     fn repeat(&mut self, repeat: &'a Loop, frame: Frame<'a>) -> Flow<()> {
-        let (mut at, mut to, mut skip) = (i64::MIN, i64::MAX, None);
+        let mut at = i64::MIN;
+        let mut to = i64::MAX;
+        let mut skip = None;
         if let Some(counter) = &repeat.counter {
-            (at, to) = (self.expr(&counter.from, frame)?, self.expr(&counter.to, frame)?);
+            at = self.expr(&counter.from, frame)?;
+            to = self.expr(&counter.to, frame)?;
             match (&mut self.listing, to.saturating_sub(at)) {
                 _ if !counter.is_choice => {}
                 (Some(Listing { window: Some(window), skipped_choices, .. }), span) if span / 2 > *window => {

@@ -46,7 +46,8 @@ fn power(text: &str) -> Option<Option<i128>> {
 
 /// The pieces of `text` between separators that stand outside brackets and quotes.
 pub fn pieces(text: &str, is_separator: impl Fn(char) -> bool) -> Vec<&str> {
-    let (mut depth, mut quote) = (0i64, None);
+    let mut depth = 0i64;
+    let mut quote = None;
     let split = text.split(|c: char| {
         match (c, quote) {
             ('"' | '\'', None) => quote = Some(c),

@@ -19,7 +19,8 @@ fn pow_mod(base: i64, exponent: i64, modulus: i64) -> Result<i64> {
     if modulus == 0 {
         return Err(Error::rules(format!("pow({base}, {exponent}, 0) divides by zero")));
     }
-    let (modulus, mut result) = (i128::from(modulus), 1i128);
+    let modulus = i128::from(modulus);
+    let mut result = 1i128;
     for bit in (0..64 - natural("pow", exponent)?.leading_zeros()).rev() {
         result = result * result % modulus * if exponent >> bit & 1 == 1 { i128::from(base) } else { 1 } % modulus;
     }
@@ -33,9 +34,11 @@ fn factor(n: u64) -> u64 {
     }
     let try_with = |increment: u128| {
         let step = |x: u64| ((u128::from(x) * u128::from(x) + increment) % u128::from(n)) as u64;
-        let (mut slow, mut fast) = (2u64, step(2));
+        let mut slow = 2u64;
+        let mut fast = step(2);
         while slow.abs_diff(fast).gcd(&n) == 1 {
-            (slow, fast) = (step(slow), step(step(fast)));
+            slow = step(slow);
+            fast = step(step(fast));
         }
         Some(slow.abs_diff(fast).gcd(&n)).filter(|&found| found != n)
     };
@@ -46,7 +49,8 @@ fn divisors(n: i64) -> Result<Vec<i64>> {
     if n <= 0 {
         return Err(Error::rules(format!("`divisors` needs a positive number, not {n}")));
     }
-    let (mut divisors, mut rest) = (vec![1], n as u64);
+    let mut divisors = vec![1];
+    let mut rest = n as u64;
     while rest > 1 {
         let mut prime = rest;
         while !primal_check::miller_rabin(prime) {
@@ -107,7 +111,8 @@ impl Runtime {
             Prim::Copy { deep } => heap.copy(a, ty, *deep)?,
             Prim::Compare => heap.compare(a, b, &arguments[0].ty) as i64,
             Prim::Find | Prim::Count => {
-                let (heap, ty) = (&*heap, &arguments[1].ty);
+                let heap = &*heap;
+                let ty = &arguments[1].ty;
                 let mut equal =
                     heap.get(a).iter().map(|&word| word == b || ty.on_heap() && heap.compare(word, b, ty).is_eq());
                 if *prim == Prim::Count {
@@ -201,7 +206,9 @@ impl Runtime {
                 Ok(list)
             }
             Prim::Sorted | Prim::Distinct | Prim::Stride | Prim::Subset => {
-                let (heap, picked, element) = (&mut self.heap, &mut self.scratch, ty.word(0));
+                let heap = &mut self.heap;
+                let picked = &mut self.scratch;
+                let element = ty.word(0);
                 picked.clear();
                 match prim {
                     Prim::Stride => picked.extend(stride(len as i64, b, c, words[3])?.map(|at| heap.get(a)[at])),
@@ -272,10 +279,12 @@ impl Runtime {
                 text(0).replace(&text(1), &text(2))
             }
             Prim::Join => {
-                let (separator, parts) = (self.heap.len(words[0]), self.heap.get(words[1]).to_vec());
+                let separator = self.heap.len(words[0]);
+                let parts = self.heap.get(words[1]).to_vec();
                 let len =
                     parts.iter().map(|&part| self.heap.len(part) + separator).sum::<usize>().saturating_sub(separator);
-                let (joined, mut at) = (self.new_list(len as i64)?, 0);
+                let joined = self.new_list(len as i64)?;
+                let mut at = 0;
                 for piece in parts.into_iter().flat_map(|part| [words[0], part]).skip(1) {
                     self.heap.copy_words(piece, 0..self.heap.len(piece), joined, at);
                     at += self.heap.len(piece);

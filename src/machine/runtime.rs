@@ -74,7 +74,9 @@ impl Runtime {
 
     #[inline]
     pub fn reset(&mut self) {
-        (self.heap.top, self.moves.len, self.depth) = (self.constants, 0, 0);
+        self.heap.top = self.constants;
+        self.moves.len = 0;
+        self.depth = 0;
     }
 
     #[inline]
@@ -160,7 +162,8 @@ impl Runtime {
             }
             Edit::Splice => {
                 let from = arguments[0].to_index().min(len);
-                let (to, added) = (arguments[1].to_index().clamp(from, len), self.heap.len(arguments[2]));
+                let to = arguments[1].to_index().clamp(from, len);
+                let added = self.heap.len(arguments[2]);
                 self.burn((len - to + added) / 16)?;
                 let list = self.heap.resize_gap(list, from, to, added)?;
                 self.heap.copy_words(arguments[2], 0..added, list, from);
@@ -171,7 +174,8 @@ impl Runtime {
 
     /// `operands` are `again`, the gain and then `emit.next`.
     pub fn emit(&mut self, emit: &Emit, operands: &[i64]) -> Result<()> {
-        let (heap, payload) = (&self.heap, &mut self.scratch);
+        let heap = &self.heap;
+        let payload = &mut self.scratch;
         payload.clear();
         for (&word, next) in operands[2..].iter().zip(&emit.next) {
             if next.ty.is_nested() {

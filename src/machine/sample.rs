@@ -88,7 +88,8 @@ impl Source<'_> {
                     odometer.picks.push((0, last.min(odometer.left)));
                 }
                 let pick = odometer.picks[odometer.at].0;
-                (odometer.at, odometer.left) = (odometer.at + 1, odometer.left - pick);
+                odometer.at = odometer.at + 1;
+                odometer.left = odometer.left - pick;
                 pick
             }
         }
@@ -107,7 +108,8 @@ impl Source<'_> {
                 return i128::from(wanted).clamp(range.low, range.high).try_into().ok();
             }
         }
-        let (rank, both) = (i128::from(self.pick(range.len(), is_len)), (origin - range.low).min(range.high - origin));
+        let rank = i128::from(self.pick(range.len(), is_len));
+        let both = (origin - range.low).min(range.high - origin);
         let offset = if rank <= 2 * both {
             (rank + 1) / 2 * (rank % 2 * 2 - 1)
         } else {
@@ -126,19 +128,19 @@ fn int_range(domain: &Domain, narrowing: &Narrowing) -> Interval {
 
 /// Gives a random list one of the shapes that guarantees ask for, which chance alone seldom meets.
 fn reshape(items: &mut [Value], element: &Domain, narrowing: &Narrowing, rng: &mut Rng) {
-    let (len, range) = (items.len() as i64, int_range(element, narrowing));
+    let len = items.len() as i64;
+    let range = int_range(element, narrowing);
     let simplest = 0.clamp(range.low, range.high.max(range.low)) as i64;
     match (element, rng.u8(..12)) {
         (_, 0) => items.sort(),
         (_, 1) => (0..items.len() / 2).for_each(|at| items[items.len() - 1 - at] = items[at].clone()),
         (Domain::Int { .. }, style @ 2..=7) => {
             // Distinct and ascending; perhaps from the least value, perhaps without gaps, perhaps shuffled.
-            let (gap, mut next) = (
-                if style < 5 { 1 } else { rng.i64(1..=8) },
-                simplest + i64::from(style == 4) + if style == 7 { rng.i64(0..4) } else { 0 },
-            );
+            let gap = if style < 5 { 1 } else { rng.i64(1..=8) };
+            let mut next = simplest + i64::from(style == 4) + if style == 7 { rng.i64(0..4) } else { 0 };
             for item in items.iter_mut() {
-                (*item, next) = (Value::Int(next), next.saturating_add(rng.i64(1..=gap)));
+                *item = Value::Int(next);
+                next = next.saturating_add(rng.i64(1..=gap));
             }
             if rng.bool() {
                 rng.shuffle(items);
@@ -166,7 +168,8 @@ fn reshape(items: &mut [Value], element: &Domain, narrowing: &Narrowing, rng: &m
         (Domain::List { element: node, len: row, .. }, 2..=9)
             if matches!(**node, Domain::Int { .. } | Domain::Bool) && row.is_none_or(|row| row == len) =>
         {
-            let (mut joined, density) = (vec![vec![false; items.len()]; items.len()], rng.u8(..100));
+            let mut joined = vec![vec![false; items.len()]; items.len()];
+            let density = rng.u8(..100);
             for (u, tree) in (1..items.len()).map(|u| (u, rng.usize(..u))).collect::<Vec<_>>() {
                 (0..u)
                     .filter(|&v| v == tree || rng.u8(..) < density)
@@ -255,8 +258,8 @@ impl Sampler {
                 Value::List(items)
             }
             Domain::Text { alphabet, .. } => {
-                let (len, letters) =
-                    (length((!self.empty_text).into())?, alphabet.clone().unwrap_or_else(|| ('a'..='z').collect()));
+                let len = length((!self.empty_text).into())?;
+                let letters = alphabet.clone().unwrap_or_else(|| ('a'..='z').collect());
                 (len > 0 || self.empty_text).then_some(())?;
                 let mut text: Vec<char> = (0..len)
                     .map(|_| letters.get(source.pick(letters.len().max(1) as u128, false).to_index()).copied())
@@ -281,7 +284,8 @@ impl Sampler {
         let (mut setup, mut case): (_, Case) =
             (Setup::new(&self.program, &self.budget).ok()?, vec![None; self.narrowings.len()]);
         for &variable in &self.variables {
-            let (domain, narrowing) = (self.domain(&mut setup, variable)?, &self.narrowings[variable]);
+            let domain = self.domain(&mut setup, variable)?;
+            let narrowing = &self.narrowings[variable];
             let partner = self
                 .parallel
                 .iter()
@@ -301,7 +305,8 @@ impl Sampler {
 
     /// The next case in order of size, if this turn of the odometer gives one.
     pub fn next_in_order(&self, odometer: &mut Odometer) -> Option<Case> {
-        (odometer.at, odometer.left) = (0, odometer.size);
+        odometer.at = 0;
+        odometer.left = odometer.size;
         let case = self.draw(&mut Source::InOrder(odometer)).filter(|_| odometer.left == 0);
         while odometer.picks.last().is_some_and(|pick| pick.0 == pick.1) {
             odometer.picks.pop();
@@ -320,7 +325,8 @@ impl Sampler {
     /// A random case whose numbers and lengths are at most about `reach` from the simplest.
     pub fn random(&self, rng: &mut Rng, reach: u64) -> Option<Case> {
         let mut scale = |most: u64| (most.max(2) as f64).powf(rng.f64().sqrt()).round() as u64;
-        let (numbers, lens) = (scale(reach), scale(reach.min(40)));
+        let numbers = scale(reach);
+        let lens = scale(reach.min(40));
         self.draw(&mut Source::Random(rng, numbers, lens))
     }
 }

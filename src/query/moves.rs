@@ -77,7 +77,8 @@ impl Solver {
             if is_decided(&mut self.machine, part)? {
                 return Ok(ControlFlow::Continue(()));
             }
-            let (instance, budget) = (self.instance.clone(), self.budget.clone());
+            let instance = self.instance.clone();
+            let budget = self.budget.clone();
             return inverter.candidates(&instance, part, wanted, &budget, &mut |family, choices| {
                 let attempt = self.machine.attempt(part, family, choices)?;
                 match attempt {
@@ -98,7 +99,9 @@ impl Solver {
         window: Option<i64>,
         visit: &mut dyn FnMut(&mut Self, LegalMove) -> Result<ControlFlow<()>>,
     ) -> Result<ControlFlow<()>> {
-        let (mut done, mut most, mut steps) = (0, 16, FIRST_LISTING);
+        let mut done = 0;
+        let mut most = 16;
+        let mut steps = FIRST_LISTING;
         loop {
             let options = self.machine.options(part, most, steps, window)?;
             let listed = options.moves.len();
@@ -141,7 +144,8 @@ impl Solver {
         mut done: usize,
         visit: &mut dyn FnMut(&mut Self, LegalMove) -> Result<ControlFlow<()>>,
     ) -> Result<ControlFlow<()>> {
-        let (instance, budget) = (self.instance.clone(), self.budget.clone());
+        let instance = self.instance.clone();
+        let budget = self.budget.clone();
         let mut tries = 0;
         inverter.candidates(&instance, part, Interval::WORD, &budget, &mut |family, choices| {
             tries += 1;

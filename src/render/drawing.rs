@@ -60,7 +60,8 @@ pub struct Drawing {
 impl Drawing {
     /// The drawing grows to hold what is put in it.
     pub fn reach(&mut self, right: i64, bottom: i64) {
-        (self.width, self.height) = (self.width.max(right + 16), self.height.max(bottom + 16));
+        self.width = self.width.max(right + 16);
+        self.height = self.height.max(bottom + 16);
     }
 
     pub fn fill(&mut self, area: [i64; 4], colour: Colour) {
@@ -80,7 +81,8 @@ impl Drawing {
     }
 
     pub fn svg(&self) -> String {
-        let (width, height) = (self.width, self.height);
+        let width = self.width;
+        let height = self.height;
         let mut svg = format!(
             r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="monospace" font-size="12">"#
         );

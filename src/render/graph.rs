@@ -32,8 +32,8 @@ impl Graph {
         ];
         lines.extend(self.cut.iter().map(|cut| format!("  label=\"{}\";", dot_text(cut))));
         for (id, node) in self.nodes.iter().enumerate() {
-            let ((fill, line), dashed) =
-                (colours(node.outcome), if node.cut { ", style=\"rounded,filled,dashed\"" } else { "" });
+            let (fill, line) = colours(node.outcome);
+            let dashed = if node.cut { ", style=\"rounded,filled,dashed\"" } else { "" };
             lines.push(format!(
                 "  p{id} [label=\"{}\", fillcolor=\"{}\", color=\"{}\"{dashed}];",
                 dot_text(&node.lines.join("\n")),
@@ -70,7 +70,8 @@ impl Graph {
                 order.push(node);
             }
         }
-        let (mut order, mut rows) = (Vec::new(), vec![0; self.nodes.len()]);
+        let mut order = Vec::new();
+        let mut rows = vec![0; self.nodes.len()];
         finish(self, 0, &mut vec![false; self.nodes.len()], &mut order);
         let rank = |node: usize| order.iter().position(|&other| other == node);
         if self.edges.iter().any(|edge| rank(edge.to) >= rank(edge.from)) {
@@ -90,15 +91,18 @@ impl Graph {
 
     /// Rows from the start down. A move to the next row is straight, and any other bends round the side.
     fn drawing(&self) -> Drawing {
-        let (rows, mut drawing) = (self.rows(), Drawing::default());
+        let rows = self.rows();
+        let mut drawing = Drawing::default();
         let half = self.nodes.iter().flat_map(|node| &node.lines).map(|line| text_width(line)).max().unwrap_or(0)
             as f64
             * 0.52
             + 10.0;
         let mut layers = vec![Vec::new(); rows.iter().max().map_or(0, |last| last + 1)];
         rows.iter().enumerate().for_each(|(node, &row)| layers[row].push(node));
-        let (widest, step) = (layers.iter().map(Vec::len).max().unwrap_or(1) as f64, 2.0 * half + 24.0);
-        let (side, drop) = (if widest > 1.0 { 110.0 } else { 190.0 }, 76.0 + 8.0 * widest.min(12.0));
+        let widest = layers.iter().map(Vec::len).max().unwrap_or(1) as f64;
+        let step = 2.0 * half + 24.0;
+        let side = if widest > 1.0 { 110.0 } else { 190.0 };
+        let drop = 76.0 + 8.0 * widest.min(12.0);
         let mut centres = vec![(0.0, 0.0); self.nodes.len()];
         for (row, layer) in layers.iter_mut().enumerate() {
             let pull = |node: usize| {
@@ -121,8 +125,9 @@ impl Graph {
         let mut labels = Vec::new();
         for outcome in [-1, 0, 1] {
             for edge in self.edges.iter().filter(|edge| edge.outcome.word() == outcome) {
-                let ((x0, y0), (x1, y1), jump) =
-                    (centres[edge.from], centres[edge.to], rows[edge.to] as i64 - rows[edge.from] as i64);
+                let (x0, y0) = centres[edge.from];
+                let (x1, y1) = centres[edge.to];
+                let jump = rows[edge.to] as i64 - rows[edge.from] as i64;
                 let (path, middle) = if jump == 1 || jump > 1 && (x1 - x0).abs() > step * 0.9 {
                     (
                         format!("M{x0:.0} {:.0}L{x1:.0} {:.0}", y0 + 20.0, y1 - 20.0),
@@ -141,8 +146,9 @@ impl Graph {
                     )
                 } else {
                     let way = if jump > 0 && jump % 2 == 0 { 1.0 } else { -1.0 };
-                    let (out, a, b) =
-                        (way * (30.0 + 28.0 * (jump.abs() as f64).min(4.0)), x0 + way * half, x1 + way * half);
+                    let out = way * (30.0 + 28.0 * (jump.abs() as f64).min(4.0));
+                    let a = x0 + way * half;
+                    let b = x1 + way * half;
                     (
                         format!(
                             "M{a:.0} {:.0}C{:.0} {:.0} {:.0} {:.0} {b:.0} {:.0}",
@@ -172,8 +178,8 @@ impl Graph {
             drawing.text(x as i64, y as i64, 1, label, if colour == WIN { WIN } else { INK });
         }
         for (node, &(x, y)) in self.nodes.iter().zip(&centres) {
-            let ((fill, line), dashes) =
-                (colours(node.outcome), if node.cut { r#" stroke-dasharray="4 3""# } else { "" });
+            let (fill, line) = colours(node.outcome);
+            let dashes = if node.cut { r#" stroke-dasharray="4 3""# } else { "" };
             drawing.markup(format!(r#"<rect x="{:.0}" y="{:.0}" width="{:.0}" height="40" rx="8" fill="{}" stroke="{}" stroke-width="1.5"{dashes}/>"#, x - half, y - 20.0, 2.0 * half, hex(fill), hex(line)));
             (0..).zip(&node.lines).for_each(|(at, text)| drawing.text(x as i64, y as i64 - 8 + 16 * at, 1, text, INK));
             drawing.reach((x + half + side) as i64, y as i64 + 44);

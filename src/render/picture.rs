@@ -134,11 +134,9 @@ fn heat_map(
     let [(rows, tall), (columns, wide)] = [up.len, across.len].map(|len| {
         if len / square.0 * square.1 >= side / 8 || square.0 == 1 && square.1 > 8 { square } else { fit(len) }
     });
-    let (width, height, gap) = (
-        (across.len.div_ceil(columns) * wide) as i64,
-        (up.len.div_ceil(rows) * tall) as i64,
-        i64::from(wide.min(tall) >= 10),
-    );
+    let width = (across.len.div_ceil(columns) * wide) as i64;
+    let height = (up.len.div_ceil(rows) * tall) as i64;
+    let gap = i64::from(wide.min(tall) >= 10);
     for (at, band) in cells.chunks(rows * across.len).enumerate() {
         let pixel = |column: usize| {
             band.chunks(across.len)
@@ -168,13 +166,14 @@ fn scatter(drawing: &mut Drawing, sheet: &Sheet, palette: &Palette) {
     let points = || sheet.cells.iter().enumerate().filter(|point| *point.1 != Sheet::EMPTY);
     let [low, high] = [points().map(|point| level(*point.1)).min(), points().map(|point| level(*point.1)).max()]
         .map(|end| end.unwrap_or(0));
-    let (across, up) = (
-        &sheet.axes[0],
-        Axis { name: sheet.goal.name().into(), low, len: high.abs_diff(low).to_index().saturating_add(1) },
-    );
-    let (x, y, width, height) = (margin(&up), TOP + 16, 960, 480);
-    let (scale, dot) =
-        ([width as f64 / across.len as f64, height as f64 / up.len as f64], if across.len > 5000 { 2 } else { 3 });
+    let across = &sheet.axes[0];
+    let up = Axis { name: sheet.goal.name().into(), low, len: high.abs_diff(low).to_index().saturating_add(1) };
+    let x = margin(&up);
+    let y = TOP + 16;
+    let width = 960;
+    let height = 480;
+    let scale = [width as f64 / across.len as f64, height as f64 / up.len as f64];
+    let dot = if across.len > 5000 { 2 } else { 3 };
     let place = |(at, &value): (usize, &i64)| {
         (
             [LOSS, DRAW, WIN][(sheet.goal.outcome(value) + 1).to_index()],
@@ -211,7 +210,8 @@ impl Sheet {
 }
 
 fn draw(sheet: &Sheet) -> Drawing {
-    let (mut drawing, palette) = (Drawing::default(), Palette::new(sheet));
+    let mut drawing = Drawing::default();
+    let palette = Palette::new(sheet);
     drawing.text(16, 20, 0, &format!("{}: {}, for the player to move", sheet.title, sheet.goal.name()), INK);
     match &sheet.axes[..] {
         [only] if only.len > 120 && sheet.goal != Goal::Outcome => {
@@ -221,10 +221,8 @@ fn draw(sheet: &Sheet) -> Drawing {
         [only] if only.len > 60 => {
             let period = observed(&sheet.cells).map_or(10, |repeat| repeat.period).min(only.len);
             let len = period * only.len.isqrt().div_ceil(period);
-            let (across, up) = (
-                Axis { name: format!("{} = {} + {len} * row + column", only.name, only.low), low: 0, len },
-                Axis { name: "row".into(), low: 0, len: only.len.div_ceil(len) },
-            );
+            let across = Axis { name: format!("{} = {} + {len} * row + column", only.name, only.low), low: 0, len };
+            let up = Axis { name: "row".into(), low: 0, len: only.len.div_ceil(len) };
             let cells: Vec<i64> =
                 sheet.cells.iter().copied().chain(std::iter::repeat(Sheet::EMPTY)).take(len * up.len).collect();
             heat_map(&mut drawing, [margin(&up), TOP + 16], &cells, [&up, &across], SIDE, &palette);
@@ -241,7 +239,8 @@ fn draw(sheet: &Sheet) -> Drawing {
         }
         [up, across] => _ = heat_map(&mut drawing, [margin(up), TOP + 16], &sheet.cells, [up, across], SIDE, &palette),
         [panels, up, across, ..] => {
-            let (abreast, mut size) = (panels.len.min(144).isqrt().max(panels.len.min(3)), [0, 0]);
+            let abreast = panels.len.min(144).isqrt().max(panels.len.min(3));
+            let mut size = [0, 0];
             for (at, cells) in sheet.cells.chunks(up.len * across.len).enumerate().take(144) {
                 let corner = [
                     margin(up) + (at % abreast) as i64 * (size[0] + margin(up) + 16),

@@ -72,7 +72,8 @@ impl Sheet {
         let (start, period) = repeat.map_or((axis.len, 1), |repeat| {
             (repeat.start, repeat.period * (axis.len / 16).min(room / 2).div_ceil(repeat.period).max(1))
         });
-        let (mut lines, mut at) = (Vec::new(), 0);
+        let mut lines = Vec::new();
+        let mut at = 0;
         while at < axis.len {
             let end = if at < start { (at + plain).min(start) } else { (at + period).min(axis.len) };
             let label = format!(

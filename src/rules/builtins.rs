@@ -129,7 +129,8 @@ impl Checker<'_> {
             }
             ("distinct", [items]) => Ok(Expr::prim(Prim::Distinct, [self.as_list(items)?], Type::Bool)),
             ("adjacency", [n, edges]) => {
-                let (n, edges) = (self.number(n)?, self.of_type(edges, &Type::list(ints()))?);
+                let n = self.number(n)?;
+                let edges = self.of_type(edges, &Type::list(ints()))?;
                 let directed = named(given, "directed").map_or(Ok(Expr::truth(false)), |flag| self.condition(flag))?;
                 Ok(Expr::prim(Prim::Adjacency, [n, edges, directed], Type::list(ints())))
             }
@@ -220,7 +221,8 @@ impl Checker<'_> {
             let first = values.next().ok_or(None)?;
             return values.try_fold(first, |best, item| self.better(op, best, item, span));
         }
-        let (seen, best) = (self.temporary(Expr::truth(false)), self.new_local("", Type::Never));
+        let seen = self.temporary(Expr::truth(false));
+        let best = self.new_local("", Type::Never);
         self.each(&spread(given, span), &mut |checker, item| {
             checker.frame.locals[best].ty = item.ty.clone();
             let item = checker.bind(item);

@@ -150,7 +150,8 @@ impl Checker<'_> {
         self.functions.push(Function { name: name.into(), span, ..Function::default() });
         self.findings.push(Findings::default());
         let outer = std::mem::take(&mut self.frame);
-        let (mut inferred, globals) = (Inferred::default(), self.globals.len());
+        let mut inferred = Inferred::default();
+        let globals = self.globals.len();
         self.depth += 1;
         loop {
             self.frame =
@@ -181,7 +182,9 @@ impl Checker<'_> {
         frame.warn_of_unread(&self.state_names);
         frame.out.iter_mut().for_each(|stmt| stmt.place(span));
         let function = &mut self.functions[id];
-        (function.arity, function.locals, function.body) = (frame.arity, frame.locals, frame.out);
+        function.arity = frame.arity;
+        function.locals = frame.locals;
+        function.body = frame.out;
         finish::finish(function, &frame.flags, &mut self.pool);
         self.findings[id] = frame.findings;
         id

@@ -278,7 +278,8 @@ impl<'a> Checker<'a> {
             default = Some(self.globals.len() - 1);
         }
         for name in &declared.names {
-            let (index, global) = (self.variables.len(), is_param.then_some(self.globals.len()));
+            let index = self.variables.len();
+            let global = is_param.then_some(self.globals.len());
             match global {
                 Some(global) => {
                     self.global_names.insert(name.text.clone(), global);
@@ -300,7 +301,8 @@ impl<'a> Checker<'a> {
 
     /// Those that read only params, and the others.
     fn requires(&mut self, file: &[Declaration]) -> (Vec<FunctionId>, Vec<FunctionId>) {
-        let (mut of_params, mut of_state) = (Vec::new(), Vec::new());
+        let mut of_params = Vec::new();
+        let mut of_state = Vec::new();
         for (condition, span) in declared!(file, Kind::Require(condition) => condition) {
             let reads_state = !self.state_read_by(condition).is_empty();
             let function = self.value_function(span, |checker| {
@@ -316,9 +318,11 @@ impl<'a> Checker<'a> {
 
     /// Each family, and a function that lists the moves of all.
     fn moves(&mut self, families: &[&tree::MoveDeclaration], requires: &[FunctionId]) -> (Vec<MoveRule>, FunctionId) {
-        let (mut moves, mut lists) = (Vec::new(), Vec::new());
+        let mut moves = Vec::new();
+        let mut lists = Vec::new();
         for (index, family) in families.iter().enumerate() {
-            let (name, types) = (&family.name, std::cell::RefCell::new(Vec::new()));
+            let name = &family.name;
+            let types = std::cell::RefCell::new(Vec::new());
             lists.push(self.function(&name.text, name.span, Context::MoveRule, |checker| {
                 checker.take_position();
                 checker.list_moves(index, family, requires).map(|found| drop(types.replace(found)))
@@ -468,7 +472,8 @@ impl<'a> Checker<'a> {
                 .iter()
                 .filter_map(|global| if let Origin::Computed(f) = global.origin { Some(f) } else { None }),
         );
-        let (mut errors, mut warnings) = (std::mem::take(&mut self.frame.findings.errors), Vec::new());
+        let mut errors = std::mem::take(&mut self.frame.findings.errors);
+        let mut warnings = Vec::new();
         for function in ir::reachable(&self.functions, roots) {
             errors.append(&mut self.findings[function].errors);
             warnings.append(&mut self.findings[function].warnings);

@@ -103,7 +103,8 @@ impl Checker<'_> {
             ExprKind::Binary(operator @ ("and" | "or"), left, right) => self.logical(*operator == "and", left, right),
             ExprKind::Binary("..", ..) => self.range_value(expr),
             ExprKind::Binary(operator, left, right) => {
-                let (left, right) = (self.value(left)?, self.value(right)?);
+                let left = self.value(left)?;
+                let right = self.value(right)?;
                 self.arithmetic(operator, left, right, span)
             }
             ExprKind::Compare(first, rest) => {
@@ -111,8 +112,9 @@ impl Checker<'_> {
                 self.comparisons(first, rest, span)
             }
             ExprKind::IfElse(parts) => {
-                let (condition, then, otherwise) =
-                    (self.condition(&parts[0])?, self.lazy(&parts[1])?, self.lazy(&parts[2])?);
+                let condition = self.condition(&parts[0])?;
+                let then = self.lazy(&parts[1])?;
+                let otherwise = self.lazy(&parts[2])?;
                 let Some(ty) = then.ty.join(&otherwise.ty) else {
                     return error(span, format!("one branch gives `{}` and the other `{}`", then.ty, otherwise.ty));
                 };
@@ -161,9 +163,11 @@ impl Checker<'_> {
 
     /// As in Python the result is one of the operands, where they have one type.
     fn logical(&mut self, is_and: bool, left: &tree::Expr, right: &tree::Expr) -> Checked<Expr> {
-        let (mut a, mut b) = (self.value(left)?, self.value(right)?);
+        let mut a = self.value(left)?;
+        let mut b = self.value(right)?;
         if a.ty.join(&b.ty).is_none() {
-            (a, b) = (truth(a, left.span)?, truth(b, right.span)?);
+            a = truth(a, left.span)?;
+            b = truth(b, right.span)?;
         }
         if a.ty == Type::Bool {
             return Ok(if is_and { a.and(b) } else { a.or(b) });
@@ -193,7 +197,8 @@ impl Checker<'_> {
     }
 
     fn comparisons(&mut self, left: Expr, rest: &[(tree::Operator, tree::Expr)], span: Span) -> Checked<Expr> {
-        let ((operator, right), later) = (&rest[0], &rest[1..]);
+        let (operator, right) = &rest[0];
+        let later = &rest[1..];
         let Some(op) = Op::from_symbol(operator) else {
             if !later.is_empty() {
                 return advise(span, "`in` cannot be chained with another comparison", "add brackets, or `and`");
@@ -306,7 +311,8 @@ impl Checker<'_> {
 
     /// A bound of a slice of the plain `list`, between 0 and its length.
     pub fn slice_bound(&mut self, list: &Expr, bound: &tree::Expr) -> Checked<Expr> {
-        let (value, len) = (self.signed_bound(bound)?, list.clone().len());
+        let value = self.signed_bound(bound)?;
+        let len = list.clone().len();
         let mut clamped = value.clone().op(Op::Min, len.clone());
         if bound.leads_with_minus() {
             clamped = value.clone().op(Op::Lt, 0).select(len.op(Op::Add, value).op(Op::Max, 0), clamped);
@@ -332,7 +338,8 @@ impl Checker<'_> {
             (Type::List(_) | Type::Text, Some(step)) => {
                 let mut bound =
                     |bound: &Option<tree::Expr>| bound.as_ref().map_or(Ok(OMITTED.into()), |b| self.signed_bound(b));
-                let (from, to) = (bound(&bounds[0])?, bound(&bounds[1])?);
+                let from = bound(&bounds[0])?;
+                let to = bound(&bounds[1])?;
                 let step = self.number(step)?;
                 Ok(match [&from, &to, &step].map(Expr::as_const) {
                     [Some(OMITTED), Some(OMITTED), Some(-1)] => Expr::prim(Prim::Reversed, [list], ty),

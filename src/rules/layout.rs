@@ -103,7 +103,8 @@ impl Checker<'_> {
             InputLine::Each(names) => (names.iter().map(|name| (name, false)).collect(), true),
             InputLine::Fields(fields) => (fields.iter().map(|(name, is_len)| (name, *is_len)).collect(), false),
         };
-        let (mut fields, mut counted) = (Vec::new(), None);
+        let mut fields = Vec::new();
+        let mut counted = None;
         for (name, is_len) in names {
             if name.text == "cases" && !each && !is_len && !self.declared.contains_key("cases") && counted.is_none() {
                 fields.push(Field::Cases);

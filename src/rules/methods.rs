@@ -93,7 +93,8 @@ impl Checker<'_> {
     }
 
     pub fn splice(&mut self, place: &Place, [from, to]: [Expr; 2], inserted: Expr) -> Checked<()> {
-        let (ty, holds) = (self.contents(place).ty, inserted.ty.clone());
+        let ty = self.contents(place).ty;
+        let holds = inserted.ty.clone();
         if !matches!(ty.join(&holds), Some(Type::List(_) | Type::Text | Type::Never)) {
             return error(place.span, format!("`{holds}` cannot be added to `{ty}`"));
         }
@@ -116,7 +117,8 @@ impl Checker<'_> {
         if !["append", "extend"].contains(&&*method.text) {
             self.before_reordering(&place);
         }
-        let (len, ty) = (list.clone().len(), list.ty.clone());
+        let len = list.clone().len();
+        let ty = list.ty.clone();
         match (&*method.text, &given.plain[..]) {
             ("append", [element]) => {
                 let element = self.value(element)?;
@@ -167,7 +169,8 @@ impl Checker<'_> {
 
     fn index_of(&mut self, among: Expr, wanted: Expr) -> Checked<Expr> {
         let span = wanted.span;
-        let (among, wanted) = (self.bind(among), self.bind(wanted).placed(span));
+        let among = self.bind(among);
+        let wanted = self.bind(wanted).placed(span);
         let index = self.search(among.clone(), wanted.clone(), false)?;
         let index = self.bind(index);
         Ok(index.clone().op(Op::Lt, 0).select(Expr::fail("{} is not in {}", [wanted, among]), index))
@@ -204,7 +207,8 @@ impl Checker<'_> {
             ("replace", [old, new]) => Ok(Expr::prim(Prim::Replace, [receiver, text(old)?, text(new)?], Type::Text)),
             ("startswith" | "endswith", [part]) => {
                 let [whole, part] = [receiver, text(part)?].map(|value| self.bind(value));
-                let (len, wanted) = (whole.clone().len(), part.clone().len());
+                let len = whole.clone().len();
+                let wanted = part.clone().len();
                 let bounds = match name {
                     "startswith" => [0.into(), wanted.op(Op::Min, len)],
                     _ => [len.clone().op(Op::Sub, wanted).op(Op::Max, 0), len],

@@ -93,7 +93,8 @@ impl Checker<'_> {
         if wanted.ty.is_number() {
             return self.contains(wanted, source);
         }
-        let (wanted, found) = (self.bind(wanted), self.temporary(Expr::truth(false)));
+        let wanted = self.bind(wanted);
+        let found = self.temporary(Expr::truth(false));
         self.each(source, &mut |checker, item| {
             let equal = checker.compare(Op::Eq, wanted.clone(), item, source.span)?;
             checker.set(found, equal);
@@ -203,7 +204,8 @@ impl Checker<'_> {
         let (target, source) = &family.choices[depth];
         let ExprKind::Compare(left, rest) = &first_conjunct(family.guard.as_ref()?).kind else { return None };
         let [("==", right)] = &rest[..] else { return None };
-        let (own, all) = (target.targets(), choice_names(family));
+        let own = target.targets();
+        let all = choice_names(family);
         let is_own = |side: &tree::Expr| side.mentions(|name| own.contains(&name));
         let (key, wanted) = if is_own(left) { (&**left, right) } else { (right, &**left) };
         let name = source.name().filter(|name| !all.contains(name))?;
@@ -301,7 +303,8 @@ impl Checker<'_> {
                 self.emit(Stmt::Require(Expr { span: stmt.span, ..holds }));
             }
             StmtKind::Gain(amount) => {
-                let (gain, amount) = (current.gain.ok_or(None)?, self.number(amount)?);
+                let gain = current.gain.ok_or(None)?;
+                let amount = self.number(amount)?;
                 self.set(gain, self.local(gain).op(Op::Add, amount));
             }
             StmtKind::Split(parts) => {
@@ -342,7 +345,9 @@ impl Checker<'_> {
     fn admit(&mut self, mut position: Vec<Expr>, changed: &[bool], current: &MoveFrame) -> Checked<Vec<Expr>> {
         for (index, variable) in self.state.clone().into_iter().enumerate().filter(|&(index, _)| changed[index]) {
             let super::Variable { domain, span, name, .. } = &self.variables[variable];
-            let (domain, span, name) = (domain.clone(), *span, name.clone());
+            let domain = domain.clone();
+            let span = *span;
+            let name = name.clone();
             let value = self.bind(position[index].clone());
             let fits = self.scoped(|checker| checker.fits(value.clone(), &domain, &name, current.loose_bools))?;
             self.emit(Stmt::Admit(Expr { span, ..fits.placed(span) }));
@@ -394,7 +399,8 @@ impl Checker<'_> {
             }
             Domain::List { element, .. } => {
                 let (mut checks, all) = self.collect(|checker| {
-                    let (all, mut needed) = (checker.temporary(Expr::truth(true)), false);
+                    let all = checker.temporary(Expr::truth(true));
+                    let mut needed = false;
                     checker.walk(Sequence::of_list(value), false, |checker, item| {
                         let item = checker.bind(item);
                         let fits = checker.scoped(|checker| checker.fits(item, element, name, loose_bools))?;

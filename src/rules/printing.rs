@@ -26,7 +26,8 @@ impl Checker<'_> {
             Some(value) => self.of_type(value, &Type::Text).map(|value| self.bind(value)),
             None => Ok(self.text(default)),
         };
-        let (separator, end) = (text("sep", " ")?, text("end", "\n")?);
+        let separator = text("sep", " ")?;
+        let end = text("end", "\n")?;
         let mut pieces = Vec::new();
         if given.plain.iter().any(is_starred) {
             let words = self.build_list(|checker, words| {

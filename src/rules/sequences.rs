@@ -120,7 +120,8 @@ impl<'a> Checker<'a> {
             return Ok(Sequence::new(0.into(), to.clone(), move |index| item(to.clone().op(Op::Sub, index))));
         }
         if let Some(columns @ [_, ..]) = self.builtin_call(expr, "zip") {
-            let (mut items, mut to) = (Vec::new(), None::<Expr>);
+            let mut items = Vec::new();
+            let mut to = None::<Expr>;
             for column in columns {
                 let column = self.sequence(column)?;
                 let column = self.rebased(column);
@@ -147,7 +148,8 @@ impl<'a> Checker<'a> {
                     ([inner], [(name, start)]) if name.text == "start" => (self.sequence(inner)?, self.number(start)?),
                     _ => return error(expr.span, "`enumerate` takes a list, and perhaps a start"),
                 };
-                let (Sequence { to, item, .. }, start) = (self.rebased(inner), self.snapshot(start));
+                let Sequence { to, item, .. } = self.rebased(inner);
+                let start = self.snapshot(start);
                 Ok(Sequence::new(0.into(), to, move |index| {
                     tuple(vec![start.clone().op(Op::Add, index.clone()), item(index)])
                 }))
@@ -343,7 +345,8 @@ impl<'a> Checker<'a> {
                 Ok(offset.op(Op::Mod, step).op(Op::Eq, 0).and(index.clone().op(Op::Ge, 0)).and(index.op(Op::Lt, count)))
             }
             (Type::List(_), Some(items)) if items.len() <= 8 => {
-                let (wanted, mut found) = (self.frozen(wanted), Expr::truth(false));
+                let wanted = self.frozen(wanted);
+                let mut found = Expr::truth(false);
                 for item in items.iter().map(|item| self.frozen(item.clone())).collect::<Vec<_>>() {
                     found = found.or(self.compare(Op::Eq, wanted.clone(), item, span)?);
                 }

@@ -245,7 +245,8 @@ impl<'a> Checker<'a> {
             return self.unpack(target, *inner, store);
         }
         let value = self.built(value)?;
-        let (value, wanted) = (self.frozen(value), targets.len() as i64);
+        let value = self.frozen(value);
+        let wanted = targets.len() as i64;
         let star = targets.iter().position(is_starred).map(|star| star as i64);
         let known = match (&value.ty, value.as_prim(&Prim::List)) {
             (_, Some(items)) if star.is_none() => Some(items.to_vec()),
@@ -305,7 +306,8 @@ impl<'a> Checker<'a> {
                 self.set_element(&place, index, value)
             }
             ExprKind::Slice(list, bounds) if bounds[2].is_none() => {
-                let (value, place) = (self.built(value)?, self.place(list)?);
+                let value = self.built(value)?;
+                let place = self.place(list)?;
                 let bounds = self.slice_bounds(&self.contents(&place), bounds)?;
                 self.before_reordering(&place);
                 self.splice(&place, bounds, value)
@@ -321,9 +323,11 @@ impl<'a> Checker<'a> {
     /// The local behind a name that is about to be changed.
     pub fn changeable(&mut self, name: &str, span: Span) -> Checked<LocalId> {
         if let Some(binding) = self.frame.names.get(name).cloned() {
-            let (unread, loops) = (self.frame.unread.clone(), std::mem::take(&mut self.frame.loops));
+            let unread = self.frame.unread.clone();
+            let loops = std::mem::take(&mut self.frame.loops);
             let checked = self.read(&binding, span);
-            (self.frame.unread, self.frame.loops) = (unread, loops);
+            self.frame.unread = unread;
+            self.frame.loops = loops;
             return checked.map(|_| binding.local);
         }
         self.lookup(name, span)?;
@@ -392,7 +396,8 @@ impl<'a> Checker<'a> {
             return error(target.span, "this cannot be assigned to");
         }
         let place = self.place(target)?;
-        let (old, value) = (self.contents(&place), self.value(value)?);
+        let old = self.contents(&place);
+        let value = self.value(value)?;
         if operator == "+" && matches!(old.ty, Type::List(_) | Type::Text) {
             let value = self.bind(value);
             return self.splice(&place, [old.clone().len(), old.len()], value);

@@ -97,7 +97,8 @@ impl Checker<'_> {
                 let Some(list) = self.watch(&given.plain[0])? else { return self.live_over_copy(source) };
                 let last = self.snapshot(list.clone().len().op(Op::Sub, 1));
                 let index = move |round: Expr| last.clone().op(Op::Sub, round);
-                let (len, place) = (list.clone().len(), index.clone());
+                let len = list.clone().len();
+                let place = index.clone();
                 Ok(Live {
                     has_item: Rc::new(move |round| {
                         place(round.clone()).op(Op::Ge, 0).and(place(round).op(Op::Lt, len.clone()))

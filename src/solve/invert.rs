@@ -55,13 +55,14 @@ impl Inverter {
         let mut symbolic = Symbolic::of_instance(instance, budget).ok()?;
         let turn = position[position.len() - 1].to_index();
         let variables = symbolic.scalar_state(instance);
-        (symbolic.keep_order, symbolic.unroll) = (true, if variables.is_some() { 16 } else { 256 });
+        symbolic.keep_order = true;
+        symbolic.unroll = if variables.is_some() { 16 } else { 256 };
         let state: Vec<Sym> = match &variables {
             Some(variables) => variables.iter().map(|&variable| Sym::Word(variable)).collect(),
             None => instance.values(position).iter().map(|value| symbolic.of_value(value)).collect(),
         };
-        let (wanted, laws) =
-            ([(); 2].map(|()| symbolic.terms.variable(Interval::ALL)), Vec::from_iter(0..instance.rules.laws.len()));
+        let wanted = [(); 2].map(|()| symbolic.terms.variable(Interval::ALL));
+        let laws = Vec::from_iter(0..instance.rules.laws.len());
         let listed = symbolic.rules_at(&state, turn).ok()?.families;
         listed.iter().any(|family| !family.open.is_empty()).then_some(())?;
         let mut families = Vec::new();
@@ -71,7 +72,8 @@ impl Inverter {
                 let offer = symbolic.offer(&family, goal.law()?, turn, &mut |symbolic, kind, state, turn| {
                     symbolic.valued(&laws, kind, state, turn)
                 });
-                let (offer, terms) = (offer.ok()?, &mut symbolic.terms);
+                let offer = offer.ok()?;
+                let terms = &mut symbolic.terms;
                 let inside = [terms.op(Op::Ge, offer.value, wanted[0]), terms.op(Op::Le, offer.value, wanted[1])];
                 let inside = terms.all(inside);
                 let ruled_out = terms.and_not(offer.known, inside);

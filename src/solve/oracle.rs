@@ -39,7 +39,8 @@ fn speaks_of<'p>(
     index: usize,
     position: &'p [i64],
 ) -> Result<Option<std::borrow::Cow<'p, [i64]>>> {
-    let (law, last) = (&machine.instance.rules.laws[index], position.len() - 1);
+    let law = &machine.instance.rules.laws[index];
+    let last = position.len() - 1;
     let (Some(turn), guard) = (law.turn_at(position[last], machine.instance.rules.impartial), law.guard) else {
         return Ok(None);
     };
@@ -53,7 +54,8 @@ fn speaks_of<'p>(
 
 fn claimed(machine: &mut Machine, index: usize, position: &[i64]) -> Result<i64> {
     let value = machine.call(machine.instance.rules.laws[index].body, position, &[])?;
-    let (instance, law) = (&machine.instance, &machine.instance.rules.laws[index]);
+    let instance = &machine.instance;
+    let law = &machine.instance.rules.laws[index];
     if law.kind == LawKind::Grundy && value < 0 {
         let error = Error::new(ErrorKind::FalseLaw, format!("this law gives the negative Grundy value {value}"));
         return Err(error

@@ -8,7 +8,8 @@ use std::collections::BTreeMap;
 
 /// Every position below `root`, with its moves; `None` if there are more than `most`.
 pub fn explore(machine: &mut Machine, root: &[i64], most: usize) -> Result<Option<BTreeMap<Vec<i64>, Options>>> {
-    let (mut graph, mut todo) = (BTreeMap::new(), vec![root.to_vec()]);
+    let mut graph = BTreeMap::new();
+    let mut todo = vec![root.to_vec()];
     while let Some(position) = todo.pop().filter(|_| graph.len() <= most) {
         if let std::collections::btree_map::Entry::Vacant(entry) = graph.entry(position) {
             let options = machine.options(entry.key(), usize::MAX, u64::MAX, None)?;
@@ -32,7 +33,8 @@ pub fn values(graph: &BTreeMap<Vec<i64>, Options>, goal: Goal) -> BTreeMap<Vec<i
                 goal.offer(sum, played.again, played.gain).ok()
             };
             let offers: Vec<i64> = options.moves.iter().filter_map(offer).collect();
-            let (best, all_known) = (offers.iter().copied().max()?, offers.len() == options.moves.len());
+            let best = offers.iter().copied().max()?;
+            let all_known = offers.len() == options.moves.len();
             match goal {
                 Goal::Grundy => all_known.then(|| (0..).find(|value| !offers.contains(value)))?,
                 Goal::Score => all_known.then_some(best),

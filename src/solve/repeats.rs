@@ -11,15 +11,19 @@ pub struct Repeat {
 
 /// For each period, in order, the least start from which it holds to the end of `values`.
 pub fn repeats<T: PartialEq>(values: &[T]) -> impl Iterator<Item = Repeat> {
-    let (len, back) = (values.len(), |at: usize| &values[values.len() - 1 - at]);
-    let (mut matched, mut left, mut right) = (vec![0u32; len / 2 + 1], 0, 0);
+    let len = values.len();
+    let back = |at: usize| &values[values.len() - 1 - at];
+    let mut matched = vec![0u32; len / 2 + 1];
+    let mut left = 0;
+    let mut right = 0;
     (1..=len / 2).map(move |period| {
         let mut run = if period < right { (matched[period - left] as usize).min(right - period) } else { 0 };
         while period + run < len && back(run) == back(period + run) {
             run += 1;
         }
         if period + run > right {
-            (left, right) = (period, period + run);
+            left = period;
+            right = period + run;
         }
         matched[period] = run as u32;
         Repeat { start: len - period - run, period }
@@ -48,7 +52,8 @@ impl Periodic {
     }
 
     pub fn at(&self, heap: i64) -> u32 {
-        let (index, Repeat { start, period }) = ((heap - self.first) as u64, self.repeat);
+        let index = (heap - self.first) as u64;
+        let Repeat { start, period } = self.repeat;
         self.values[if index < start as u64 {
             index.to_index()
         } else {

@@ -35,7 +35,8 @@ impl Region {
 
     /// A region that holds every point of this one where `condition` does; `None` if there is surely none.
     pub fn under(&self, terms: &mut Terms, condition: Term) -> Option<Self> {
-        let (mut region, mut inequalities) = (self.clone(), Vec::new());
+        let mut region = self.clone();
+        let mut inequalities = Vec::new();
         for conjunct in terms.conjuncts(condition) {
             match *terms.kind(conjunct) {
                 Kind::NonNegative(sum) => inequalities.push(sum),
@@ -80,7 +81,8 @@ impl Region {
             let end =
                 |len| if from_top { Interval::new(high - len + 1, high) } else { Interval::new(low, low + len - 1) };
             // `cut` values can go, and `too_many` cannot. Most ends are tight, so a single value is tried first.
-            let (mut cut, mut too_many) = (0, high - low + 1);
+            let mut cut = 0;
+            let mut too_many = high - low + 1;
             while too_many - cut > 1 {
                 let len = if cut == 0 { 1 } else { (cut + too_many) / 2 };
                 self.ranges[at] = end(len);
@@ -100,7 +102,8 @@ impl Region {
         let mut pieces = vec![self.range(terms, variable).meet(Interval::WORD)];
         for _ in 0..MAX_PIECES {
             let Some(piece) = pieces.pop() else { return true };
-            let (range, middle) = (tape.over(&[piece])[0], (piece.low + piece.high) >> 1);
+            let range = tape.over(&[piece])[0];
+            let middle = (piece.low + piece.high) >> 1;
             if range.high < 0 || range.low < 0 && piece.len() <= 1 {
                 return false;
             }
@@ -160,7 +163,8 @@ impl Model {
 
     /// Each family that can be legal within `ranges`, with the player to move and the region where it is.
     pub fn live_families(&mut self, ranges: &[Interval]) -> Vec<(usize, Family, Region)> {
-        let (region, mut live) = (Region::new(&self.state, ranges), Vec::new());
+        let region = Region::new(&self.state, ranges);
+        let mut live = Vec::new();
         for (turn, step) in self.steps.iter().enumerate() {
             let Some(region) = region.under(&mut self.terms, step.looks_at_moves) else { continue };
             live.extend(
@@ -179,10 +183,12 @@ impl Model {
 
     /// `start`, and all that one move leads to from `ranges`.
     fn spread(&mut self, start: &[Interval], ranges: &[Interval]) -> Vec<Interval> {
-        let (mut spread, types) = (start.to_vec(), self.types());
+        let mut spread = start.to_vec();
+        let types = self.types();
         for (_, family, region) in self.live_families(ranges) {
             for (at, (next, delta)) in family.next().into_iter().zip(self.deltas(&family)).enumerate() {
-                let (at, delta) = (at % start.len(), region.range(&self.terms, delta));
+                let at = at % start.len();
+                let delta = region.range(&self.terms, delta);
                 let next = region.range(&self.terms, next).meet(types[at]);
                 // A variable that a move cannot raise gains no new highest value from it.
                 let low = if delta.low >= 0 { spread[at].low } else { next.low };
@@ -195,7 +201,8 @@ impl Model {
 
     /// A box that holds all that play can reach from `start`, and whether no move leaves it.
     pub fn reach(&mut self, start: &[Interval]) -> Result<(Vec<Interval>, bool), Declined> {
-        let (mut ranges, types) = (start.to_vec(), self.types());
+        let mut ranges = start.to_vec();
+        let types = self.types();
         loop {
             let grown = self.spread(start, &ranges);
             if grown.iter().zip(&ranges).all(|(grown, old)| grown.within(*old)) {
@@ -241,7 +248,8 @@ impl Model {
     pub fn require_fit(&self, ranges: &[Interval], roots: &[Term]) -> Result<(), Declined> {
         let mut region = Region::new(&self.state, ranges);
         for choice in self.families().flat_map(|family| &family.open) {
-            let (low, high) = (region.range(&self.terms, choice.from).low, region.range(&self.terms, choice.to).high);
+            let low = region.range(&self.terms, choice.from).low;
+            let high = region.range(&self.terms, choice.to).high;
             let own = self.terms.range(choice.variable);
             if !region.restrict(
                 &self.terms,
@@ -284,7 +292,8 @@ impl Model {
 
     /// The conjuncts of `family.guard` that do not follow from the new position's lying within `ranges`.
     pub fn own_conditions(&mut self, family: &Family, ranges: &[Interval]) -> Vec<Term> {
-        let (region, mut margins) = (Region::new(&self.state, ranges), Vec::new());
+        let region = Region::new(&self.state, ranges);
+        let mut margins = Vec::new();
         for (next, range) in family.next().into_iter().zip(ranges.iter().cycle()) {
             margins.extend((range.low > Interval::ALL.low).then(|| self.terms.sum(-range.low, [(next, 1)])));
             margins.extend((range.high < Interval::ALL.high).then(|| self.terms.sum(range.high, [(next, -1)])));

@@ -32,7 +32,8 @@ impl Symbolic {
 
     /// A value of the kind `from` as one of the kind `to`, which is the same or an outcome.
     pub fn converted(&mut self, value: Term, from: LawKind, to: LawKind) -> Term {
-        let (ahead, lose) = (self.terms.op_const(Op::Gt, value, 0), self.terms.constant(LOSE));
+        let ahead = self.terms.op_const(Op::Gt, value, 0);
+        let lose = self.terms.constant(LOSE);
         let level = self.terms.zero(value);
         let behind = match from {
             _ if from == to => return value,
@@ -53,8 +54,11 @@ impl Symbolic {
 
     /// The value that the endings, or else the first of `laws` that applies, give a position.
     pub fn valued(&mut self, laws: &[usize], kind: LawKind, state: &[Sym], turn: usize) -> Run<Valued> {
-        let (position, start) = (self.position(state, turn), self.faults.len());
-        let (endings, mut known, mut value) = (self.endings(&position)?, Term::FALSE, Term::FALSE);
+        let position = self.position(state, turn);
+        let start = self.faults.len();
+        let endings = self.endings(&position)?;
+        let mut known = Term::FALSE;
+        let mut value = Term::FALSE;
         for &law in laws.iter().rev() {
             let own = self.rules.laws[law].kind;
             if own.gives(kind) {
@@ -85,10 +89,12 @@ impl Symbolic {
             _ if family.split => LawKind::Grundy,
             _ => kind,
         };
-        let (mut known, mut total) = (Term::TRUE, Term::FALSE);
+        let mut known = Term::TRUE;
+        let mut total = Term::FALSE;
         for part in &family.parts {
             let part = value_of(self, needed, part, next_turn)?;
-            (known, total) = (self.terms.and(known, part.known), self.terms.op(Op::Xor, part.value, total));
+            known = self.terms.and(known, part.known);
+            total = self.terms.op(Op::Xor, part.value, total);
         }
         let sign = if family.again { 1 } else { -1 };
         let value = match (kind, needed) {

@@ -206,9 +206,12 @@ impl Symbolic {
 
     /// Calls a function from the outside, where `live` holds.
     pub fn run(&mut self, function: FunctionId, arguments: Vec<Sym>, live: Term) -> Run<Term> {
-        (self.path, self.steps, self.depth) = (Path { live, guard: None, locals: Vec::new() }, 0, 0);
+        self.path = Path { live, guard: None, locals: Vec::new() };
+        self.steps = 0;
+        self.depth = 0;
         self.open.clear();
-        let (result, span) = (self.call(function, arguments)?, self.rules.functions[function].span);
+        let result = self.call(function, arguments)?;
+        let span = self.rules.functions[function].span;
         self.step(0, span)?;
         self.word(result, span)
     }
@@ -232,7 +235,8 @@ impl Symbolic {
             arguments.iter_mut().zip(&function.locals).skip(function.arity).filter(|pair| pair.1.ty == Type::Bool);
         flags.for_each(|(flag, _)| *flag = Sym::Word(Term::FALSE));
         let callee = Path { locals: arguments, ..self.path };
-        let (caller, exits) = (std::mem::replace(&mut self.path, callee), std::mem::take(&mut self.exits));
+        let caller = std::mem::replace(&mut self.path, callee);
+        let exits = std::mem::take(&mut self.exits);
         self.block(&function.body)?;
         let returns = std::mem::replace(&mut self.exits, exits).returns;
         self.path = caller;
@@ -290,7 +294,8 @@ impl Symbolic {
         } else if self.path.live == Term::FALSE {
             return self.path = other;
         }
-        let (mine, theirs) = (self.terms.conjuncts(self.path.live), self.terms.conjuncts(other.live));
+        let mine = self.terms.conjuncts(self.path.live);
+        let theirs = self.terms.conjuncts(other.live);
         let (shared, only_theirs): (Vec<Term>, Vec<Term>) = theirs.iter().partition(|part| mine.contains(part));
         let only_mine = self.terms.all(mine.into_iter().filter(|part| !shared.contains(part)));
         let only_theirs = self.terms.all(only_theirs);
@@ -351,7 +356,8 @@ impl Symbolic {
             Node::Local(local) => Ok(self.path.locals[*local].clone()),
             Node::Global(global) => self.global(*global, span),
             Node::Binary(op, pair) => {
-                let (a, b) = (self.number(&pair[0])?, self.number(&pair[1])?);
+                let a = self.number(&pair[0])?;
+                let b = self.number(&pair[1])?;
                 let undefined = match op {
                     Op::Div | Op::Mod => self.terms.zero(b),
                     Op::Shl | Op::Shr => self.terms.op_const(Op::Lt, b, 0),
@@ -376,7 +382,8 @@ impl Symbolic {
                 Ok(Sym::Word(self.terms.constant(len as i64)))
             }
             Node::At(pair) => {
-                let (list, index) = (self.expr(&pair[0])?, self.number(&pair[1])?);
+                let list = self.expr(&pair[0])?;
+                let index = self.number(&pair[1])?;
                 self.element(list, index, span)
             }
             Node::Prim(prim, arguments) => {
@@ -404,7 +411,8 @@ impl Symbolic {
         match stmt {
             Stmt::Assign(local, value) => self.expr(value).map(|value| self.assign(*local, value))?,
             Stmt::Change(change) => {
-                let (path, arguments) = (self.exprs(&change.path)?, self.exprs(&change.arguments)?);
+                let path = self.exprs(&change.path)?;
+                let arguments = self.exprs(&change.arguments)?;
                 if self.path.live != Term::FALSE {
                     self.path.locals[change.local] =
                         self.edit(self.path.locals[change.local].clone(), &path, change, &arguments)?;
@@ -435,7 +443,8 @@ impl Symbolic {
                 self.path = before;
             }
             Stmt::Require(condition) | Stmt::Admit(condition) => {
-                let (before, holds) = (self.path.live, self.condition(condition)?);
+                let before = self.path.live;
+                let holds = self.condition(condition)?;
                 self.path.guard = self.path.guard.or(matches!(stmt, Stmt::Admit(_)).then_some(before));
                 self.path.live = self.terms.and(self.path.live, holds);
             }
@@ -450,8 +459,9 @@ impl Symbolic {
 
     fn emit(&mut self, emit: &Emit) -> Run<()> {
         let span = emit.next[0].span;
-        let (again, gain, choices) =
-            (self.condition(&emit.again)?, self.number(&emit.gain)?, self.exprs(&emit.choices)?);
+        let again = self.condition(&emit.again)?;
+        let gain = self.number(&emit.gain)?;
+        let choices = self.exprs(&emit.choices)?;
         let mut next = self.exprs(&emit.next)?;
         let mut parts = Vec::new();
         if emit.split {
@@ -470,7 +480,9 @@ impl Symbolic {
             let [legal, guard] =
                 [self.path.live, self.path.guard.unwrap_or(self.path.live)].map(|live| self.terms.and(live, condition));
             if legal != Term::FALSE {
-                let (open, choices, parts) = (self.open.clone(), choices.clone(), parts.clone());
+                let open = self.open.clone();
+                let choices = choices.clone();
+                let parts = parts.clone();
                 self.families.push(Family {
                     index: emit.family,
                     open,
@@ -491,7 +503,8 @@ impl Symbolic {
     fn repeat(&mut self, repeat: &Loop) -> Run<()> {
         let outer = (std::mem::take(&mut self.exits.breaks), std::mem::take(&mut self.exits.continues));
         if let Some(counter) = &repeat.counter {
-            let (from, to) = (self.number(&counter.from)?, self.number(&counter.to)?);
+            let from = self.number(&counter.from)?;
+            let to = self.number(&counter.to)?;
             let values = Interval::new(self.terms.range(from).low, self.terms.range(to).high);
             let is_fixed = self.terms.as_const(from).is_some() && self.terms.as_const(to).is_some();
             let most = match counter.is_choice {
@@ -512,8 +525,9 @@ impl Symbolic {
             };
             for index in indices {
                 let inside = [self.terms.op(Op::Ge, index, from), self.terms.op(Op::Le, index, to)];
-                let (inside, before, open) =
-                    (self.terms.all(inside), counter.is_choice.then(|| self.path.clone()), self.open.len());
+                let inside = self.terms.all(inside);
+                let before = counter.is_choice.then(|| self.path.clone());
+                let open = self.open.len();
                 let skipped = self.fork(inside);
                 self.assign(counter.local, Sym::Word(index));
                 self.open.extend((values.len() > most).then_some(Choice { variable: index, from, to }));

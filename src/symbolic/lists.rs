@@ -48,11 +48,13 @@ impl Symbolic {
     }
 
     pub(super) fn edit(&mut self, list: Sym, path: &[Sym], change: &Change, arguments: &[Sym]) -> Run<Sym> {
-        let (span, mut list) = (change.span, items(list, change.span)?.to_vec());
+        let span = change.span;
+        let mut list = items(list, change.span)?.to_vec();
         self.step(list.len() / 4, span)?;
         match (path.split_first(), change.edit) {
             (Some((index, path)), _) => {
-                let (index, inner) = (self.word(index.clone(), span)?, Sym::list(list.clone()));
+                let index = self.word(index.clone(), span)?;
+                let inner = Sym::list(list.clone());
                 let inner = self.element(inner, index, span)?;
                 let edited = self.edit(inner, path, change, arguments)?;
                 self.put(&mut list, index, edited);
@@ -93,7 +95,8 @@ impl Symbolic {
         if let (&Sym::Word(a), &Sym::Word(b)) = (a, b) {
             return Ok((self.terms.op(Op::Lt, a, b), self.terms.op(Op::Eq, a, b)));
         }
-        let (a, b) = (items(a.clone(), span)?, items(b.clone(), span)?);
+        let a = items(a.clone(), span)?;
+        let b = items(b.clone(), span)?;
         let mut rest = (self.terms.constant(a.len() < b.len()), self.terms.constant(a.len() == b.len()));
         for (a, b) in a.iter().zip(b.iter()).rev() {
             let (less, equal) = self.order(a, b, span)?;
@@ -181,7 +184,8 @@ impl Symbolic {
             }
             Prim::Char if self.terms.range(n).within(Interval::new(0, 0xd7ff)) => return Ok(Sym::list(values)),
             Prim::Progression => {
-                let (step, count) = (self.word(values[1].clone(), span)?, self.fixed(&values[2], span)?);
+                let step = self.word(values[1].clone(), span)?;
+                let count = self.fixed(&values[2], span)?;
                 self.step(count.to_index(), span)?;
                 return Ok(Sym::list(
                     (0..count).map(|at| Sym::Word(self.terms.sum(0, [(n, 1), (step, at.into())]))).collect(),
@@ -217,14 +221,16 @@ impl Symbolic {
                 Sym::list(list.into_iter().cycle().take(len).collect())
             }
             Prim::Slice => {
-                let (from, to) = (self.fixed(&values[1], span)?, self.fixed(&values[2], span)?);
+                let from = self.fixed(&values[1], span)?;
+                let to = self.fixed(&values[2], span)?;
                 Sym::list(list.into_iter().take(to.to_index()).skip(from.to_index()).collect())
             }
             Prim::Reversed => Sym::list(list.into_iter().rev().collect()),
             Prim::Sorted => Sym::list(self.sorted(list, span)?),
             Prim::Ord if list.len() == 1 => list[0].clone(),
             Prim::Compare => {
-                let ((less, equal), minus_one) = (self.order(&values[0], &values[1], span)?, self.terms.constant(-1));
+                let (less, equal) = self.order(&values[0], &values[1], span)?;
+                let minus_one = self.terms.constant(-1);
                 let differs = self.terms.not(equal);
                 Sym::Word(self.terms.select(less, minus_one, differs))
             }
@@ -233,7 +239,8 @@ impl Symbolic {
                 Sym::Word(self.terms.sum(0, equal.into_iter().map(|equal| (equal, 1))))
             }
             Prim::Find => {
-                let (equal, nowhere) = (equal_to(self, &list, &values[1])?, self.terms.constant(-1));
+                let equal = equal_to(self, &list, &values[1])?;
+                let nowhere = self.terms.constant(-1);
                 Sym::Word(equal.into_iter().enumerate().rev().fold(nowhere, |later, (at, equal)| {
                     let at = self.terms.constant(at as i64);
                     self.terms.select(equal, at, later)

@@ -43,14 +43,16 @@ impl Symbolic {
     }
 
     pub fn endings(&mut self, position: &[Sym]) -> Run<Endings> {
-        let ((number, value), (_, stuck_value)) = (self.ending(position, 0)?, self.ending(position, 1)?);
+        let (number, value) = self.ending(position, 0)?;
+        let (_, stuck_value) = self.ending(position, 1)?;
         Ok(Endings { over: self.holds(number), value, stuck_value })
     }
 
     /// Whether the number of an ending is positive, as a condition on what chose that number.
     fn holds(&mut self, number: Term) -> Term {
         if let super::Kind::Select(condition, a, b) = *self.terms.kind(number) {
-            let (a, b) = (self.holds(a), self.holds(b));
+            let a = self.holds(a);
+            let b = self.holds(b);
             return self.terms.select(condition, a, b);
         }
         if self.terms.kind(number).is_condition() { number } else { self.terms.op_const(Op::Gt, number, 0) }
@@ -67,12 +69,15 @@ impl Symbolic {
     }
 
     pub fn rules_at(&mut self, state: &[Sym], turn: usize) -> Run<Step> {
-        let (position, entries, start) = (self.position(state, turn), self.rules.entries, self.faults.len());
+        let position = self.position(state, turn);
+        let entries = self.rules.entries;
+        let start = self.faults.len();
         let exists = self.run(entries.exists, position.clone(), Term::TRUE)?;
         let exists = self.terms.truth(exists);
         let mut faults = self.faults_since(start, Term::TRUE);
         let (early, _) = self.ending(&position, STUCK_UNKNOWN)?;
-        let (decided, endings) = (self.holds(early), self.endings(&position)?);
+        let decided = self.holds(early);
+        let endings = self.endings(&position)?;
         faults.extend(self.faults_since(start, exists));
         self.run(entries.moves, position, Term::TRUE)?;
         let looks_at_moves = self.terms.and_not(exists, decided);

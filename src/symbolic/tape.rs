@@ -60,7 +60,8 @@ impl Tape {
             Kind::All(parts) => Kind::All(parts.iter().map(slot).collect()),
             Kind::Exists(_, body) => Kind::Exists(Vec::new(), slot(body)),
         };
-        let (steps, ranges) = (order.iter().map(step).collect(), order.iter().map(|&term| terms.range(term)).collect());
+        let steps = order.iter().map(step).collect();
+        let ranges = order.iter().map(|&term| terms.range(term)).collect();
         Self { inputs: inputs.len(), steps, ranges, roots: roots.iter().map(|root| slot(root).index()).collect() }
     }
 

@@ -46,7 +46,8 @@ impl Function {
     }
 
     pub fn range(&self, of: Interval) -> Interval {
-        let (low, high) = (of.low.max(0), of.high.max(0));
+        let low = of.low.max(0);
+        let high = of.high.max(0);
         match self {
             _ if let Some(n) = of.as_point() => Interval::point(self.apply(n)),
             Function::Isqrt if of.high <= Interval::WORD.high => Interval::new(low.isqrt(), high.isqrt()),
@@ -276,7 +277,8 @@ impl Terms {
 
     /// The exact result, or 0 where the operation is undefined.
     pub fn op(&mut self, op: Op, a: Term, b: Term) -> Term {
-        let (x, y) = (self.as_const(a).map(i128::from), self.as_const(b).map(i128::from));
+        let x = self.as_const(a).map(i128::from);
+        let y = self.as_const(b).map(i128::from);
         let is_condition = |term: Term| self.kind(term).is_condition() || term <= Term::TRUE;
         let both_conditions = is_condition(a) && is_condition(b);
         match (op, x, y) {
@@ -467,7 +469,8 @@ impl Terms {
                 self.not(fails)
             }
             _ if is_condition(a) && is_condition(b) => {
-                let (first, second) = (self.and(condition, a), self.and_not(b, condition));
+                let first = self.and(condition, a);
+                let second = self.and_not(b, condition);
                 self.or(first, second)
             }
             _ => {
@@ -495,7 +498,8 @@ impl Terms {
 
     /// `roots` and all that they are made of, oldest first. What lies below a term of `stop` is left out.
     pub fn below(&self, roots: &[Term], stop: impl Fn(Term) -> bool) -> Vec<Term> {
-        let (mut seen, mut todo) = (hashbrown::HashSet::new(), roots.to_vec());
+        let mut seen = hashbrown::HashSet::new();
+        let mut todo = roots.to_vec();
         while let Some(term) = todo.pop() {
             if seen.insert(term) && !stop(term) {
                 todo.extend(self.kind(term).operands());

@@ -40,8 +40,9 @@ impl Parser<'_> {
             Some("def") => return self.helper().map(DeclarationKind::Helper),
             Some("move") => return self.move_family().map(DeclarationKind::Move),
             Some("law") => {
-                let (value, by, guard) =
-                    (self.name()?, self.after("by", Self::name)?, self.after("if", Self::expression)?);
+                let value = self.name()?;
+                let by = self.after("by", Self::name)?;
+                let guard = self.after("if", Self::expression)?;
                 return Ok(DeclarationKind::Law(Law { value, by, guard, body: self.block()? }));
             }
             Some("input") => return self.block_of(Self::input_line, Self::input_line).map(DeclarationKind::Input),
@@ -110,7 +111,8 @@ impl Parser<'_> {
 
     fn declared_type(&mut self) -> Parsed<Type> {
         let bracket = self.text_ahead(1) == "[";
-        let (start, is_bound) = (self.span(), self.text_ahead(1) == ".." || self.text_ahead(1) == "(");
+        let start = self.span();
+        let is_bound = self.text_ahead(1) == ".." || self.text_ahead(1) == "(";
         let words: &[&str] = if bracket { &["list", "bag", "str"] } else { &["int", "bool", "str"] };
         let ty = match self.eat_any(if is_bound { &[] } else { words }) {
             Some("int") => Type::Int(None, None),
@@ -168,7 +170,8 @@ impl Parser<'_> {
             Ok((target, parser.expression()?))
         };
         let choices = self.after("(", |parser| parser.until(")", choice))?.unwrap_or_default();
-        let (by, guard) = (self.after("by", Self::name)?, self.after("if", Self::expression)?);
+        let by = self.after("by", Self::name)?;
+        let guard = self.after("if", Self::expression)?;
         Ok(MoveDeclaration { name, choices, by, guard, body: self.block()? })
     }
 

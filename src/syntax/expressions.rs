@@ -29,7 +29,8 @@ impl Parser<'_> {
         if !self.is(",") {
             return Ok(first);
         }
-        let (start, mut items) = (first.span, vec![first]);
+        let start = first.span;
+        let mut items = vec![first];
         while self.eat(",") && !(*self.peek() == Token::Newline || self.is("=") || self.is("in") || self.is(":")) {
             items.push(self.starred(item)?);
         }
@@ -53,7 +54,8 @@ impl Parser<'_> {
         let Some(condition) = self.after("if", Self::disjunction)? else { return Ok(then) };
         self.expect("else")?;
         self.link()?;
-        let (start, otherwise) = (then.span, self.conditional()?);
+        let start = then.span;
+        let otherwise = self.conditional()?;
         Ok(self.node(start, ExprKind::IfElse([condition, then, otherwise].into())))
     }
 
@@ -85,7 +87,8 @@ impl Parser<'_> {
 
     fn comparison(&mut self) -> Parsed<Expr> {
         let start = self.span();
-        let (first, mut rest) = (self.range()?, Vec::new());
+        let first = self.range()?;
+        let mut rest = Vec::new();
         loop {
             let negated = self.is("not") && self.text_ahead(1) == "in" && self.eat("not");
             let Some(operator) = self.eat_any(&["==", "!=", "<", "<=", ">", ">=", "in"]) else { break };
@@ -133,7 +136,8 @@ impl Parser<'_> {
     }
 
     fn postfix(&mut self) -> Parsed<Expr> {
-        let (start, chain) = (self.span(), self.chain);
+        let start = self.span();
+        let chain = self.chain;
         let mut expr = self.atom()?;
         loop {
             let kind = if self.eat("[") {
@@ -256,10 +260,12 @@ impl Parser<'_> {
     }
 
     fn format(&mut self, span: Span) -> Parsed<Vec<Expr>> {
-        let (mut pieces, mut literal) = (Vec::new(), String::new());
+        let mut pieces = Vec::new();
+        let mut literal = String::new();
         let text =
             |literal: &str| Expr { kind: ExprKind::Text(lexer::unescape(literal).unwrap_or(literal.into())), span };
-        let (mut at, end) = (span.start as usize, span.end as usize);
+        let mut at = span.start as usize;
+        let end = span.end as usize;
         while let Some(c) = self.text[at..end].chars().next() {
             at += c.len_utf8();
             if c != '{' && c != '}' {

@@ -234,7 +234,8 @@ impl Lexer<'_> {
 }
 
 pub fn unescape(written: &str) -> Option<String> {
-    let (mut text, mut chars) = (String::new(), written.chars());
+    let mut text = String::new();
+    let mut chars = written.chars();
     while let Some(c) = chars.next() {
         if c != '\\' {
             text.push(c);

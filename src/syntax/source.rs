@@ -32,7 +32,8 @@ impl Source {
     }
 
     pub fn first_line_of(&self, span: Span) -> Range<usize> {
-        let (start, end) = (span.start as usize, span.end as usize);
+        let start = span.start as usize;
+        let end = span.end as usize;
         start..self.text[start..end].find('\n').map_or(end, |length| start + length)
     }
 

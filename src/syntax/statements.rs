@@ -35,7 +35,9 @@ impl Parser<'_> {
     }
 
     fn branches(&mut self) -> Parsed<StmtKind> {
-        let (condition, then, span) = (self.expression()?, self.block()?, self.span());
+        let condition = self.expression()?;
+        let then = self.block()?;
+        let span = self.span();
         if self.is("elif") {
             self.link()?;
         }
@@ -61,7 +63,8 @@ impl Parser<'_> {
 
     /// Whether the statement ahead assigns to its first word or calls a method of it, which makes that word a name.
     fn starts_with_variable(&self) -> bool {
-        let (mut depth, mut on_first_word) = (0, true);
+        let mut depth = 0;
+        let mut on_first_word = true;
         for distance in 1.. {
             match (self.ahead(distance), depth) {
                 (Token::Newline | Token::End, _) | (Token::Symbol(";"), 0) => break,

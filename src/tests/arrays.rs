@@ -38,7 +38,8 @@ fn a_table_in_one_array_agrees_with_search() {
                 1 => format!("state x: 0..24\nstate y: 1..9\nmove jump:\n    {jump}\n"),
                 _ => random::irregular_game(rng),
             };
-            let (both, wanted) = (instances(&text), [Interval::new(2, 24), Interval::new(1, 9)]);
+            let both = instances(&text);
+            let wanted = [Interval::new(2, 24), Interval::new(1, 9)];
             for goal in [Goal::Outcome, Goal::Plies, Goal::Grundy, Goal::Score] {
                 let (mut search, _) = logged(&both[0], Planner::Search, 1);
                 let mut positions: Vec<[i64; 3]> = (2..=24).flat_map(|x| (1..=9).map(move |y| [x, y, 0])).collect();

@@ -45,7 +45,8 @@ impl Built {
 
 /// The program in each language, Python first. `ZUG_PYTHONS` names further interpreters to run that on.
 fn built(text: &str) -> Vec<Built> {
-    let (solution, folder) = (solution(text).unwrap(), Arc::new(tempfile::tempdir().unwrap()));
+    let solution = solution(text).unwrap();
+    let folder = Arc::new(tempfile::tempdir().unwrap());
     let more_pythons = std::env::var("ZUG_PYTHONS").unwrap_or_default();
     // Undefined behaviour ends the C++ without a word, and nothing but the program's own checks guards the Rust.
     let cpp = "g++ -std=c++17 -D_GLIBCXX_ASSERTIONS -fsanitize=undefined -fsanitize-undefined-trap-on-error";
@@ -54,7 +55,8 @@ fn built(text: &str) -> Vec<Built> {
     for (language, name, compiler) in
         [(Language::Python, "a.py", ""), (Language::Cpp, "a.cpp", cpp), (Language::Rust, "a.rs", rust)]
     {
-        let (source, path) = (solution.source(language, Certainty::Claimed), folder.path().join(name));
+        let source = solution.source(language, Certainty::Claimed);
+        let path = folder.path().join(name);
         std::fs::write(&path, &source).unwrap();
         let mut add = |command| all.push(Built { command, source: source.clone(), folder: folder.clone() });
         let Some((compiler, flags)) = compiler.split_once(' ') else {
@@ -121,7 +123,8 @@ fn random_layouts_are_read_as_the_interpreter_reads_them() {
 
 /// Endings that read `stuck`, laws for one player or a part of the positions, and solver calls that change the start.
 fn random_rules(rng: &mut Rng) -> String {
-    let (is_scored, is_partisan) = (rng.u8(..4) == 0, rng.bool());
+    let is_scored = rng.u8(..4) == 0;
+    let is_partisan = rng.bool();
     let by = |rng: &mut Rng| if is_partisan { pick(rng, &["", " by Left", " by Right"]) } else { "" };
     let mut text =
         "players Left, Right\nlet steps = [(1, 2), (2, 3), (1, 1)]\nstate n: 0..20\nstate b: bag[0..; 2]\n".to_string();
@@ -150,7 +153,8 @@ fn random_rules(rng: &mut Rng) -> String {
     ];
     for _ in 0..rng.u8(..3) {
         let (kind, value) = laws[rng.usize(..3)];
-        let (by, guard) = (pick(rng, &["", " by Right"]), pick(rng, &[" if n > 4", " if b[0] % 2"]));
+        let by = pick(rng, &["", " by Right"]);
+        let guard = pick(rng, &[" if n > 4", " if b[0] % 2"]);
         text += &format!("law {kind}{by}{guard}:\n    return {value}\n");
     }
     let last = if is_scored { "score()" } else { "outcome(n=n // 2)" };
@@ -171,7 +175,8 @@ fn random_endings_and_laws_give_what_they_give_the_solver() {
 #[test]
 fn an_overflow_is_avoided_or_loud() {
     deep(|| {
-        let (mut avoided, mut loud) = (0, 0);
+        let mut avoided = 0;
+        let mut loud = 0;
         for seed in seeds(2) {
             let rng = &mut Rng::with_seed(seed);
             let branches: String = (0..20)
@@ -181,7 +186,8 @@ fn an_overflow_is_avoided_or_loud() {
             let programs = built(&text);
             for which in 0..20 {
                 let input = format!("{which} {} {}\n", [i64::MIN, -3_000_000_007, i64::MAX][which % 3], i64::MAX - 5);
-                let (right, overflows) = (programs[0].run(&input), interpreted(&text, &input).is_err());
+                let right = programs[0].run(&input);
+                let overflows = interpreted(&text, &input).is_err();
                 for program in programs.iter().filter(|program| program.command.len() == 1) {
                     let run = program.run(&input);
                     let is_right = run.status.success() && right.status.success() && run.stdout == right.stdout;

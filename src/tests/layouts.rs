@@ -80,7 +80,8 @@ fn survives(runner: &mut Runner, program: &Arc<Program>, case: &Case) -> bool {
 
 /// Valid cases that can share one input.
 pub fn random_cases(program: &Arc<Program>, rng: &mut Rng) -> Vec<Case> {
-    let (budget, layout) = (Budget::default(), &program.rules.layout);
+    let budget = Budget::default();
+    let layout = &program.rules.layout;
     let mut sampler = Sampler::of_input(program, &budget);
     let mut runner = Runner::new(Solvers::new(program, &Settings::lawless(&budget)));
     let mut cases: Vec<Case> = Vec::new();
@@ -135,7 +136,8 @@ fn every_generated_or_shrunk_case_is_read_as_it_was_written() {
         for seed in seeds(60) {
             let rng = &mut Rng::with_seed(seed);
             let program = Program::interpreted(rules(&random_layout(rng)));
-            let (sampler, mut odometer) = (Sampler::of_input(&program, &Budget::default()), Odometer::default());
+            let sampler = Sampler::of_input(&program, &Budget::default());
+            let mut odometer = Odometer::default();
             let mut runner = Runner::new(Solvers::new(&program, &Settings::default()));
             let mut cases = random_cases(&program, rng);
             cases.truncate(3);

@@ -111,7 +111,8 @@ const PIECES: &[&str] = &[
 fn mangled(text: &str, edits: &[(usize, usize, usize)]) -> String {
     let mut words: Vec<&str> = text.split_inclusive(|c: char| !c.is_alphanumeric()).collect();
     for &(at, other, kind) in edits {
-        let (at, copy) = (at % words.len(), words[other % words.len()]);
+        let at = at % words.len();
+        let copy = words[other % words.len()];
         match kind {
             0 => words[at] = "",
             1 => words[at] = copy,

@@ -12,7 +12,8 @@ use fastrand::Rng;
 
 /// Solves below `root` by each method, and returns the names of those that ran.
 pub fn agree(text: &str, root: &[i64]) -> String {
-    let ([plain, native], mut ran) = (instances(text), String::new());
+    let [plain, native] = instances(text);
+    let mut ran = String::new();
     let mut machine = Machine::new(&plain, &Budget::default()).unwrap();
     let Some(graph) =
         machine.exists(root).unwrap().then(|| reference::explore(&mut machine, root, 1500).unwrap()).flatten()
@@ -130,8 +131,11 @@ fn counting_all_that_is_reachable_agrees_with_search() {
         let mut ran = String::new();
         for seed in 0..40 {
             let rng = &mut Rng::with_seed(seed);
-            let (cells, ending) = (rng.u8(3..11), random::pick(rng, &["win", "lose", "draw"]));
-            let (skip, again, modulus) = (rng.u8(2..9), rng.u8(..12), rng.u8(3..40));
+            let cells = rng.u8(3..11);
+            let ending = random::pick(rng, &["win", "lose", "draw"]);
+            let skip = rng.u8(2..9);
+            let again = rng.u8(..12);
+            let modulus = rng.u8(3..40);
             let text = format!(
                 "state b: 0..1023\nmove put(c in 0..{cells} - 1) if not b >> c & 1 and (b + c) % {skip}:\n    b |= 1 << c\n    if c == {again}: again\n{ending} if b % {modulus} == 2\n"
             );
@@ -202,7 +206,9 @@ fn repeating_words_agree_with_search() {
             let rng = &mut Rng::with_seed(seed);
             let mut text = "state n: 0..3000\nstate r: 0..3\nmove down:\n    r -= 1\n    n -= 2\n".to_string();
             for index in 0..rng.u8(1..4) {
-                let (a, b, by) = (rng.u8(1..6), rng.u8(6..70), random::pick(rng, &["", "", " by First", " by Second"]));
+                let a = rng.u8(1..6);
+                let b = rng.u8(6..70);
+                let by = random::pick(rng, &["", "", " by First", " by Second"]);
                 let guard = random::pick(rng, &["", "", " if n % 3", " if r != 2", " if n < 1500 + k", " if n % 128"]);
                 text += &format!("move m{index}(k in [{a}, {b}]){by}{guard}:\n    n -= k\n");
             }
@@ -256,12 +262,14 @@ fn retrograde_analysis_is_the_same_on_any_threads() {
             let root = [&[1, 2][..], &vec![0; native.domains.len() - 1]].concat();
             let mut machine = Machine::new(&plain, &Budget::default()).unwrap();
             let graph = reference::explore(&mut machine, &root, 200_000).unwrap().unwrap();
-            let (expected, mut orders) = (reference::values(&graph, Goal::Plies), Vec::new());
+            let expected = reference::values(&graph, Goal::Plies);
+            let mut orders = Vec::new();
             assert!(graph.len() > 40_000);
             for threads in [1, 3] {
                 let (mut solver, _) = logged(&native, Planner::Search, threads);
-                let (reached, mut words, mut order) =
-                    (solver.reachable(Part::of(&root)).unwrap(), Vec::new(), Vec::new());
+                let reached = solver.reachable(Part::of(&root)).unwrap();
+                let mut words = Vec::new();
+                let mut order = Vec::new();
                 for id in 0..reached.len() as u32 {
                     reached.position(id, &mut words);
                     assert_eq!(
@@ -318,7 +326,8 @@ fn large_heaps_have_the_least_value_that_no_move_leaves() {
 #[test]
 fn tables_of_heaps_and_their_periods_agree_with_search() {
     deep(|| {
-        let (mut tables, mut periods) = (0, 0);
+        let mut tables = 0;
+        let mut periods = 0;
         for seed in 0..120 {
             let text = random::heap_game(&mut Rng::with_seed(seed));
             tables += usize::from(agree(&text, &[70, 0]).contains("heap by heap"));

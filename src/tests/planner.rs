@@ -172,7 +172,8 @@ fn misere_sums_agree_with_the_definition() {
         for seed in seeds(40) {
             let rng = &mut Rng::with_seed(seed);
             let split = random::pick(rng, &["", "move cut(a in 1..n - 2):\n    split a, n - 1 - a\n"]);
-            let (a, b) = (rng.u8(2..4), rng.u8(2..6));
+            let a = rng.u8(2..4);
+            let b = rng.u8(2..6);
             let text = format!("state n: 0..\nmove take(k in [1, {a}, {b}]):\n    n -= k\n{split}win if stuck\n");
             let graph = graph_below(&text, &[9, 0]).unwrap();
             let (mut solver, _) = logged(&instances(&text)[1], Planner::Usual, 1);

@@ -17,7 +17,8 @@ fn verdict(program: &std::sync::Arc<Program>, z3: &mut Z3) -> Verdict {
 #[test]
 fn the_shipped_proofs_are_proved_again() {
     deep(|| {
-        let (mut z3, mut lines) = (z3(), String::new());
+        let mut z3 = z3();
+        let mut lines = String::new();
         for (_, text) in crate::games::GAMES.iter().filter(|game| ["ball", "eat-the-chip", "nim"].contains(&game.0)) {
             let program = Program::new(rules(text));
             let Verdict::Proved(proof, _) = verdict(&program, &mut z3) else { panic!("not proved:\n{text}") };
@@ -78,20 +79,22 @@ fn no_mutant_that_search_refutes_is_proved() {
 #[test]
 fn the_encoding_means_what_the_interpreter_means() {
     deep(|| {
-        let (mut z3, mut compared) = (z3(), 0);
+        let mut z3 = z3();
+        let mut compared = 0;
         for seed in 0..60 {
             let rng = &mut Rng::with_seed(seed);
             let operators: &[&str] =
                 if seed % 3 == 0 { &["+", "-", "^", "&", "|", "//", "%"] } else { &["+", "-", "*", "//", "%", "<"] };
             let mut number = |names: &[&str]| random::number(rng, names, 2, operators);
-            let (guard, next, [first, second]) =
-                (number(&["x", "y", "k"]), number(&["x", "y", "k"]), [(); 2].map(|()| number(&["x", "y"])));
+            let guard = number(&["x", "y", "k"]);
+            let next = number(&["x", "y", "k"]);
+            let [first, second] = [(); 2].map(|()| number(&["x", "y"]));
             let text = format!(
                 "state x: -30..30\nstate y: -9..9\nmove m(k in -1..1) if {guard}:\n    x = {next}\nwin if {first} == 2\ndraw if stuck and y > 0\nlose if {second} == 1\n"
             );
             let [plain, _] = instances(&text);
-            let (mut machine, mut model) =
-                (Machine::new(&plain, &Budget::default()).unwrap(), Model::new(&plain, &Budget::default()).unwrap());
+            let mut machine = Machine::new(&plain, &Budget::default()).unwrap();
+            let mut model = Model::new(&plain, &Budget::default()).unwrap();
             let step = model.steps[0].clone();
             let fault = model.terms.any(step.faults.iter().map(|fault| fault.0));
             let moves: Vec<Term> = step.families.iter().flat_map(|family| [family.legal, family.next()[0]]).collect();
@@ -126,7 +129,8 @@ fn the_encoding_means_what_the_interpreter_means() {
 fn random_rules(rng: &mut Rng) -> String {
     let mut text = "state n, i: 0..\n".to_string();
     for index in 0..rng.u8(1..=2) {
-        let (a, b) = (rng.u8(1..4), rng.u8(1..5));
+        let a = rng.u8(1..4);
+        let b = rng.u8(1..5);
         let family = match rng.u8(..8) {
             0 => format!("(k in [{a}, {b}]):\n    n -= k"),
             1 => format!(" if i < 2:\n    n -= [{a}, {b}][i]"),
@@ -186,7 +190,9 @@ fn far_condition(rng: &mut Rng) -> String {
 #[test]
 fn random_laws_are_proved_if_true_and_never_if_false_far_away() {
     deep(|| {
-        let (mut z3, mut proved, mut refuted) = (z3(), 0, 0);
+        let mut z3 = z3();
+        let mut proved = 0;
+        let mut refuted = 0;
         for seed in crate::tests::seeds(24) {
             let rng = &mut Rng::with_seed(seed);
             let text = random_rules(rng);

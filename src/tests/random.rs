@@ -22,7 +22,9 @@ pub fn number(rng: &mut Rng, names: &[&str], depth: u32, operators: &[&str]) -> 
 }
 
 fn condition(rng: &mut Rng, names: &[&str]) -> String {
-    let (a, b, c) = (pick(rng, names), pick(rng, names), rng.i64(0..9));
+    let a = pick(rng, names);
+    let b = pick(rng, names);
+    let c = rng.i64(0..9);
     match rng.u8(..6) {
         0 => format!("{a} % {} == {}", rng.u8(2..6), rng.u8(..2)),
         1 => format!("{a} + {b} {} {c}", pick(rng, &["==", "<", ">"])),
@@ -39,7 +41,9 @@ pub fn grid_game(rng: &mut Rng) -> (String, Vec<i64>) {
     let long = [63, 64, 65, 127, 129, 255, 257, 520][rng.usize(..[8, 4, 3][names.len() - 1])];
     let mut sides: Vec<i64> = (0..names.len()).map(|at| if at == 0 { long } else { rng.i64(1..5) }).collect();
     rng.shuffle(&mut sides);
-    let (scored, partisan, cyclic) = (rng.u8(..5) == 0, rng.u8(..3) == 0, rng.u8(..4) == 0);
+    let scored = rng.u8(..5) == 0;
+    let partisan = rng.u8(..3) == 0;
+    let cyclic = rng.u8(..4) == 0;
     let signs: Vec<&str> = names.iter().map(|_| pick(rng, &["-", "-", "+"])).collect();
     let mut text: String = names.iter().zip(&sides).map(|(name, side)| format!("state {name}: 0..{side}\n")).collect();
     for index in 0..rng.u8(1..=4) {
@@ -98,7 +102,8 @@ pub fn loose_game(rng: &mut Rng) -> String {
         let choices = pick(rng, &["1..x", "1..40", "-20..20", "y..30"]);
         let step = pick(rng, &["k * k", "k * k * k", "k * (k + 1) // 2", "(1 << abs(k))", "k * (y + 1)", "k"]);
         let guards = ["k * k <= x", "k * k > 10", "k * k < 5 or k == 9", "k * y < 12", "x // (k * k + 1) > 2", "k"];
-        let (guard, name) = (pick(rng, &guards), pick(rng, &["x", "x", "y"]));
+        let guard = pick(rng, &guards);
+        let name = pick(rng, &["x", "x", "y"]);
         text += &format!("move m{index}(k in {choices}) if ({guard}) and {step} > 0:\n    {name} -= {step}\n");
     }
     text
@@ -106,16 +111,19 @@ pub fn loose_game(rng: &mut Rng) -> String {
 
 /// Steps that wrap round a ring or a torus, in the variables `x` and `y`.
 pub fn ring_game(rng: &mut Rng) -> String {
-    let (sides, lows) = ([[7, 63, 64, 65, 130][rng.usize(..5)], rng.i64(2..6)], [rng.i64(0..2), rng.i64(0..2)]);
+    let sides = [[7, 63, 64, 65, 130][rng.usize(..5)], rng.i64(2..6)];
+    let lows = [rng.i64(0..2), rng.i64(0..2)];
     let names = ["x", "y"];
     let declare = |at: usize| format!("state {}: {}..{}\n", names[at], lows[at], lows[at] + sides[at] - 1);
     let mut text = declare(0) + &declare(1);
     for index in 0..rng.u8(1..=3) {
-        let (choice, by) = (pick(rng, &["1..3", "[1, 5, 6]", "-2..2"]), pick(rng, &["", "", " by First"]));
+        let choice = pick(rng, &["1..3", "[1, 5, 6]", "-2..2"]);
+        let by = pick(rng, &["", "", " by First"]);
         text += &format!("move m{index}(k in {choice}){by}:\n");
         for at in (0..2).filter(|&at| at == usize::from(index % 2) || rng.bool()).collect::<Vec<_>>() {
             // Now and then the ring is smaller than the type.
-            let (step, ring) = (pick(rng, &["+ k", "- k", "+ 1", "- 2 * k"]), sides[at] - i64::from(rng.u8(..5) == 0));
+            let step = pick(rng, &["+ k", "- k", "+ 1", "- 2 * k"]);
+            let ring = sides[at] - i64::from(rng.u8(..5) == 0);
             text += &format!("    {0} = ({0} {step}) % {ring} + {1}\n", names[at], lows[at]);
         }
         text += &if rng.u8(..3) == 0 { format!("    require {}\n", condition(rng, &names)) } else { String::new() };
@@ -128,8 +136,8 @@ pub fn memory_game(rng: &mut Rng) -> String {
     let mut text = format!("state x: 0..24\nstate y: 1..{}\n", [9, 20, 63, 64, 65][rng.usize(..5)]);
     let scored = rng.u8(..4) == 0;
     for index in 0..rng.u8(1..=3) {
-        let (guard, by) =
-            (pick(rng, &["k <= 2 * y", "k != y", "k >= y - 3", "(k + y) % 3"]), pick(rng, &["", "", " by First"]));
+        let guard = pick(rng, &["k <= 2 * y", "k != y", "k >= y - 3", "(k + y) % 3"]);
+        let by = pick(rng, &["", "", " by First"]);
         let effects =
             ["x -= k; y = k", "x -= k; y = 66 - k", "x -= 1; y = k * x % 9 + 1", "y -= k", "x -= k", "x -= k; y += 1"];
         let effect = if rng.u8(..7) == 0 { pick(rng, &["x = (x - 1) // y", "y = k"]) } else { pick(rng, &effects) };
@@ -168,7 +176,8 @@ pub fn irregular_game(rng: &mut Rng) -> String {
                 "split (x - k, y)",
             ]);
         }
-        let (choices, effect) = (pick(rng, &["1..3", "1..x", "[1, 4, 6]", "y..20"]), pick(rng, &effects));
+        let choices = pick(rng, &["1..3", "1..x", "[1, 4, 6]", "y..20"]);
+        let effect = pick(rng, &effects);
         let by = if kind == "split" { "" } else { pick(rng, &["", "", " by First", " by Second"]) };
         text += &format!("move m{index}(k in {choices}){by} if x > 0:\n    {}\n", effect.replace("; ", "\n    "));
         text += match kind {

@@ -130,9 +130,11 @@ impl Vocabulary {
         is_box: bool,
         exotic: bool,
     ) -> Self {
-        let (count, lattice) = (base.len(), Lattice::new(&base, data));
+        let count = base.len();
+        let lattice = Lattice::new(&base, data);
         let directions = if is_box { directions(count) } else { Vec::new() };
-        let (has_params, invariants) = (is_param.contains(&true), invariants.to_vec());
+        let has_params = is_param.contains(&true);
+        let invariants = invariants.to_vec();
         let mut periods: Vec<i64> = directions
             .iter()
             .filter(|_| !has_params)
@@ -250,10 +252,12 @@ impl Vocabulary {
 
     /// The coefficients, of a size up to `norm`, of the sums that no invariant direction changes.
     fn coefficients(&self, norm: i64) -> Vec<Vec<i64>> {
-        let (mut all, most) = (vec![Vec::new()], if self.base.len() <= 2 { norm } else { 2 });
+        let mut all = vec![Vec::new()];
+        let most = if self.base.len() <= 2 { norm } else { 2 };
         for _ in &self.base {
             let extend = |prefix: &Vec<i64>| {
-                let (used, prefix) = (prefix.iter().map(|times: &i64| times.abs()).sum::<i64>(), prefix.clone());
+                let used = prefix.iter().map(|times: &i64| times.abs()).sum::<i64>();
+                let prefix = prefix.clone();
                 (if used == 0 { 0 } else { -most }..=most)
                     .filter(move |times| used + times.abs() <= norm)
                     .map(move |times| [&prefix[..], &[times]].concat())
@@ -297,11 +301,10 @@ impl Vocabulary {
         let mut add_all = |form: &Form, reach: i64, equalities: bool| {
             let (low, high) =
                 form.values.iter().fold((i64::MAX, i64::MIN), |(low, high), &value| (low.min(value), high.max(value)));
-            let (from, to) = (low.max(low.min(0).max(-reach).min(high)), high.min(low.max(0) + reach));
-            let (mut equal, mut below) = (
-                vec![vec![0u64; len.div_ceil(64)]; (to - from + 1).max(0).to_index()],
-                bits(form.values.iter().map(|&value| value < from), len),
-            );
+            let from = low.max(low.min(0).max(-reach).min(high));
+            let to = high.min(low.max(0) + reach);
+            let mut equal = vec![vec![0u64; len.div_ceil(64)]; (to - from + 1).max(0).to_index()];
+            let mut below = bits(form.values.iter().map(|&value| value < from), len);
             form.values
                 .iter()
                 .enumerate()

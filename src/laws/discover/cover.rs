@@ -44,16 +44,19 @@ fn overlaps(set: &[u64], atoms: &[Atom]) -> Vec<u32> {
 
 /// The clause that holds at no `banned` position, and at the most `wanted` ones for its size.
 fn best_clause(atoms: &[Atom], wanted: &[u64], banned: &[u64], budget: &Budget) -> Result<Option<Clause>> {
-    let (mut beam, mut best) = (vec![(Clause::new(), 0.0)], None::<(f64, Clause)>);
+    let mut beam = vec![(Clause::new(), 0.0)];
+    let mut best = None::<(f64, Clause)>;
     let merit = |covered: u32, cost: f64| f64::from(covered) / (1.0 + 0.15 * cost);
     let purity = |good: u32, bad: u32| (f64::from(good) / f64::from(good + bad)).log2();
     let start = purity(count(wanted), count(banned));
     for _ in 0..MAX_LITERALS {
         let mut grown = Vec::new();
         for (parent, (clause, cost)) in beam.iter().enumerate() {
-            let (good, bad) = (restricted(wanted, atoms, clause), restricted(banned, atoms, clause));
+            let good = restricted(wanted, atoms, clause);
+            let bad = restricted(banned, atoms, clause);
             budget.spend((atoms.len() * good.len() / 8) as u64)?;
-            let (all_good, all_bad) = (count(&good), count(&bad));
+            let all_good = count(&good);
+            let all_bad = count(&bad);
             for (atom, (good, bad)) in overlaps(&good, atoms).into_iter().zip(overlaps(&bad, atoms)).enumerate() {
                 for (holds, good, bad) in [(true, good, bad), (false, all_good - good, all_bad - bad)] {
                     let cost = cost + atoms[atom].cost;
@@ -92,7 +95,8 @@ pub fn cover(
     most: f64,
     budget: &Budget,
 ) -> Result<Option<Vec<Clause>>> {
-    let (mut clauses, mut left) = (Vec::<Clause>::new(), wanted.to_vec());
+    let mut clauses = Vec::<Clause>::new();
+    let mut left = wanted.to_vec();
     while count(&left) > 0 {
         let clause = if count(banned) == 0 { Some(Vec::new()) } else { best_clause(atoms, &left, banned, budget)? };
         let Some(mut clause) = clause.filter(|_| cost(atoms, &clauses) < most) else { return Ok(None) };

@@ -92,7 +92,8 @@ impl Source {
 
     /// A box with sides of about `side`. Params get shorter ones where a period may grow with them.
     fn table(&mut self, side: i64) -> Result<Data> {
-        let (rules, mut narrowings) = (self.program.rules.clone(), self.narrowings());
+        let rules = self.program.rules.clone();
+        let mut narrowings = self.narrowings();
         let is_open = rules.state_variables().any(|variable| matches!(variable.domain, Domain::Int { high: None, .. }));
         for &index in &self.variables {
             let variable = &rules.variables[index];
@@ -121,13 +122,11 @@ impl Source {
 
     fn samples(&mut self, count: usize) -> Result<Data> {
         let sampler = Sampler::of_game(&self.program, &self.budget, &self.fixed);
-        let (mut data, mut odometer, mut rng, mut seen, start) = (
-            Data::default(),
-            Odometer::default(),
-            fastrand::Rng::with_seed(count as u64),
-            std::collections::HashSet::new(),
-            self.budget.spent(),
-        );
+        let mut data = Data::default();
+        let mut odometer = Odometer::default();
+        let mut rng = fastrand::Rng::with_seed(count as u64);
+        let mut seen = std::collections::HashSet::new();
+        let start = self.budget.spent();
         for round in (0..40 * count).take_while(|_| self.budget.spent() - start < 30_000 * count as u64) {
             let case = if round % 8 > 0 {
                 sampler.next_in_order(&mut odometer)
@@ -171,7 +170,8 @@ impl Source {
     pub fn features(&self, data: &Data) -> Vec<Feature> {
         let mut features = Vec::new();
         for &index in &self.variables {
-            let (variable, name) = (&self.program.rules.variables[index], &self.program.rules.variables[index].name);
+            let variable = &self.program.rules.variables[index];
+            let name = &self.program.rules.variables[index].name;
             let mut add = |text: String, cost: f64, read: &dyn Fn(&Value) -> i64| {
                 features.push(Feature {
                     text,

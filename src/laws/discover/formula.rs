@@ -93,7 +93,8 @@ pub fn by_cases(atoms: &[Atom], data: &Data, kind: LawKind, budget: &Budget) -> 
     classes.sort_unstable();
     classes.dedup();
     classes.sort_by_cached_key(|class| data.values.iter().filter(|&value| value == class).count());
-    let (mut lines, len) = (Vec::new(), data.values.len());
+    let mut lines = Vec::new();
+    let len = data.values.len();
     while classes.len() > 1 {
         let mut best: Option<(usize, bool, Vec<Clause>)> = None;
         // With two values left, the complement of one is the other.
@@ -107,20 +108,16 @@ pub fn by_cases(atoms: &[Atom], data: &Data, kind: LawKind, budget: &Budget) -> 
             let [own, others] = [true, false].map(|is_own| {
                 bits(data.values.iter().map(|value| (value == class) == is_own && classes.contains(value)), len)
             });
-            let ((wanted, banned), most) = (
-                if complement { (others, own) } else { (own, others) },
-                best.as_ref().map_or(MAX_COST, |best| cost(atoms, &best.2)),
-            );
+            let (wanted, banned) = if complement { (others, own) } else { (own, others) };
+            let most = best.as_ref().map_or(MAX_COST, |best| cost(atoms, &best.2));
             best = cover(atoms, &wanted, &banned, most, budget)?
                 .filter(|clauses| cost(atoms, clauses) < most)
                 .map(|clauses| (at, complement, clauses))
                 .or(best);
         }
         let Some((at, complement, clauses)) = best else { return Ok(None) };
-        let (value, cases) = (
-            show(kind, classes.remove(at)),
-            if complement { vec![denial(atoms, &clauses)] } else { alternatives(atoms, &clauses) },
-        );
+        let value = show(kind, classes.remove(at));
+        let cases = if complement { vec![denial(atoms, &clauses)] } else { alternatives(atoms, &clauses) };
         if classes.len() == 1 && cases.concat().len() < 60 {
             lines.push(format!("return {value} if {} else {}", cases.join(" or "), show(kind, classes[0])));
             return Ok(Some(lines));
@@ -162,12 +159,11 @@ pub fn closed_form(vocabulary: &Vocabulary, data: &Data) -> Option<Vec<String>> 
         }
     }
     let [heap] = &vocabulary.base[..] else { return None };
-    let (repeat, name, low) = (
-        observed(&data.values).filter(|repeat| repeat.start + repeat.period <= 400)?,
-        &heap.text,
-        *heap.values.first()?,
-    );
-    let (start, period) = (low + repeat.start as i64, repeat.period as i64);
+    let repeat = observed(&data.values).filter(|repeat| repeat.start + repeat.period <= 400)?;
+    let name = &heap.text;
+    let low = *heap.values.first()?;
+    let start = low + repeat.start as i64;
+    let period = repeat.period as i64;
     let cycle: Vec<i64> = (0..period)
         .map(|residue| data.values[repeat.start + (residue - start).rem_euclid(period).to_index()])
         .collect();

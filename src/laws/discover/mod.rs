@@ -108,7 +108,8 @@ impl<'d> Discoverer<'d> {
         else {
             return Ok(false);
         };
-        let (index, Source { budget, fixed, .. }) = (program.rules.laws.len() - 1, &self.source);
+        let index = program.rules.laws.len() - 1;
+        let Source { budget, fixed, .. } = &self.source;
         let mut tester = Tester::new(&program, budget);
         tester.test(fixed, 6_000_000, 100_000)?;
         if tester.refutations[index].is_some() || edges::contradiction(&program, &[index], fixed, budget)?.is_some() {
@@ -134,7 +135,8 @@ impl<'d> Discoverer<'d> {
     }
 
     pub fn discover(&mut self) -> Result<()> {
-        let (rules, budget) = (self.source.program.rules.clone(), self.source.budget.clone());
+        let rules = self.source.program.rules.clone();
+        let budget = self.source.budget.clone();
         let is_box = self.source.variables.iter().all(|&variable| !rules.variables[variable].ty.on_heap());
         let mut data = self.source.grow(TABLES[0])?;
         for size in &TABLES[1..] {

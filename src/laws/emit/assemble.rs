@@ -55,7 +55,8 @@ pub fn with_sorted_bags<N, A>(
     let ty = value.ty.clone();
     let mut list = value;
     if element.has_bag() {
-        let (rows, row) = (function.add_variable("", ty.clone()), function.add_temporary("row", ty.element()));
+        let rows = function.add_variable("", ty.clone());
+        let row = function.add_temporary("row", ty.element());
         let mut body = Vec::new();
         let sorted = with_sorted_bags(function.read(row), element, function, &mut body);
         body.push(Stmt::append(rows, sorted));
@@ -246,7 +247,8 @@ impl Lowerer<'_, '_> {
         }
         let turn = self.set_aside(turn);
         let [first, second] = [&*rules.players[0], &*rules.players[1]];
-        let (mover, other) = (turn.clone().select(second, first), turn.select(first, second));
+        let mover = turn.clone().select(second, first);
+        let other = turn.select(first, second);
         if may_draw(rules) {
             return Ok(by_outcome(self.set_aside(value), [mover, other, "Draw".into()]));
         }
@@ -258,7 +260,8 @@ impl Lowerer<'_, '_> {
         let grundy = self.assembler.value_function(LawKind::Grundy)?;
         let mut part: Vec<Expr> = position.into_iter().map(|value| self.set_aside(value)).collect();
         let last = part[summed[0]].clone().len().op(Op::Sub, 1);
-        let (total, index) = (self.function.add_temporary("total", Ty::Int), self.function.add_variable("", Ty::Int));
+        let total = self.function.add_temporary("total", Ty::Int);
+        let index = self.function.add_variable("", Ty::Int);
         for &at in summed {
             part[at] = part[at].clone().at(self.function.read(index));
         }

@@ -27,7 +27,8 @@ pub fn laws_answer_inputs(program: &Arc<Program>, settings: &Settings) -> Result
     }
     let sampler = Sampler::of_input(program, &settings.budget);
     let mut runner = Runner::new(Solvers::new(program, settings));
-    let (mut odometer, mut rng) = (Odometer::default(), fastrand::Rng::with_seed(0));
+    let mut odometer = Odometer::default();
+    let mut rng = fastrand::Rng::with_seed(0);
     for round in 0..SAMPLES {
         let case = if round % 4 > 0 {
             sampler.next_in_order(&mut odometer)

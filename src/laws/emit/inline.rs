@@ -119,14 +119,16 @@ impl Inliner<'_> {
 
 fn inline_calls(unit: &mut Unit) {
     let reached = unit.reached_from(unit.main);
-    let (mut calls, mut recursive) = (vec![0; unit.functions.len()], unit.called_early());
+    let mut calls = vec![0; unit.functions.len()];
+    let mut recursive = unit.called_early();
     for callee in reached.iter().flat_map(|&function| unit.functions[function].callees()) {
         calls[callee] += 1;
     }
     for id in reached {
         let inliner = Inliner { unit, calls, recursive };
         let mut function = inliner.inlined(id);
-        (calls, recursive) = (inliner.calls, inliner.recursive);
+        calls = inliner.calls;
+        recursive = inliner.recursive;
         tidy(&mut function);
         unit.functions[id] = function;
     }

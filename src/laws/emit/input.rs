@@ -190,7 +190,8 @@ impl Main<'_, '_> {
                 self.lengths.insert(variable, said);
             }
             Field::Value(variable) => {
-                let (domain, len) = (self.domain(variable), self.length(variable)?);
+                let domain = self.domain(variable);
+                let len = self.length(variable)?;
                 self.prepare_rows(&domain)?;
                 let value = self.value(&domain, len, starts_line)?;
                 self.keep(variable, value);
@@ -200,7 +201,8 @@ impl Main<'_, '_> {
     }
 
     fn side_by_side(&mut self, variables: &[usize]) -> Result<()> {
-        let (mut len, mut columns) = (None, Vec::new());
+        let mut len = None;
+        let mut columns = Vec::new();
         for &variable in variables {
             let domain = self.domain(variable);
             len = len.or(self.length(variable)?);

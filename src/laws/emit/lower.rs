@@ -166,7 +166,8 @@ impl<'l, 'r> Lowerer<'l, 'r> {
             (ir::Stmt::Eval(expr), _) => return self.run(expr),
             (ir::Stmt::If(condition, then, otherwise), _) => {
                 let condition = self.number(condition)?;
-                let (body, otherwise) = (self.block(then)?, self.block(otherwise)?);
+                let body = self.block(then)?;
+                let otherwise = self.block(otherwise)?;
                 Stmt { action: Action::If, operands: vec![condition], body, otherwise }
             }
             (ir::Stmt::Loop(repeat), _) => match &repeat.counter {

@@ -97,7 +97,8 @@ impl Printer<'_> {
     }
 
     fn block(&mut self, body: &[Stmt]) {
-        let (scope, lines) = (self.declared.len(), self.lines.len());
+        let scope = self.declared.len();
+        let lines = self.lines.len();
         self.depth += 1;
         body.iter().for_each(|stmt| self.stmt(stmt));
         if self.language() == Python && self.lines.len() == lines {
@@ -131,7 +132,9 @@ impl Printer<'_> {
 
     fn declare(&mut self, variable: VariableId, value: &Expr, is_changed: bool) {
         self.declared.push(variable);
-        let (name, ty, value) = (self.name(variable), self.speller.ty(&value.ty), self.speller.owned(value));
+        let name = self.name(variable);
+        let ty = self.speller.ty(&value.ty);
+        let value = self.speller.owned(value);
         let binding = if is_changed { "let mut" } else { "let" };
         self.statement(&match self.language() {
             Python => format!("{name} = {}", value.text),
@@ -180,9 +183,11 @@ impl Printer<'_> {
     }
 
     fn edit(&mut self, variable: VariableId, edit: Edit, path: &[Expr], arguments: &[Expr]) -> String {
-        let (mut place, mut ty) = (self.name(variable), self.function().variables[variable].ty.clone());
+        let mut place = self.name(variable);
+        let mut ty = self.function().variables[variable].ty.clone();
         for index in path {
-            (place, ty) = (self.speller.element(&place, index), ty.element());
+            place = self.speller.element(&place, index);
+            ty = ty.element();
         }
         if ty == Ty::Text && self.language() == Python {
             return self.edit_python_text(&place, edit, arguments);
@@ -224,7 +229,8 @@ impl Printer<'_> {
     }
 
     fn rust_print(&mut self, pieces: &[Expr]) -> String {
-        let (mut format, mut arguments) = (String::new(), String::new());
+        let mut format = String::new();
+        let mut arguments = String::new();
         for piece in pieces {
             if let Node::Text(text) = &piece.node {
                 format += &self.speller.escaped(&text.replace('{', "{{").replace('}', "}}"));
@@ -248,12 +254,15 @@ impl Printer<'_> {
     }
 
     fn count_head(&mut self, counter: VariableId, stmt: &Stmt) -> String {
-        let (name, first, last) = (self.name(counter), &stmt.operands[0], &stmt.operands[1]);
+        let name = self.name(counter);
+        let first = &stmt.operands[0];
+        let last = &stmt.operands[1];
         let (end, is_included) = match (&last.node, &last.operands[..]) {
             (Node::Binary(Op::Sub), [end, one]) if one.node == Node::Number(1) => (end, false),
             _ => (last, true),
         };
-        let (from, to) = (self.speller.value(first), self.speller.value(end));
+        let from = self.speller.value(first);
+        let to = self.speller.value(end);
         match self.language() {
             Python => {
                 let mut beyond = end.clone().op(Op::Add, i64::from(is_included));
@@ -271,7 +280,8 @@ impl Printer<'_> {
                 )
             }
             Cpp => {
-                let (int, below) = (self.speller.helper("Int"), if is_included { "<=" } else { "<" });
+                let int = self.speller.helper("Int");
+                let below = if is_included { "<=" } else { "<" };
                 if end.is_plain() && end.as_variable().is_none_or(|own| Uses::of(own, &stmt.body).writes == 0) {
                     return format!("for ({int} {name} = {}; {name} {below} {}; {name}++)", from.text, to.text);
                 }
@@ -282,12 +292,15 @@ impl Printer<'_> {
     }
 
     fn each_head(&mut self, item: VariableId, list: &Expr) -> String {
-        let (name, is_number, code) = (self.name(item), list.ty.element() == Ty::Int, self.speller.value(list));
+        let name = self.name(item);
+        let is_number = list.ty.element() == Ty::Int;
+        let code = self.speller.value(list);
         match self.language() {
             Python => format!("for {name} in {}", code.text),
             Rust => format!("for {}{name} in {}.iter()", if is_number { "&" } else { "" }, code.at(Level::Atom)),
             Cpp => {
-                let (whole, element) = (self.speller.ty(&list.ty), self.speller.ty(&list.ty.element()));
+                let whole = self.speller.ty(&list.ty);
+                let element = self.speller.ty(&list.ty.element());
                 let declared = if is_number { element } else { format!("const {element}&") };
                 // A row of a temporary would be gone before the first round.
                 let may_dangle =
@@ -394,7 +407,8 @@ impl Printer<'_> {
     fn parameter(&mut self, parameter: VariableId) -> String {
         let ty = self.function().variables[parameter].ty.clone();
         let is_changed = Uses::of(parameter, &self.function().body).writes > 0;
-        let (name, own) = (self.name(parameter), self.speller.ty(&ty));
+        let name = self.name(parameter);
+        let own = self.speller.ty(&ty);
         match (self.language(), &ty) {
             (Python, _) => format!("{name}: {own}"),
             (Cpp, _) if ty == Ty::Int || is_changed => format!("{own} {name}"),
@@ -415,7 +429,8 @@ impl Printer<'_> {
             parameters.push("out: &mut impl Write".into());
         }
         let result = function.result.as_ref().map(|ty| self.speller.ty(ty));
-        let (name, parameters) = (&self.speller.function_names[id], parameters.join(", "));
+        let name = &self.speller.function_names[id];
+        let parameters = parameters.join(", ");
         match (self.language(), result) {
             (Python, result) => format!("def {name}({parameters}) -> {}", result.as_deref().unwrap_or("None")),
             (Cpp, None) if name == "main" => "int main()".into(),
@@ -436,7 +451,8 @@ impl Printer<'_> {
     }
 
     fn definition(&mut self, id: FunctionId, reserved: &Names) -> String {
-        let (signature, function) = (self.signature(id, reserved), &self.unit.functions[id]);
+        let signature = self.signature(id, reserved);
+        let function = &self.unit.functions[id];
         self.open(&signature);
         self.declared.clone_from(&function.parameters);
         self.depth += 1;
@@ -468,8 +484,10 @@ impl Printer<'_> {
 
 /// The source of `unit`, below a comment that says `heading`.
 pub fn source(unit: &Unit, language: Language, heading: &str) -> String {
-    let (ranges, library) = (Ranges::of(unit), Library::of(language));
-    let (reached, called_early) = (unit.reached_from(unit.main), unit.called_early());
+    let ranges = Ranges::of(unit);
+    let library = Library::of(language);
+    let reached = unit.reached_from(unit.main);
+    let called_early = unit.called_early();
     // Recursion gets a thread with a deep stack, where the language lets a program ask for one.
     let starts_thread = !called_early.is_empty() && language != Cpp;
     let mut reserved = Names::new(library.reserved());

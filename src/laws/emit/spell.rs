@@ -148,7 +148,8 @@ impl Speller<'_> {
             }
             (Node::Text(text), _) if is_literal_text(expr) => Code::atom(self.quoted(text)),
             (Node::If, _) if is_literal_text(expr) => {
-                let (then, otherwise) = (self.printable(&expr.operands[1]), self.printable(&expr.operands[2]));
+                let then = self.printable(&expr.operands[1]);
+                let otherwise = self.printable(&expr.operands[2]);
                 self.choice(&expr.operands[0], then, otherwise)
             }
             (_, Python) => self.value(expr),
@@ -331,7 +332,8 @@ impl Speller<'_> {
     /// The helper that does `op` safely, unless the plain operator does.
     pub fn checked(&self, expr: &Expr) -> Option<&'static str> {
         let Node::Binary(op) = expr.node else { return None };
-        let (a, b) = (self.range(&expr.operands[0]), self.range(&expr.operands[1]));
+        let a = self.range(&expr.operands[0]);
+        let b = self.range(&expr.operands[1]);
         let fits = self.range(expr).is_some_and(Interval::is_bounded);
         let is_natural = is_within(a, 0, Interval::ALL.high);
         let rounds_down = is_natural && is_within(b, 1, Interval::ALL.high);
@@ -353,13 +355,15 @@ impl Speller<'_> {
     }
 
     fn arithmetic(&mut self, expr: &Expr, op: Op) -> Code {
-        let (a, b) = (&expr.operands[0], &expr.operands[1]);
+        let a = &expr.operands[0];
+        let b = &expr.operands[1];
         if let Some(helper) = self.checked(expr) {
             return self.call_helper(helper, &expr.operands);
         }
         let (level, left, right) = match op {
             Op::Min | Op::Max => {
-                let (name, int) = (op.symbol(), self.ty(&Ty::Int));
+                let name = op.symbol();
+                let int = self.ty(&Ty::Int);
                 let function = self.pick(name.into(), format!("std::{name}<{int}>"), format!("{int}::{name}"));
                 return self.call(&function, &expr.operands);
             }
@@ -371,7 +375,8 @@ impl Speller<'_> {
             Op::And | Op::Or | Op::Xor if a.node == expr.node => (Level::Bits, Level::Bits, Level::Atom),
             _ => (Level::Bits, Level::Atom, Level::Atom),
         };
-        let (mut a, b) = (self.value(a), self.value(b));
+        let mut a = self.value(a);
+        let b = self.value(b);
         if b.is_narrow || matches!(op, Op::Shl | Op::Shr) {
             a = self.widened(a);
         }
@@ -410,7 +415,8 @@ impl Speller<'_> {
     fn python_builtin(&mut self, builtin: Builtin, expr: &Expr) -> Option<Code> {
         let operands = &expr.operands[..];
         let mut operand = |at: usize, level: Level| self.value(&operands[at]).at(level);
-        let (subject, any) = (Level::Atom, Level::Choice);
+        let subject = Level::Atom;
+        let any = Level::Choice;
         Some(Code::atom(match builtin {
             Builtin::Concat => {
                 return Some(Code::new(
@@ -450,7 +456,8 @@ impl Speller<'_> {
             (_, Python) if let Some(code) = self.python_builtin(builtin, expr) => code,
             (Builtin::Copy | Builtin::DeepCopy, Cpp | Rust) => self.value(&operands[0]),
             (Builtin::Find | Builtin::Count, Rust) => {
-                let (list, wanted) = (self.lent(&operands[0]), self.owned(&operands[1]).text);
+                let list = self.lent(&operands[0]);
+                let wanted = self.owned(&operands[1]).text;
                 Code::atom(format!("{}({list}, {wanted})", self.helper(builtin.name())))
             }
             _ => self.call_helper(builtin.name(), operands),
@@ -476,7 +483,8 @@ impl Speller<'_> {
             (Node::Variable(variable), _) => Code::atom(self.variable_names[*variable].clone()),
             (Node::Binary(op), _) => self.arithmetic(expr, *op),
             (Node::If, [condition, then, otherwise]) => {
-                let (then, otherwise) = (self.owned(then), self.owned(otherwise));
+                let then = self.owned(then);
+                let otherwise = self.owned(otherwise);
                 self.choice(condition, then, otherwise)
             }
             (Node::At, [list, index]) => {
@@ -493,7 +501,8 @@ impl Speller<'_> {
             (Node::Builtin(builtin), _) => self.builtin(*builtin, expr),
             (Node::Read(read, _), operands) => self.read(*read, operands),
             (Node::Fail(why), _) => {
-                let (fail, ty) = (self.helper("fail"), self.ty(&expr.ty));
+                let fail = self.helper("fail");
+                let ty = self.ty(&expr.ty);
                 let function = self.pick(fail.into(), format!("{fail}<{ty}>"), format!("{fail}::<{ty}>"));
                 Code::atom(format!("{function}({})", self.quoted(why)))
             }

@@ -63,7 +63,8 @@ struct Tidier<'t> {
 impl<'t> Tidier<'t> {
     fn new(function: &'t mut Function, body: &[Stmt]) -> Self {
         let count = function.variables.len();
-        let (mut is_edited, mut within_rounds) = (vec![false; count], vec![0; count]);
+        let mut is_edited = vec![false; count];
+        let mut within_rounds = vec![0; count];
         code::walk(body, &mut |stmt| {
             if let Action::Edit { variable, .. } = stmt.action {
                 is_edited[variable] = true;
@@ -137,7 +138,8 @@ impl<'t> Tidier<'t> {
 
     /// Whether the value of a temporary can go where it is read: a name or a constant anywhere, else only once and at once.
     fn can_forward(&self, body: &[Stmt], at: usize, variable: VariableId) -> bool {
-        let (value, rest) = (&body[at].operands[0], &body[at + 1..]);
+        let value = &body[at].operands[0];
+        let rest = &body[at + 1..];
         let uses = self.uses[variable];
         if !self.is_temporary(variable) || uses.writes != 1 || Uses::of(variable, rest).reads != uses.reads {
             return false;
@@ -185,7 +187,8 @@ impl<'t> Tidier<'t> {
         if stmt.operands != [0.into(), list.clone().len().op(Op::Sub, 1)] || Uses::of(variable, &stmt.body).writes > 0 {
             return;
         }
-        let (mut element, mut items) = (list.clone().at(self.function.read(counter)), list.clone());
+        let mut element = list.clone().at(self.function.read(counter));
+        let mut items = list.clone();
         if list.ty == Ty::Text {
             element = Expr::builtin(Builtin::Character, [element], Ty::Text);
             items = Expr::builtin(Builtin::Characters, [list], Ty::list(Ty::Text));

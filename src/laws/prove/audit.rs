@@ -382,7 +382,8 @@ mod tests {
 
     /// Audits the encoding of one text as if it were that of another.
     fn audit_as(encoded: &str, real: &str) -> Option<String> {
-        let (budget, fixed) = (Budget::default(), vec![None]);
+        let budget = Budget::default();
+        let fixed = vec![None];
         let Ok(mut encoding) = Encoding::new(Symbolic::new(&rules(encoded), &budget).unwrap(), &fixed) else {
             panic!("cannot encode {encoded}")
         };

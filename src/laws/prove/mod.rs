@@ -115,7 +115,8 @@ impl Prover<'_> {
         if self.encoding.always_ends(self.z3)? {
             return Ok(Progress::Certain);
         }
-        let (rules, words) = (&self.program.rules, self.encoding.state_words());
+        let rules = &self.program.rules;
+        let words = self.encoding.state_words();
         let is_plain = !rules.scored
             && !rules.splits
             && !self.assumptions.step
@@ -150,7 +151,8 @@ pub fn prove(
     z3: &mut Z3,
     budget: &Budget,
 ) -> Result<Vec<Verdict>> {
-    let (mut tester, rules) = (Tester::new(program, budget), &program.rules);
+    let mut tester = Tester::new(program, budget);
+    let rules = &program.rules;
     if by_search {
         tester.fixed = fixed.clone();
         tester.test_small()?;

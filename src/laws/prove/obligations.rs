@@ -64,7 +64,8 @@ fn one_step(
     turn: usize,
 ) -> Result<Valued, Unsupported> {
     let (step, inner) = (symbolic.rules_at(state, turn)?, Assumptions { step: false, ..assumptions.clone() });
-    let (mut unknown, mut reached) = (Vec::new(), [Vec::new(), Vec::new(), Vec::new()]);
+    let mut unknown = Vec::new();
+    let mut reached = [Vec::new(), Vec::new(), Vec::new()];
     for family in &step.families {
         let offer = symbolic
             .offer(family, kind, turn, &mut |symbolic, kind, state, turn| value(symbolic, &inner, kind, state, turn))?;
@@ -79,11 +80,13 @@ fn one_step(
     }
     let [ended, stuck] = [step.endings.value, step.endings.stuck_value].map(|value| symbolic.ending_value(value, kind));
     let terms = &mut symbolic.terms;
-    let ([moves, holds, wins], unknown, lose) =
-        (reached.map(|reached| terms.any(reached)), terms.any(unknown), terms.constant(LOSE));
+    let [moves, holds, wins] = reached.map(|reached| terms.any(reached));
+    let unknown = terms.any(unknown);
+    let lose = terms.constant(LOSE);
     let unwon = terms.select(holds, Term::FALSE, lose);
     let best = terms.select(wins, Term::TRUE, unwon);
-    let (played, open) = (terms.select(step.endings.over, ended, best), terms.and_not(unknown, step.endings.over));
+    let played = terms.select(step.endings.over, ended, best);
+    let open = terms.and_not(unknown, step.endings.over);
     Ok(Valued { known: terms.not(open), value: terms.select(moves, played, stuck) })
 }
 
@@ -127,8 +130,10 @@ impl Encoding {
     /// The params in `fixed` are constants, and the others free.
     pub fn new(mut symbolic: Symbolic, fixed: &Case) -> Shown<Self> {
         let rules = symbolic.rules.clone();
-        let (read, mut symbols, mut free, mut typed) =
-            (rules.params_behind(rules.game_globals()), Vec::new(), Vec::new(), Vec::new());
+        let read = rules.params_behind(rules.game_globals());
+        let mut symbols = Vec::new();
+        let mut free = Vec::new();
+        let mut typed = Vec::new();
         let mut encode = || {
             for (index, variable) in rules.variables.iter().enumerate() {
                 symbols.push(match &fixed[index] {
@@ -169,7 +174,8 @@ impl Encoding {
 
     /// The params, with `state` in place of the state, at a model of the free variables and `more`.
     fn case(&self, state: &[Sym], more: &[Term], model: &[i128]) -> Shown<Case> {
-        let (rules, inputs) = (&self.symbolic.rules, [&self.free[..], more].concat());
+        let rules = &self.symbolic.rules;
+        let inputs = [&self.free[..], more].concat();
         let too_large = || Obstacle::Unknown("it fails only beyond 64 bits, if at all".into());
         let point: Vec<i64> =
             model.iter().map(|&value| i64::try_from(value).map_err(|_| too_large())).collect::<Shown<_>>()?;
@@ -230,7 +236,8 @@ impl Encoding {
             let terms = &mut self.symbolic.terms;
             let [before, after] = [self.free.clone(), family.next()]
                 .map(|words| words.into_iter().map(|word| terms.inside(word, Interval::WORD)).collect::<Vec<_>>());
-            let (before, after) = (terms.all(before), terms.all(after));
+            let before = terms.all(before);
+            let after = terms.all(after);
             let leaves = [terms.and_not(before, after), family.legal, self.playing(turn)];
             self.never(z3, &leaves, turn, "").map_err(|obstacle| match obstacle {
                 Obstacle::OutOfTime | Obstacle::Error(_) => obstacle,
@@ -249,9 +256,12 @@ impl Encoding {
     }
 
     fn claimed(&mut self, z3: &mut Z3, law: usize, assumptions: &Assumptions) -> Shown<Vec<Claimed>> {
-        let (rules, mut all) = (self.symbolic.rules.clone(), Vec::new());
+        let rules = self.symbolic.rules.clone();
+        let mut all = Vec::new();
         for turn in 0..self.steps.len() {
-            let (kind, start, playing) = (rules.laws[law].kind, self.symbolic.faults.len(), self.playing(turn));
+            let kind = rules.laws[law].kind;
+            let start = self.symbolic.faults.len();
+            let playing = self.playing(turn);
             let claim = self.symbolic.claim(law, &self.state, turn).map_err(|why| unsupported(&rules, &why))?;
             let faults = self.symbolic.faults_since(start, playing);
             let fault = self.symbolic.terms.any(faults.iter().map(|fault| fault.0));
@@ -297,7 +307,8 @@ impl Encoding {
             let good = good(self, family, offer.value)?;
             options.push(Candidates { open: family.open.clone(), good: self.symbolic.terms.and(family.legal, good) });
         }
-        let (needed, free) = (self.symbolic.terms.and(claimed.scope, needed), [&self.free[..], more].concat());
+        let needed = self.symbolic.terms.and(claimed.scope, needed);
+        let free = [&self.free[..], more].concat();
         let answer = find_lack(z3, &mut self.symbolic.terms, &free, needed, &options)?;
         self.judge(answer, claimed.turn, "no move gives the value that the law claims")
     }
@@ -325,7 +336,8 @@ impl Encoding {
         for (family, offer) in &claimed.offers {
             let terms = &mut self.symbolic.terms;
             let unknown = terms.and_not(family.legal, offer.known);
-            let (unknown, choices) = (terms.and(claimed.scope, unknown), family.variables());
+            let unknown = terms.and(claimed.scope, unknown);
+            let choices = family.variables();
             match check_exactly(z3, terms, unknown, &[&self.free[..], &choices].concat())? {
                 Answer::Sat(model) if !family.split => {
                     let turn = family.next_turn(claimed.turn, self.steps.len() == 1);
@@ -345,12 +357,13 @@ impl Encoding {
         let all = self.claimed(z3, law, assumptions)?;
         all.iter().try_for_each(|claimed| self.is_closed(z3, claimed))?;
         for claimed in &all {
-            let (value, stuck_value) =
-                (claimed.value, self.symbolic.ending_value(self.steps[claimed.turn].endings.stuck_value, claimed.kind));
+            let value = claimed.value;
+            let stuck_value = self.symbolic.ending_value(self.steps[claimed.turn].endings.stuck_value, claimed.kind);
             if claimed.kind == LawKind::Grundy {
                 let terms = &mut self.symbolic.terms;
                 let lower = terms.variable(Interval::new(0, terms.range(value).high.max(0)));
-                let (negative, is_lower) = (terms.op_const(Op::Lt, value, 0), terms.op(Op::Lt, lower, value));
+                let negative = terms.op_const(Op::Lt, value, 0);
+                let is_lower = terms.op(Op::Lt, lower, value);
                 self.never(z3, &[claimed.scope, negative], claimed.turn, "the law gives a negative value")?;
                 self.no_move(z3, claimed, &mut |this, _, offer| Ok(this.symbolic.terms.op(Op::Eq, offer, value)))?;
                 self.some_move(z3, claimed, is_lower, &[lower], &mut |this, _, offer| {
@@ -365,11 +378,11 @@ impl Encoding {
             let legal = terms.any(claimed.offers.iter().map(|offer| offer.0.legal));
             let choices: Vec<Term> =
                 terms.variables_in(&[legal]).into_iter().filter(|variable| !self.free.contains(variable)).collect();
-            let (differs, is_loss) = (
-                terms.op(Op::Ne, value, stuck_value),
-                if claimed.kind == LawKind::Outcome { terms.op_const(Op::Eq, value, LOSE) } else { Term::FALSE },
-            );
-            let (same, must_attain) = (terms.not(differs), terms.and_not(legal, is_loss));
+            let differs = terms.op(Op::Ne, value, stuck_value);
+            let is_loss =
+                if claimed.kind == LawKind::Outcome { terms.op_const(Op::Eq, value, LOSE) } else { Term::FALSE };
+            let same = terms.not(differs);
+            let must_attain = terms.and_not(legal, is_loss);
             let must_attain = terms.and(must_attain, same);
             let mut attains =
                 |this: &mut Self, _: &Family, offer: Term| Ok(this.symbolic.terms.op(Op::Ge, offer, value));
@@ -397,7 +410,8 @@ impl Encoding {
         let params: Vec<Term> = self.free.iter().copied().filter(|variable| !own.contains(variable)).collect();
         let mut moves = Vec::new();
         for (turn, family) in self.families() {
-            let (playing, next_turn) = (self.playing(turn), family.next_turn(turn, self.steps.len() == 1));
+            let playing = self.playing(turn);
+            let next_turn = family.next_turn(turn, self.steps.len() == 1);
             let words = |state: Vec<Term>, turn: usize| {
                 [state, params.clone(), vec![[Term::FALSE, Term::TRUE][turn], Term::TRUE]].concat()
             };
@@ -406,8 +420,9 @@ impl Encoding {
                 (made, words(own.clone(), turn), words(part.iter().flat_map(Sym::leaves).collect(), next_turn))
             }));
         }
-        let (count, mut learner, mut lessons) =
-            (own.len() + params.len() + 2, crate::symbolic::Terms::default(), Vec::new());
+        let count = own.len() + params.len() + 2;
+        let mut learner = crate::symbolic::Terms::default();
+        let mut lessons = Vec::new();
         let unknowns: Vec<Term> = (0..count)
             .map(|at| learner.variable(if at + 1 < count { Interval::new(-64, 64) } else { Interval::ALL }))
             .collect();
@@ -415,7 +430,8 @@ impl Encoding {
         let time = z3.question_time() / 4;
         for _ in 0..60 {
             let terms = &mut self.symbolic.terms;
-            let (mut failures, mut shown) = (Vec::new(), Vec::new());
+            let mut failures = Vec::new();
+            let mut shown = Vec::new();
             for (made, before, after) in &moves {
                 let [before_rank, after_rank] =
                     [before, after].map(|words| terms.sum(0, words.iter().copied().zip(weights.iter().copied())));
@@ -469,7 +485,8 @@ impl Encoding {
         for claimed in &self.claimed(z3, law, assumptions)? {
             let falls = |this: &mut Self, family: &Family| {
                 let turn = family.next_turn(claimed.turn, this.steps.len() == 1);
-                let (next, position) = (rank(this, family.next()), this.symbolic.position(&family.parts[0], turn));
+                let next = rank(this, family.next());
+                let position = this.symbolic.position(&family.parts[0], turn);
                 let over =
                     this.symbolic.endings(&position).map_err(|why| unsupported(&this.symbolic.rules, &why))?.over;
                 let lower = this.symbolic.terms.op(Op::Lt, next, own);
@@ -515,7 +532,8 @@ fn symbol(
 ) -> Result<Sym, Unsupported> {
     let mut words =
         |bound: Option<&Expr>| bound.map(|bound| symbolic.constant_expr(bound).map(|value| value.leaves())).transpose();
-    let (mut bounds, mut letters) = ([None, None], None);
+    let mut bounds = [None, None];
+    let mut letters = None;
     match domain {
         Domain::Int { low, high } => {
             bounds = [words(low.as_ref())?, words(high.as_ref())?]
@@ -544,8 +562,8 @@ fn symbol(
         span: variable.span,
         what: format!("`{}`, whose length is not a small constant", variable.name),
     })?;
-    let (mut items, code) =
-        (Vec::<Sym>::new(), Domain::Int { low: Some(0.into()), high: Some((char::MAX as i64).into()) });
+    let mut items = Vec::<Sym>::new();
+    let code = Domain::Int { low: Some(0.into()), high: Some((char::MAX as i64).into()) };
     for _ in 0..len {
         let item = symbol(
             symbolic,

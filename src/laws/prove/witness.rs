@@ -35,7 +35,8 @@ fn variables(option: &Candidates) -> Vec<Term> {
 }
 
 fn pool(terms: &mut Terms, free: &[Term], needed: Term, options: &[&Candidates]) -> Vec<Term> {
-    let (mut pool, mut moduli) = (vec![Term::FALSE], Vec::new());
+    let mut pool = vec![Term::FALSE];
+    let mut moduli = Vec::new();
     let roots: Vec<Term> = options
         .iter()
         .flat_map(|option| option.open.iter().map(|choice| choice.to).chain([option.good]))
@@ -46,7 +47,8 @@ fn pool(terms: &mut Terms, free: &[Term], needed: Term, options: &[&Candidates])
         .into_iter()
         .filter(|&term| matches!(terms.kind(term), Kind::Binary(..) | Kind::Apply(..)))
         .collect();
-    let (mut own, mut xors) = (free.to_vec(), Vec::new());
+    let mut own = free.to_vec();
+    let mut xors = Vec::new();
     for term in inner {
         if let Kind::Binary(Op::Mod, _, modulus) = *terms.kind(term)
             && !moduli.contains(&modulus)
@@ -103,8 +105,9 @@ impl Search<'_> {
     fn good_moves(&mut self, point: &[i64]) -> Vec<(usize, Vec<i64>)> {
         let mut found = Vec::new();
         for (index, option) in self.options.clone().into_iter().enumerate() {
-            let (good, most, before) =
-                (self.holds(option), 4000f64.powf(1.0 / option.open.len() as f64) as i64, found.len());
+            let good = self.holds(option);
+            let most = 4000f64.powf(1.0 / option.open.len() as f64) as i64;
+            let before = found.len();
             let mut points = vec![point.to_vec()];
             for (depth, choice) in option.open.iter().enumerate() {
                 let bounds = Tape::new(
@@ -113,7 +116,8 @@ impl Search<'_> {
                     &[choice.from, choice.to],
                 );
                 let extend = |point: &Vec<i64>| {
-                    let (ends, point) = (bounds.at(point), point.clone());
+                    let ends = bounds.at(point);
+                    let point = point.clone();
                     (ends[0]..=ends[1].min(ends[0].saturating_add(most)))
                         .map(move |value| [&point[..], &[value]].concat())
                 };
@@ -139,7 +143,8 @@ impl Search<'_> {
             (pool.at(point), self.samples.iter().take(48).map(|sample| pool.at(sample)).collect());
         let mut best = None;
         for (index, chosen) in moves {
-            let (option, mut slots) = (self.options[index], Vec::new());
+            let option = self.options[index];
+            let mut slots = Vec::new();
             let (good, ranges): (_, Vec<Interval>) =
                 (self.holds(option), variables(option).iter().map(|&choice| self.terms.range(choice)).collect());
             let mut score = |picks: &[usize]| {
@@ -216,7 +221,8 @@ pub fn find_lack(
     if open.is_empty() {
         return super::check_exactly(z3, terms, needed, free);
     }
-    let (is_needed, mut rng) = (Tape::new(terms, free, &[needed]), fastrand::Rng::with_seed(0));
+    let is_needed = Tape::new(terms, free, &[needed]);
+    let mut rng = fastrand::Rng::with_seed(0);
     let mut draw = |range: Interval, reach: i128| {
         let near = Interval::point(0.clamp(range.low, range.high.max(range.low)));
         rng.i128((near.low - reach).max(range.low)..=(near.low + reach).min(range.high.max(range.low))) as i64

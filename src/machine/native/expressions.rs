@@ -81,13 +81,15 @@ impl<'r> Translator<'r, '_> {
                 }
             }),
             Node::Binary(op, pair) => {
-                let (a, b) = (self.expr(&pair[0])?, self.expr(&pair[1])?);
+                let a = self.expr(&pair[0])?;
+                let b = self.expr(&pair[1])?;
                 Some(self.binary(expr, *op, a, b))
             }
             Node::If(parts) => self.choice(parts),
             Node::Len(list) => self.expr(list).map(|list| self.len(list)),
             Node::At(pair) => {
-                let (list, index) = (self.expr(&pair[0])?, self.expr(&pair[1])?);
+                let list = self.expr(&pair[0])?;
+                let index = self.expr(&pair[1])?;
                 let words = self.constant_words(list).unwrap_or_default();
                 let reached = index.range.meet(Interval::new(0, words.len() as i64 - 1));
                 let reached = if (1..4096).contains(&reached.len()) {
@@ -158,14 +160,17 @@ impl<'r> Translator<'r, '_> {
 
     fn choice(&mut self, [condition, then, otherwise]: &'r [Expr; 3]) -> Option<Known> {
         if then.is_plain() && otherwise.is_plain() {
-            let (holds, a, b) = (self.expr(condition)?, self.expr(then)?, self.expr(otherwise)?);
+            let holds = self.expr(condition)?;
+            let a = self.expr(then)?;
+            let b = self.expr(otherwise)?;
             let chosen = holds.range.as_point().map(|holds| if holds != 0 { a } else { b });
             return Some(chosen.unwrap_or_else(|| Known {
                 value: self.builder.ins().select(holds.value, a.value, b.value),
                 range: a.range.join(b.range),
             }));
         }
-        let (result, mut end) = (self.new_variable(), self.label());
+        let result = self.new_variable();
+        let mut end = self.label();
         for (label, branch) in self.fork(condition).into_iter().zip([then, otherwise]) {
             if let Some(value) = self.enter(label, result + 1).and_then(|()| self.expr(branch)) {
                 self.set(result, value);
@@ -179,7 +184,8 @@ impl<'r> Translator<'r, '_> {
 
     /// Branches, and returns where control goes if `condition` holds and if it fails.
     pub fn fork(&mut self, condition: &'r Expr) -> [Label; 2] {
-        let (mut yes, mut no) = (self.label(), self.label());
+        let mut yes = self.label();
+        let mut no = self.label();
         self.branch(condition, &mut yes, &mut no);
         [yes, no]
     }
@@ -234,8 +240,11 @@ impl<'r> Translator<'r, '_> {
     }
 
     fn binary(&mut self, expr: &Expr, op: Op, a: Known, b: Known) -> Known {
-        let (range, x, y) = (a.range.apply(op, b.range), a.value, b.value);
-        let (fits, small_count) = (range.within(Interval::WORD), b.range.within(Interval::new(0, 63)));
+        let range = a.range.apply(op, b.range);
+        let x = a.value;
+        let y = b.value;
+        let fits = range.within(Interval::WORD);
+        let small_count = b.range.within(Interval::new(0, 63));
         let ins = self.builder.ins();
         let value = match op {
             Op::Add if fits => ins.iadd(x, y),
@@ -324,7 +333,8 @@ impl<'r> Translator<'r, '_> {
                     Prim::Abs => (self.builder.ins().iabs(n.value), n.range.abs()),
                     Prim::Popcount => (self.builder.ins().popcnt(n.value), bits),
                     _ => {
-                        let (width, zeros) = (self.constant(64).value, self.builder.ins().clz(n.value));
+                        let width = self.constant(64).value;
+                        let zeros = self.builder.ins().clz(n.value);
                         (self.builder.ins().isub(width, zeros), bits)
                     }
                 }

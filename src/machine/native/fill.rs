@@ -41,7 +41,8 @@ impl<'r> Translator<'r, '_> {
     pub fn walk(&mut self, walk: &'r Walk, fold: Fold, arguments: Value) {
         let count = walk.axes.len();
         let variables: Vec<Variable> = (0..count + 2).map(|_| self.builder.declare_var(I64)).collect();
-        let (left, best) = (variables[count], variables[count + 1]);
+        let left = variables[count];
+        let best = variables[count + 1];
         for (at, &variable) in variables[..=count].iter().enumerate() {
             let value = self.load(arguments, 8 * at);
             self.builder.def_var(variable, value);
@@ -69,7 +70,8 @@ impl<'r> Translator<'r, '_> {
         self.leave_for(stop, is_done);
         for leg in walk.legs.iter().filter(|leg| leg.len() > 1) {
             let word = position[leg.word].value;
-            let (stepped, has_more) = (self.plus(word, leg.step()), self.compare(IntCC::NotEqual, word, leg.last));
+            let stepped = self.plus(word, leg.step());
+            let has_more = self.compare(IntCC::NotEqual, word, leg.last);
             self.builder.def_var(variables[leg.word], stepped);
             self.leave_for(head, has_more);
             let first = self.constant(leg.first).value;
@@ -135,7 +137,9 @@ impl<'r> Translator<'r, '_> {
     }
 
     fn mex(&mut self, filling: &Filling) -> Value {
-        let (mex, head, start) = (self.builder.declare_var(I64), self.builder.create_block(), self.constant(-1).value);
+        let mex = self.builder.declare_var(I64);
+        let head = self.builder.create_block();
+        let start = self.constant(-1).value;
         self.builder.def_var(mex, start);
         self.builder.ins().jump(head, &[]);
         self.builder.switch_to_block(head);
@@ -158,10 +162,12 @@ impl<'r> Translator<'r, '_> {
             }
             _ => self.signum(value),
         };
-        let (byte, address) = (self.plus(outcome, DRAWN.into()), self.builder.ins().iadd(filling.bytes, own));
+        let byte = self.plus(outcome, DRAWN.into());
+        let address = self.builder.ins().iadd(filling.bytes, own);
         self.builder.ins().istore8(MemFlagsData::trusted(), byte, address, 0);
         if !matches!(filling.fold, Fold::Outcome { .. }) {
-            let (address, cell) = (self.word_address(filling.values, own), self.flipped(value));
+            let address = self.word_address(filling.values, own);
+            let cell = self.flipped(value);
             self.store(address, 0, cell);
         }
     }
@@ -188,7 +194,8 @@ impl<'r> Translator<'r, '_> {
         let offset = |sum: i64, axis: &Axis| sum.wrapping_sub(axis.low.wrapping_mul(axis.stride as i64));
         let mut place = self.constant(walk.axes.iter().fold(0, offset)).value;
         for (axis, &word) in walk.axes.iter().zip(position) {
-            let (word, stride) = (self.stop_unless(stop, word, axis.range()), self.constant(axis.stride as i64));
+            let word = self.stop_unless(stop, word, axis.range());
+            let stride = self.constant(axis.stride as i64);
             let offset = self.builder.ins().imul(word, stride.value);
             place = self.builder.ins().iadd(place, offset);
         }
@@ -228,7 +235,8 @@ impl<'r> Translator<'r, '_> {
             value = self.builder.ins().bxor(value, own);
         }
         if filling.fold == Fold::Grundy {
-            let (most, any) = (self.constant(STAMPED).value, self.constant(0).value);
+            let most = self.constant(STAMPED).value;
+            let any = self.constant(0).value;
             let value = self.builder.ins().umin(value, most);
             let address = self.word_address(filling.stamps, value);
             self.store(address, 0, filling.stamp);
@@ -246,7 +254,8 @@ impl<'r> Translator<'r, '_> {
         let best = self.builder.ins().smax(before, offer);
         self.builder.def_var(filling.best, best);
         if filling.fold == (Fold::Outcome { stops_at_win: true }) {
-            let (wins, moves) = (self.compare(IntCC::Equal, offer, 1), self.frames.last_mut()?);
+            let wins = self.compare(IntCC::Equal, offer, 1);
+            let moves = self.frames.last_mut()?;
             moves.exit.arrive(&self.ranges);
             let exit = moves.exit.block;
             self.leave_for(exit, wins);

@@ -121,7 +121,8 @@ unsafe extern "C" fn serve(runtime: *mut Runtime, service: *const Service, opera
     };
     refresh(runtime);
     result.unwrap_or_else(|error| {
-        (runtime.registers.failed, runtime.registers.error) = (1, Some(error));
+        runtime.registers.failed = 1;
+        runtime.registers.error = Some(error);
         0
     })
 }
@@ -181,7 +182,8 @@ impl<'w> Filler<'w> {
     pub(super) fn new(instance: &Instance, walk: &'w Walk, fold: Fold) -> Option<Self> {
         let code = compile_as(&instance.rules, instance.rules.entries.expand, Some(instance), Some((walk, fold)))?;
         let stamps = vec![0; if fold == Fold::Grundy { fill::STAMPED.to_index() + 2 } else { 0 }];
-        let (has_values, arguments) = (!matches!(fold, Fold::Outcome { .. }), vec![0; code.arity]);
+        let has_values = !matches!(fold, Fold::Outcome { .. });
+        let arguments = vec![0; code.arity];
         Some(Self { code, walk, has_values, arguments, stamps })
     }
 

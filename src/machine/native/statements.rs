@@ -58,7 +58,8 @@ impl<'r> Translator<'r, '_> {
                 None
             }
             Stmt::Return(value) => {
-                let (value, mut frame) = (self.expr(value)?, self.frames.pop()?);
+                let value = self.expr(value)?;
+                let mut frame = self.frames.pop()?;
                 self.set(frame.base, value);
                 self.jump::<()>(&mut frame.exit);
                 self.frames.push(frame);
@@ -129,7 +130,8 @@ impl<'r> Translator<'r, '_> {
     }
 
     fn emit(&mut self, emit: &'r Emit) -> Option<()> {
-        let (again, gain) = (self.expr(&emit.again)?, self.expr(&emit.gain)?);
+        let again = self.expr(&emit.again)?;
+        let gain = self.expr(&emit.gain)?;
         let parts: Option<Vec<Vec<Known>>> = match self.plain_parts(emit) {
             Some(parts) if emit.split => Some(parts.iter().map(|part| self.part(part)).collect::<Option<_>>()?),
             Some(words) => Some(vec![self.exprs(words)?]),
@@ -150,9 +152,10 @@ impl<'r> Translator<'r, '_> {
             operands.extend(emit.split.then(|| self.constant(part.len() as i64).value));
             operands.extend(values(&part));
         }
-        let (length, len) = (operands.len() as i64, self.load(self.runtime, offset_of!(Runtime, moves.len)));
-        let (end, capacity) =
-            (self.plus(len, length), self.load(self.runtime, offset_of!(Runtime, registers.moves_capacity)));
+        let length = operands.len() as i64;
+        let len = self.load(self.runtime, offset_of!(Runtime, moves.len));
+        let end = self.plus(len, length);
+        let capacity = self.load(self.runtime, offset_of!(Runtime, registers.moves_capacity));
         let full = self.builder.ins().icmp(IntCC::UnsignedGreaterThan, end, capacity);
         self.rarely(full, |this| {
             this.serve(Service::Push { split: emit.split }, &operands);
@@ -185,7 +188,8 @@ impl<'r> Translator<'r, '_> {
             }
             None => None,
         };
-        let (count, labels) = (self.variables.len(), [self.label(), self.label()]);
+        let count = self.variables.len();
+        let labels = [self.label(), self.label()];
         self.loops.push(labels);
         let mut size = 0;
         ir::walk(&repeat.body, &mut |_| size += 1);
@@ -218,8 +222,9 @@ impl<'r> Translator<'r, '_> {
     fn rolled(&mut self, repeat: &'r Loop, counter: Option<(usize, Known, Known)>, count: usize) -> Option<()> {
         let is_choice = repeat.counter.as_ref().is_some_and(|counter| counter.is_choice);
         let rounds = if is_choice && self.filling.is_some() { LONG_STRETCH } else { STRETCH };
-        let (at, collect_at, stretch) =
-            (self.builder.declare_var(I64), self.builder.declare_var(I64), self.constant(rounds).value);
+        let at = self.builder.declare_var(I64);
+        let collect_at = self.builder.declare_var(I64);
+        let stretch = self.constant(rounds).value;
         if let (Some((_, from, to)), Some(declared)) = (counter, &repeat.counter) {
             let empty = self.builder.ins().icmp(IntCC::SignedGreaterThan, from.value, to.value);
             self.break_if(empty)?;
@@ -280,8 +285,8 @@ impl<'r> Translator<'r, '_> {
     }
 
     fn collect(&mut self, survivors: &[LocalId], mark: Value, collect_at: Variable) {
-        let (top, threshold) =
-            (self.load(self.runtime, offset_of!(Runtime, heap.top)), self.builder.use_var(collect_at));
+        let top = self.load(self.runtime, offset_of!(Runtime, heap.top));
+        let threshold = self.builder.use_var(collect_at);
         let due = self.builder.ins().icmp(IntCC::SignedGreaterThan, top, threshold);
         self.rarely(due, |this| {
             let function = this.frames.last()?.function;

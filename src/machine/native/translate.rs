@@ -100,16 +100,20 @@ pub fn define(
     walk: Option<(&Walk, Fold)>,
 ) -> Result<(FuncId, Vec<Box<Service>>), Box<ModuleError>> {
     let first = module.declare_anonymous_function(&signature(module, 2))?;
-    let (mut unit, mut done) = (Unit { declared: vec![(entry, first)], ..Unit::default() }, 0);
+    let mut unit = Unit { declared: vec![(entry, first)], ..Unit::default() };
+    let mut done = 0;
     while let Some(&(function, id)) = unit.declared.get(done) {
-        let (mut context, mut scratch, config) =
-            (module.make_context(), FunctionBuilderContext::new(), module.target_config());
+        let mut context = module.make_context();
+        let mut scratch = FunctionBuilderContext::new();
+        let config = module.target_config();
         context.func.signature = signature(module, 2);
         let mut builder = FunctionBuilder::new(&mut context.func, &mut scratch);
-        let (start, failure) = (builder.create_block(), builder.create_block());
+        let start = builder.create_block();
+        let failure = builder.create_block();
         builder.append_block_params_for_function_params(start);
         builder.switch_to_block(start);
-        let (runtime, arguments) = (builder.block_params(start)[0], builder.block_params(start)[1]);
+        let runtime = builder.block_params(start)[0];
+        let arguments = builder.block_params(start)[1];
         let serve = builder.import_signature(signature(module, 4));
         let operands = builder.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 8, 3));
         let (variables, ranges, frames, loops, attempts, filling, allocations) = Default::default();
@@ -251,7 +255,8 @@ impl Translator<'_, '_> {
 
     /// Emits `rare` out of line, for where `condition` holds; after it, control comes back here.
     pub fn rarely(&mut self, condition: Value, rare: impl FnOnce(&mut Self) -> Option<()>) {
-        let (aside, next) = (self.builder.create_block(), self.builder.create_block());
+        let aside = self.builder.create_block();
+        let next = self.builder.create_block();
         self.builder.set_cold_block(aside);
         self.builder.ins().brif(condition, aside, &[], next, &[]);
         self.builder.switch_to_block(aside);
@@ -273,7 +278,8 @@ impl Translator<'_, '_> {
     }
 
     fn serve_unchecked(&mut self, service: Service, operands: &[Value]) -> Value {
-        let (service, address) = (Box::new(service), self.pass(operands));
+        let service = Box::new(service);
+        let address = self.pass(operands);
         let [callee, pointer, count] =
             [serve as *const () as usize, std::ptr::from_ref(&*service).expose_provenance(), operands.len()];
         let [callee, pointer, count] = [callee, pointer, count].map(|number| self.constant(number as i64).value);
@@ -329,7 +335,9 @@ impl Translator<'_, '_> {
     }
 
     pub fn inline(&mut self, id: FunctionId, arguments: &[Known]) -> Option<Known> {
-        let (function, base, zero) = (&self.rules.functions[id], self.new_variable(), self.constant(0));
+        let function = &self.rules.functions[id];
+        let base = self.new_variable();
+        let zero = self.constant(0);
         self.set(base, zero);
         for local in 0..function.locals.len() {
             let variable = self.new_variable();

@@ -152,7 +152,10 @@ impl Search {
 
     fn enter(&mut self, graph: &mut impl Graph, id: Id) -> Result<()> {
         self.store.position(id, &mut self.words);
-        let (goal, start, mut best, mut moves) = (self.goal, self.edges.len(), i64::MIN, self.words.len() / 8);
+        let goal = self.goal;
+        let start = self.edges.len();
+        let mut best = i64::MIN;
+        let mut moves = self.words.len() / 8;
         if let Some(value) = graph.open(&self.words, goal)? {
             self.store.set(id, if goal == Goal::Score { goal.offer(value, true, 0)? } else { value });
             return self.account(moves);

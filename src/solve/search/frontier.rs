@@ -37,7 +37,8 @@ impl Listing {
         self.lookups.restart(store);
         for &id in ids {
             store.position(id, &mut self.words);
-            let (value, start) = (graph.open(&self.words, goal)?, self.again.len());
+            let value = graph.open(&self.words, goal)?;
+            let start = self.again.len();
             for successor in graph.successors().take_while(|_| value.is_none()) {
                 let mut push = |position: &[i64]| {
                     self.lookups.push(position);
@@ -75,7 +76,8 @@ impl<'g, G: Graph> Frontier<'g, G> {
     /// The listings of some of the first positions in `waiting`, in order.
     pub fn open(&mut self, store: &Store, waiting: &[Id]) -> Result<&mut [Listing]> {
         let size = self.listings.first().map_or(0, |last| last.lookups.size());
-        let (threads, goal) = (if self.budget.is_bounded() { 1 } else { self.budget.threads() }, self.goal);
+        let threads = if self.budget.is_bounded() { 1 } else { self.budget.threads() };
+        let goal = self.goal;
         let is_shared = threads > 1 && size > RUN_SIZE / 4 && waiting.len() >= self.share;
         if is_shared && self.helpers.is_none() {
             self.helpers = Some((0..threads).map_while(|_| self.graph.helper(goal)).collect::<Result<_>>()?);
@@ -113,7 +115,9 @@ impl<'g, G: Graph> Frontier<'g, G> {
 
 /// Adds to `store` all that `root` reaches in `graph`, in the order found.
 pub fn explore(graph: &mut impl Graph, root: &[i64], store: &mut Store, budget: &Budget) -> Result<()> {
-    let (mut frontier, mut waiting, mut done) = (Frontier::new(graph, Goal::Outcome, budget), Vec::new(), 0);
+    let mut frontier = Frontier::new(graph, Goal::Outcome, budget);
+    let mut waiting = Vec::new();
+    let mut done = 0;
     let root = store.intern(root)?;
     store.set(root, 0);
     while done < store.len() {

@@ -50,7 +50,8 @@ struct MisereSums {
 
 impl MisereSums {
     fn new(instance: &Arc<Instance>, budget: &Budget) -> Result<Self> {
-        let (machine, parts) = (Machine::new(instance, budget)?, Store::new(&instance.domains, budget)?);
+        let machine = Machine::new(instance, budget)?;
+        let parts = Store::new(&instance.domains, budget)?;
         Ok(Self { machine, parts, moves: Vec::new(), buffer: Buffer::new(budget.claim()), claim: budget.claim() })
     }
 

@@ -127,11 +127,13 @@ impl Unsolved {
 
     fn parents_of(&self, range: Range<usize>, budget: &Budget) -> Result<Parents> {
         let mut starts = Slab::<usize>::zeroed(range.len() + 1, budget)?;
-        let (ends, place) = (&mut starts[..], |child: &Marked| child.number().wrapping_sub(range.start));
+        let ends = &mut starts[..];
+        let place = |child: &Marked| child.number().wrapping_sub(range.start);
         self.children.iter().map(place).filter(|&at| at < range.len()).for_each(|at| ends[at] += 1);
         (0..range.len()).for_each(|at| ends[at + 1] += ends[at]);
         let mut parents = Slab::zeroed(ends[range.len()], budget)?;
-        let (slots, mut children) = (&mut parents[..], &self.children[..]);
+        let slots = &mut parents[..];
+        let mut children = &self.children[..];
         for (parent, &degree) in self.degrees.iter().enumerate() {
             let own = children.split_off(..degree as usize).unwrap_or_default();
             for child in own.iter().filter(|child| place(child) < range.len()) {
@@ -151,7 +153,8 @@ impl Unsolved {
 
     /// Adds to `next` the positions that `decided` decide. Both are marked if won. Each of `parts` has `share` positions.
     fn spread(&self, decided: &[Marked], parts: &[Parents], share: usize, next: &mut Vec<Marked>) -> u64 {
-        let (mut offers, mut steps) = (Vec::new(), 0);
+        let mut offers = Vec::new();
+        let mut steps = 0;
         for run in decided.chunks(AHEAD) {
             let places = run.iter().map(|child| (child, &parts[child.number() / share], child.number() % share));
             places.clone().for_each(|(_, part, at)| prefetch(&part.starts, at));
@@ -175,7 +178,10 @@ impl Unsolved {
         let parts = budget.map(ranges, |range| self.parents_of(range, budget))?;
         (self.children, self.degrees) = Default::default();
         self.offers.sort_unstable_by_key(|offer| offer.0);
-        let (mut offers, mut decided, mut next, mut ply) = (&self.offers[..], Vec::new(), Vec::new(), 0);
+        let mut offers = &self.offers[..];
+        let mut decided = Vec::new();
+        let mut next = Vec::new();
+        let mut ply = 0;
         while !decided.is_empty() || !offers.is_empty() {
             ply = if decided.is_empty() { offers[0].0 } else { ply + 1 };
             if decided.len() < SHARED_POSITIONS {

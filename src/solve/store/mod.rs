@@ -78,7 +78,8 @@ fn hash_bytes(bytes: &[u8]) -> u64 {
 
 impl Store {
     pub fn new(domains: &[Domain], budget: &Budget) -> Result<Self> {
-        let (index, claim) = (Slab::zeroed(0, budget)?, budget.claim());
+        let index = Slab::zeroed(0, budget)?;
+        let claim = budget.claim();
         Ok(Self {
             domains: domains.to_vec(),
             packing: None,
@@ -124,12 +125,15 @@ impl Store {
             return packing.unpack(self.entries[id as usize].key, words);
         }
         words.clear();
-        let (mut word, mut shift) = (0u64, 0);
+        let mut word = 0u64;
+        let mut shift = 0;
         for &byte in self.bytes_of(id as usize) {
-            (word, shift) = (word | u64::from(byte & 0x7f) << shift, shift + 7);
+            word = word | u64::from(byte & 0x7f) << shift;
+            shift = shift + 7;
             if byte < 0x80 {
                 words.push((word >> 1) as i64 ^ -((word & 1) as i64));
-                (word, shift) = (0, 0);
+                word = 0;
+                shift = 0;
             }
         }
     }
@@ -142,7 +146,9 @@ impl Store {
     /// The id with this hash that `is_it`, or else the slot for it.
     #[inline(always)]
     fn seek(&self, hash: u64, is_it: impl Fn(usize) -> bool) -> Result<Id, Vacancy> {
-        let (index, tag, mut slot) = (&self.index[..], hash >> 32 << 32, self.home(hash));
+        let index = &self.index[..];
+        let tag = hash >> 32 << 32;
+        let mut slot = self.home(hash);
         while index[slot] != 0 {
             let id = index[slot] as Id - 1;
             if index[slot] >> 32 == hash >> 32 && is_it(id as usize) {
@@ -292,7 +298,8 @@ impl Store {
             .map(|packing| 1usize << packing.bits().clamp(1, usize::BITS - 1) >> 1)
             .filter(|&dense| dense <= 4 * hashed);
         self.index = Slab::zeroed(0, &self.budget)?;
-        (self.index, self.dense) = (Slab::zeroed(dense.unwrap_or(hashed), &self.budget)?, dense.is_some());
+        self.index = Slab::zeroed(dense.unwrap_or(hashed), &self.budget)?;
+        self.dense = dense.is_some();
         for id in 0..self.entries.len() {
             if let Some(ahead) = self.entries.get(id + 16).filter(|_| self.packing.is_some()) {
                 prefetch(&self.index, self.first_slot(ahead.key));

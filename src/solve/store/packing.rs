@@ -69,8 +69,9 @@ impl Packing {
     /// One that also holds `words`, if any can.
     pub fn widened(&self, words: &[i64]) -> Option<Self> {
         let widen = |(field, &word): (&Field, &i64)| {
-            let (low, high, word) =
-                (i128::from(field.low), i128::from(field.low) + i128::from(field.mask), i128::from(word));
+            let low = i128::from(field.low);
+            let high = i128::from(field.low) + i128::from(field.mask);
+            let word = i128::from(word);
             let mask = mask_for((high.max(word) - low.min(word)).try_into().ok()?);
             let low = if word < low {
                 (high - i128::from(mask)).max(if word >= 0 { 0 } else { i64::MIN.into() })
@@ -96,7 +97,8 @@ impl Packing {
 
     #[inline(always)]
     pub fn pack(&self, words: &[i64]) -> Option<u64> {
-        let (mut key, mut excess) = (0, (words.len() ^ self.fields.len()) as u64);
+        let mut key = 0;
+        let mut excess = (words.len() ^ self.fields.len()) as u64;
         for (field, word) in self.fields.iter().zip(words) {
             let offset = word.wrapping_sub(field.low) as u64;
             excess |= offset & !field.mask;

@@ -19,7 +19,8 @@ pub struct Slab<T> {
 
 impl<T: Pod> Slab<T> {
     pub fn zeroed(len: usize, budget: &Budget) -> Result<Self> {
-        let (bytes, mut claim) = (len.saturating_mul(size_of::<T>()), budget.claim());
+        let bytes = len.saturating_mul(size_of::<T>());
+        let mut claim = budget.claim();
         claim.set(bytes)?;
         if bytes < HUGE_PAGE || cfg!(target_family = "wasm") {
             return Ok(Self { memory: Memory::Small(vec![T::zeroed(); len]), _claim: claim });

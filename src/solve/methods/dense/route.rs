@@ -34,12 +34,16 @@ fn sample(machine: &mut Machine, ranges: &[Interval], budget: &Budget) -> Attemp
         return Err(Halt::declined("no box is known to hold all play"));
     }
     machine.settle()?;
-    let (mut rng, before, mut moves) = (fastrand::Rng::with_seed(0), budget.spent(), 0);
-    let (mut changes, mut hull) = (Vec::new(), ranges.to_vec());
+    let mut rng = fastrand::Rng::with_seed(0);
+    let before = budget.spent();
+    let mut moves = 0;
+    let mut changes = Vec::new();
+    let mut hull = ranges.to_vec();
     for index in 0..POSITIONS {
         // Half the values are at the sides, where moves leave a box if any do.
         let mut pick = |range: &Interval| {
-            let (low, high) = (range.low as i64, range.high as i64);
+            let low = range.low as i64;
+            let high = range.high as i64;
             [low, high, rng.i64(low..=high), rng.i64(low..=high)][rng.usize(..4)]
         };
         let turn = i64::from(!machine.instance.rules.impartial && index % 2 == 1);
@@ -85,7 +89,8 @@ pub fn guess_reach(
 
 /// The loops over `wanted`, the innermost first, so that as few `changes` as may be lead to later positions.
 fn legs(wanted: &[Interval], mut changes: Vec<Vec<Ordering>>) -> Vec<Leg> {
-    let (mut words, mut legs) = (Vec::from_iter(0..wanted.len()), Vec::new());
+    let mut words = Vec::from_iter(0..wanted.len());
+    let mut legs = Vec::new();
     loop {
         let count = |word: usize, change: Ordering| changes.iter().filter(|changes| changes[word] == change).count();
         let choices = words.iter().flat_map(|&word| [(word, Ordering::Less), (word, Ordering::Greater)]);
@@ -94,7 +99,8 @@ fn legs(wanted: &[Interval], mut changes: Vec<Vec<Ordering>>) -> Vec<Leg> {
         else {
             return legs;
         };
-        let (low, high) = (wanted[word].low as i64, wanted[word].high as i64);
+        let low = wanted[word].low as i64;
+        let high = wanted[word].high as i64;
         let (first, last) = if play == Ordering::Less { (low, high) } else { (high, low) };
         legs.insert(0, Leg { word, first, last });
         words.retain(|&other| other != word);
@@ -106,15 +112,18 @@ impl Route {
     /// Through `wanted`, for each player to move, in an array that holds `ranges`.
     pub fn new(machine: &mut Machine, ranges: &[Interval], wanted: &[Interval], budget: &Budget) -> Attempt<Self> {
         let last_turn = i64::from(!machine.instance.rules.impartial);
-        let (sample, turn) = (sample(machine, wanted, budget)?, Leg { word: wanted.len(), first: 0, last: last_turn });
-        let (mut legs, mut cells) = (legs(wanted, sample.changes), 1usize);
+        let sample = sample(machine, wanted, budget)?;
+        let turn = Leg { word: wanted.len(), first: 0, last: last_turn };
+        let mut legs = legs(wanted, sample.changes);
+        let mut cells = 1usize;
         let mut axes = vec![Axis { low: 0, len: 1, stride: 1 }; wanted.len() + 1];
         // The player to move changes fastest in the walk, but has a plane of the array, so that rows stay whole.
         for (word, range) in legs.iter().map(|leg| (leg.word, ranges[leg.word])).chain([(turn.word, turn.range())]) {
             let len = usize::try_from(range.len()).ok().filter(|_| range.within(Interval::WORD));
             let grown = len.and_then(|len| len.checked_mul(cells));
             let grown = grown.ok_or_else(|| Halt::declined("the box is too large"))?;
-            (axes[word], cells) = (Axis { low: range.low as i64, len: grown / cells, stride: cells }, grown);
+            axes[word] = Axis { low: range.low as i64, len: grown / cells, stride: cells };
+            cells = grown;
         }
         legs.insert(0, turn);
         Ok(Self { walk: Walk { axes, legs }, cost: cells as f64 * sample.steps })

@@ -56,13 +56,15 @@ impl Walker<'_> {
         } else {
             let mut best = i64::MIN;
             for successor in self.machine.successors() {
-                let (mut value, known) = (0, self.unsolved.len());
+                let mut value = 0;
+                let known = self.unsolved.len();
                 for part in successor.parts() {
                     let child = self.walk.place(part).ok_or_else(|| Halt::declined("a move leaves the box"))?;
                     if self.bytes[child] < SOLVED {
                         self.unsolved.push(child);
                     }
-                    (value, self.steps) = (value ^ read(self.bytes, self.values, child), self.steps + 1);
+                    value = value ^ read(self.bytes, self.values, child);
+                    self.steps = self.steps + 1;
                 }
                 if self.unsolved.len() > known {
                     continue;
@@ -120,7 +122,8 @@ impl Walker<'_> {
     fn run(&mut self, fold: Option<Fold>, budget: &Budget) -> Attempt<()> {
         #[cfg(feature = "native")]
         let mut filler = fold.and_then(|fold| self.machine.filler(self.walk, fold));
-        let (mut position, len) = (vec![0; self.walk.axes.len()], self.walk.len());
+        let mut position = vec![0; self.walk.axes.len()];
+        let len = self.walk.len();
         for start in (0..len).step_by(STRETCH) {
             let mut stretch = start..len.min(start + STRETCH);
             budget.count_positions(stretch.len() as u64);
@@ -168,7 +171,8 @@ impl Dense {
 
     /// The outcomes of the positions that were walked, with the first player to move.
     pub fn counts(&self) -> Counts {
-        let (mut counts, mut position) = (Counts::default(), vec![0; self.walk.axes.len()]);
+        let mut counts = Counts::default();
+        let mut position = vec![0; self.walk.axes.len()];
         let [turn, row, ..] = self.walk.legs[..] else { return counts };
         for done in (0..self.walk.len()).step_by(turn.len() * row.len()) {
             self.walk.position_after(done, &mut position);

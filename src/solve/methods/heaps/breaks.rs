@@ -71,7 +71,8 @@ impl Breaks {
         let mut all: Vec<Self> = Vec::new();
         for piece in pieces {
             let Form::Split { take, low, high } = piece.form else { continue };
-            let (low, high) = (Bound::new(|heap| low.ceil(heap)), Bound::new(|heap| high.floor(heap)));
+            let low = Bound::new(|heap| low.ceil(heap));
+            let high = Bound::new(|heap| high.floor(heap));
             let middle = Bound::new(|heap| (heap - take).div_euclid(2));
             let mirror = |bound: Bound, less: i64| Bound::new(|heap| heap - take - bound.at(heap) - less);
             let halves = match (low.step, high.step) {
@@ -187,7 +188,8 @@ impl Breaks {
             _ if sizes.is_empty() => {}
             Some(seen) if table.bound <= NARROW / 2 => {
                 let [first, second] = Self::halves(&self.sides, table);
-                let (b, extra) = (second.down_from(self.total - sizes.start, sizes.len()), self.extra as u16);
+                let b = second.down_from(self.total - sizes.start, sizes.len());
+                let extra = self.extra as u16;
                 mark_sums(&first.rising[sizes], b, extra, seen, stamp);
             }
             _ => sizes.filter_map(|size| self.option(size, table)).for_each(|option| seen[option] = stamp),
@@ -202,21 +204,24 @@ impl Breaks {
     /// Whether a split of the present heap leaves `value`, which is not marked. Adds about the cycles that it took.
     #[inline(always)]
     pub fn leaves(&mut self, value: usize, table: &Table, cycles: &mut usize) -> bool {
-        let (wanted, total, sizes) = (value as u32 ^ self.extra, self.total, self.sizes.clone());
+        let wanted = value as u32 ^ self.extra;
+        let total = self.total;
+        let sizes = self.sizes.clone();
         if sizes.is_empty() || wanted as usize >= table.bound {
             return false;
         }
         let [first, second] = Self::halves(&self.sides, table);
         if let Some(space) = table.space.as_ref().filter(|_| self.needs_rare_heap(value, table)) {
-            let (rare, mirrored) = (&space.rare[..], total + 1 - sizes.end..total + 1 - sizes.start);
+            let rare = &space.rare[..];
+            let mirrored = total + 1 - sizes.end..total + 1 - sizes.start;
             let small = RareSplits { rare, total, sizes, own: &first.rising, partners: &second.rising };
             let large = RareSplits { rare, total, sizes: mirrored, own: &second.rising, partners: &first.rising };
             return self.batches[0].has(&small, wanted as u16, cycles)
                 || rare.last().is_some_and(|&last| last as usize >= large.sizes.start)
                     && self.batches[1].has(&large, wanted as u16, cycles);
         }
-        let (a, b) =
-            (&first.rising[sizes.start..][..self.unmarked], second.down_from(total - sizes.start, self.unmarked));
+        let a = &first.rising[sizes.start..][..self.unmarked];
+        let b = second.down_from(total - sizes.start, self.unmarked);
         let mut from = 0;
         while from < a.len() {
             if from == self.summed {

@@ -101,7 +101,8 @@ impl Reader<'_> {
         let value = |from: i128| {
             Region::new(&[self.n], &[self.terms.range(self.n).at_least(from)]).range(self.terms, term).as_point()
         };
-        let (mut low, mut high) = (self.from, self.terms.range(self.n).high.min(1 << 62).max(self.from));
+        let mut low = self.from;
+        let mut high = self.terms.range(self.n).high.min(1 << 62).max(self.from);
         let settled = value(high)?;
         while low < high {
             let middle = low + (high - low) / 2;
@@ -117,7 +118,8 @@ impl Reader<'_> {
         if self.cases > MAX_PIECES * 16 {
             return Err("the moves have too many cases".into());
         }
-        let (terms, choices) = (&mut *self.terms, family.variables());
+        let terms = &mut *self.terms;
+        let choices = family.variables();
         if Region::default().under(terms, condition).is_none() {
             return Ok(());
         }
@@ -132,10 +134,8 @@ impl Reader<'_> {
         if let Some((term, holds, a, b)) = branch {
             for (holds, value) in [(holds, a), (terms.not(holds), b)] {
                 let rest = self.terms.substitute(condition, &[(term, value)]);
-                let (condition, parts) = (
-                    self.terms.and(rest, holds),
-                    parts.iter().map(|&part| self.terms.substitute(part, &[(term, value)])).collect(),
-                );
+                let condition = self.terms.and(rest, holds);
+                let parts = parts.iter().map(|&part| self.terms.substitute(part, &[(term, value)])).collect();
                 self.cases(family, condition, parts)?;
             }
             return Ok(());
@@ -165,7 +165,8 @@ impl Reader<'_> {
     }
 
     fn piece(&mut self, family: &Family, conjuncts: Vec<Term>, parts: Vec<Term>) -> Result<(), Declined> {
-        let (n, choices) = (self.n, family.variables());
+        let n = self.n;
+        let choices = family.variables();
         let (on_choice, on_heap): (Vec<Term>, Vec<Term>) =
             conjuncts.iter().partition(|&&conjunct| self.terms.mentions(conjunct, &choices));
         let mut open = Vec::new();
@@ -247,9 +248,11 @@ impl Reader<'_> {
         take: Option<i64>,
         piece: &Piece,
     ) -> Option<()> {
-        let (terms, n) = (&mut *self.terms, self.n);
+        let terms = &mut *self.terms;
+        let n = self.n;
         let first_part = moving.first().copied().unwrap_or(k);
-        let (sign, x) = (terms.coefficient(first_part, k), terms.variable(Interval::ALL));
+        let sign = terms.coefficient(first_part, k);
+        let x = terms.variable(Interval::ALL);
         let rest = terms.sum(0, [(first_part, 1), (k, -sign)]);
         (sign.abs() == 1 && terms.linear(rest).1.iter().all(|part| part.0 == n)).then_some(())?;
         let choice = terms.sum(0, [(x, sign), (rest, -sign)]);
@@ -257,7 +260,9 @@ impl Reader<'_> {
         all.extend(moving.first().map(|_| terms.op_const(Op::Ge, x, terms.range(n).low)));
         all.extend(conditions.iter().map(|&condition| terms.substitute(condition, &[(k, choice)])));
         let all = terms.all(all);
-        let (mut lows, mut highs, mut guards) = (Vec::new(), Vec::new(), [Vec::new(), Vec::new()]);
+        let mut lows = Vec::new();
+        let mut highs = Vec::new();
+        let mut guards = [Vec::new(), Vec::new()];
         for conjunct in terms.conjuncts(all) {
             let sums = match *terms.kind(conjunct) {
                 Kind::NonNegative(sum) => vec![sum],
@@ -274,8 +279,9 @@ impl Reader<'_> {
                 continue;
             }
             for sum in sums {
-                let (offset, slope, times) =
-                    (terms.linear(sum).0, terms.coefficient(sum, n), terms.coefficient(sum, x));
+                let offset = terms.linear(sum).0;
+                let slope = terms.coefficient(sum, n);
+                let times = terms.coefficient(sum, x);
                 (times != 0 && slope.abs().max(times.abs()) < 1 << 16).then_some(())?;
                 let line =
                     Line { slope: -slope * times.signum(), offset: -offset * times.signum(), divisor: times.abs() };
@@ -283,7 +289,8 @@ impl Reader<'_> {
             }
         }
         let later = |a: &&Line, b: &&Line| a.less(**b).cmp(&(0, 0));
-        let (low, high) = (*lows.iter().max_by(later)?, *highs.iter().min_by(later)?);
+        let low = *lows.iter().max_by(later)?;
+        let high = *highs.iter().min_by(later)?;
         let crossings = lows.iter().chain(&highs).flat_map(|line| [line.less(low), line.less(high)]);
         let mut from = crossings
             .filter(|&(slope, _)| slope != 0)
@@ -294,7 +301,9 @@ impl Reader<'_> {
             let guard = terms.all(guards);
             piece.guards[1 + side] = Some(Tape::new(terms, &[x], &[guard]));
         }
-        let (first, last, plain) = (low.ceil(0), high.floor(0), piece.guards[1..].iter().all(Option::is_none));
+        let first = low.ceil(0);
+        let last = high.floor(0);
+        let plain = piece.guards[1..].iter().all(Option::is_none);
         let with = |form: Form, extra: Option<i64>| Piece {
             form,
             extras: piece.extras.iter().copied().chain(extra).collect(),
@@ -371,7 +380,8 @@ impl HeapForm {
     }
 
     pub fn certificate(&self) -> Result<Certificate, Declined> {
-        let (mut reach, mut splits) = (1, false);
+        let mut reach = 1;
+        let mut splits = false;
         for piece in self.pieces.iter().flatten() {
             if piece.guards.iter().any(Option::is_some) {
                 return Err("a guard depends on the size of a heap".into());

@@ -90,7 +90,8 @@ impl Heaps {
 
     #[inline(always)]
     fn push(&mut self, value: u32) {
-        let (heap, table) = (self.table.values.len(), &mut self.table);
+        let heap = self.table.values.len();
+        let table = &mut self.table;
         table.values.push(value);
         table.halves.push(value as u16);
         if value as usize >= table.bound {
@@ -112,7 +113,8 @@ impl Heaps {
 
     /// Chooses the mask and builds the sieve anew, where that is due. Returns the heap at which it is next due.
     fn revise(&mut self) -> usize {
-        let (len, table) = (self.table.values.len(), &mut self.table);
+        let len = self.table.values.len();
+        let table = &mut self.table;
         if self.breaks.is_empty() {
             return usize::MAX;
         }
@@ -191,7 +193,10 @@ fn advance(heaps: &mut Heaps, count: usize) -> u64 {
         }
         heaps.stamp = heaps.stamp % u8::MAX + 1;
         let Heaps { form, table, takes, breaks, sieve, seen, stamp, marked, .. } = &mut *heaps;
-        let (heap, stamp, seen, mut value) = (table.values.len(), *stamp, &mut seen[..], 0);
+        let heap = table.values.len();
+        let stamp = *stamp;
+        let seen = &mut seen[..];
+        let mut value = 0;
         for takes in takes.iter_mut() {
             cycles += takes.offer(table, form.low.to_index(), |option| seen[option] = stamp);
             value = value.max(takes.least_lacking());
@@ -217,7 +222,8 @@ fn advance(heaps: &mut Heaps, count: usize) -> u64 {
             break;
         }
         // A mark pays while enough scans would pass its split. A short scan costs more for each, so fewer are enough.
-        let (marking, change) = (2 * *marked * breaks.len(), 1 + *marked / 64);
+        let marking = 2 * *marked * breaks.len();
+        let change = 1 + *marked / 64;
         let pays = scans > (4 + *marked / 64).min(SCANS_PER_MARK);
         *marked = if pays { (*marked + change).min(heap) } else { marked.saturating_sub(change) };
         cycles += 60 + marking + table.space.as_ref().map_or(0, |space| space.rare.len() / 2) * breaks.len();

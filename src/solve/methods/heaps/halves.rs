@@ -72,7 +72,8 @@ pub fn find(halves: &[u16], wanted: u16) -> Option<Range<usize>> {
 /// processors hold back a load until the addresses of all earlier stores are known.
 #[inline(always)]
 pub fn mark_sums(a: &[u16], b: &[u16], extra: u16, seen: &mut [u8; 1 << 16], stamp: u8) {
-    let ((a_runs, a_rest), (b_runs, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
+    let (a_runs, a_rest) = a.as_chunks::<16>();
+    let (b_runs, b_rest) = b.as_chunks::<16>();
     a_rest.iter().zip(b_rest).for_each(|(a, b)| seen[usize::from(a ^ b ^ extra)] = stamp);
     for (a, b) in a_runs.iter().zip(b_runs) {
         let [a, b] = [a, b].map(|halves| bytemuck::cast::<_, [u64; 4]>(*halves));

@@ -106,7 +106,8 @@ impl Batch {
         // The first few heaps are left out: they may soon be out of range, and their partners are not yet known.
         let start = splits.below(splits.sizes.start + TOTALS).min(end);
         let (groups, _) = splits.rare[start..end - (end - start) % 16].as_chunks::<8>();
-        (self.totals, self.places) = (splits.total..splits.total + TOTALS, start..start + 8 * groups.len());
+        self.totals = splits.total..splits.total + TOTALS;
+        self.places = start..start + 8 * groups.len();
         let mut rows = bytemuck::cast_slice_mut(self.rows.first_mut(TOTALS * self.places.len()))
             .chunks_exact_mut(groups.len().max(1));
         let mut rows: [&mut [i16x8]; TOTALS] = std::array::from_fn(|_| rows.next().unwrap_or_default());
@@ -125,7 +126,8 @@ impl Batch {
     #[inline(always)]
     pub fn has(&mut self, splits: &RareSplits, wanted: u16, cycles: &mut usize) -> bool {
         if self.ready != Some(splits.total) {
-            let (start, end) = (splits.below(splits.sizes.start), splits.below(splits.sizes.end));
+            let start = splits.below(splits.sizes.start);
+            let end = splits.below(splits.sizes.end);
             if !self.totals.contains(&splits.total) || self.places.start < start || end < self.places.end {
                 self.fill(splits, end);
             }
@@ -135,7 +137,8 @@ impl Batch {
             self.others.extend(splits.rare[self.places.end..end].iter().map(sum));
             self.ready = Some(splits.total);
         }
-        let (len, row) = (self.places.len(), splits.total - self.totals.start);
+        let len = self.places.len();
+        let row = splits.total - self.totals.start;
         let found = find(&self.rows.first_mut(TOTALS * len)[row * len..][..len], wanted).map(|stretch| stretch.end);
         *cycles += 20 + found.unwrap_or(len) / 16;
         found.is_some() || self.others.contains(&wanted)

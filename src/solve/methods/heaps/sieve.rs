@@ -80,12 +80,14 @@ impl Source {
 
     #[cold]
     fn list(&self, value: usize, frequent: &[usize], order: &[(usize, usize)], most: usize) -> Vec<Bundle> {
-        let (mut bundles, mut open) = (Vec::new(), [(Bundle::default(), 0); 8]);
+        let mut bundles = Vec::new();
+        let mut open = [(Bundle::default(), 0); 8];
         for &(plane, turn) in order {
             let partners = self.partners[value ^ self.extra ^ frequent[plane]].iter();
             for &bit in partners.skip(turn * TURN).take(TURN) {
                 let (bundle, len) = &mut open[bit as usize % 8];
-                (bundle.bytes[*len], bundle.shift) = ((plane * self.stride) as u32 + bit / 8, bit % 8);
+                bundle.bytes[*len] = (plane * self.stride) as u32 + bit / 8;
+                bundle.shift = bit % 8;
                 *len = (*len + 1) % BUNDLE;
                 bundles.extend((*len == 0).then_some(*bundle));
             }
@@ -114,7 +116,8 @@ fn probe(planes: &[u8], bundles: &[Bundle], active: &Lanes, found: &mut Lanes) {
             (0..4).for_each(|at| bits[at] |= u64::from_le(words[at]));
         }
         // What wraps round lands beyond the lanes.
-        let (above, shift) = ([bits[1], bits[2], bits[3], bits[0]], bundle.shift % 8);
+        let above = [bits[1], bits[2], bits[3], bits[0]];
+        let shift = bundle.shift % 8;
         (0..4).for_each(|at| lanes[at] |= bits[at] >> shift | above[at] << 1 << (63 - shift));
     }
     (0..4).for_each(|at| found[at] |= lanes[at] & active[at]);
@@ -123,7 +126,8 @@ fn probe(planes: &[u8], bundles: &[Bundle], active: &Lanes, found: &mut Lanes) {
 impl Sieve {
     /// A sieve for some heaps from the first that `table` lacks. Without room in `claim`, it finds nothing.
     pub fn new(table: &Table, all: &[Breaks], claim: &mut Claim) -> Self {
-        let (values, start) = (&table.values[..], table.values.len());
+        let values = &table.values[..];
+        let start = table.values.len();
         let heaps = start..start + (start / 2).min(REACH);
         let bytes = 32 * heaps.len() + table.bound * (6 * MAX_PROBES + 512);
         if table.bound > NARROW || claim.set(bytes * all.len().min(MAX_SOURCES)).is_err() {
@@ -165,7 +169,8 @@ impl Sieve {
         };
         let sources: Vec<Source> = all.iter().enumerate().filter_map(source).take(MAX_SOURCES).collect();
         let sieved = if sources.is_empty() || frequent.is_empty() { 0 } else { table.bound };
-        let (found, steps) = (vec![[0; 4]; sieved + SKIP], vec![None; sieved]);
+        let found = vec![[0; 4]; sieved + SKIP];
+        let steps = vec![None; sieved];
         let mut sieve = Self { heaps, run: start, frequent, plane_of, order, sources, found, steps };
         sieve.start_run(start, all);
         sieve
@@ -202,7 +207,8 @@ impl Sieve {
     /// Of the [`SKIP`] values from `value` on, a bit for each that has been found for `heap`.
     #[inline(always)]
     pub fn found_from(&self, heap: usize, value: usize) -> u32 {
-        let (word, bit) = ((heap - self.run) / 64 % 4, (heap - self.run) % 64);
+        let word = (heap - self.run) / 64 % 4;
+        let bit = (heap - self.run) % 64;
         let Some(next) = self.found.get(value..value + SKIP) else { return 0 };
         if next.iter().fold(!0, |all, lanes| all & lanes[word]) >> bit & 1 == 1 {
             return !0;
@@ -214,9 +220,11 @@ impl Sieve {
     #[inline(always)]
     pub fn finds(&mut self, heap: usize, value: usize, cycles: &mut usize) -> bool {
         let (Some(found), Some(steps)) = (self.found.get_mut(value), self.steps.get_mut(value)) else { return false };
-        let (lane, moved) = (heap - self.run, (self.run - self.heaps.start) / 8);
+        let lane = heap - self.run;
+        let moved = (self.run - self.heaps.start) / 8;
         while let Some(step) = steps.take() {
-            let (most, start) = (MAX_PROBES / self.sources.len(), usize::from(step) * STEP);
+            let most = MAX_PROBES / self.sources.len();
+            let start = usize::from(step) * STEP;
             for source in &mut self.sources {
                 if source.probes[value].is_none() {
                     source.probes[value] = Some(source.list(value, &self.frequent, &self.order, most));
@@ -229,7 +237,8 @@ impl Sieve {
                 }
                 if let Some(bundles) = list(value).chunks(STEP).nth(step.into()) {
                     probe(&source.planes[moved..], bundles, &source.active, found);
-                    (*steps, *cycles) = (Some(step + 1), *cycles + 3 * STEP * BUNDLE);
+                    *steps = Some(step + 1);
+                    *cycles = *cycles + 3 * STEP * BUNDLE;
                 }
             }
             if found[lane / 64] >> (lane % 64) & 1 == 1 {

@@ -55,7 +55,8 @@ impl Takes {
     /// heap. Returns about the cycles that it took.
     #[inline(always)]
     pub fn offer(&mut self, table: &Table, low: usize, mut mark: impl FnMut(usize)) -> usize {
-        let (values, heap) = (&table.values[..], table.values.len());
+        let values = &table.values[..];
+        let heap = table.values.len();
         self.is_live_ray = false;
         if !passes(&self.piece.guards[0], heap) {
             return 0;
@@ -70,7 +71,8 @@ impl Takes {
                 let added = (self.next.max(least.to_index())..end).filter(allows);
                 added.for_each(|left| self.on_ray[(values[left] ^ extra) as usize] = true);
                 self.lacking += self.on_ray[self.lacking..].iter().take_while(|&&on| on).count();
-                (self.next, self.is_live_ray) = (end, true);
+                self.next = end;
+                self.is_live_ray = true;
             }
             _ => {
                 let left = self.amounts.iter().take_while(|&&amount| amount + low <= heap).map(|amount| heap - amount);

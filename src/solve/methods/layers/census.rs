@@ -43,11 +43,13 @@ fn list_moves(
     sent: &mut [Vec<u64>],
     budget: &Budget,
 ) -> Attempt<Stretch> {
-    let (mut stretch, mut position) = (Stretch::default(), Vec::new());
+    let mut stretch = Stretch::default();
+    let mut position = Vec::new();
     stretch.moves.reserve_exact(keys.iter().map(Vec::len).sum());
     sent.iter_mut().for_each(Vec::clear);
     for run in keys.iter().flat_map(|shard| shard.chunks(4096)) {
-        let (start, mut claim) = (stretch.routes.len(), budget.claim());
+        let start = stretch.routes.len();
+        let mut claim = budget.claim();
         for &key in run {
             packing.unpack(key, &mut position);
             if let Some(end) = machine.expand(&position)? {
@@ -80,7 +82,9 @@ fn number(lists: &[&[u64]]) -> (Vec<u64>, Vec<Vec<u32>>) {
     let most: usize = lists.iter().map(|list| list.len()).sum();
     let mask = (most + most / 4).next_power_of_two().max(2) - 1;
     // A slot holds a number plus one, and `keys[0]` is set to the key sought, so that one comparison ends a probe.
-    let (mut table, mut keys, mut count) = (vec![0u32; mask + 1], vec![0; most + 2], 0);
+    let mut table = vec![0u32; mask + 1];
+    let mut keys = vec![0; most + 2];
+    let mut count = 0;
     let mut number_of = |&key: &u64| {
         let mut slot = (scramble(key) >> 20) as usize & mask;
         keys[0] = key;
@@ -99,7 +103,8 @@ fn number(lists: &[&[u64]]) -> (Vec<u64>, Vec<Vec<u32>>) {
 
 /// The outcomes of a stretch's positions, given those of the next layer by shard.
 fn settle(stretch: Stretch, below: &[&[i8]]) -> Vec<i8> {
-    let (mut arrived, mut cursors) = (Vec::with_capacity(stretch.routes.len()), [0; SHARDS]);
+    let mut arrived = Vec::with_capacity(stretch.routes.len());
+    let mut cursors = [0; SHARDS];
     for ((numbers, outcomes), cursor) in stretch.numbers.iter().zip(below).zip(&mut cursors) {
         *cursor = arrived.len();
         arrived.extend(numbers.iter().map(|&number| outcomes[number as usize]));
@@ -119,7 +124,8 @@ fn settle(stretch: Stretch, below: &[&[i8]]) -> Vec<i8> {
             None => offers[at..at + count].iter().fold(0, |seen, &offer| seen | u64::from(offer)),
         };
         at += count;
-        let (wins, holds) = (seen & 0x0404_0404_0404_0404 != 0, seen & 0x0606_0606_0606_0606 != 0);
+        let wins = seen & 0x0404_0404_0404_0404 != 0;
+        let holds = seen & 0x0606_0606_0606_0606 != 0;
         std::hint::select_unpredictable(
             moves >= ENDED,
             moves.wrapping_sub(ENDED) as i8,
@@ -131,13 +137,16 @@ fn settle(stretch: Stretch, below: &[&[i8]]) -> Vec<i8> {
 
 /// For a game without scores or splits.
 pub fn count(instance: &Arc<Instance>, root: &[i64], packing: &Packing, budget: &Budget) -> Attempt<Counts> {
-    let (packing, share, mut claim) = (packing.roomy(), SHARDS.div_ceil(budget.threads()), budget.claim());
+    let packing = packing.roomy();
+    let share = SHARDS.div_ceil(budget.threads());
+    let mut claim = budget.claim();
     let mut keys = vec![vec![packing.pack(root).ok_or_else(|| Halt::declined("the start does not fit in a word"))?]];
     let worker = |_| Machine::new(instance, budget).map(|machine| (machine, vec![Vec::new(); SHARDS]));
     let mut workers: Vec<_> = (0..SHARDS.div_ceil(share)).map(worker).collect::<Result<_>>()?;
     workers.iter_mut().for_each(|worker| worker.0.expect_many());
     // No position comes twice if no two layers have keys with the same number of ones.
-    let (mut layers, mut ones_seen) = (Vec::new(), 0u64);
+    let mut layers = Vec::new();
+    let mut ones_seen = 0u64;
     while keys.iter().any(|shard| !shard.is_empty()) {
         let ones = budget.map(keys.iter().collect(), |shard| {
             Attempt::Ok(shard.iter().fold(0u64, |ones, key| ones | 1 << key.count_ones()))
@@ -163,7 +172,8 @@ pub fn count(instance: &Arc<Instance>, root: &[i64], packing: &Packing, budget: 
         workers.iter_mut().flat_map(|worker| &mut worker.1).for_each(|sent| sent.shrink_to(sent.len()));
         layers.push(Layer { stretches, next_sizes: keys.iter().map(Vec::len).collect() });
     }
-    let (mut outcomes, mut counts) = (Vec::new(), Counts::default());
+    let mut outcomes = Vec::new();
+    let mut counts = Counts::default();
     for Layer { stretches, next_sizes } in layers.into_iter().rev() {
         let mut rest = &outcomes[..];
         let below: Vec<&[i8]> = next_sizes.iter().map(|&size| rest.split_off(..size).unwrap_or_default()).collect();

@@ -64,11 +64,13 @@ fn occupied(table: &[Key], mut visit: impl FnMut(usize) -> Attempt<()>) -> Attem
 
 /// Each of the keys in `lists` once. There are at most `most`.
 fn deduplicate<'k>(lists: impl Iterator<Item = &'k [Key]>, most: usize, worker: &mut Worker) -> Attempt<Vec<Key>> {
-    let (table, slots) = (&mut worker.table, most * if most < 1 << 15 { 4 } else { 2 } + 1);
+    let table = &mut worker.table;
+    let slots = most * if most < 1 << 15 { 4 } else { 2 } + 1;
     table.clear();
     worker.claim.reserve(table, slots)?;
     table.resize(slots, 0);
-    let (mut distinct, mut count) = (vec![0; most + 1], 0);
+    let mut distinct = vec![0; most + 1];
+    let mut count = 0;
     for list in lists {
         occupied(list, |at| {
             let slot = seek(table, list[at], home(scramble(list[at]), table.len()));
@@ -119,7 +121,8 @@ impl Layer {
     }
 
     fn find(&self, key: Key) -> Option<usize> {
-        let (shard, table) = (shard_of(scramble(key)), self.shard(shard_of(scramble(key))));
+        let shard = shard_of(scramble(key));
+        let table = self.shard(shard_of(scramble(key)));
         Some(seek(table, key, home(scramble(key), table.len())))
             .filter(|&slot| table[slot] == key)
             .map(|slot| self.starts[shard] + slot)
@@ -204,7 +207,8 @@ impl Run<'_> {
     }
 
     fn expand_shard(&self, keys: &[Key], worker: &mut Worker) -> Attempt<usize> {
-        let (mut position, mut moves) = (Vec::new(), 0);
+        let mut position = Vec::new();
+        let mut moves = 0;
         for &key in keys {
             self.packing.unpack(key - 1, &mut position);
             if worker.machine.expand(&position)?.is_none() {
@@ -221,7 +225,9 @@ impl Run<'_> {
 
     /// The distinct positions that one move leads to, by shard.
     fn next(&self, shards: &[Vec<Key>]) -> Attempt<Vec<Vec<Key>>> {
-        let (mut next, mut claim, mut listed) = (vec![Vec::new(); SHARDS], self.budget.claim(), 0);
+        let mut next = vec![Vec::new(); SHARDS];
+        let mut claim = self.budget.claim();
+        let mut listed = 0;
         let round = ROUND.min(self.budget.memory_left() / 64);
         let group = (4 * self.budget.threads()).max(16);
         for (at, group_of_shards) in shards.chunks(group).enumerate() {
@@ -275,9 +281,12 @@ impl Run<'_> {
     }
 
     fn forward(&self, root: &[i64], counting: bool) -> Attempt<Vec<Layer>> {
-        let (mut shards, mut layers, key) = (vec![Vec::new(); SHARDS], Vec::<Layer>::new(), self.key(root)?);
+        let mut shards = vec![Vec::new(); SHARDS];
+        let mut layers = Vec::<Layer>::new();
+        let key = self.key(root)?;
         shards[shard_of(scramble(key))].push(key);
-        let (mut total, mut checked) = (0, 0);
+        let mut total = 0;
+        let mut checked = 0;
         while shards.iter().any(|shard| !shard.is_empty()) {
             layers.push(Layer::new(&shards, self.budget)?);
             total += layers[layers.len() - 1].count;
@@ -307,7 +316,10 @@ impl Run<'_> {
     ) -> Attempt<Counts> {
         let (table, known, starts) =
             below.map_or((&[][..], &[][..], &[][..]), |below| (&below.keys[..], &below.values[..], &below.starts[..]));
-        let (mut counts, mut position, mut seen, mut offers) = (Counts::default(), Vec::new(), Vec::new(), Vec::new());
+        let mut counts = Counts::default();
+        let mut position = Vec::new();
+        let mut seen = Vec::new();
+        let mut offers = Vec::new();
         let mut write = |slot: usize, value: i64| {
             counts.tally(goal.outcome(value));
             if goal == Goal::Outcome {
@@ -316,7 +328,8 @@ impl Run<'_> {
                 values.as_chunks_mut().0[slot] = value.to_ne_bytes()
             }
         };
-        let (mut parents, mut moves) = (Vec::<(usize, usize)>::new(), Vec::<Probe>::new());
+        let mut parents = Vec::<(usize, usize)>::new();
+        let mut moves = Vec::<Probe>::new();
         let mut settle =
             |parents: &mut Vec<(usize, usize)>, moves: &mut Vec<Probe>, write: &mut dyn FnMut(usize, i64)| {
                 // One tight loop for each stage keeps many fetches in flight.
@@ -363,11 +376,13 @@ impl Run<'_> {
     }
 
     fn backward(&self, mut layers: Vec<Layer>, goal: Goal, counting: bool) -> Attempt<Layers> {
-        let (width, mut counts) = (if goal == Goal::Outcome { 1 } else { 8 }, Counts::default());
+        let width = if goal == Goal::Outcome { 1 } else { 8 };
+        let mut counts = Counts::default();
         let keep = !counting
             && layers.iter().map(|layer| layer.keys.len() * width).sum::<usize>() < self.budget.memory_left() / 2;
         for depth in (0..layers.len()).rev() {
-            let (layer, below) = (&layers[depth], layers.get(depth + 1));
+            let layer = &layers[depth];
+            let below = layers.get(depth + 1);
             let mut values = Slab::zeroed(layer.keys.len() * width, self.budget)?;
             let solved = self.budget.map(
                 cut(&mut values, &layer.starts, width).into_iter().enumerate().collect(),

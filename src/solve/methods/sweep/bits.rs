@@ -46,10 +46,13 @@ fn solve(
     index: usize,
     blocks: &[Option<Box<Block<u64>>>],
 ) -> Attempt<Block<u64>> {
-    let (plan, turns) = (reader.plan, reader.plan.grid.turns());
-    let (words, size) = (plan.words, PLANES * plan.words);
+    let plan = reader.plan;
+    let turns = reader.plan.grid.turns();
+    let words = plan.words;
+    let size = PLANES * plan.words;
     // `reach` has the same planes as the block: the lanes with a move to such a position.
-    let (mut planes, mut reach) = (vec![0; turns * size], vec![0; turns * size]);
+    let mut planes = vec![0; turns * size];
+    let mut reach = vec![0; turns * size];
     let lanes: Vec<_> = (0..turns).map(|turn| reader.lanes(turn)).collect();
     reader.list_edges(|turn| !matches!(lanes[turn].exists, Mask::Empty))?;
     for edge in reader.edges.iter().filter(|edge| edge.block != index) {
@@ -64,7 +67,8 @@ fn solve(
             }
         };
         for at in (0..PLANES).filter(|&at| kernel.reads(at)) {
-            let (reach, source) = (&mut reach[edge.turn * size + at * words..][..words], plane(source, at, words));
+            let reach = &mut reach[edge.turn * size + at * words..][..words];
+            let source = plane(source, at, words);
             if !edge.sets_lane {
                 gather(reach, source, edge.shift, edge.mask.bits());
             } else if window(source, edge.shift) & 1 == 1 {
@@ -86,7 +90,8 @@ fn solve(
             open.fill(!0);
         }
         kernel.constants.end(lanes, own, open);
-        let ([lost, not_won, _], holds) = (three_mut(own, words), if kernel.draws { &*holds } else { &*wins });
+        let [lost, not_won, _] = three_mut(own, words);
+        let holds = if kernel.draws { &*holds } else { &*wins };
         for at in 0..words {
             not_won[at] &= !(open[at] & wins[at]);
             lost[at] |= open[at] & !holds[at];

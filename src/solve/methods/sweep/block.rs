@@ -29,7 +29,8 @@ impl Values {
 /// Counts the lanes of `wanted`, with the first player to move.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt+lzcnt"))]
 pub fn count(values: &Values, wanted: &Mask, lanes: usize, goal: Goal) -> Counts {
-    let (mut counts, words) = (Counts::default(), lanes.div_ceil(64));
+    let mut counts = Counts::default();
+    let words = lanes.div_ceil(64);
     match (values, wanted) {
         (_, Mask::Empty) => {}
         (Values::Planes(planes), _) => {

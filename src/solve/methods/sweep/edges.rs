@@ -84,22 +84,28 @@ pub struct Plan {
 /// Whether `value == outcome`, as a condition on what chose the value.
 fn is(terms: &mut Terms, value: Term, outcome: i64) -> Term {
     let Kind::Select(condition, a, b) = *terms.kind(value) else { return terms.op_const(Op::Eq, value, outcome) };
-    let (a, b) = (is(terms, a, outcome), is(terms, b, outcome));
+    let a = is(terms, a, outcome);
+    let b = is(terms, b, outcome);
     terms.select(condition, a, b)
 }
 
 impl Plan {
     /// With `bits` the endings are wanted as masks, and otherwise as numbers.
     pub fn new(mut grid: Grid, wanted: &[Interval], bits: bool) -> Self {
-        let (state, lanes) = (grid.model.state.clone(), grid.lanes());
-        let (terms, inner) =
-            (&mut grid.model.terms, Vec::from_iter(grid.inner.iter().map(|axis| state[axis.variable])));
-        let (mut arrows, mut steps, mut rays) = (Vec::new(), Vec::new(), Vec::new());
+        let state = grid.model.state.clone();
+        let lanes = grid.lanes();
+        let terms = &mut grid.model.terms;
+        let inner = Vec::from_iter(grid.inner.iter().map(|axis| state[axis.variable]));
+        let mut arrows = Vec::new();
+        let mut steps = Vec::new();
+        let mut rays = Vec::new();
         for arrow in &grid.arrows {
             let choices: Vec<Term> = arrow.choices.iter().map(|choice| choice.0).collect();
-            let (steady, mut compiler) = (!terms.mentions(arrow.lane_guard, &choices), Compiler::new(terms, &inner));
+            let steady = !terms.mentions(arrow.lane_guard, &choices);
+            let mut compiler = Compiler::new(terms, &inner);
             [&[arrow.block_guard], &arrow.next[..]].concat().into_iter().for_each(|term| _ = compiler.scalar(term));
-            let (guard, gain) = (compiler.condition(arrow.lane_guard), compiler.column(arrow.gain));
+            let guard = compiler.condition(arrow.lane_guard);
+            let gain = compiler.column(arrow.gain);
             let onward = match &arrow.ray {
                 None => Onward::No,
                 Some(step) if grid.outer.iter().all(|axis| step[axis.variable] == 0) => {
@@ -260,7 +266,9 @@ impl<'p> Reader<'p> {
     /// Fills `edges` with the moves of the players that `moves`.
     pub fn list_edges(&mut self, moves: impl Fn(usize) -> bool) -> Result<()> {
         self.edges.clear();
-        let (plan, mut choices, mut tried) = (self.plan, Vec::new(), 0u64);
+        let plan = self.plan;
+        let mut choices = Vec::new();
+        let mut tried = 0u64;
         for (arrow, compiled) in plan.grid.arrows.iter().zip(&plan.arrows).filter(|pair| moves(pair.0.turn)) {
             let mut steady: Option<Mask> = None;
             choices.clear();

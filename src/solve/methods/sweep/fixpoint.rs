@@ -42,10 +42,16 @@ struct Batch {
 
 impl Batch {
     fn new(reader: &mut Reader, nodes: std::ops::Range<usize>, planes: &[u64]) -> Result<Self> {
-        let (words, blocks, mut claim) = (reader.plan.words, reader.plan.grid.blocks(), reader.budget.claim());
-        let (mut links, mut ends, mut masks, mut open) =
-            (Vec::new(), Vec::new(), vec![Mask::Full], claim.filled(0, nodes.len() * words)?);
-        let (mut changed, mut ended, constants) = (Vec::new(), Vec::new(), Constants::new(words));
+        let words = reader.plan.words;
+        let blocks = reader.plan.grid.blocks();
+        let mut claim = reader.budget.claim();
+        let mut links = Vec::new();
+        let mut ends = Vec::new();
+        let mut masks = vec![Mask::Full];
+        let mut open = claim.filled(0, nodes.len() * words)?;
+        let mut changed = Vec::new();
+        let mut ended = Vec::new();
+        let constants = Constants::new(words);
         for (node, open) in nodes.clone().zip(open.chunks_mut(words)) {
             let mut own = planes[node * PLANES * words..][..PLANES * words].to_vec();
             if own.iter().any(|&word| word != 0) {
@@ -78,9 +84,11 @@ impl Batch {
 /// One round: what follows from `planes`, in which the nodes marked `fresh` have just changed.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt+lzcnt"))]
 fn advance(batch: &mut Batch, planes: &[u64], fresh: &[bool], words: usize) {
-    let (mut reach, mut start) = (vec![0; 2 * words], 0);
+    let mut reach = vec![0; 2 * words];
+    let mut start = 0;
     for (at, (&end, open)) in batch.ends.iter().zip(batch.open.chunks_mut(words)).enumerate() {
-        let (node, links) = (batch.first + at, &batch.links[std::mem::replace(&mut start, end)..end]);
+        let node = batch.first + at;
+        let links = &batch.links[std::mem::replace(&mut start, end)..end];
         if open.iter().all(|&word| word == 0) || !links.iter().any(|link| fresh[link.target as usize]) {
             continue;
         }
@@ -93,7 +101,8 @@ fn advance(batch: &mut Batch, planes: &[u64], fresh: &[bool], words: usize) {
                 source = &turned;
             }
             if link.shift == 0 && link.mask == 0 {
-                let ((whole, rest), (from, more)) = (reach.as_chunks_mut::<4>(), source[..2 * words].as_chunks::<4>());
+                let (whole, rest) = reach.as_chunks_mut::<4>();
+                let (from, more) = source[..2 * words].as_chunks::<4>();
                 whole.iter_mut().zip(from).for_each(|(out, from)| *out = [0, 1, 2, 3].map(|at| out[at] | from[at]));
                 rest.iter_mut().zip(more).for_each(|(out, from)| *out |= from);
                 continue;
@@ -115,15 +124,20 @@ fn advance(batch: &mut Batch, planes: &[u64], fresh: &[bool], words: usize) {
 
 /// The values of every block, for [`Goal::Outcome`] or [`Goal::Plies`].
 pub fn solve(plan: &Plan, goal: Goal, budget: &Budget, claim: &mut Claim) -> Attempt<Vec<Values>> {
-    let (words, blocks, turns, size) = (plan.words, plan.grid.blocks(), plan.grid.turns(), PLANES * plan.words);
+    let words = plan.words;
+    let blocks = plan.grid.blocks();
+    let turns = plan.grid.turns();
+    let size = PLANES * plan.words;
     let nodes = blocks * turns;
     if nodes > u32::MAX as usize || plan.lanes > i32::MAX as usize {
         return Err(Halt::declined("the box is too large"));
     }
     claim.add(blocks * (turns * if goal == Goal::Plies { 8 * plan.lanes } else { 8 * size } + 48))?;
-    let (mut planes, batch) = (Slab::<u64>::zeroed(nodes * size, budget)?, nodes.div_ceil(16 * budget.threads()));
+    let mut planes = Slab::<u64>::zeroed(nodes * size, budget)?;
+    let batch = nodes.div_ceil(16 * budget.threads());
     budget.map(planes.chunks_mut(batch * size).enumerate().collect(), |(at, planes)| {
-        let (mut reader, constants) = (Reader::new(plan, budget), Constants::new(words));
+        let mut reader = Reader::new(plan, budget);
+        let constants = Constants::new(words);
         for (node, own) in (at * batch..).zip(planes.chunks_mut(size)) {
             reader.go_to(node % blocks);
             own[EXISTS * words..].copy_from_slice(constants.words(&reader.lanes(node / blocks).exists));

@@ -92,7 +92,8 @@ type Changes = Vec<Vec<Interval>>;
 
 /// The first value and the step of `k`, if `conditions` say no more than a lower bound and one residue of it.
 fn progression(terms: &mut Terms, k: Term, conditions: Vec<Term>) -> Option<(i128, i128)> {
-    let (mut low, mut stride) = (terms.range(k).low, 1);
+    let mut low = terms.range(k).low;
+    let mut stride = 1;
     for &condition in &conditions {
         if let Kind::NonNegative(sum) = *terms.kind(condition)
             && terms.linear(sum).1 == [(k, 1)]
@@ -123,7 +124,8 @@ impl Motion {
     /// Reads the last open choice as a ray, if that is what it is, and leaves the ray's first move in its place.
     /// `weights` are those of the order, for all variables.
     fn find_ray(&mut self, model: &mut Model, ranges: &[Interval], inner: &[Axis], weights: &[i64]) -> Option<()> {
-        let (terms, k) = (&mut model.terms, self.family.open.last()?.variable);
+        let terms = &mut model.terms;
+        let k = self.family.open.last()?.variable;
         // Each variable changes by `times * k + offset`.
         let line = |&delta: &Term| {
             let (offset, parts) = terms.linear(delta);
@@ -199,7 +201,9 @@ fn find_weights(changes: &Changes, ranges: &[Interval], inner: &[usize]) -> Opti
     if let Some(weights) = falling.min_by_key(|weights| weighted(ranges, weights).len()) {
         return Some((weights, staying));
     }
-    let (mut weights, mut left, mut open) = (vec![0i64; ranges.len()], outer.clone(), Vec::from_iter(0..changes.len()));
+    let mut weights = vec![0i64; ranges.len()];
+    let mut left = outer.clone();
+    let mut open = Vec::from_iter(0..changes.len());
     while !left.is_empty() {
         let mut directions = left.iter().flat_map(|&at| [(at, 1), (at, -1)]);
         let (at, sign) = directions.find(|&(at, sign)| open.iter().all(|&m| changes[m][at].scaled(sign).high <= 0))?;
@@ -243,7 +247,8 @@ impl Grid {
     ) -> Result<Self, Declined> {
         let mut motions = Vec::new();
         for (turn, family, region) in model.live_families(&ranges) {
-            let (conditions, deltas) = (model.own_conditions(&family, &ranges), model.deltas(&family));
+            let conditions = model.own_conditions(&family, &ranges);
+            let deltas = model.deltas(&family);
             motions.push(Motion { turn, family, region, conditions, deltas, ray: None });
         }
         let measure = |motion: &Motion, model: &Model| {
@@ -303,7 +308,8 @@ impl Grid {
             };
             variables.iter().enumerate().map(axis).collect::<Vec<_>>()
         };
-        let (inner, outer) = (axes(&inner, ordering.as_ref().map_or(1, |ordering| ordering.1)), axes(&outer, 1));
+        let inner = axes(&inner, ordering.as_ref().map_or(1, |ordering| ordering.1));
+        let outer = axes(&outer, 1);
         let order = ordering.map(|(weights, ..)| {
             let mut window = 0;
             for motion in &mut motions {

@@ -131,15 +131,18 @@ pub fn solve<T: Tally>(
     index: usize,
     blocks: &[Option<Box<Block<T>>>],
 ) -> Attempt<Option<Block<T>>> {
-    let (plan, turns, len) = (reader.plan, reader.plan.grid.turns(), reader.plan.lanes);
+    let plan = reader.plan;
+    let turns = reader.plan.grid.turns();
+    let len = reader.plan.lanes;
     let lanes: Vec<_> = (0..turns).map(|turn| reader.lanes(turn)).collect();
     reader.list_edges(|turn| !matches!(lanes[turn].exists, Mask::Empty))?;
-    let (mut tallies, mut values) = (vec![T::NONE; turns * len], vec![ABSENT; turns * len]);
+    let mut tallies = vec![T::NONE; turns * len];
+    let mut values = vec![ABSENT; turns * len];
     // Each move within the block, with the running tally of a ray.
     let mut within: Vec<(&Edge, Vec<T>)> = Vec::new();
     for edge in &reader.edges {
-        let (own, gain) =
-            (&mut tallies[edge.turn * len..][..len], (edge.gain.0, edge.gain.1.as_ref().map(|gains| &gains[..])));
+        let own = &mut tallies[edge.turn * len..][..len];
+        let gain = (edge.gain.0, edge.gain.1.as_ref().map(|gains| &gains[..]));
         match (edge.block == index, edge.onward) {
             (false, Onward::Ray(ray)) => merge_row(
                 own,
@@ -164,7 +167,8 @@ pub fn solve<T: Tally>(
     }
     let has_strides = within.iter().any(|edge| edge.0.onward != Onward::No);
     for start in (0..len).step_by(64) {
-        let (at, end) = (start / 64, len.min(start + 64));
+        let at = start / 64;
+        let end = len.min(start + 64);
         let [exists, over] = [0, 1].map(|which| {
             [0, 1].map(|turn| lanes.get(turn).map_or(0, |lanes| [&lanes.exists, &lanes.over][which].word(at)))
         });

@@ -44,7 +44,8 @@ impl Mask {
 
     /// The lanes `from..to` of `lanes`.
     fn span(from: i128, to: i128, lanes: usize) -> Mask {
-        let (from, to) = (from.clamp(0, lanes as i128) as usize, to.clamp(0, lanes as i128) as usize);
+        let from = from.clamp(0, lanes as i128) as usize;
+        let to = to.clamp(0, lanes as i128) as usize;
         if from >= to || to - from == lanes {
             return if from >= to { Mask::Empty } else { Mask::Full };
         }
@@ -222,7 +223,9 @@ impl<'g> Evaluator<'g> {
     fn make_room(&mut self, bytes: usize) {
         self.cached += bytes + 128;
         if self.cached > CACHE.max(4 * bytes) {
-            (self.masks, self.columns, self.cached) = (HashMap::new(), HashMap::new(), bytes);
+            self.masks = HashMap::new();
+            self.columns = HashMap::new();
+            self.cached = bytes;
         }
     }
 
@@ -257,10 +260,8 @@ impl<'g> Evaluator<'g> {
             Condition::Not(inner) => self.mask(inner, scalars).not(),
             Condition::Span { times, rest, equal } => {
                 let axis = self.inner[0];
-                let (slope, offset) = (
-                    times * i128::from(axis.sign),
-                    times * i128::from(axis.origin) + i128::from(scalars.0.root(scalars.1, *rest)),
-                );
+                let slope = times * i128::from(axis.sign);
+                let offset = times * i128::from(axis.origin) + i128::from(scalars.0.root(scalars.1, *rest));
                 match (equal, slope > 0) {
                     (true, _) if offset % slope != 0 => Mask::Empty,
                     (true, _) => Mask::span(-offset / slope, -offset / slope + 1, self.lanes),
@@ -271,7 +272,8 @@ impl<'g> Evaluator<'g> {
             Condition::Table(table) => {
                 self.set_key(table, scalars);
                 self.remembered(|this| {
-                    let (mut bits, mut count) = (Vec::with_capacity(this.lanes.div_ceil(64)), 0);
+                    let mut bits = Vec::with_capacity(this.lanes.div_ceil(64));
+                    let mut count = 0;
                     this.tabulate(table, |values| {
                         bits.extend(
                             values.chunks(64).map(|run| run.iter().rev().fold(0, |word, &bit| word << 1 | bit as u64)),

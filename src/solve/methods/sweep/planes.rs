@@ -13,7 +13,9 @@ pub fn window(source: &[u64], start: isize) -> u64 {
 /// Bit `i` of `target` gains bit `i + shift` of `source`, where `mask` has it.
 #[inline(always)]
 pub fn gather(target: &mut [u64], source: &[u64], shift: isize, mask: Option<&[u64]>) {
-    let (words, bits, len) = (shift >> 6, (shift & 63) as u32, target.len() as isize);
+    let words = shift >> 6;
+    let bits = (shift & 63) as u32;
+    let len = target.len() as isize;
     // Between these, both words that a target word needs are in the source.
     let from = (-words).clamp(0, len);
     let to = (source.len() as isize - words - isize::from(bits != 0)).clamp(from, len);
@@ -23,7 +25,8 @@ pub fn gather(target: &mut [u64], source: &[u64], shift: isize, mask: Option<&[u
     if from == to {
         return;
     }
-    let (target, low) = (&mut target[from as usize..to as usize], &source[(from + words) as usize..]);
+    let target = &mut target[from as usize..to as usize];
+    let low = &source[(from + words) as usize..];
     match (bits, mask.map(|mask| &mask[from as usize..])) {
         (0, None) => target.iter_mut().zip(low).for_each(|(out, low)| *out |= low),
         (0, Some(mask)) => target.iter_mut().zip(low).zip(mask).for_each(|((out, low), mask)| *out |= low & mask),
@@ -86,12 +89,14 @@ impl Constants {
     #[inline(always)]
     pub fn end(&self, lanes: &Lanes, planes: &mut [u64], movable: &mut [u64]) {
         let words = self.ones.len();
-        let ([lost, not_won, exists], movable, over) =
-            (three_mut(planes, words), &mut movable[..words], self.words(&lanes.over));
+        let [lost, not_won, exists] = three_mut(planes, words);
+        let movable = &mut movable[..words];
+        let over = self.words(&lanes.over);
         let [won_over, won_stuck, lost_over, lost_stuck] =
             [&lanes.won[0], &lanes.won[1], &lanes.lost[0], &lanes.lost[1]].map(|mask| self.words(mask));
         for at in 0..words {
-            let (stuck, ended) = (!movable[at], movable[at] & over[at]);
+            let stuck = !movable[at];
+            let ended = movable[at] & over[at];
             lost[at] = exists[at] & (stuck & lost_stuck[at] | ended & lost_over[at]);
             not_won[at] = exists[at] & !(stuck & won_stuck[at] | ended & won_over[at]);
             movable[at] = exists[at] & !stuck & !ended;

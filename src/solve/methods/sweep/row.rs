@@ -42,7 +42,10 @@ struct Group {
 
 impl Group {
     fn new(edge: &Edge, [own, theirs]: [usize; 2], words: usize) -> Self {
-        let (turn, next_turn, mask, (far, rays)) = (edge.turn, edge.next_turn, edge.mask.clone(), Default::default());
+        let turn = edge.turn;
+        let next_turn = edge.next_turn;
+        let mask = edge.mask.clone();
+        let (far, rays) = Default::default();
         Self { turn, next_turn, own, theirs, mask, near: 0, far, rays, hits: vec![0; words], subject: 0, near_hits: 0 }
     }
 
@@ -122,7 +125,8 @@ impl Row {
             let takes_it = |group: &Group| {
                 (group.turn, group.next_turn) == (edge.turn, edge.next_turn) && group.mask.is_same(&edge.mask)
             };
-            let (turn, next_turn) = (edge.turn, edge.next_turn);
+            let turn = edge.turn;
+            let next_turn = edge.next_turn;
             let with_draws = [[2 * turn + LOST, 2 * next_turn + NOT_WON], [2 * turn + NOT_WON, 2 * next_turn + LOST]];
             let sides: &[_] = if draws { &with_draws } else { &[[turn, next_turn]] };
             if !row.groups.last().is_some_and(takes_it) {
@@ -160,7 +164,8 @@ impl Row {
     pub fn settle(mut self, planes: &mut [u64], reach: &[u64], memo: &mut Memo, budget: &Budget) -> Result<()> {
         let moves = self.groups.iter().map(|group| (group.own, group.theirs, group.near));
         if !moves.clone().eq(memo.moves.iter().copied()) {
-            (memo.moves, memo.edition) = (moves.collect(), memo.edition + 1);
+            memo.moves = moves.collect();
+            memo.edition = memo.edition + 1;
             memo.entries.resize(1 << MEMO_BITS, Default::default());
         }
         let size = PLANES * self.words;
@@ -184,7 +189,8 @@ impl Row {
         memo: &mut Memo,
         budget: &Budget,
     ) -> Result<()> {
-        let (words, size) = (self.words, PLANES * self.words);
+        let words = self.words;
+        let size = PLANES * self.words;
         let plane_of = |side: usize| if self.draws { side / 2 * PLANES + side % 2 } else { side * PLANES + NOT_WON };
         let starts: [usize; SIDES] = std::array::from_fn(|side| plane_of(side) * words);
         let groups = if KEY == SHORT_KEY { &mut self.groups[..1] } else { &mut self.groups[..] };
@@ -193,7 +199,8 @@ impl Row {
         let may_recall = 1 + 2 * SIDES + groups.len() <= KEY && groups.iter().all(|group| group.rays.is_empty());
         let mut lost = [0; SIDES];
         for at in 0..words {
-            let (mut left, mut key) = ([0; SIDES], [0; KEY]);
+            let mut left = [0; SIDES];
+            let mut key = [0; KEY];
             (0..SIDES).for_each(|side| left[side] = planes[starts[side] + at]);
             for group in groups.iter_mut() {
                 group.subject = group.mask.word(at) & reach[group.turn * size + EXISTS * words + at];
@@ -258,7 +265,8 @@ fn settle_word<const SIDES: usize>(
             group.push(at, either.trailing_zeros());
         }
         for (lost, left) in lost.iter_mut().zip(&mut left) {
-            (*lost, *left) = (*lost | *left & lowest, *left & !lowest);
+            *lost = *lost | *left & lowest;
+            *left = *left & !lowest;
         }
     }
 }

@@ -54,7 +54,8 @@ impl Lookup for Swept {
 
     fn value(&self, position: &[i64], _: Goal) -> Option<i64> {
         self.valid.iter().zip(position).all(|(range, &value)| range.contains(value)).then_some(())?;
-        let ((block, lane), turn) = (self.grid.locate(position)?, position[position.len() - 1].to_index());
+        let (block, lane) = self.grid.locate(position)?;
+        let turn = position[position.len() - 1].to_index();
         match self.blocks[block].as_ref()? {
             Values::Numbers(numbers) => {
                 Some(numbers[turn * (numbers.len() >> (self.grid.turns() - 1)) + lane]).filter(|&value| value != ABSENT)
@@ -223,9 +224,12 @@ impl Run<'_> {
         algorithm: &'static str,
         solve: impl Fn(&mut Reader, usize, &[Option<Box<Block<R>>>]) -> Attempt<Block<R>> + Sync,
     ) -> Attempt<Solved> {
-        let (plan, grid, budget) = (self.plan, &self.plan.grid, self.budget);
+        let plan = self.plan;
+        let grid = &self.plan.grid;
+        let budget = self.budget;
         let order = grid.order.as_ref().ok_or_else(|| Declined::from("the moves show no order without cycles"))?;
-        let (values_size, rays_size) = (grid.turns() * self.sizes[0] + 96, plan.rays.len() * self.sizes[1]);
+        let values_size = grid.turns() * self.sizes[0] + 96;
+        let rays_size = plan.rays.len() * self.sizes[1];
         let threads = budget.threads().min(grid.blocks()).min(1 + budget.memory_left() / 4 / self.scratch());
         claim.set((grid.blocks() * 64).saturating_add(self.scratch().saturating_mul(threads)))?;
         let level_of = |block: usize| {
@@ -249,10 +253,12 @@ impl Run<'_> {
             false => lowest - order.window,
         };
         let mut blocks: Vec<Option<Box<Block<R>>>> = (0..grid.blocks()).map(|_| None).collect();
-        let (mut kept, mut counts) = ((0..grid.blocks()).map(|_| None).collect::<Vec<_>>(), Counts::default());
-        let (mut readers, mut retired) =
-            ((0..threads).map(|_| Reader::new(plan, budget)).collect::<Vec<_>>(), sequence.iter().peekable());
-        let (mut live, mut live_claim) = (0, budget.claim());
+        let mut kept = (0..grid.blocks()).map(|_| None).collect::<Vec<_>>();
+        let mut counts = Counts::default();
+        let mut readers = (0..threads).map(|_| Reader::new(plan, budget)).collect::<Vec<_>>();
+        let mut retired = sequence.iter().peekable();
+        let mut live = 0;
+        let mut live_claim = budget.claim();
         for level in sequence.chunk_by(|a, b| a.0 == b.0).take_while(|level| level[0].0 <= highest) {
             while let Some(&(own, block)) = retired.next_if(|entry| entry.0 < level[0].0 - order.window) {
                 kept[block] = blocks[block].take().filter(|_| own >= kept_from).map(|block| block.values);
@@ -264,7 +270,8 @@ impl Run<'_> {
             let is_worth_sharing = level.len() * (self.sizes[0] + 512) > 1 << 16;
             let share = if is_worth_sharing { level.len().div_ceil(threads) } else { level.len() };
             let done = budget.map(level.chunks(share).zip(&mut readers).collect(), |(share, reader)| {
-                let (mut done, mut counts) = (Vec::with_capacity(share.len()), Counts::default());
+                let mut done = Vec::with_capacity(share.len());
+                let mut counts = Counts::default();
                 for &(_, index) in share {
                     reader.go_to(index);
                     let block = solve(reader, index, &blocks)?;

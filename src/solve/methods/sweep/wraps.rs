@@ -23,7 +23,9 @@ impl Model {
 
     /// The same rules within `ranges`, with a family for each lap of a move that wraps; `None` if none does.
     pub fn unwrapped(&self, ranges: &[Interval]) -> Option<Self> {
-        let (mut model, all, mut has_wraps) = (self.clone(), Region::new(&self.state, ranges), false);
+        let mut model = self.clone();
+        let all = Region::new(&self.state, ranges);
+        let mut has_wraps = false;
         for turn in 0..model.steps.len() {
             let mut waiting = std::mem::take(&mut model.steps[turn].families);
             while let Some(family) = waiting.pop() {
