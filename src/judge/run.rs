@@ -136,8 +136,9 @@ impl Runner {
             .take()
             .filter(|last| (0..case.len()).all(|variable| !is_param(variable) || last.0[variable] == case[variable]));
         let fresh = || {
-            let params: Case =
-                (0..case.len()).map(|variable| case[variable].clone().filter(|_| is_param(variable))).collect();
+            let params: Case = (0..case.len())
+                .map(|variable| if is_param(variable) { case[variable].clone() } else { None })
+                .collect();
             let mut setup = Setup::with(&self.program, budget, &params)?;
             let starts = rules
                 .state

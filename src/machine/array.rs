@@ -88,7 +88,7 @@ impl Walk {
         for (axis, word) in self.axes.iter().zip(position) {
             let steps = word.wrapping_sub(axis.low).to_index();
             place = place.wrapping_add(steps.wrapping_mul(axis.stride));
-            is_inside = is_inside & (steps < axis.len);
+            is_inside &= steps < axis.len;
         }
         is_inside.then_some(place)
     }

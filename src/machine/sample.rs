@@ -88,8 +88,8 @@ impl Source<'_> {
                     odometer.picks.push((0, last.min(odometer.left)));
                 }
                 let pick = odometer.picks[odometer.at].0;
-                odometer.at = odometer.at + 1;
-                odometer.left = odometer.left - pick;
+                odometer.at += 1;
+                odometer.left -= pick;
                 pick
             }
         }

@@ -32,9 +32,10 @@ impl Checker<'_> {
         if given.plain.iter().any(is_starred) {
             let words = self.build_list(|checker, words| {
                 given.plain.iter().try_for_each(|argument| match &argument.kind {
-                    ExprKind::Star(items) => {
-                        checker.each(items, &mut |checker, item| Ok((checker.push(words, format([item])), None).1))
-                    }
+                    ExprKind::Star(items) => checker.each(items, &mut |checker, item| {
+                        checker.push(words, format([item]));
+                        Ok(None)
+                    }),
                     _ => checker.value(argument).map(|value| checker.push(words, format([value]))),
                 })
             })?;

@@ -64,7 +64,9 @@ impl Inverter {
         let wanted = [(); 2].map(|()| symbolic.terms.variable(Interval::ALL));
         let laws = Vec::from_iter(0..instance.rules.laws.len());
         let listed = symbolic.rules_at(&state, turn).ok()?.families;
-        listed.iter().any(|family| !family.open.is_empty()).then_some(())?;
+        if listed.iter().all(|family| family.open.is_empty()) {
+            return None;
+        }
         let mut families = Vec::new();
         for family in listed {
             let mut test = family.legal;
@@ -142,9 +144,10 @@ impl Candidates {
                 .zip(types)
                 .map(|(choice, ty)| choice.value(ty, &mut |_| words.next()?.as_point()))
                 .collect();
-            return values
-                .filter(|_| self.test.over(inputs)[0].high == 1)
-                .map_or(Ok(ControlFlow::Continue(())), |values| visit(self.family.index, &values));
+            return match values {
+                Some(values) if self.test.over(inputs)[0].high == 1 => visit(self.family.index, &values),
+                _ => Ok(ControlFlow::Continue(())),
+            };
         }
         let bounds = self.bounds.over(inputs);
         let mut todo = vec![Interval::new(bounds[2 * depth].low, bounds[2 * depth + 1].high).meet(Interval::WORD)];

@@ -41,15 +41,19 @@ fn speaks_of<'p>(
 ) -> Result<Option<std::borrow::Cow<'p, [i64]>>> {
     let law = &machine.instance.rules.laws[index];
     let last = position.len() - 1;
-    let (Some(turn), guard) = (law.turn_at(position[last], machine.instance.rules.impartial), law.guard) else {
-        return Ok(None);
-    };
+    let guard = law.guard;
+    let Some(turn) = law.turn_at(position[last], machine.instance.rules.impartial) else { return Ok(None) };
     let position = if turn == position[last] {
         position.into()
     } else {
         std::borrow::Cow::Owned([&position[..last], &[turn]].concat())
     };
-    Ok((guard.map_or(Ok(1), |guard| machine.call(guard, &position, &[]))? != 0).then_some(position))
+    if let Some(guard) = guard
+        && machine.call(guard, &position, &[])? == 0
+    {
+        return Ok(None);
+    }
+    Ok(Some(position))
 }
 
 fn claimed(machine: &mut Machine, index: usize, position: &[i64]) -> Result<i64> {
@@ -67,12 +71,13 @@ fn claimed(machine: &mut Machine, index: usize, position: &[i64]) -> Result<i64>
 
 /// Whether the game is over even if the player has a move. An error in an ending is left for search to report.
 pub fn is_decided(machine: &mut Machine, position: &[i64]) -> Result<bool> {
-    match machine.instance.rules.endings.len() {
-        1 => Ok(false),
-        _ => machine
-            .ending(position, false)
-            .map(|end| end.is_some())
-            .or_else(|error| if error.kind() == ErrorKind::Rules { Ok(true) } else { Err(error) }),
+    // The only ending is then that the player has no move.
+    if machine.instance.rules.endings.len() == 1 {
+        return Ok(false);
+    }
+    match machine.ending(position, false) {
+        Err(error) if error.kind() == ErrorKind::Rules => Ok(true),
+        other => Ok(other?.is_some()),
     }
 }
 

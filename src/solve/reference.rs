@@ -10,7 +10,9 @@ use std::collections::BTreeMap;
 pub fn explore(machine: &mut Machine, root: &[i64], most: usize) -> Result<Option<BTreeMap<Vec<i64>, Options>>> {
     let mut graph = BTreeMap::new();
     let mut todo = vec![root.to_vec()];
-    while let Some(position) = todo.pop().filter(|_| graph.len() <= most) {
+    while graph.len() <= most
+        && let Some(position) = todo.pop()
+    {
         if let std::collections::btree_map::Entry::Vacant(entry) = graph.entry(position) {
             let options = machine.options(entry.key(), usize::MAX, u64::MAX, None)?;
             todo.extend(options.moves.iter().flat_map(|played| played.parts.clone()));

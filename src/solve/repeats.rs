@@ -1,4 +1,5 @@
-//! Repeats in a sequence of values. All are found at once, in linear time, by the Z algorithm on the sequence reversed.
+//! Repeats in a sequence of values. All are found at once, in linear time, by the Z algorithm (Main and
+//! Lorentz, 1984) on the sequence reversed.
 
 use crate::index::ToIndex;
 

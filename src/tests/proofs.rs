@@ -162,12 +162,12 @@ fn law_by_search(text: &str, rng: &mut Rng) -> Option<String> {
         let divisor = if rng.bool() { format!("{:?}[i]", &periods[..2]) } else { periods[i].to_string() };
         law += &format!("    if i == {i}:\n        return WIN if {}[n % {divisor}] else LOSE\n", table(i));
     }
-    for i in 2..6 {
-        law += &format!("    if i == {i}:\n        return WIN if {}[n % {}] else LOSE\n", table(i), periods[i]);
+    for (i, period) in (2..6).zip(&periods[2..]) {
+        law += &format!("    if i == {i}:\n        return WIN if {}[n % {period}] else LOSE\n", table(i));
     }
-    for i in 6..12 {
+    for (i, period) in (6..12).zip(&periods[6..]) {
         let guard = format!("i % 6 == {}", i % 6);
-        law += &format!("    if {guard}:\n        return WIN if {}[n % {}] else LOSE\n", table(i), periods[i]);
+        law += &format!("    if {guard}:\n        return WIN if {}[n % {period}] else LOSE\n", table(i));
     }
     Some(law + "    return DRAW\n")
 }

@@ -1,4 +1,6 @@
-//! Negamax (Knuth and Moore, 1975): depth-first search with a table, on a stack of its own. It stops at the first win where only the outcome is wanted, and hands over to retrograde analysis where it meets a cycle. Time and memory: linear in the moves reached.
+//! Negamax (Knuth and Moore, 1975): depth-first search with a table, on a stack of its own. It stops at the first win
+//! where only the outcome is wanted, and hands over to retrograde analysis where it meets a cycle. Time and memory:
+//! linear in the moves reached.
 
 use super::graph::Graph;
 use crate::error::{Cause, Error, Result};
@@ -196,9 +198,9 @@ impl Search {
             self.options.clear();
             for edge in &self.edges[frame.start..] {
                 let value = if edge.child == NO_PART { 0 } else { self.store.value(edge.child) };
-                match self.options.last_mut().filter(|_| edge.continues) {
-                    Some(sum) => *sum ^= value,
-                    None => self.options.push(value),
+                match self.options.last_mut() {
+                    Some(sum) if edge.continues => *sum ^= value,
+                    _ => self.options.push(value),
                 }
             }
             frame.best = self.goal.over_moves(self.options.iter().copied(), &mut self.seen);

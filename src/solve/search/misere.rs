@@ -1,4 +1,5 @@
-//! Misère sums, which have no Grundy values: a search over multisets of parts.
+//! Misère sums, which have no Grundy values: a search over multisets of parts. Parts without a move are left
+//! out, so the empty sum is the only end. Time: linear in the moves of all the multisets reached, which is exponential.
 
 use super::depth_first::Search;
 use super::graph::Graph;
@@ -61,16 +62,15 @@ impl MisereSums {
         }
         let mut words = Vec::new();
         self.parts.position(part, &mut words);
-        let over = self.machine.expand(&words)?.is_some();
-        let leaves = self
-            .machine
-            .successors()
-            .filter(|_| !over)
-            .map(|successor| successor.parts().map(|part| self.parts.intern(part)).collect());
-        let moves: Arc<[Vec<Id>]> = leaves.collect::<Result<_>>()?;
+        let mut moves = Vec::new();
+        if self.machine.expand(&words)?.is_none() {
+            for successor in self.machine.successors() {
+                moves.push(successor.parts().map(|part| self.parts.intern(part)).collect::<Result<_>>()?);
+            }
+        }
         self.claim.add(64 + 48 * moves.len())?;
         self.moves.resize(self.parts.len(), None);
-        Ok(self.moves[part as usize].insert(moves).clone())
+        Ok(self.moves[part as usize].insert(moves.into()).clone())
     }
 
     fn add(&mut self, sum: &mut Vec<i64>, part: Id) -> Result<()> {

@@ -1,6 +1,6 @@
-//! Retrograde analysis (Ströhlein, 1970) of all that is unsolved below a position, for games with cycles.
-//! Positions are decided backwards from the ends, a ply at a time; what is never decided is a draw.
-//! Each stage uses all threads. Time: linear in the moves. Memory: 8 bytes a move.
+//! Retrograde analysis (Ströhlein, 1970) of all that is unsolved below a position, for games with cycles. Positions are
+//! decided backwards from the ends, a ply at a time; what is never decided is a draw. Each stage uses all threads.
+//! Time: linear in the moves. Memory: 8 bytes a move.
 
 use super::frontier::{Frontier, Listing, Opened};
 use super::graph::Graph;
@@ -118,7 +118,7 @@ impl Unsolved {
     #[inline(always)]
     fn close(&mut self, degree: usize, best: Option<i64>, goal: Goal) -> Result<()> {
         if let Some(best) = best.filter(|&best| best != DRAW) {
-            let ply = Goal::plies(best).filter(|_| goal == Goal::Plies).unwrap_or(0);
+            let ply = goal.worth(best).plies().unwrap_or(0);
             self.claim.push(&mut self.offers, (ply, Marked::new(self.degrees.len(), best > DRAW)))?;
         }
         self.claim.push(&mut self.hopes, AtomicU32::new(degree as u32 + u32::from(best.is_some())))?;

@@ -79,13 +79,13 @@ impl Lookups {
             }
             self.fetched += 1;
         }
-        match (self.packing.as_ref().filter(|_| key < LOOSE), &store.packing) {
-            (Some(own), Some(present)) if own.is_same(present) => store.intern_key(key),
-            (Some(own), _) => {
+        match (&self.packing, &store.packing) {
+            (Some(own), Some(present)) if key < LOOSE && own.is_same(present) => store.intern_key(key),
+            (Some(own), _) if key < LOOSE => {
                 own.unpack(key, &mut self.words);
                 store.intern(&self.words)
             }
-            (None, _) => store.intern(loose_words(&self.loose, key)),
+            _ => store.intern(loose_words(&self.loose, key)),
         }
     }
 }

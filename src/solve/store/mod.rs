@@ -128,8 +128,8 @@ impl Store {
         let mut word = 0u64;
         let mut shift = 0;
         for &byte in self.bytes_of(id as usize) {
-            word = word | u64::from(byte & 0x7f) << shift;
-            shift = shift + 7;
+            word |= u64::from(byte & 0x7f) << shift;
+            shift += 7;
             if byte < 0x80 {
                 words.push((word >> 1) as i64 ^ -((word & 1) as i64));
                 word = 0;
@@ -301,7 +301,9 @@ impl Store {
         self.index = Slab::zeroed(dense.unwrap_or(hashed), &self.budget)?;
         self.dense = dense.is_some();
         for id in 0..self.entries.len() {
-            if let Some(ahead) = self.entries.get(id + 16).filter(|_| self.packing.is_some()) {
+            if self.packing.is_some()
+                && let Some(ahead) = self.entries.get(id + 16)
+            {
                 prefetch(&self.index, self.first_slot(ahead.key));
             }
             let place = match &self.packing {

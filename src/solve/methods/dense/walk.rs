@@ -63,8 +63,8 @@ impl Walker<'_> {
                     if self.bytes[child] < SOLVED {
                         self.unsolved.push(child);
                     }
-                    value = value ^ read(self.bytes, self.values, child);
-                    self.steps = self.steps + 1;
+                    value ^= read(self.bytes, self.values, child);
+                    self.steps += 1;
                 }
                 if self.unsolved.len() > known {
                     continue;

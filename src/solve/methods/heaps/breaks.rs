@@ -211,7 +211,9 @@ impl Breaks {
             return false;
         }
         let [first, second] = Self::halves(&self.sides, table);
-        if let Some(space) = table.space.as_ref().filter(|_| self.needs_rare_heap(value, table)) {
+        if let Some(space) = &table.space
+            && self.needs_rare_heap(value, table)
+        {
             let rare = &space.rare[..];
             let mirrored = total + 1 - sizes.end..total + 1 - sizes.start;
             let small = RareSplits { rare, total, sizes, own: &first.rising, partners: &second.rising };

@@ -310,7 +310,8 @@ impl Reader<'_> {
             ..piece.clone()
         };
         let few = i128::from(last) - i128::from(first) < MAX_PIECES as i128 && plain;
-        let pieces = match (low.halves(), high.halves(), take.filter(|_| moving.len() == 2)) {
+        let split_take = if moving.len() == 2 { take } else { None };
+        let pieces = match (low.halves(), high.halves(), split_take) {
             _ if low.less(high) > (0, 0) => Vec::new(),
             (Some(0), Some(0), _) if moving.is_empty() => Vec::from_iter((first <= last).then(|| piece.clone())),
             _ if moving.is_empty() => return None,
@@ -401,6 +402,11 @@ impl HeapForm {
     }
 
     /// The last heap whose value must have been seen to repeat, if the repeat with `period` is to start at `start`.
+    ///
+    /// Why that is enough, by induction on a larger heap `n`. With a window, its options are heaps just below it, which
+    /// repeat, and `n - period` has the same moves. With splits (Guy and Smith, 1956), the larger part of any split of
+    /// `n` lies at least a period beyond `start`, so taking a period from it gives a split of `n - period` of the same
+    /// value, and adding one gives the way back. Equal options have the same mex.
     pub fn needed(&self, certificate: Certificate, start: i64, period: i64) -> i64 {
         let start = start.max(self.from);
         match certificate {

@@ -79,7 +79,8 @@ impl Heaps {
         }
         let len = len.max(self.room * 3 / 2);
         let guarded = self.takes.iter().map(Takes::bytes_per_heap).sum::<usize>();
-        self.claim.set(len * (10 + guarded + self.breaks.iter().map(Breaks::bytes_per_heap).sum::<usize>()))?;
+        let per_heap = 10 + guarded + self.breaks.iter().map(Breaks::bytes_per_heap).sum::<usize>();
+        self.claim.set(len.saturating_mul(per_heap))?;
         self.takes.iter_mut().try_for_each(|takes| takes.reserve(self.form.low, len))?;
         self.table.values.reserve_exact(len - self.table.values.len());
         self.table.halves.reserve(len);

@@ -238,7 +238,7 @@ impl Sieve {
                 if let Some(bundles) = list(value).chunks(STEP).nth(step.into()) {
                     probe(&source.planes[moved..], bundles, &source.active, found);
                     *steps = Some(step + 1);
-                    *cycles = *cycles + 3 * STEP * BUNDLE;
+                    *cycles += 3 * STEP * BUNDLE;
                 }
             }
             if found[lane / 64] >> (lane % 64) & 1 == 1 {

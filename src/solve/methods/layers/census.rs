@@ -119,9 +119,9 @@ fn settle(stretch: Stretch, below: &[&[i8]]) -> Vec<i8> {
     let mut at = 0;
     let outcome = |&moves: &u8| {
         let count = if moves >= ENDED { 0 } else { usize::from(moves) };
-        let seen = match offers[at..].first_chunk::<8>().filter(|_| count < 8) {
-            Some(&word) => u64::from_le_bytes(word) & ((1 << (8 * count)) - 1),
-            None => offers[at..at + count].iter().fold(0, |seen, &offer| seen | u64::from(offer)),
+        let seen = match offers[at..].first_chunk::<8>() {
+            Some(&word) if count < 8 => u64::from_le_bytes(word) & ((1 << (8 * count)) - 1),
+            _ => offers[at..at + count].iter().fold(0, |seen, &offer| seen | u64::from(offer)),
         };
         at += count;
         let wins = seen & 0x0404_0404_0404_0404 != 0;

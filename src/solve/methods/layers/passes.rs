@@ -10,7 +10,7 @@ use crate::solve::halt::{Attempt, Halt};
 use crate::solve::known::Lookup;
 use crate::solve::store::{Packing, Slab, prefetch, scramble};
 use crate::solve::value::{Counts, Goal};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 const SHARDS: usize = 256;
 const MAX_LAYERS: usize = 2048;
@@ -171,8 +171,12 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
+    fn idle(&self) -> MutexGuard<'_, Vec<Worker>> {
+        self.workers.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn with_worker<T>(&self, work: impl FnOnce(&mut Worker) -> Attempt<T>) -> Attempt<T> {
-        let idle = self.workers.lock().ok().and_then(|mut workers| workers.pop());
+        let idle = self.idle().pop();
         let fresh = || {
             Ok::<_, crate::Error>(Worker {
                 machine: Machine::new(self.instance, self.budget)?,
@@ -184,9 +188,7 @@ impl Run<'_> {
         let mut worker = idle.map_or_else(fresh, Ok)?;
         worker.machine.expect_many();
         let result = work(&mut worker);
-        if let Ok(mut workers) = self.workers.lock() {
-            workers.push(worker);
-        }
+        self.idle().push(worker);
         result
     }
 
@@ -223,6 +225,22 @@ impl Run<'_> {
         Ok(moves)
     }
 
+    /// `old` and the moves that the workers have found, without repeats. Both are by shard.
+    fn merged(&self, old: Vec<Vec<Key>>) -> Attempt<Vec<Vec<Key>>> {
+        let mut found: Vec<Vec<Vec<Key>>> =
+            self.idle().iter_mut().map(|worker| std::mem::take(&mut worker.found)).collect();
+        let merged = self.budget.map(old.into_iter().enumerate().collect(), |(shard, old)| {
+            let lists = found.iter().map(|found| &found[shard][..]).chain([&old[..]]);
+            self.with_worker(|worker| deduplicate(lists.clone(), lists.map(<[Key]>::len).sum(), worker))
+        })?;
+        // The lists go back empty, since the workers have claimed their room.
+        found.iter_mut().flatten().for_each(Vec::clear);
+        for worker in self.idle().iter_mut().filter(|worker| worker.found.is_empty()) {
+            worker.found = found.pop().unwrap_or_else(|| vec![Vec::new(); SHARDS]);
+        }
+        Ok(merged)
+    }
+
     /// The distinct positions that one move leads to, by shard.
     fn next(&self, shards: &[Vec<Key>]) -> Attempt<Vec<Vec<Key>>> {
         let mut next = vec![Vec::new(); SHARDS];
@@ -238,24 +256,7 @@ impl Run<'_> {
             let distinct: usize = next.iter().map(Vec::len).sum();
             if listed > round.max(distinct) || (at + 1) * group >= SHARDS {
                 claim.set(size_of::<Key>() * (distinct + listed))?;
-                let mut found: Vec<Vec<Vec<Key>>> = self
-                    .workers
-                    .lock()
-                    .map_or(Vec::new(), |mut all| all.iter_mut().map(|w| std::mem::take(&mut w.found)).collect());
-                next = self.budget.map(next.into_iter().enumerate().collect(), |(shard, old)| {
-                    let lists = found.iter().map(|found| &found[shard][..]).chain([&old[..]]);
-                    self.with_worker(|worker| deduplicate(lists.clone(), lists.map(<[Key]>::len).sum(), worker))
-                })?;
-                found.iter_mut().flatten().for_each(Vec::clear);
-                for worker in self
-                    .workers
-                    .lock()
-                    .iter_mut()
-                    .flat_map(|workers| workers.iter_mut())
-                    .filter(|worker| worker.found.is_empty())
-                {
-                    worker.found = found.pop().unwrap_or_else(|| vec![Vec::new(); SHARDS]);
-                }
+                next = self.merged(next)?;
                 listed = 0;
             }
         }
@@ -293,7 +294,7 @@ impl Run<'_> {
             self.budget.count_positions(layers[layers.len() - 1].count as u64);
             if layers.len() > MAX_LAYERS {
                 return Err(Halt::declined("the game is too long"));
-            } else if total > 16 * checked && total < 1 << 22 || layers.len() % 64 == 0 {
+            } else if total > 16 * checked && total < 1 << 22 || layers.len().is_multiple_of(64) {
                 checked = total;
                 self.require_distinct(&layers)?;
             }
@@ -419,7 +420,7 @@ impl Layers {
             match misfit.and_then(|position| packing.widened(&position)) {
                 Some(wider) if layers.is_err() => packing = wider,
                 _ => {
-                    run.workers.lock().into_iter().for_each(|mut workers| workers.clear());
+                    run.idle().clear();
                     return run.backward(layers?, goal, counting);
                 }
             }

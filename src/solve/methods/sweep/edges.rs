@@ -282,10 +282,10 @@ impl<'p> Reader<'p> {
                             scalars.0.root(scalars.1, 1 + variable)
                         })
                 {
-                    let guard = steady
-                        .take()
-                        .filter(|_| compiled.steady)
-                        .unwrap_or_else(|| self.evaluator.mask(&compiled.guard, scalars));
+                    let guard = match steady.take() {
+                        Some(guard) if compiled.steady => guard,
+                        _ => self.evaluator.mask(&compiled.guard, scalars),
+                    };
                     let mask = steady.insert(guard).clone().and(staying);
                     if !matches!(mask, Mask::Empty) {
                         let gain = self.evaluator.numbers(&compiled.gain, scalars);
@@ -303,7 +303,7 @@ impl<'p> Reader<'p> {
                     }
                 }
                 tried += 1;
-                if tried % 4096 == 0 {
+                if tried.is_multiple_of(4096) {
                     self.budget.spend(4096 * 4)?;
                 }
                 let Some(at) = (0..choices.len()).rfind(|&at| i128::from(choices[at]) < arrow.choices[at].1.high)

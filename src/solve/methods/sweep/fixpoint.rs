@@ -132,7 +132,8 @@ pub fn solve(plan: &Plan, goal: Goal, budget: &Budget, claim: &mut Claim) -> Att
     if nodes > u32::MAX as usize || plan.lanes > i32::MAX as usize {
         return Err(Halt::declined("the box is too large"));
     }
-    claim.add(blocks * (turns * if goal == Goal::Plies { 8 * plan.lanes } else { 8 * size } + 48))?;
+    let node_bytes = 8 * if goal == Goal::Plies { plan.lanes } else { size };
+    claim.add(blocks.saturating_mul(turns * node_bytes + 48))?;
     let mut planes = Slab::<u64>::zeroed(nodes * size, budget)?;
     let batch = nodes.div_ceil(16 * budget.threads());
     budget.map(planes.chunks_mut(batch * size).enumerate().collect(), |(at, planes)| {

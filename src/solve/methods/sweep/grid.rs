@@ -11,6 +11,9 @@ use crate::symbolic::bounds::Region;
 use crate::symbolic::{Declined, Family, Kind, Model, Term, Terms};
 
 const MAX_BLOCKS: u128 = 1 << 27;
+/// On a target of 32 bits, these keep the sizes of a block and of the box from overflowing.
+const MAX_CELLS: u128 = if usize::BITS < 64 { 1 << 30 } else { 1 << 44 };
+const MAX_LANES: u128 = usize::MAX as u128 >> 12;
 /// The lanes that a block should have where the moves have no order.
 const CYCLIC_LANES: u128 = 256;
 /// A variable that moves set is not made the inner one for fewer values than this.
@@ -116,8 +119,9 @@ fn progression(terms: &mut Terms, k: Term, conditions: Vec<Term>) -> Option<(i12
     let allowed = terms.all(conditions);
     let holds_at = |at: i128| Region::new(&[k], &[Interval::point(at)]).range(terms, allowed).as_point();
     let holds: Vec<i64> = (low..low + stride).map(holds_at).collect::<Option<_>>()?;
-    let first = holds.iter().position(|&holds| holds == 1).filter(|_| holds.iter().sum::<i64>() == 1)?;
-    Some((low + first as i128, stride))
+    let first = holds.iter().position(|&holds| holds == 1)?;
+    let is_only = holds.iter().sum::<i64>() == 1;
+    is_only.then_some((low + first as i128, stride))
 }
 
 impl Motion {
@@ -225,7 +229,7 @@ impl Grid {
         if ranges
             .iter()
             .try_fold(1u128, |cells, range| cells.checked_mul(range.len()))
-            .is_none_or(|cells| cells > 1 << 44 || cells == 0)
+            .is_none_or(|cells| cells > MAX_CELLS || cells == 0)
         {
             return Err("the box is too large".into());
         }
@@ -291,7 +295,7 @@ impl Grid {
             }
         }
         let outer: Vec<usize> = (0..ranges.len()).rev().filter(|at| !inner.contains(at)).collect();
-        if size(&outer) > MAX_BLOCKS {
+        if size(&outer) > MAX_BLOCKS || size(&inner) > MAX_LANES {
             return Err("the box has too many blocks".into());
         }
         let ordering = first_ordered.and_then(|_| ordered(&inner));

@@ -179,10 +179,13 @@ pub fn solve<T: Tally>(
                         .merge(&T::offer(values[edge.next_turn * len + target], edge.again), edge.gain.at(lane));
                 }
             }
-            for (edge, running) in within.iter_mut().filter(|_| has_strides) {
+            let striding = if has_strides { &mut within[..] } else { &mut [] };
+            for (edge, running) in striding {
                 if let (Onward::Stride(stride), Some(target)) = (edge.onward, lane.checked_add_signed(edge.shift)) {
                     let mut tally = T::offer(values[edge.next_turn * len + target], edge.again);
-                    target.checked_add_signed(stride).into_iter().for_each(|further| tally.merge(&running[further], 0));
+                    if let Some(further) = target.checked_add_signed(stride) {
+                        tally.merge(&running[further], 0);
+                    }
                     running.push(tally);
                     if edge.mask.has(lane) {
                         tallies[edge.turn * len + lane].merge(&tally, edge.gain.at(lane));

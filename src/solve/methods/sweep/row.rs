@@ -165,7 +165,7 @@ impl Row {
         let moves = self.groups.iter().map(|group| (group.own, group.theirs, group.near));
         if !moves.clone().eq(memo.moves.iter().copied()) {
             memo.moves = moves.collect();
-            memo.edition = memo.edition + 1;
+            memo.edition += 1;
             memo.entries.resize(1 << MEMO_BITS, Default::default());
         }
         let size = PLANES * self.words;
@@ -175,8 +175,10 @@ impl Row {
             (2, _) => self.settle_words::<2, LONG_KEY>(planes, reach, memo, budget)?,
             _ => self.settle_words::<MAX_SIDES, LONG_KEY>(planes, reach, memo, budget)?,
         }
-        for own in planes.chunks_mut(size).filter(|_| !self.draws) {
-            own.copy_within(NOT_WON * self.words..(NOT_WON + 1) * self.words, LOST * self.words);
+        if !self.draws {
+            for own in planes.chunks_mut(size) {
+                own.copy_within(NOT_WON * self.words..(NOT_WON + 1) * self.words, LOST * self.words);
+            }
         }
         Ok(())
     }
@@ -265,8 +267,8 @@ fn settle_word<const SIDES: usize>(
             group.push(at, either.trailing_zeros());
         }
         for (lost, left) in lost.iter_mut().zip(&mut left) {
-            *lost = *lost | *left & lowest;
-            *left = *left & !lowest;
+            *lost |= *left & lowest;
+            *left &= !lowest;
         }
     }
 }

@@ -53,7 +53,9 @@ impl Lookup for Swept {
     }
 
     fn value(&self, position: &[i64], _: Goal) -> Option<i64> {
-        self.valid.iter().zip(position).all(|(range, &value)| range.contains(value)).then_some(())?;
+        if !self.valid.iter().zip(position).all(|(range, &value)| range.contains(value)) {
+            return None;
+        }
         let (block, lane) = self.grid.locate(position)?;
         let turn = position[position.len() - 1].to_index();
         match self.blocks[block].as_ref()? {
@@ -70,31 +72,33 @@ impl Lookup for Swept {
     }
 }
 
+/// Play in a box without cycles meets each position at most once, which bounds what it can gain.
+fn scores_may_overflow(grid: &Grid) -> bool {
+    let model = &grid.model;
+    let largest = |term| {
+        let mut region = Region::new(&model.state, &grid.ranges);
+        for &(choice, range) in grid.arrows.iter().flat_map(|arrow| &arrow.choices) {
+            if model.terms.mentions(term, &[choice]) {
+                region.variables.push(choice);
+                region.ranges.push(range);
+            }
+        }
+        region.range(&model.terms, term).abs().high
+    };
+    let endings = model.steps.iter().flat_map(|step| [step.endings.value, step.endings.stuck_value]);
+    let most = endings.chain(grid.arrows.iter().map(|arrow| arrow.gain)).map(largest).max().unwrap_or(0);
+    let positions = 2 * grid.blocks() as i128 * grid.lanes() as i128;
+    most.saturating_mul(positions + 1) >= 1 << 62
+}
+
 impl Sweep {
     pub fn new(rules: &Arc<Rules>, model: Arc<Model>, wanted: &[Interval], goal: Goal) -> Result<Self, Declined> {
         let grid = Grid::new(&model, wanted, if goal == Goal::Outcome { 4096 } else { 128 }, true)?;
         if grid.order.is_none() && !goal.allows_cycles() {
             return Err("the moves show no order without cycles".into());
         }
-        if goal == Goal::Score {
-            let region = Region::new(&grid.model.state, &grid.ranges);
-            let endings = grid.model.steps.iter().flat_map(|step| [step.endings.value, step.endings.stuck_value]);
-            let largest = |term| {
-                let choices = grid
-                    .arrows
-                    .iter()
-                    .flat_map(|arrow| &arrow.choices)
-                    .filter(|choice| grid.model.terms.mentions(term, &[choice.0]));
-                let (variables, ranges): (Vec<_>, Vec<_>) = choices.copied().unzip();
-                Region::new(&[&region.variables[..], &variables].concat(), &[&region.ranges[..], &ranges].concat())
-                    .range(&grid.model.terms, term)
-                    .abs()
-                    .high
-            };
-            let most = endings.chain(grid.arrows.iter().map(|arrow| arrow.gain)).map(largest).max().unwrap_or(0);
-            if most.saturating_mul(2 * (grid.blocks() * grid.lanes()) as i128 + 1) >= 1 << 62 {
-                return Err("a score might overflow".into());
-            }
+        if goal == Goal::Score && scores_may_overflow(&grid) {
+            return Err("a score might overflow".into());
         }
         Ok(Self { rules: rules.clone(), model, grid, wanted: wanted.to_vec(), goal })
     }
@@ -231,7 +235,7 @@ impl Run<'_> {
         let values_size = grid.turns() * self.sizes[0] + 96;
         let rays_size = plan.rays.len() * self.sizes[1];
         let threads = budget.threads().min(grid.blocks()).min(1 + budget.memory_left() / 4 / self.scratch());
-        claim.set((grid.blocks() * 64).saturating_add(self.scratch().saturating_mul(threads)))?;
+        claim.set(grid.blocks().saturating_mul(64).saturating_add(self.scratch().saturating_mul(threads)))?;
         let level_of = |block: usize| {
             grid.outer
                 .iter()
@@ -247,10 +251,12 @@ impl Run<'_> {
         let [lowest, highest] = [sequence.iter().find(is_wanted), sequence.iter().rfind(is_wanted)]
             .map(|entry| entry.map_or(0, |entry| entry.0));
         // What was asked for and one move more is kept; and all the rest too where there is room.
-        let kept_from = match grid.blocks().saturating_mul(values_size) < budget.memory_left() / 2 {
-            _ if self.counting => i64::MAX,
-            true => i64::MIN,
-            false => lowest - order.window,
+        let kept_from = if self.counting {
+            i64::MAX
+        } else if grid.blocks().saturating_mul(values_size) < budget.memory_left() / 2 {
+            i64::MIN
+        } else {
+            lowest - order.window
         };
         let mut blocks: Vec<Option<Box<Block<R>>>> = (0..grid.blocks()).map(|_| None).collect();
         let mut kept = (0..grid.blocks()).map(|_| None).collect::<Vec<_>>();
@@ -261,8 +267,12 @@ impl Run<'_> {
         let mut live_claim = budget.claim();
         for level in sequence.chunk_by(|a, b| a.0 == b.0).take_while(|level| level[0].0 <= highest) {
             while let Some(&(own, block)) = retired.next_if(|entry| entry.0 < level[0].0 - order.window) {
-                kept[block] = blocks[block].take().filter(|_| own >= kept_from).map(|block| block.values);
-                claim.add(if own >= kept_from { values_size } else { 0 })?;
+                if let Some(done) = blocks[block].take()
+                    && own >= kept_from
+                {
+                    kept[block] = Some(done.values);
+                    claim.add(values_size)?;
+                }
                 live -= 1;
             }
             live += level.len();
@@ -287,11 +297,15 @@ impl Run<'_> {
                 done.into_iter().for_each(|(index, block)| blocks[index] = Some(block));
                 counts += more;
             }
-            budget.count_positions((level.len() * plan.lanes * grid.turns()) as u64);
+            budget.count_positions(level.len() as u64 * (plan.lanes * grid.turns()) as u64);
         }
         drop(live_claim);
         claim.add(live * values_size)?;
-        kept.iter_mut().zip(blocks).for_each(|(kept, block)| *kept = kept.take().or(block.map(|block| block.values)));
+        for (kept, block) in kept.iter_mut().zip(blocks) {
+            if let Some(block) = block {
+                *kept = Some(block.values);
+            }
+        }
         Ok(Solved { blocks: kept, counts, algorithm })
     }
 }
