@@ -60,6 +60,15 @@ impl<'t> Cursor<'t> {
         }
     }
 
+    /// Takes the next line, if it is blank.
+    fn pass_blank_line(&mut self) {
+        let mut next = *self;
+        next.begin_line();
+        if !next.started && next.at_line_end() {
+            *self = Self { started: true, ..next };
+        }
+    }
+
     fn word(&mut self) -> Option<&'t str> {
         let line = self.line;
         self.skip(true);
@@ -186,6 +195,7 @@ impl Reader<'_> {
         let name = |variable: usize| &*program.rules.variables[variable].name;
         match line {
             Line::Fields(fields) => {
+                let before = self.cursor;
                 for (at, field) in fields.iter().enumerate() {
                     match *field {
                         Field::Cases => self.count = self.count("cases")?,
@@ -198,6 +208,14 @@ impl Reader<'_> {
                                 Some(self.value(name(variable), &domain, self.lens[variable], at == 0)?);
                             self.lines[variable] = self.cursor.line;
                         }
+                    }
+                }
+                // A list of length 0, or each of its empty rows, stands on a blank line. That must not be taken for
+                // a list that follows and has no given length.
+                if self.cursor.rest.len() == before.rest.len() && self.cursor.started == before.started {
+                    let rows = line.variables().into_iter().filter_map(|variable| self.values[variable].as_ref());
+                    for _ in 0..rows.map(Value::len).fold(1, usize::max) {
+                        self.cursor.pass_blank_line();
                     }
                 }
             }

@@ -1,8 +1,8 @@
 //! Every threshold of the planner. None can change an answer, only how soon it comes; tests shrink them, so that small
 //! games take the same paths as large ones.
 //!
-//! Work is in steps. Search spends 12 on a position and 4 on a move. The values were set by timing `benches/run.py`,
-//! where a step of search takes 2 to 5 ns; time it again after changing one.
+//! Work is in steps. Search spends 12 on a position and 4 on a move. Each value stands for the break-even that its
+//! comment gives. To measure a change, run `benches/compare.py` before and after it.
 
 #[derive(Clone, Copy)]
 pub struct Tuning {

@@ -199,7 +199,7 @@ impl Symbolic {
     }
 
     pub(super) fn step(&mut self, steps: usize, span: Span) -> Run<()> {
-        self.steps += steps;
+        self.steps = self.steps.saturating_add(steps);
         let too_much = self.steps > MAX_STEPS || self.terms.len() > MAX_TERMS || self.terms.overflowed;
         if too_much { unsupported(span, "too much to unroll") } else { Ok(()) }
     }

@@ -217,7 +217,7 @@ impl Symbolic {
             Prim::Concat => Sym::list([list, items(values[1].clone(), span)?.to_vec()].concat()),
             Prim::Repeat => {
                 let len = list.len().saturating_mul(self.fixed(&values[1], span)?.max(0).to_index());
-                self.step(len.min(1 << 40), span)?;
+                self.step(len, span)?;
                 Sym::list(list.into_iter().cycle().take(len).collect())
             }
             Prim::Slice => {

@@ -153,3 +153,12 @@ fn every_generated_or_shrunk_case_is_read_as_it_was_written() {
         assert!(shrunk > 2000, "{shrunk}");
     });
 }
+
+#[test]
+fn the_blank_line_of_an_empty_list_is_not_the_next_list() {
+    let layout = "input:\n    len(a)\n    a\n    b\n    n\noutput:\n    print(len(b), n)\n";
+    let program =
+        Program::interpreted(rules(&format!("param a, b: list[int]\nstate n: 0..\nmove m:\n    n -= 1\n{layout}")));
+    let answer = |input: &str| Runner::new(Solvers::new(&program, &Settings::default())).answer_all(input).unwrap();
+    assert_eq!(["0\n\n4 5\n6\n", "0\n4 5\n6\n", "0\n\n\n6\n"].map(answer), ["2 6\n", "2 6\n", "0 6\n"]);
+}

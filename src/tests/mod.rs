@@ -12,6 +12,7 @@ mod planner;
 #[cfg(feature = "system")]
 mod proofs;
 mod random;
+#[cfg(feature = "system")]
 mod snippets;
 #[cfg(feature = "system")]
 #[path = "../../tests/cli/z3.rs"]

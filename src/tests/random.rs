@@ -3,10 +3,12 @@
 use fastrand::Rng;
 
 pub fn pick<'a>(rng: &mut Rng, among: &[&'a str]) -> &'a str {
-    among[rng.usize(..among.len())]
+    // Drawn in 64 bits, so that a seed gives the same game on any target.
+    among[rng.u64(..among.len() as u64) as usize]
 }
 
 /// An integer expression over `names`, which may well divide by zero or overflow.
+#[cfg(not(target_family = "wasm"))]
 pub fn number(rng: &mut Rng, names: &[&str], depth: u32, operators: &[&str]) -> String {
     let mut inner = || number(&mut rng.fork(), names, depth.saturating_sub(1), operators);
     let (a, b, c) = if depth == 0 { Default::default() } else { (inner(), inner(), inner()) };
@@ -223,6 +225,7 @@ pub fn heap_game(rng: &mut Rng) -> String {
 }
 
 /// A game on a bag and a text.
+#[cfg(not(target_family = "wasm"))]
 pub fn list_game(rng: &mut Rng) -> String {
     const LINES: &[&str] = &[
         "a.remove(v)",
