@@ -11,7 +11,7 @@ pub const MAX_SOURCE: usize = 4 << 20;
 pub const MAX_NESTING: usize = 100;
 /// Operators, or `elif`s, in one chain.
 pub const MAX_CHAIN: usize = 1000;
-/// Calls of helpers that have not yet returned. In WebAssembly the stack is the engine's, and cannot be made deeper.
+/// Calls of helpers that have not yet returned. In WebAssembly calls also fill the engine's stack, which is small.
 pub const MAX_RECURSION: i64 = if cfg!(target_family = "wasm") { 500 } else { 200_000 };
 /// The same, with room for the calls of zug's own that lead to the first helper.
 pub const MAX_CALL_DEPTH: i64 = MAX_RECURSION + 8;
@@ -21,30 +21,19 @@ pub const MAX_LIST: i64 = 200_000_000;
 pub const MAX_MOVES: usize = 50_000_000;
 /// Values of one choice that a search will walk.
 pub const MAX_CHOICES: i64 = 4_000_000_000;
-/// The stack on which rules are read and run. Only the pages that are touched cost memory.
-const STACK: usize = 512 << 20;
+/// The stack on which rules are read and run. Only the pages that are touched cost memory, except in WebAssembly.
+const STACK: usize = if cfg!(target_family = "wasm") { 32 << 20 } else { 512 << 20 };
 /// The watch is called each time that the steps pass a multiple of this.
 const STEPS_BETWEEN_WATCHES: u64 = 1 << 12;
 
-/// Runs `work` on a new stack of `size`, unless `needed` is left of this one.
-#[cfg(not(target_family = "wasm"))]
-fn with_room<T>(needed: usize, size: usize, work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(needed, size, work)
-}
-
-#[cfg(target_family = "wasm")]
-fn with_room<T>(_needed: usize, _size: usize, work: impl FnOnce() -> T) -> T {
-    work()
-}
-
 /// Runs `work` on a stack that is deep enough for [`MAX_RECURSION`].
 pub fn on_deep_stack<T>(work: impl FnOnce() -> T) -> T {
-    with_room(STACK - (16 << 20), STACK, work)
+    stacker::maybe_grow(STACK - STACK / 32, STACK, work)
 }
 
 /// Runs one level of a recursion whose depth the rules decide, on a new piece of stack if this one is nearly used up.
 pub fn with_stack<T>(level: impl FnOnce() -> T) -> T {
-    with_room(4 << 20, 64 << 20, level)
+    stacker::maybe_grow(STACK / 128, STACK / 8, level)
 }
 
 /// Why work has stopped short.

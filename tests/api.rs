@@ -194,3 +194,14 @@ fn no_number_is_cut_to_32_bits() {
     let too_wide = game(BALL).position().range("n", 0..=WRAP + 1).sheet(ValueKind::Outcome, 100);
     assert!(too_wide.is_err());
 }
+
+#[test]
+fn deep_rules_end_in_an_answer_or_an_error() {
+    let deep = game(
+        "def down(d):\n    return 0 if d == 0 else 1 + down(d - 1)\nstate n: 0..\nmove m if down(n):\n    n = 0\n",
+    );
+    assert_eq!(deep.position().set("n", 490).solve().unwrap().outcome, Outcome::Win);
+    assert_eq!(deep.position().set("n", 1_000_000).solve().unwrap_err().kind(), ErrorKind::Limit);
+    let long = game(&format!("state n: 0..\nmove m if n{} > 0:\n    n = 0\n", " + n".repeat(900)));
+    assert_eq!(long.position().set("n", 1).solve().unwrap().outcome, Outcome::Win);
+}

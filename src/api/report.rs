@@ -55,7 +55,7 @@ impl fmt::Display for UnprovedLaw {
     }
 }
 
-/// A result, with what it rests on. That never depends on the questions before it.
+/// A result, with what it rests on. Laws that only earlier questions have used do not count.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Report<T> {

@@ -10,7 +10,8 @@ pub struct Tuning {
     pub before_shapes: u64,
     /// The same where a law may end the search a few moves down.
     pub before_shapes_with_laws: u64,
-    /// A table with fewer positions is searched, since it is done before a shape would be found.
+    /// A table with fewer positions is searched. Timing tables of 63 and of 64 shows the break-even: a sweep is then
+    /// 1 to 2 ms quicker than search (`ball`, `wythoff`), and an array 0.3 ms slower.
     pub least_box: f64,
 
     /// The part of a sweep's reckoned cost that search may spend first. It bounds what a search in vain adds.
