@@ -1,12 +1,15 @@
-//! Every threshold of the planner. None can change an answer, only how soon it comes; tests shrink them, so that small
-//! games take the same paths as large ones.
+//! Every threshold of the planner. None can change a value, only how soon it comes, or whether the plies and a move come
+//! with it. Tests shrink them, so that small games take the same paths as large ones.
 //!
-//! Work is in steps. Search spends 12 on a position and 4 on a move. Each value stands for the break-even that its
-//! comment gives. To measure a change, run `benches/compare.py` before and after it.
+//! Work is in steps. Search spends 12 on a position and 4 on a move. A pair such as (0.9, 1.4) is the CPU time of a
+//! release build on one thread with that value divided and multiplied by eight, over the time with it as it is; it is
+//! good to about a fifth. Games are run with `solve`, unless a command is named; "uneven" is a heap that goes to `n // 2`,
+//! `2 * n // 3` or `n - 1 - n % 3`. A value without a figure is a bound that was chosen, not a break-even.
 
 #[derive(Clone, Copy)]
 pub struct Tuning {
-    /// The steps of search before the shape of the rules is looked at: about as long as that look takes.
+    /// The steps of search before the shape of the rules is looked at.
+    /// `wythoff` at 30 30: (0.9, 1.1); at 200 200: (1.0, 1.4).
     pub before_shapes: u64,
     /// The same where a law may end the search a few moves down.
     pub before_shapes_with_laws: u64,
@@ -15,8 +18,10 @@ pub struct Tuning {
     pub least_box: f64,
 
     /// The part of a sweep's reckoned cost that search may spend first. It bounds what a search in vain adds.
+    /// `wythoff` at 1000 1000: (1.1, 1.4).
     pub share_before_sweep: f64,
     /// The part of a sweep's true cost that search may spend before the next sweep, as the reckoning can be far too low.
+    /// `run wythoff` on 400 growing positions: (0.9, 1.1).
     pub share_after_sweep: f64,
     /// A sweep of more steps would take hours.
     pub hopeless_sweep: f64,
@@ -24,13 +29,16 @@ pub struct Tuning {
     pub sweep_per_position: f64,
     pub cheap_sweep: f64,
 
-    /// The steps of search before an array is thought of: about what sampling a route takes.
+    /// The steps of search before an array is thought of.
+    /// Uneven at 30,000: (0.6, 1.0); at 300,000: (0.9, 2.5).
     pub before_array: u64,
     /// The most steps that sampling a route may take.
     pub route_sampling: u64,
     /// The part of a walk's reckoned cost that search may spend first.
+    /// Uneven at 3,000,000: (0.8, 2.8).
     pub share_before_array: f64,
     /// A walk of fewer steps is over before it would be compiled.
+    /// `table --count` of uneven up to 5,000: (1.1, 0.8); up to 60,000: (0.7, 1.3).
     pub worth_compiling: f64,
     /// A walk is given up after this many times its reckoned cost, which bounds a loop in rules that play never runs.
     pub walk_overrun: f64,
@@ -38,13 +46,17 @@ pub struct Tuning {
     pub cells_per_position: f64,
 
     /// The steps of search before going ply by ply, which pays once the table no longer fits in the caches.
+    /// `tic-tac-toe`: (2.0, 1.0); `connect-four` on 4 by 4: (1.0, 0.5).
     pub before_layers: u64,
     /// The same for counting. That search also shows how wide the fields of a position get.
+    /// `table --reachable --count` of `connect-four` on 4 by 4: (0.9, 1.6).
     pub before_counting: u64,
-    /// Search for an outcome stops at the first win, which on the boards of the benchmarks saves more than layers do.
+    /// Search for an outcome stops at the first win, which saves more than layers do. With them, the outcome of
+    /// `connect-four` on 4 by 4 takes 1.7 times as long.
     pub layers_for_outcomes: bool,
 
-    /// From this size on, a period is looked for before a heap is worked out.
+    /// From this size on, a period is looked for before a heap is worked out, and its plies are not. Those of `ball` take
+    /// 0.4 s at 10,000,000.
     pub huge_heap: i64,
     /// For a heap beyond any table: how many heaps and steps the look for a period gets.
     pub period_heaps: i64,
