@@ -44,8 +44,8 @@ mod tests;
 
 pub use api::{
     Answer, Cancel, Check, CheckOptions, Counterexample, Detail, Discovery, Explanation, Game, LawReport, LawVerdict,
-    LegalMoves, Line, Move, Moves, Ply, Position, Progress, Proofs, Remark, Report, Row, Table, UnprovedLaw, ValueKind,
-    ValuedMove,
+    LegalMoves, Line, Move, Moves, Need, Ply, Position, Progress, Proofs, Remark, Report, Row, Table, UnprovedLaw,
+    ValueKind, ValuedMove,
 };
 pub use error::{Error, ErrorKind};
 pub use judge::trial::Verdict;

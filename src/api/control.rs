@@ -93,6 +93,8 @@ pub(super) type OnProgress = Arc<dyn Fn(Progress) + Send + Sync>;
 pub(super) struct Control {
     pub means: Means,
     pub time: Option<Duration>,
+    /// The most steps.
+    pub work: Option<u64>,
     pub cancel: Cancel,
     pub on_progress: Option<OnProgress>,
     pub trace: Trace,
@@ -104,6 +106,7 @@ impl Default for Control {
         Self {
             means: Means { laws: true, memory, threads: 1 },
             time: None,
+            work: None,
             cancel: Cancel::new(),
             on_progress: None,
             trace: Trace::default(),

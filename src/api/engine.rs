@@ -94,7 +94,13 @@ impl Engine {
         self.listen(control.trace.clone(), Some(self.watch(control)));
         self.solvers.begin_question();
         let budget = self.budget.clone();
-        let result = control.cancel.during(&budget, || budget.spend(0).and_then(|()| question(self)));
+        let result = control.cancel.during(&budget, || {
+            budget.spend(0)?;
+            match control.work {
+                Some(steps) => budget.within(steps, || question(self))?.ok_or_else(|| Error::limit("too much work")),
+                None => question(self),
+            }
+        });
         self.listen(Trace::default(), None);
         match result {
             Err(error) if error.cause() == Cause::Stopped && self.time_left() != Some(Duration::ZERO) => {

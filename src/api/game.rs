@@ -87,6 +87,13 @@ impl Game {
         self.memory().engine = None;
     }
 
+    /// With more declarations below its own, and with the proofs that it has found.
+    pub(super) fn extended(&self, declarations: &str) -> Result<Self> {
+        let program = on_deep_stack(|| self.rules().extended(declarations).map(Program::new))?;
+        let memory = Memory { engine: None, proofs: self.memory().proofs.clone() };
+        Ok(Self { program, host: self.host.clone(), memory: Arc::new(Mutex::new(memory)) })
+    }
+
     pub(crate) fn rules(&self) -> &Arc<Rules> {
         &self.program.rules
     }
@@ -111,10 +118,10 @@ impl Game {
         let old = self.stored_proofs(rules);
         let mut new = String::new();
         for verdict in verdicts {
-            if let Verdict::Proved(proof, _) = verdict
-                && !old.contains(&proof.line(rules))
-            {
-                new += &proof.line(rules);
+            let Verdict::Proved(proof, _) = verdict else { continue };
+            let line = proof.line(rules);
+            if !old.contains(&line) {
+                new += &line;
             }
         }
         self.memory().proofs += &new;

@@ -3,6 +3,7 @@
 mod check;
 mod checkpoint;
 mod control;
+mod discover;
 mod engine;
 mod game;
 mod laws;
@@ -15,8 +16,9 @@ mod table;
 
 pub use check::{Check, CheckOptions, Counterexample};
 pub use control::{Cancel, Progress};
+pub use discover::{Discovery, Need, Remark};
 pub use game::Game;
-pub use laws::{Discovery, LawReport, LawVerdict, Proofs, Remark};
+pub use laws::{LawReport, LawVerdict, Proofs};
 pub use play::LegalMoves;
 pub use position::Position;
 pub use report::{Move, Ply, Report, UnprovedLaw, ValueKind};

@@ -2,6 +2,7 @@
 
 use super::checkpoint::Checkpoint;
 use super::control::{Cancel, Control, Progress};
+use super::discover::LawOptions;
 use super::engine::Engine;
 use super::game::Game;
 use super::report::Report;
@@ -50,6 +51,7 @@ pub struct Position {
     pub(super) reachable: bool,
     pub(super) checkpoint: Option<Checkpoint>,
     pub(super) control: Control,
+    pub(super) laws: LawOptions,
 }
 
 // As for `Game`.
@@ -67,6 +69,7 @@ impl Game {
             reachable: false,
             checkpoint: None,
             control: Control::default(),
+            laws: LawOptions::default(),
         }
     }
 }
@@ -103,6 +106,11 @@ impl Position {
     fn with(mut self, name: &str, given: Given) -> Self {
         self.given.push((name.into(), given));
         self
+    }
+
+    /// The game that it is a position of.
+    pub fn game(&self) -> &Game {
+        &self.game
     }
 
     /// Gives a param or a state variable its value. A list for an integer state variable makes a sum.
@@ -186,10 +194,16 @@ impl Position {
     }
 
     pub(super) fn after(&self, reached: Reached) -> Self {
-        let game = self.game.clone();
-        let checkpoint = self.checkpoint.clone();
-        let control = self.control.clone();
-        Self { game, given: Vec::new(), turn: None, reached: Some(reached), reachable: false, checkpoint, control }
+        Self {
+            game: self.game.clone(),
+            given: Vec::new(),
+            turn: None,
+            reached: Some(reached),
+            reachable: false,
+            checkpoint: self.checkpoint.clone(),
+            control: self.control.clone(),
+            laws: self.laws.clone(),
+        }
     }
 
     pub(super) fn player(&self) -> Result<Player> {

@@ -1,12 +1,13 @@
 //! The `zug` program: arguments in, text out. Each command has a file.
 
 mod check;
+mod discover;
 mod files;
 mod games;
 mod graph;
-mod laws;
 mod period;
 mod play;
+mod prove;
 mod remedies;
 mod run;
 mod session;
@@ -66,7 +67,9 @@ enum Command {
     #[command(after_help = "Examples:\n  zug play nim 3 4 5\n  zug play tic-tac-toe --as O")]
     Play(play::Arguments),
     /// Answer a judge's input, as its reference solution would
-    #[command(after_help = "Examples:\n  zug run eat-the-chip input.txt\n  echo 3 4 5 | zug run nim")]
+    #[command(
+        after_help = "Examples:\n  zug run eat-the-chip input.txt\n  echo 3 4 5 | zug run nim\n  zug run mine.zug --discover < large.txt"
+    )]
     Run(run::Arguments),
     /// Find the smallest input on which a solution is wrong
     #[command(
@@ -78,12 +81,12 @@ enum Command {
     Period(period::Arguments),
     /// Prove a file's laws for all sizes
     #[command(after_help = "Examples:\n  zug prove eat-the-chip\n  zug prove mine.zug k=5 --json")]
-    Prove(laws::ProveArguments),
-    /// Find a law from solved tables, and try to prove it
+    Prove(prove::Arguments),
+    /// Find a law, and try to prove it
     #[command(
-        after_help = "Examples:\n  zug discover mine.zug\n  zug discover ball --value grundy\n  zug discover eat-the-chip --emit cpp > solution.cpp"
+        after_help = "Examples:\n  zug discover mine.zug\n  zug discover ball --value grundy\n  zug discover mine.zug --start --hint 'sum(a) - len(a)'\n  zug discover eat-the-chip --emit cpp > solution.cpp"
     )]
-    Discover(laws::DiscoverArguments),
+    Discover(discover::Arguments),
     /// List the built-in games
     #[command(after_help = "Example:\n  zug list")]
     List,
@@ -113,8 +116,8 @@ fn dispatch(command: Command, session: &Session) -> Result<Status> {
         Command::Run(arguments) => run::run(&arguments, session),
         Command::Check(arguments) => check::check(arguments, session),
         Command::Period(arguments) => period::period(&arguments, session),
-        Command::Prove(arguments) => laws::prove(&arguments, session),
-        Command::Discover(arguments) => laws::discover(&arguments, session),
+        Command::Prove(arguments) => prove::prove(&arguments, session),
+        Command::Discover(arguments) => discover::discover(&arguments, session),
         Command::List => games::list(),
         Command::Show { game } => terminal::print(&files::rules_text(&game)?).map(|()| Status::Answered),
         Command::New { name } => games::new(&name),

@@ -8,13 +8,13 @@ use crate::render::bold;
 use crate::{Growth, Period, ValueKind};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum Kind {
+enum Kind {
     Outcome,
     Grundy,
 }
 
 impl Kind {
-    pub fn of_value(self) -> ValueKind {
+    fn of_value(self) -> ValueKind {
         match self {
             Kind::Outcome => ValueKind::Outcome,
             Kind::Grundy => ValueKind::Grundy,

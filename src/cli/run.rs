@@ -1,8 +1,10 @@
 //! `zug run`.
 
+use super::discover::OnDemand;
 use super::files;
 use super::session::Session;
 use super::terminal::{self, Status};
+use crate::Need;
 use crate::error::Result;
 use std::io::IsTerminal;
 
@@ -12,6 +14,8 @@ pub struct Arguments {
     game: String,
     /// The input [default: standard input]
     file: Option<std::path::PathBuf>,
+    #[command(flatten)]
+    laws: OnDemand,
 }
 
 pub fn run(arguments: &Arguments, session: &Session) -> Result<Status> {
@@ -23,8 +27,9 @@ pub fn run(arguments: &Arguments, session: &Session) -> Result<Status> {
     } else {
         files::read_text(file, session.memory / 2)?
     };
-    let report = session.limited(game.position()).run(&input)?;
+    let equipped = arguments.laws.equip(session.limited(game.position()), Need::Run(&input), session)?;
+    let report = equipped.position.run(&input)?;
     terminal::print(&report.value)?;
-    terminal::note_unproved(&report.unproved);
+    equipped.note_unproved(&report.unproved);
     Ok(Status::Answered)
 }

@@ -67,12 +67,15 @@ pub struct Session {
 /// Says each thing once.
 fn listener(verbose: bool) -> impl Fn(&Event) + Send + Sync {
     let said = Mutex::new(HashSet::new());
-    move |event| match event {
-        Event::Resumed { .. } => terminal::note(&event.to_string()),
-        _ if verbose && said.lock().is_ok_and(|mut said| said.insert(event.clone())) => {
+    move |event| {
+        match event {
+            Event::Resumed { .. } => return terminal::note(&event.to_string()),
+            Event::Learning { .. } => terminal::show_activity(Some(event.to_string())),
+            _ => {}
+        }
+        if verbose && said.lock().is_ok_and(|mut said| said.insert(event.clone())) {
             terminal::warn(&format!("method: {event}"));
         }
-        _ => {}
     }
 }
 

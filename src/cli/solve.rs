@@ -1,12 +1,13 @@
 //! `zug solve`.
 
+use super::discover::OnDemand;
 use super::session::{Session, with_checkpoint};
 use super::terminal::{self, Status};
 use super::values::Target;
 use crate::error::{Result, commas, counted};
 use crate::query::words;
 use crate::render::{bold, coloured};
-use crate::{Certainty, Detail, Explanation, Line};
+use crate::{Certainty, Detail, Explanation, Line, Need};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -24,6 +25,8 @@ pub struct Arguments {
     /// In a game on one heap, save the Grundy values to this file as they come, and resume from it
     #[arg(long, value_name = "FILE")]
     checkpoint: Option<std::path::PathBuf>,
+    #[command(flatten)]
+    laws: OnDemand,
 }
 
 /// One move a line, and then the end.
@@ -80,7 +83,8 @@ fn in_words(explanation: &Explanation) -> String {
 }
 
 pub fn solve(arguments: &Arguments, session: &Session) -> Result<Status> {
-    let position = session.position(&arguments.target)?;
+    let equipped = arguments.laws.equip(session.position(&arguments.target)?, Need::Solve, session)?;
+    let position = equipped.position.clone();
     let detail = Detail { moves: arguments.moves, line: arguments.line, end: !arguments.json };
     let report = with_checkpoint(position, arguments.checkpoint.as_deref(), |position| position.explain(detail))?;
     let explanation = &report.value;
@@ -101,6 +105,6 @@ pub fn solve(arguments: &Arguments, session: &Session) -> Result<Status> {
     if let Some(line) = explanation.line.as_ref().filter(|line| line.end.is_none()) {
         terminal::note(&format!("the line is cut after {}", counted(line.moves.len(), "move")));
     }
-    terminal::note_unproved(&report.unproved);
+    equipped.note_unproved(&report.unproved);
     Ok(Status::Answered)
 }

@@ -1,11 +1,12 @@
 //! `zug table`.
 
+use super::discover::OnDemand;
 use super::files;
 use super::session::Session;
 use super::terminal::{self, Status};
 use super::values::Target;
 use crate::error::{Error, Result};
-use crate::{Counts, Position, Row, UnprovedLaw, Value, ValueKind, Worth};
+use crate::{Counts, Need, Position, Row, UnprovedLaw, Value, ValueKind, Worth};
 use std::io::Write;
 
 /// The most positions that are laid out as text, or as a picture.
@@ -50,6 +51,8 @@ pub struct Arguments {
     /// Write to a .txt, .csv, .json, .png or .svg file
     #[arg(short, long, value_name = "FILE")]
     output: Option<std::path::PathBuf>,
+    #[command(flatten)]
+    laws: OnDemand,
 }
 
 impl Arguments {
@@ -190,14 +193,16 @@ pub fn table(arguments: &Arguments, session: &Session) -> Result<Status> {
     }
     let format = arguments.format()?;
     let kind = arguments.kind();
+    let equipped = arguments.laws.equip(position, Need::Table(kind), session)?;
+    let position = &equipped.position;
     let mut unproved = Vec::new();
     let mut write = |out: &mut dyn Write| {
         unproved = match format {
-            _ if arguments.count => write_counts(&position, format, out)?,
-            Format::Text => write_text(&position, kind, out, arguments.output.is_none())?,
-            Format::Csv => write_csv(&position, kind, out)?,
-            Format::Json => write_json(&position, kind, out)?,
-            Format::Png | Format::Svg => write_picture(&position, kind, format, out)?,
+            _ if arguments.count => write_counts(position, format, out)?,
+            Format::Text => write_text(position, kind, out, arguments.output.is_none())?,
+            Format::Csv => write_csv(position, kind, out)?,
+            Format::Json => write_json(position, kind, out)?,
+            Format::Png | Format::Svg => write_picture(position, kind, format, out)?,
         };
         terminal::written(out.flush())
     };
@@ -205,6 +210,6 @@ pub fn table(arguments: &Arguments, session: &Session) -> Result<Status> {
         Some(path) => files::write_whole(path, write)?,
         None => write(&mut terminal::Lazy::default())?,
     }
-    terminal::note_unproved(&unproved);
+    equipped.note_unproved(&unproved);
     Ok(Status::Answered)
 }

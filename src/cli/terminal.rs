@@ -32,7 +32,18 @@ pub fn exit(code: u8) -> ! {
 /// The progress line, and whether it may still be shown.
 static PROGRESS: Mutex<(Option<ProgressBar>, bool)> = Mutex::new((None, true));
 
+/// What the progress line begins with.
+static ACTIVITY: Mutex<Option<String>> = Mutex::new(None);
+
+pub fn show_activity(activity: Option<String>) {
+    if let Ok(mut shown) = ACTIVITY.lock() {
+        *shown = activity;
+    }
+}
+
 pub fn show_progress(message: String) {
+    let activity = ACTIVITY.lock().ok().and_then(|activity| activity.clone());
+    let message = activity.map_or(message.clone(), |activity| format!("{activity}: {message}"));
     if let Ok(mut progress) = PROGRESS.lock()
         && progress.1
         && std::io::stderr().is_terminal()

@@ -3,9 +3,8 @@
 use super::run::Runner;
 use super::{read, write};
 use crate::error::{Cause, Error, Result};
-use crate::interval::Interval;
 use crate::limits::{Budget, Claim};
-use crate::machine::sample::{Case, Narrowing, Odometer, Sampler};
+use crate::machine::sample::{self, Case, Narrowing, Odometer, Sampler};
 use crate::machine::{Player, Program, Value};
 use crate::solve::{Settings, Solvers};
 use std::collections::HashSet;
@@ -55,11 +54,6 @@ pub struct Inputs {
     rare: Vec<Case>,
     /// How far from the simplest random values go. It follows what search can afford.
     reach: f64,
-}
-
-fn is_within(value: &Value, range: Interval) -> bool {
-    value.number().is_none_or(|number| range.contains(number))
-        && value.items().iter().all(|item| is_within(item, range))
 }
 
 impl Inputs {
@@ -197,12 +191,6 @@ impl Inputs {
 
     /// Whether it keeps to the values and the ranges that the user gave.
     pub fn is_within_ranges(&self, case: &Case) -> bool {
-        let fits = |value: &Value, narrowing: &Narrowing| {
-            narrowing.fixed.as_ref().is_none_or(|fixed| fixed == value)
-                && narrowing.range.is_none_or(|range| is_within(value, range))
-                && narrowing.len.is_none_or(|len| len.contains(value.len() as i64))
-        };
-        let mut given = case.iter().zip(&self.sampler.narrowings);
-        given.all(|(value, narrowing)| value.as_ref().is_none_or(|value| fits(value, narrowing)))
+        sample::is_within(case, &self.sampler.narrowings)
     }
 }

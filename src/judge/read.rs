@@ -346,3 +346,9 @@ pub fn read(program: &Arc<Program>, text: &str, budget: &Budget) -> Result<Vec<R
     }
     Ok(cases)
 }
+
+/// The cases at the head of an input: all of them, unless it is large.
+pub fn first_cases(program: &Arc<Program>, input: &str, budget: &Budget) -> Result<Vec<Case>> {
+    let input = cleaned(input);
+    Ok(Reader::new(program, &input, budget)?.next_batch()?.into_iter().map(|case| case.values).collect())
+}

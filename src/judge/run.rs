@@ -136,9 +136,7 @@ impl Runner {
             .take()
             .filter(|last| (0..case.len()).all(|variable| !is_param(variable) || last.0[variable] == case[variable]));
         let fresh = || {
-            let params: Case = (0..case.len())
-                .map(|variable| if is_param(variable) { case[variable].clone() } else { None })
-                .collect();
+            let params = rules.params_among(case);
             let mut setup = Setup::with(&self.program, budget, &params)?;
             let starts = rules
                 .state

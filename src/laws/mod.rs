@@ -3,6 +3,7 @@
 pub mod discover;
 mod edges;
 pub mod emit;
+pub mod examples;
 pub mod proofs;
 pub mod prove;
 pub mod step;
@@ -31,6 +32,10 @@ impl Standing {
         }
     }
 
+    fn proof(&self, law: usize, instance: &Instance) -> Option<&proofs::Proof> {
+        self.proofs.iter().find(|proof| proof.law == law && proof.covers(instance))
+    }
+
     /// Whether a law is proved, whatever the params are.
     pub fn is_proved(&self, law: usize) -> bool {
         self.proofs.iter().any(|proof| proof.law == law && proof.fixed.is_empty())
@@ -57,8 +62,12 @@ impl Standing {
 }
 
 impl Trust for Standing {
+    fn is_beyond_doubt(&self, instance: &Instance) -> bool {
+        (0..instance.rules.laws.len()).all(|law| self.proof(law, instance).is_some())
+    }
+
     fn vouch(&self, law: usize, instance: &Arc<Instance>) -> Result<(Certainty, Progress)> {
-        if let Some(proof) = self.proofs.iter().find(|proof| proof.law == law && proof.covers(instance)) {
+        if let Some(proof) = self.proof(law, instance) {
             return Ok((Certainty::Proved, proof.progress.clone()));
         }
         let mut tester = self.tester.lock().unwrap_or_else(PoisonError::into_inner);

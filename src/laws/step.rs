@@ -6,7 +6,7 @@ use crate::error::{Cause, Error, ErrorKind, Result};
 use crate::interval::Interval;
 use crate::limits::Budget;
 use crate::machine::sample::Case;
-use crate::machine::{Instance, Part, Player, Program, Setup};
+use crate::machine::{Instance, Part, Player, Position, Program, Setup};
 use crate::rules::LawKind;
 use crate::solve::oracle::{Progress, Trust, claim, is_decided};
 use crate::solve::{Certainty, Goal, Settings, Solver};
@@ -17,6 +17,7 @@ use std::sync::Arc;
 pub const SAMPLED_CHOICES: i64 = 6;
 /// The most moves in a sample.
 pub const SAMPLED_MOVES: usize = 256;
+const SAMPLED_PARTS: usize = 16;
 
 /// Which moves a law is held against.
 #[derive(Clone, Copy)]
@@ -24,6 +25,8 @@ pub enum MoveSet {
     All,
     /// Those that the interpreter lists at the ends of each choice. It is quick, and uses no symbols.
     Sampled,
+    /// The same, with the work that long lists need.
+    Many,
 }
 
 impl MoveSet {
@@ -32,6 +35,7 @@ impl MoveSet {
         match self {
             MoveSet::All => 300_000_000,
             MoveSet::Sampled => 30_000,
+            MoveSet::Many => 3_000_000,
         }
     }
 }
@@ -65,13 +69,18 @@ impl Trust for Credulous {
     }
 }
 
-/// A solver for the params of `case`, and its position, which must exist.
-pub fn solver_at(program: &Arc<Program>, case: &Case, turn: Player, settings: &Settings) -> Result<(Solver, Vec<i64>)> {
+/// A solver for the params of `case`, and its position.
+fn solver_for(program: &Arc<Program>, case: &Case, turn: Player, settings: &Settings) -> Result<(Solver, Position)> {
     let mut setup = Setup::with(program, &settings.budget, case)?;
     let state = setup.state(case)?;
     let instance = setup.finish(&[])?;
-    let part = instance.position(state, turn)?.part(0).to_vec();
-    let mut solver = Solver::new(&instance, settings)?;
+    Ok((Solver::new(&instance, settings)?, instance.position(state, turn)?))
+}
+
+/// The same for one part, which must exist.
+pub fn solver_at(program: &Arc<Program>, case: &Case, turn: Player, settings: &Settings) -> Result<(Solver, Vec<i64>)> {
+    let (mut solver, position) = solver_for(program, case, turn, settings)?;
+    let part = position.part(0).to_vec();
     solver.machine.require_exists(&part)?;
     Ok((solver, part))
 }
@@ -176,15 +185,54 @@ impl StepTester {
         Self { program: program.clone(), settings, moves }
     }
 
-    /// `None` also where the position does not exist, or its step takes too much work.
-    pub fn contradiction(&self, law: usize, case: &Case, turn: Player) -> Result<Option<Contradiction>> {
+    /// `None` where the position does not exist, or its step takes too much work.
+    fn step(&self, law: usize, case: &Case, turn: Player) -> Result<Option<Option<Contradiction>>> {
         let attempt = || {
             let (mut solver, position) = solver_at(&self.program, case, turn, &self.settings)?;
             let Some(why) = disagreement(&mut solver, law, Part::of(&position), self.moves)? else { return Ok(None) };
             let used = &solver.oracle.used;
             let others = (0..used.len()).filter(|&other| other != law && used[other].is_some()).collect();
-            Ok(Some(Contradiction { refutation: Refutation { instance: solver.instance, position, why }, others }))
+            Ok(Some(Contradiction { refutation: Refutation::at_part(&solver.instance, &position, why), others }))
         };
-        Ok(usable(self.settings.budget.within(self.moves.work(), attempt))?.flatten().flatten())
+        Ok(usable(self.settings.budget.within(self.moves.work(), attempt))?.flatten())
     }
+
+    /// `None` also where nothing can be told.
+    pub fn contradiction(&self, law: usize, case: &Case, turn: Player) -> Result<Option<Contradiction>> {
+        Ok(self.step(law, case, turn)?.flatten())
+    }
+
+    /// `None` where nothing can be told.
+    pub fn agrees(&self, law: usize, case: &Case, turn: Player) -> Result<Option<bool>> {
+        Ok(self.step(law, case, turn)?.map(|found| found.is_none()))
+    }
+}
+
+/// Whether a law at the start agrees with those moves from `case` that lead to another start; `None` if there are none.
+pub fn agrees_at_start(program: &Arc<Program>, law: usize, case: &Case, budget: &Budget) -> Result<Option<bool>> {
+    let settings = Settings { trust: Some(Arc::new(Credulous(vec![law]))), ..Settings::lawless(budget) };
+    let goal = Goal::of_law(program.rules.laws[law].kind);
+    let attempt = || {
+        let (mut solver, position) = solver_for(program, case, Player::First, &settings)?;
+        let Some(claimed) = solver.by_start_law(&position, goal)? else { return Ok(None) };
+        let mut offers = Vec::new();
+        let mut is_complete = position.parts().len() <= SAMPLED_PARTS;
+        for (index, part) in position.parts().enumerate().take(SAMPLED_PARTS) {
+            let options = solver.machine.options(part, SAMPLED_MOVES, u64::MAX, Some(SAMPLED_CHOICES))?;
+            is_complete &= options.complete && !options.skipped_choices;
+            // The outcome after a gain says nothing of the outcome before it.
+            for played in options.moves.iter().filter(|_| goal == Goal::Score || !program.rules.scored) {
+                match solver.by_start_law(&position.after(index, played), goal)? {
+                    Some(value) => offers.push(goal.offer(value, played.again, played.gain)?),
+                    None => is_complete = false,
+                }
+            }
+        }
+        Ok(match (goal, offers.iter().max()) {
+            (_, None) => None,
+            (Goal::Grundy, _) => Some(!offers.contains(&claimed)),
+            (_, Some(&best)) => Some(best == claimed || best < claimed && !is_complete),
+        })
+    };
+    Ok(usable(budget.within(MoveSet::Many.work(), attempt))?.flatten().flatten())
 }

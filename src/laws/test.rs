@@ -1,11 +1,12 @@
 //! Holds laws against search on small positions, for a bounded and repeatable amount of work.
 
+use super::examples::{Example, Examples, Positions, Stage, Subject};
 use crate::error::{Cause, Error, ErrorKind, Remedy, Result};
 use crate::limits::Budget;
-use crate::machine::sample::{Case, Odometer, Sampler};
-use crate::machine::{Instance, Part, Player, Program, Setup};
+use crate::machine::sample::{Case, Narrowing, Odometer, Sampler};
+use crate::machine::{Instance, Part, Player, Program, Setup, Value};
 use crate::rules::LawKind;
-use crate::solve::oracle::{claim, is_decided};
+use crate::solve::oracle::{claim, claim_at_start, is_decided};
 use crate::solve::{Certainty, Goal, Settings, Solver, Solvers};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -14,6 +15,9 @@ use std::sync::Arc;
 const SMALL_WORK: u64 = 8_000_000;
 const POSITION_WORK: u64 = 150_000;
 const GIVEN_WORK: u64 = 6_000_000;
+/// A search tests a law for all positions at each that it passes, but one at the start only once.
+const START_WORK_FACTOR: u64 = 4;
+const START_EXAMPLES: usize = 2000;
 
 /// By params: the positions whose values are not in the tables of search, and are asked for again.
 type Roots = BTreeMap<Case, Vec<Vec<i64>>>;
@@ -22,7 +26,9 @@ type Roots = BTreeMap<Case, Vec<Vec<i64>>>;
 #[derive(Clone)]
 pub struct Refutation {
     pub instance: Arc<Instance>,
-    pub position: Vec<i64>,
+    /// A sum has lists here.
+    pub state: Vec<Value>,
+    pub turn: Player,
     pub why: String,
 }
 
@@ -35,10 +41,17 @@ pub fn show(kind: LawKind, value: i64) -> String {
 }
 
 impl Refutation {
+    pub fn at_part(instance: &Arc<Instance>, part: &[i64], why: String) -> Self {
+        Self { instance: instance.clone(), state: instance.values(part), turn: Part::of(part).turn(), why }
+    }
+
+    pub fn place(&self) -> String {
+        self.instance.describe_values(&self.state, self.turn)
+    }
+
     pub fn error(&self, law: usize) -> Error {
         let rules = &self.instance.rules;
-        let position = self.instance.describe_with_params(&self.position);
-        let error = Error::new(ErrorKind::FalseLaw, format!("this law is false at {position}"))
+        let error = Error::new(ErrorKind::FalseLaw, format!("this law is false at {}", self.place()))
             .at(&rules.source, rules.laws[law].span);
         error.note(&self.why).remedy_is(Remedy::WithoutLaws)
     }
@@ -104,6 +117,61 @@ impl Tester {
 
     /// Tests on positions in order of size, and on random ones up to `reach`, with the params in `fixed`.
     pub fn test(&mut self, fixed: &Case, work: u64, reach: u64) -> Result<()> {
+        let laws = &self.program.rules.clone().laws;
+        for index in (0..laws.len()).filter(|&index| laws[index].at_start) {
+            self.test_at_start(index, fixed, START_WORK_FACTOR * work)?;
+        }
+        if laws.iter().all(|law| law.at_start) {
+            return Ok(());
+        }
+        self.test_in_play(fixed, work, reach)
+    }
+
+    fn test_at_start(&mut self, index: usize, fixed: &Case, work: u64) -> Result<()> {
+        let kind = self.program.rules.laws[index].kind;
+        let narrowings = fixed.iter().map(|fixed| Narrowing { fixed: fixed.clone(), ..Narrowing::default() }).collect();
+        let subject = Subject { program: self.program.clone(), positions: Positions::Starts, kind, narrowings };
+        let mut examples = Examples::new(&subject, &self.budget);
+        examples.grow(START_EXAMPLES, work)?;
+        examples.all.sort_by_key(Example::size);
+        let mut stage = Stage::new(&self.program, Positions::Starts, Vec::new(), &self.budget);
+        for example in &examples.all {
+            let Some((machine, state)) = stage.enter(&example.case)? else { continue };
+            let claimed = self.budget.within(POSITION_WORK, || claim_at_start(machine, index, &state));
+            let Some(why) =
+                self.judge(index, claimed.map(Option::flatten), Some(examples.value_as(example.value, kind)))?
+            else {
+                continue;
+            };
+            let state = state.into_iter().flatten().collect();
+            let refutation = Refutation { instance: machine.instance.clone(), state, turn: Player::First, why };
+            self.refutations[index] = Some(refutation);
+            break;
+        }
+        Ok(())
+    }
+
+    /// Counts an agreement, or says how a law is false. `truth` is `None` where there is no Grundy value.
+    fn judge(&mut self, index: usize, claimed: Result<Option<i64>>, truth: Option<i64>) -> Result<Option<String>> {
+        let kind = self.program.rules.laws[index].kind;
+        Ok(match (claimed, truth) {
+            (Ok(None), _) => None,
+            (Ok(claimed), _) if claimed == truth => {
+                self.agreements[index] += 1;
+                None
+            }
+            (Ok(Some(claimed)), Some(truth)) => {
+                Some(format!("the law says {}, but search says {}", show(kind, claimed), show(kind, truth)))
+            }
+            (Ok(_), None) => Some("play can reach a cycle from there, so there is no Grundy value".into()),
+            (Err(error), _) if error.kind() == ErrorKind::Limit || error.cause() == Cause::Overflow => {
+                usable(Err(error))?
+            }
+            (Err(error), _) => Some(format!("the law stops with an error: {}", error.message())),
+        })
+    }
+
+    fn test_in_play(&mut self, fixed: &Case, work: u64, reach: u64) -> Result<()> {
         let rules = self.program.rules.clone();
         let budget = self.budget.clone();
         let sampler = Sampler::of_game(&self.program, &budget, fixed);
@@ -201,29 +269,9 @@ impl Tester {
                 if self.refutations[index].is_some() || is_decided(&mut solver.machine, &position)? {
                     continue;
                 }
-                let why = match (
-                    self.budget
-                        .within(POSITION_WORK, || claim(&mut solver.machine, index, &position))
-                        .map(Option::flatten),
-                    truth,
-                ) {
-                    (Ok(None), _) => continue,
-                    (Ok(claimed), _) if claimed == truth => None,
-                    (Ok(Some(claimed)), Some(truth)) => Some(format!(
-                        "the law says {}, but search says {}",
-                        show(law.kind, claimed),
-                        show(law.kind, truth)
-                    )),
-                    (Ok(_), None) => Some("play can reach a cycle from there, so there is no Grundy value".into()),
-                    (Err(error), _) if error.kind() == ErrorKind::Limit || error.cause() == Cause::Overflow => {
-                        usable::<()>(Err(error))?;
-                        continue;
-                    }
-                    (Err(error), _) => Some(format!("the law stops with an error: {}", error.message())),
-                };
-                self.agreements[index] += u64::from(why.is_none());
-                self.refutations[index] =
-                    why.map(|why| Refutation { instance: solver.instance.clone(), position, why });
+                let claimed = self.budget.within(POSITION_WORK, || claim(&mut solver.machine, index, &position));
+                let why = self.judge(index, claimed.map(Option::flatten), truth)?;
+                self.refutations[index] = why.map(|why| Refutation::at_part(&solver.instance, &position, why));
             }
         }
         Ok(())

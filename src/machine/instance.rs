@@ -287,17 +287,27 @@ impl Instance {
         self.rules.state_variables().map(|variable| Value::unpack(&mut part, &variable.ty)).collect()
     }
 
+    fn name_state(&self, state: &[Value]) -> String {
+        let mut values = vec![None; self.rules.variables.len()];
+        for (&variable, value) in self.rules.state.iter().zip(state) {
+            values[variable] = Some(value.clone());
+        }
+        name_values(&self.rules, &values)
+    }
+
+    fn name_position(&self, state: &[Value], turn: Player) -> String {
+        let turn = if self.rules.impartial { String::new() } else { format!(" turn={}", turn.name(&self.rules)) };
+        self.name_state(state) + &turn
+    }
+
     /// As `x=3 y=4`.
     pub fn describe_state(&self, part: &[i64]) -> String {
-        let mut values = vec![None; self.rules.variables.len()];
-        self.rules.state.iter().zip(self.values(part)).for_each(|(&variable, value)| values[variable] = Some(value));
-        name_values(&self.rules, &values)
+        self.name_state(&self.values(part))
     }
 
     /// As `x=3 y=4 turn=Bob`, which is how it would be typed.
     pub fn describe(&self, part: &[i64]) -> String {
-        let turn = super::Part::of(part).turn().name(&self.rules);
-        self.describe_state(part) + &if self.rules.impartial { String::new() } else { format!(" turn={turn}") }
+        self.name_position(&self.values(part), super::Part::of(part).turn())
     }
 
     /// The params that the game reads.
@@ -309,6 +319,11 @@ impl Instance {
     }
 
     pub fn describe_with_params(&self, part: &[i64]) -> String {
-        format!("{} {}", self.describe_params(), self.describe(part)).trim_start().into()
+        self.describe_values(&self.values(part), super::Part::of(part).turn())
+    }
+
+    /// The same, of a state that may be a sum.
+    pub fn describe_values(&self, state: &[Value], turn: Player) -> String {
+        format!("{} {}", self.describe_params(), self.name_position(state, turn)).trim_start().into()
     }
 }

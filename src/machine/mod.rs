@@ -11,6 +11,7 @@ mod position;
 mod prims;
 mod runtime;
 pub mod sample;
+mod start;
 mod successors;
 mod value;
 
@@ -22,14 +23,15 @@ pub use literal::{parse_value, pieces};
 pub use native::Filler;
 pub use position::{Part, Player, Position};
 pub use runtime::{QueryHandler, Runtime};
+pub use start::Starts;
 pub use successors::{Buffer, LegalMove, Successor, Successors};
 pub use value::Value;
 
 use crate::error::{Cause, Result};
 use crate::index::ToIndex;
 use crate::limits::Budget;
-use crate::rules::Rules;
 use crate::rules::ir::FunctionId;
+use crate::rules::{Rules, Type};
 use crate::syntax::Span;
 use interpret::{Interpreter, Listing};
 use std::sync::Arc;
@@ -130,6 +132,10 @@ impl Machine {
     /// Says that many positions are to come.
     pub fn expect_many(&mut self) {
         self.expansions |= 1 << 32;
+    }
+
+    pub fn budget(&self) -> &Budget {
+        &self.runtime.budget
     }
 
     /// Counts work that is done beside the rules.
@@ -289,13 +295,24 @@ impl Machine {
 
     /// Calls a function of the input's layout, with a value for each state variable that has one.
     pub fn call_on_case(&mut self, function: FunctionId, state: &[Option<Value>]) -> Result<i64> {
+        self.call_on_values(function, state, Player::First)
+    }
+
+    pub fn call_on_values(&mut self, function: FunctionId, state: &[Option<Value>], turn: Player) -> Result<i64> {
         self.runtime.reset();
         self.arguments.clear();
         for value in state {
             self.arguments.push(value.as_ref().map_or(Ok(0), |value| self.runtime.heap.store(value))?);
         }
-        self.arguments.push(0);
+        self.arguments.push(turn.word());
         self.run(function)
+    }
+
+    /// What a function of `state` and `turn` gives, whatever its type.
+    pub fn evaluate(&mut self, function: FunctionId, state: &[Option<Value>], turn: Player) -> Result<Value> {
+        let word = self.call_on_values(function, state, turn)?;
+        let ty = self.instance.rules.functions[function].result.as_ref().unwrap_or(&Type::Int);
+        Ok(self.runtime.heap.value(word, ty))
     }
 
     /// Runs `output` with `host` answering its calls, and returns what it printed.

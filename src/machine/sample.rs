@@ -23,6 +23,23 @@ pub struct Narrowing {
     pub len: Option<Interval>,
 }
 
+impl Narrowing {
+    pub fn admits(&self, value: &Value) -> bool {
+        fn is_within(value: &Value, range: Interval) -> bool {
+            value.number().is_none_or(|number| range.contains(number))
+                && value.items().iter().all(|item| is_within(item, range))
+        }
+        self.fixed.as_ref().is_none_or(|fixed| fixed == value)
+            && self.range.is_none_or(|range| is_within(value, range))
+            && self.len.is_none_or(|len| len.contains(value.len() as i64))
+    }
+}
+
+/// Whether a case keeps to what has been said of each variable.
+pub fn is_within(case: &Case, narrowings: &[Narrowing]) -> bool {
+    case.iter().zip(narrowings).all(|(value, narrowing)| value.as_ref().is_none_or(|value| narrowing.admits(value)))
+}
+
 pub struct Sampler {
     pub program: Arc<Program>,
     pub budget: Budget,
@@ -281,8 +298,29 @@ impl Sampler {
 
     /// `None` where the picks lead to no value of some type.
     pub fn draw(&self, source: &mut Source) -> Option<Case> {
-        let (mut setup, mut case): (_, Case) =
-            (Setup::new(&self.program, &self.budget).ok()?, vec![None; self.narrowings.len()]);
+        self.draw_by(|variable, domain, len| self.value(domain, &self.narrowings[variable], len, source))
+    }
+
+    /// A random case in which each variable has a reach of its own, for its numbers and for its lengths. `restyle` may
+    /// change each value that is drawn.
+    pub fn draw_shaped(
+        &self,
+        rng: &mut Rng,
+        reach: impl Fn(usize, &mut Rng) -> (u64, u64),
+        restyle: impl Fn(&mut Value, &Domain, &mut Rng),
+    ) -> Option<Case> {
+        self.draw_by(|variable, domain, len| {
+            let (numbers, lens) = reach(variable, rng);
+            let mut source = Source::Random(rng, numbers, lens);
+            let mut value = self.value(domain, &self.narrowings[variable], len, &mut source)?;
+            restyle(&mut value, domain, rng);
+            Some(value)
+        })
+    }
+
+    fn draw_by(&self, mut value_of: impl FnMut(usize, &Domain, Option<Interval>) -> Option<Value>) -> Option<Case> {
+        let mut setup = Setup::new(&self.program, &self.budget).ok()?;
+        let mut case: Case = vec![None; self.narrowings.len()];
         for &variable in &self.variables {
             let domain = self.domain(&mut setup, variable)?;
             let narrowing = &self.narrowings[variable];
@@ -293,7 +331,7 @@ impl Sampler {
                 .flatten()
                 .find_map(|&other| case[other].as_ref());
             let len = partner.map(|partner| Interval::point(partner.len() as i64)).or(narrowing.len);
-            let value = narrowing.fixed.clone().or_else(|| self.value(&domain, narrowing, len, source))?;
+            let value = narrowing.fixed.clone().or_else(|| value_of(variable, &domain, len))?;
             value.clone().admit(&domain).ok()?;
             if self.program.rules.variables[variable].global.is_some() {
                 setup.set(variable, value.clone()).ok()?;

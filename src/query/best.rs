@@ -61,7 +61,7 @@ impl Solver {
 
     pub fn analyse(&mut self, position: &Position) -> Result<Analysis> {
         position.parts().try_for_each(|part| self.machine.require_exists(part))?;
-        if self.has_laws_for(Goal::Outcome) {
+        if self.has_laws_for(Goal::Outcome) || self.has_start_laws_for(Goal::Outcome) {
             let steps = if self.has_huge_heap(position) { 0 } else { self.settings.tuning.before_law };
             let search = |solver: &mut Self| {
                 solver.budget.spend(1)?;
@@ -82,12 +82,20 @@ impl Solver {
         self.with_laws(false, |solver| solver.analyse_by(position, false))
     }
 
+    fn by_any_law(&mut self, position: &Position, goal: Goal) -> Result<Option<i64>> {
+        match (self.by_start_law(position, goal)?, position.single()) {
+            (None, Some(part)) => self.by_law(part, goal),
+            (value, _) => Ok(value),
+        }
+    }
+
     /// The most telling kind of value that can be had.
     fn goal_for(&mut self, position: &Position, laws: bool) -> Result<Goal> {
         let Some(part) = position.single() else { return Ok(Goal::Outcome) };
         if self.instance.rules.scored {
-            let has_only_outcome =
-                laws && self.by_law(part, Goal::Score)?.is_none() && self.by_law(part, Goal::Outcome)?.is_some();
+            let has_only_outcome = laws
+                && self.by_any_law(position, Goal::Score)?.is_none()
+                && self.by_any_law(position, Goal::Outcome)?.is_some();
             return Ok(if has_only_outcome { Goal::Outcome } else { Goal::Score });
         }
         let lacks_plies = laws || self.instance.rules.splits || self.is_huge_heap(part) && heaps::is_certifiable(self);
@@ -97,15 +105,21 @@ impl Solver {
     fn analyse_by(&mut self, position: &Position, laws: bool) -> Result<Analysis> {
         let basis = Basis { goal: self.goal_for(position, laws)?, laws };
         let worth = self.worth(position, basis.goal)?;
-        let grundy = match position.single() {
-            _ if self.instance.rules.no_grundy.is_some() => None,
-            Some(part) if laws => self.by_law(part, Goal::Grundy)?,
-            _ => match self.worth(position, Goal::Grundy) {
+        let is_by_start_law = laws && self.by_start_law(position, Goal::Outcome)?.is_some();
+        let grundy = if self.instance.rules.no_grundy.is_some() {
+            None
+        } else if is_by_start_law || laws && position.single().is_some() {
+            self.by_any_law(position, Goal::Grundy)?
+        } else {
+            match self.worth(position, Goal::Grundy) {
                 Err(error) if error.cause() == Cause::Cycle => None,
                 other => other?.number(),
-            },
+            }
         };
-        let best = self.best_move(position, basis)?;
+        let best = match self.best_move(position, basis)? {
+            Best::Unknown(_) if is_by_start_law => Best::Unknown("a law at the start says nothing of later positions"),
+            best => best,
+        };
         Ok(Analysis { worth, grundy, best, basis })
     }
 

@@ -3,10 +3,10 @@
 use super::checker::{Checked, Checker, Context, Frame, advise, error};
 use super::expressions::mismatch;
 use super::ir::{self, Child, Expr, FunctionId, Node, Op, Prim, STUCK_UNKNOWN, Stmt};
+use super::laws::Probe;
 use super::moves::{choice_names, find};
 use super::{
-    Domain, Ending, Entries, Global, LOSE, Law, LawKind, MoveRule, Origin, Rules, StuckUse, Type, Variable, WIN, pool,
-    stuck_matters,
+    Domain, Ending, Entries, Global, LOSE, MoveRule, Origin, Rules, StuckUse, Type, Variable, WIN, pool, stuck_matters,
 };
 use crate::error::Diagnostic;
 use crate::index::ToIndex;
@@ -24,7 +24,7 @@ macro_rules! declared {
 
 type Endings<'a> = [((&'a Verdict, &'a tree::Expr), Span)];
 
-pub fn check(source: &Arc<Source>, file: &[Declaration]) -> Result<Rules, Vec<Diagnostic>> {
+pub fn check(source: &Arc<Source>, file: &[Declaration], probes: &[Probe]) -> Result<Rules, Vec<Diagnostic>> {
     let mut checker = Checker::new(file);
     checker.constants(file);
     if !checker.frame.findings.errors.is_empty() || !checker.poisoned.is_empty() {
@@ -54,26 +54,31 @@ pub fn check(source: &Arc<Source>, file: &[Declaration]) -> Result<Rules, Vec<Di
     if let Some((span, why)) = no_grundy.filter(|_| split.is_some() && !misere) {
         checker.frame.findings.errors.push(super::no_grundy(span, "the sums that `split` makes", why));
     }
-    let laws =
-        declared!(file, Kind::Law(law) => law).map(|(law, span)| checker.law(law, span, no_grundy, scoring.is_some()));
-    let laws: Vec<Checked<Law>> = laws.collect();
-    let laws: Vec<Law> = laws.into_iter().filter_map(|law| checker.report(law)).collect();
     let output = file.iter().find(|line| matches!(line.kind, Kind::Output(_) | Kind::OutputWords(_)));
     let layout = checker.layout(declared!(file, Kind::Input(lines) => &lines[..]).next(), output, scoring.is_some());
+    let mut laws = Vec::new();
+    for (law, span) in declared!(file, Kind::Law(law) => law) {
+        let checked = checker.law(law, span, &layout, no_grundy, scoring.is_some());
+        laws.extend(checker.report(checked));
+    }
 
     let mut roots = [&param_requires[..], &layout.requires, &played, &[layout.output]].concat();
-    roots.extend(laws.iter().flat_map(|law| law.guard.into_iter().chain([law.body])));
+    roots.extend(laws.iter().flat_map(super::Law::functions));
     roots.extend(checker.unused_helpers(file));
     let (errors, warnings) = checker.findings_of(roots);
     if !errors.is_empty() {
         return Err(errors);
     }
+    let probes = probes.iter().map(|probe| checker.probe(probe, &layout)).collect();
     if partisan.is_none() {
         checker.functions.iter_mut().flat_map(|function| &mut function.body).for_each(forget_turn);
     }
     let Checker { players, variables, state, globals, functions, pool, .. } = checker;
-    let proved =
-        file.iter().filter(|line| !matches!(line.kind, Kind::Input(_) | Kind::Output(_) | Kind::OutputWords(_)));
+    let proved = file.iter().filter(|line| match line.kind {
+        Kind::Input(_) => laws.iter().any(|law| law.at_start),
+        Kind::Output(_) | Kind::OutputWords(_) => false,
+        _ => true,
+    });
     let ending = |&((verdict, condition), span): &((&Verdict, &tree::Expr), Span)| Ending {
         span: Some(span),
         outcome: if let Verdict::Mover(outcome) = verdict { Some(*outcome) } else { None },
@@ -100,6 +105,7 @@ pub fn check(source: &Arc<Source>, file: &[Declaration]) -> Result<Rules, Vec<Di
         requires,
         moves,
         laws,
+        probes,
         entries,
         layout,
         no_grundy,
@@ -415,41 +421,6 @@ impl<'a> Checker<'a> {
             Ok(requires.iter().map(holds).fold(Expr::truth(true), Expr::and))
         });
         Entries { ending, moves, expand, exists }
-    }
-
-    fn law(&mut self, law: &tree::Law, span: Span, no_grundy: Option<(Span, &str)>, scored: bool) -> Checked<Law> {
-        let kinds = [LawKind::Outcome, LawKind::Grundy, LawKind::Score];
-        let kind = match (kinds.into_iter().find(|kind| kind.name() == law.value.text), no_grundy) {
-            (None, _) => {
-                return advise(
-                    law.value.span,
-                    "a law gives an outcome, a Grundy value or a score",
-                    "write `law outcome`, `law grundy` or `law score`",
-                );
-            }
-            (Some(LawKind::Grundy), Some((span, why))) => {
-                return Err(Some(super::no_grundy(span, "a Grundy law", why)));
-            }
-            (Some(LawKind::Score), _) if !scored => {
-                return error(law.value.span, "the game has no `gain` and no `score` ending");
-            }
-            (Some(kind), _) => kind,
-        };
-        let by = law.by.as_ref().map(|by| self.player(by)).transpose()?;
-        let guard = law.guard.as_ref().map(|guard| {
-            self.value_function(guard.span, |checker| {
-                checker.take_position();
-                checker.condition(guard)
-            })
-        });
-        let body = self.function("law", span, Context::Law, |checker| {
-            checker.take_position();
-            checker.frame.inferred.result = Some(if kind == LawKind::Outcome { Type::Outcome } else { Type::Int });
-            checker.note_assigns(&law.body);
-            checker.copy_changed_state(&law.body);
-            checker.returning_body(&law.body, &tree::Name { text: format!("law {}", kind.name()), span })
-        });
-        Ok(Law { kind, span, by, guard, body })
     }
 
     /// Checks each helper that nothing calls as far as can be done without the types of its arguments.

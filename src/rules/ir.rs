@@ -32,6 +32,17 @@ pub struct Function {
     pub size: usize,
 }
 
+impl Function {
+    /// Whether `given` are just its own arguments, as it got them.
+    pub fn are_own_arguments(&self, given: &[Expr]) -> bool {
+        let changed = written(&self.body);
+        let is_own = |(at, expr): (usize, &Expr)| matches!(expr.node, Node::Local(local) if local == at);
+        given.len() == self.arity
+            && given.iter().enumerate().all(is_own)
+            && changed.iter().all(|&own| own >= self.arity)
+    }
+}
+
 #[derive(Clone)]
 pub struct Local {
     /// Empty for a temporary.

@@ -41,6 +41,8 @@ pub struct Layout {
     pub body: Vec<Line>,
     /// The integer state variables that the input gives a list.
     pub sums: Vec<usize>,
+    /// For each state variable that has a value at the start, the type of that.
+    pub state_types: Vec<Option<Type>>,
     pub requires: Vec<FunctionId>,
     pub output: FunctionId,
     /// Whether the file has no `input:`.
@@ -196,6 +198,7 @@ impl Checker<'_> {
                 _ => checker.short_output(None, scored, span),
             }
         });
+        layout.state_types = types;
         layout
     }
 }

@@ -7,6 +7,7 @@ mod expressions;
 mod finish;
 mod helpers;
 pub mod ir;
+mod laws;
 mod layout;
 mod methods;
 mod moves;
@@ -18,11 +19,13 @@ mod statements;
 mod types;
 mod walking;
 
+pub use laws::{Law, LawKind};
 pub use layout::{Cases, Field, Layout, Line};
 pub use types::{Domain, Type};
 
 use crate::error::{Diagnostic, Error, Result, commas};
 use crate::limits::MAX_SOURCE;
+use crate::syntax::tree::{Declaration, DeclarationKind};
 use crate::syntax::{self, Source, Span};
 use ir::{Expr, Function, FunctionId};
 use std::collections::{BTreeSet, HashSet};
@@ -54,6 +57,8 @@ pub struct Rules {
     /// The file's endings, then the default one.
     pub endings: Vec<Ending>,
     pub laws: Vec<Law>,
+    /// See [`Self::parse_with_probes`].
+    pub probes: Vec<Result<FunctionId, Vec<Diagnostic>>>,
     pub entries: Entries,
     pub layout: Layout,
     pub scored: bool,
@@ -139,59 +144,44 @@ pub fn stuck_matters(endings: impl Iterator<Item = StuckUse>) -> bool {
     endings.skip_while(|&ending| ending == StuckUse::Unread).any(|ending| ending != StuckUse::WholeCondition)
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum LawKind {
-    Outcome,
-    Grundy,
-    Score,
-}
-
-impl LawKind {
-    pub fn name(self) -> &'static str {
-        match self {
-            LawKind::Outcome => "outcome",
-            LawKind::Grundy => "grundy",
-            LawKind::Score => "score",
-        }
-    }
-
-    /// Whether a law of this kind tells a value of the kind `wanted`.
-    pub fn gives(self, wanted: LawKind) -> bool {
-        self == wanted || wanted == LawKind::Outcome
-    }
-}
-
-pub struct Law {
-    pub kind: LawKind,
-    pub span: Span,
-    pub by: Option<i64>,
-    /// Both of a position.
-    pub guard: Option<FunctionId>,
-    pub body: FunctionId,
-}
-
-impl Law {
-    /// The player to move as the law sees it, if it speaks of a position where that is `turn`. In an impartial game
-    /// what holds for one player holds for both.
-    pub fn turn_at(&self, turn: i64, impartial: bool) -> Option<i64> {
-        self.by.map_or(Some(turn), |by| (impartial || by == turn).then_some(by))
-    }
-}
-
 impl Rules {
     /// Needs a deep stack: see [`crate::limits::on_deep_stack`].
     pub fn parse(name: &str, text: &str) -> Result<Arc<Self>> {
+        Self::parse_with_probes(name, text, &[], false)
+    }
+
+    /// The same, with a function in [`Self::probes`] for each of `expressions`, which are one line each.
+    pub fn parse_with_probes(name: &str, text: &str, expressions: &[String], at_start: bool) -> Result<Arc<Self>> {
         if text.len() > MAX_SOURCE {
             return Err(Error::rules(format!("{name} is larger than the limit of {} bytes", commas(MAX_SOURCE))));
         }
-        let source = Arc::new(Source::new(name, text));
-        let rules = syntax::parse(&source).and_then(|tree| declarations::check(&source, &tree));
+        let appended: String = expressions.iter().map(|expression| format!("\nrequire {expression}")).collect();
+        let source = Arc::new(Source::new(name, &(text.to_string() + &appended)));
+        let rules = syntax::parse(&source).and_then(|mut file| {
+            let mut probes = Vec::new();
+            for line in file.split_off(file.len().saturating_sub(expressions.len())) {
+                if let DeclarationKind::Require(expr) = line.kind {
+                    probes.push(laws::Probe { expr, at_start });
+                }
+            }
+            declarations::check(&source, &file, &probes)
+        });
         rules.map(Arc::new).map_err(|mut errors| {
             errors.sort_by_key(|error| error.span);
             errors.dedup_by_key(|error| error.span);
             errors.truncate(20);
             Error::in_rules(&source, errors)
         })
+    }
+
+    /// The same rules with more declarations below them.
+    pub fn extended(&self, declarations: &str) -> Result<Arc<Self>> {
+        Self::parse(&self.source.name, &format!("{}\n{declarations}", self.source.text))
+    }
+
+    /// The declarations as they were written.
+    pub fn tree(&self) -> Vec<Declaration> {
+        syntax::parse(&self.source).expect("the rules have been parsed before")
     }
 
     pub fn state_variables(&self) -> impl ExactSizeIterator<Item = &Variable> + Clone {
@@ -203,14 +193,39 @@ impl Rules {
         self.state_variables().all(|variable| !variable.ty.on_heap())
     }
 
+    /// `values`, which are by variable, without those of the state.
+    pub fn params_among<T: Clone>(&self, values: &[Option<T>]) -> Vec<Option<T>> {
+        self.variables.iter().zip(values).map(|(variable, value)| variable.global.and_then(|_| value.clone())).collect()
+    }
+
     pub fn variable(&self, name: &str) -> Option<usize> {
         self.variables.iter().position(|variable| variable.name == name)
     }
 
-    /// The functions that say how the game is played and what its laws claim.
+    /// The functions that say how the game is played and what its laws claim during play.
     pub fn game_functions(&self) -> impl Iterator<Item = FunctionId> {
-        let laws = self.laws.iter().flat_map(|law| law.guard.into_iter().chain([law.body]));
+        let laws = self.laws.iter().filter(|law| !law.at_start).flat_map(Law::functions);
         laws.chain([self.entries.expand, self.entries.exists])
+    }
+
+    /// The input's guarantees, and the laws that rest on them.
+    pub fn start_functions(&self) -> impl Iterator<Item = FunctionId> {
+        let laws = self.laws.iter().filter(|law| law.at_start).flat_map(Law::functions);
+        laws.chain(self.layout.requires.iter().copied())
+    }
+
+    pub fn has_start_laws(&self) -> bool {
+        self.laws.iter().any(|law| law.at_start)
+    }
+
+    /// Whether the input or the start values make a sum.
+    pub fn starts_as_sum(&self) -> bool {
+        (0..self.state.len()).any(|at| self.is_summed_at_start(at))
+    }
+
+    /// Whether the state variable at this place has a list at the start, with a value for each part of a sum.
+    pub fn is_summed_at_start(&self, at: usize) -> bool {
+        !self.variables[self.state[at]].ty.on_heap() && self.layout.state_types[at].as_ref().is_some_and(Type::on_heap)
     }
 
     /// The globals that `functions` read, themselves or through calls, in ascending order.

@@ -31,11 +31,17 @@ pub struct Solvers {
 
 impl Solvers {
     pub fn new(program: &Arc<Program>, settings: &Settings) -> Self {
+        let rules = &program.rules;
+        // Whether a position is a start may hang on any param.
+        let game_params = match rules.has_start_laws() {
+            true => (0..rules.variables.len()).filter(|&index| rules.variables[index].global.is_some()).collect(),
+            false => rules.params_behind(rules.game_globals()),
+        };
         Self {
             program: program.clone(),
             settings: settings.clone(),
             keeps_all: false,
-            game_params: program.rules.params_behind(program.rules.game_globals()),
+            game_params,
             kept: BTreeMap::new(),
             laws_used: LawsUsed::none(&program.rules),
         }
@@ -47,14 +53,6 @@ impl Solvers {
         let mut params = vec![None; instance.params.len()];
         for &variable in &self.game_params {
             params[variable].clone_from(&instance.params[variable]);
-        }
-        params
-    }
-
-    fn params_in(&self, case: &Case) -> Case {
-        let mut params = case.clone();
-        for &variable in &self.program.rules.state {
-            params[variable] = None;
         }
         params
     }
@@ -83,7 +81,7 @@ impl Solvers {
 
     /// The solver for the params that `case` gives.
     pub fn lend_for(&mut self, case: &Case) -> Result<Lent> {
-        let params = self.params_in(case);
+        let params = self.program.rules.params_among(case);
         let solver = match self.kept.remove(&params) {
             Some(solver) => solver,
             None => self.fresh_for(&params)?,

@@ -1,9 +1,11 @@
 //! Values from laws, and how far those can be trusted.
 
 use super::value::{Certainty, Goal};
-use crate::error::{Error, ErrorKind, Result};
-use crate::machine::{Instance, Machine};
-use crate::rules::{LawKind, Rules};
+use crate::error::{Cause, Error, ErrorKind, Result};
+use crate::machine::{Instance, Machine, Part, Player, Position, Starts, Value};
+use crate::rules::ir::FunctionId;
+use crate::rules::{Law, LawKind, Rules};
+use crate::symbolic::call_wide;
 use std::sync::Arc;
 
 /// What is known about whether winning moves by the laws lead to an end.
@@ -21,6 +23,11 @@ pub trait Trust: Send + Sync {
     /// Whether the law is to be looked at at all.
     fn offers(&self, _law: usize) -> bool {
         true
+    }
+
+    /// Whether there is no law that using it could show to be false.
+    fn is_beyond_doubt(&self, _instance: &Instance) -> bool {
+        false
     }
 
     /// An error if the law is false.
@@ -49,24 +56,79 @@ fn speaks_of<'p>(
         std::borrow::Cow::Owned([&position[..last], &[turn]].concat())
     };
     if let Some(guard) = guard
-        && machine.call(guard, &position, &[])? == 0
+        && call(machine, guard, &position)? == 0
     {
         return Ok(None);
     }
     Ok(Some(position))
 }
 
-fn claimed(machine: &mut Machine, index: usize, position: &[i64]) -> Result<i64> {
-    let value = machine.call(machine.instance.rules.laws[index].body, position, &[])?;
-    let instance = &machine.instance;
-    let law = &machine.instance.rules.laws[index];
+/// After an overflow, the same call in wider arithmetic, if that can be had.
+#[cold]
+fn call_again(machine: &Machine, function: FunctionId, state: &[Value], turn: Player, error: Error) -> Result<i64> {
+    if error.cause() != Cause::Overflow {
+        return Err(error);
+    }
+    call_wide(&machine.instance, function, state, turn.word(), machine.budget()).ok_or(error)
+}
+
+fn call(machine: &mut Machine, function: FunctionId, position: &[i64]) -> Result<i64> {
+    machine.call(function, position, &[]).or_else(|error| {
+        call_again(machine, function, &machine.instance.values(position), Part::of(position).turn(), error)
+    })
+}
+
+/// Calls a function of a law on a state that has a value for each variable.
+pub fn call_on_values(
+    machine: &mut Machine,
+    function: FunctionId,
+    state: &[Option<Value>],
+    turn: Player,
+) -> Result<i64> {
+    machine.call_on_values(function, state, turn).or_else(|error| {
+        let state: Vec<Value> = state.iter().flatten().cloned().collect();
+        call_again(machine, function, &state, turn, error)
+    })
+}
+
+fn require_natural(rules: &Rules, law: &Law, value: i64) -> Result<i64> {
     if law.kind == LawKind::Grundy && value < 0 {
         let error = Error::new(ErrorKind::FalseLaw, format!("this law gives the negative Grundy value {value}"));
-        return Err(error
-            .at(&instance.rules.source, law.span)
-            .note(format!("at {}", instance.describe_with_params(position))));
+        return Err(error.at(&rules.source, law.span));
     }
     Ok(value)
+}
+
+fn claimed(machine: &mut Machine, index: usize, position: &[i64]) -> Result<i64> {
+    let value = call(machine, machine.instance.rules.laws[index].body, position)?;
+    let instance = &machine.instance;
+    require_natural(&instance.rules, &instance.rules.laws[index], value)
+        .map_err(|error| error.note(format!("at {}", instance.describe_with_params(position))))
+}
+
+fn passes_at_start(machine: &mut Machine, index: usize, state: &[Option<Value>]) -> Result<bool> {
+    match machine.instance.rules.laws[index].guard {
+        Some(guard) => Ok(call_on_values(machine, guard, state, Player::First)? != 0),
+        None => Ok(true),
+    }
+}
+
+fn claimed_at_start(machine: &mut Machine, index: usize, state: &[Option<Value>]) -> Result<i64> {
+    let rules = machine.instance.rules.clone();
+    let law = &rules.laws[index];
+    require_natural(&rules, law, call_on_values(machine, law.body, state, Player::First)?)
+}
+
+/// What a law at the start says of a state that [`Starts`] has given, on its machine, if that passes its `if`.
+pub fn claim_at_start(machine: &mut Machine, index: usize, state: &[Option<Value>]) -> Result<Option<i64>> {
+    if !passes_at_start(machine, index, state)? {
+        return Ok(None);
+    }
+    claimed_at_start(machine, index, state).map(Some)
+}
+
+fn converted(value: i64, from: LawKind, to: LawKind) -> i64 {
+    if from == to { value } else { Goal::of_law(from).outcome(value) }
 }
 
 /// Whether the game is over even if the player has a move. An error in an ending is left for search to report.
@@ -104,19 +166,34 @@ pub struct Oracle {
     pub enabled: bool,
     /// By law, once the present question has used it.
     pub used: Vec<Option<(Certainty, Progress)>>,
+    /// Set up when a law at the start is first wanted. There may be none for these params.
+    starts: Option<Option<Box<Starts>>>,
 }
 
 impl Oracle {
     pub fn new(instance: &Instance, trust: Option<Arc<dyn Trust>>) -> Self {
-        Self { trust, enabled: true, used: vec![None; instance.rules.laws.len()] }
+        Self { trust, enabled: true, used: vec![None; instance.rules.laws.len()], starts: None }
     }
 
-    /// Whether some law may give a value for `goal`.
+    #[inline]
+    fn has_law(&self, instance: &Instance, goal: Goal, at_start: bool) -> bool {
+        let gives = |kind| instance.rules.laws.iter().any(|law| law.at_start == at_start && law.kind.gives(kind));
+        self.enabled && self.trust.is_some() && goal.law().is_some_and(gives)
+    }
+
+    /// Whether some law may give a value for `goal` during play.
     #[inline]
     pub fn covers(&self, instance: &Instance, goal: Goal) -> bool {
-        self.enabled
-            && self.trust.is_some()
-            && goal.law().is_some_and(|kind| instance.rules.laws.iter().any(|law| law.kind.gives(kind)))
+        self.has_law(instance, goal, false)
+    }
+
+    #[inline]
+    pub fn covers_starts(&self, instance: &Instance, goal: Goal) -> bool {
+        self.has_law(instance, goal, true)
+    }
+
+    pub fn is_beyond_doubt(&self, instance: &Instance) -> bool {
+        self.trust.as_ref().is_none_or(|trust| trust.is_beyond_doubt(instance))
     }
 
     fn certainties(&self) -> impl Iterator<Item = Certainty> {
@@ -150,7 +227,45 @@ impl Oracle {
                 self.used[index] = Some(trust.vouch(index, &machine.instance)?);
             }
             let value = claimed(machine, index, &position)?;
-            return Ok(Some(if kind == wanted { value } else { Goal::of_law(kind).outcome(value) }));
+            return Ok(Some(converted(value, kind, wanted)));
+        }
+        Ok(None)
+    }
+
+    /// The value of a whole position by a law at the start, unless an earlier law speaks of it too.
+    pub fn start_value(&mut self, machine: &mut Machine, position: &Position, goal: Goal) -> Result<Option<i64>> {
+        let (Some(trust), Some(wanted)) = (&self.trust, goal.law()) else { return Ok(None) };
+        if !self.covers_starts(&machine.instance, goal) {
+            return Ok(None);
+        }
+        if let Some(part) = position.single()
+            && !machine.instance.rules.starts_as_sum()
+            && is_decided(machine, part)?
+        {
+            return Ok(None);
+        }
+        let instance = machine.instance.clone();
+        if self.starts.is_none() {
+            let starts = Starts::new(&instance.program, &instance.params, &[], machine.budget())?;
+            self.starts = Some(starts.map(Box::new));
+        }
+        let Some(Some(starts)) = &mut self.starts else { return Ok(None) };
+        let Some(state) = starts.of_position(position)? else { return Ok(None) };
+        for (index, law) in instance.rules.laws.iter().enumerate() {
+            if !law.kind.gives(wanted) || !trust.offers(index) {
+                continue;
+            }
+            if let Some(part) = position.single()
+                && speaks_of(machine, index, part)?.is_some()
+            {
+                break;
+            }
+            if law.at_start && passes_at_start(&mut starts.machine, index, &state)? {
+                if self.used[index].is_none() {
+                    self.used[index] = Some(trust.vouch(index, &instance)?);
+                }
+                return Ok(Some(converted(claimed_at_start(&mut starts.machine, index, &state)?, law.kind, wanted)));
+            }
         }
         Ok(None)
     }

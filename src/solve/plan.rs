@@ -37,6 +37,11 @@ fn doubled(old: Interval, new: Interval) -> Interval {
 impl Solver {
     /// The value of one part, which must exist, for a goal that is defined.
     pub fn value(&mut self, part: &Part, goal: Goal) -> Result<i64> {
+        if !self.histories[goal].prepared.is_empty()
+            && let Some(value) = self.known.value(part, goal)
+        {
+            return Ok(value);
+        }
         if let Some(value) = self.by_law(part, goal)? {
             return Ok(value);
         }
@@ -49,6 +54,9 @@ impl Solver {
 
     /// The value of a position that may be a sum.
     pub fn worth(&mut self, position: &Position, goal: Goal) -> Result<Worth> {
+        if let Some(word) = self.by_start_law(position, goal)? {
+            return Ok(goal.worth(word));
+        }
         let word = match position.single() {
             Some(part) => self.value(part, goal)?,
             None => self.sum_value(position.parts(), goal)?,
@@ -61,7 +69,12 @@ impl Solver {
         if self.instance.rules.misere {
             return self.misere_value(parts, goal);
         }
-        goal.over_parts(parts.map(|part| self.value(part, of_parts)))
+        // A sum often has many equal parts in a row.
+        let mut last: Option<(&Part, i64)> = None;
+        goal.over_parts(parts.map(|part| match last {
+            Some((same, value)) if same == part => Ok(value),
+            _ => Ok(last.insert((part, self.value(part, of_parts)?)).1),
+        }))
     }
 
     /// `goal` is the outcome, or the plies of the whole sum.
@@ -105,10 +118,18 @@ impl Solver {
         self.solve_box(ranges, Goal::Outcome, true)
     }
 
+    /// Whether to leave a box to the laws. One that needs nothing outside itself is quicker to sweep.
+    fn laws_answer_box(&self, ranges: &[Interval]) -> bool {
+        let rules = &self.instance.rules;
+        let is_all_starts = rules.state.iter().all(|&variable| rules.layout.reads(variable));
+        let has_laws = self.has_laws_for(Goal::Outcome) || is_all_starts && self.has_start_laws_for(Goal::Outcome);
+        let is_at_corner = || ranges.iter().zip(self.types()).all(|(range, ty)| range.low == ty.low);
+        has_laws && !(self.oracle.is_beyond_doubt(&self.instance) && ranges.len() > 1 && is_at_corner())
+    }
+
     fn solve_box(&mut self, ranges: &[Interval], goal: Goal, counting: bool) -> Result<Option<Counts>> {
         let goal = if goal == Goal::Outcome { self.outcome_goal() } else { goal };
-        let laws_answer = self.has_laws_for(Goal::Outcome) && goal != Goal::Plies;
-        if laws_answer || size(ranges) < self.settings.tuning.least_box {
+        if goal != Goal::Plies && self.laws_answer_box(ranges) || size(ranges) < self.settings.tuning.least_box {
             return Ok(None);
         }
         match self.plan(Question { scope: Scope::Box { ranges, counting }, goal })? {

@@ -11,7 +11,7 @@ use super::value::{Counts, Goal};
 use crate::error::{Error, Result};
 use crate::interval::Interval;
 use crate::limits::Budget;
-use crate::machine::{Instance, Machine, Part};
+use crate::machine::{Instance, Machine, Part, Position};
 use crate::rules::Domain;
 use crate::symbolic::{Declined, Model};
 use enum_map::EnumMap;
@@ -164,6 +164,16 @@ impl Solver {
     /// Whether some law may give a value for `goal`.
     pub fn has_laws_for(&self, goal: Goal) -> bool {
         self.oracle.covers(&self.instance, goal)
+    }
+
+    pub fn has_start_laws_for(&self, goal: Goal) -> bool {
+        self.oracle.covers_starts(&self.instance, goal)
+    }
+
+    /// What the laws at the start say of a position, if one speaks of it.
+    #[inline]
+    pub fn by_start_law(&mut self, position: &Position, goal: Goal) -> Result<Option<i64>> {
+        self.oracle.start_value(&mut self.machine, position, goal)
     }
 
     /// What the laws say of a part, if one speaks of it.

@@ -44,6 +44,14 @@ pub enum Event {
     },
     /// A law has given the answer.
     Law,
+    /// Discovery has begun a round.
+    #[non_exhaustive]
+    Learning {
+        /// The first line of the law that it looks for.
+        law: String,
+        /// About how many terms each guess tries.
+        terms: u64,
+    },
     /// Discovery has a law to try.
     #[non_exhaustive]
     Candidate {
@@ -75,6 +83,7 @@ impl fmt::Display for Event {
             Event::Period { start, period } => write!(f, "a certified period of {period} from heap {start}"),
             Event::Reached { positions } => write!(f, "{} positions reached", commas(positions)),
             Event::Law => write!(f, "a law"),
+            Event::Learning { law, terms } => write!(f, "looking for a `{law}` among {} terms", commas(terms)),
             Event::Candidate { law, positions } => {
                 write!(f, "a candidate, to hold against {}:\n{law}", counted(positions, "position"))
             }

@@ -10,6 +10,7 @@ mod lists;
 mod step;
 mod tape;
 mod term;
+mod wide;
 
 pub use claims::Valued;
 pub use declined::Declined;
@@ -18,3 +19,4 @@ pub use execute::{Choice, Family, Sym, Symbolic, Unsupported};
 pub use step::{Model, Step};
 pub use tape::Tape;
 pub use term::{Function, Kind, Term, Terms};
+pub use wide::call_wide;

@@ -41,9 +41,11 @@ impl Parser<'_> {
             Some("move") => return self.move_family().map(DeclarationKind::Move),
             Some("law") => {
                 let value = self.name()?;
+                let at = self.span();
+                let at_start = self.after("at", |parser| parser.expect("start").map(|()| parser.since(at)))?;
                 let by = self.after("by", Self::name)?;
                 let guard = self.after("if", Self::expression)?;
-                return Ok(DeclarationKind::Law(Law { value, by, guard, body: self.block()? }));
+                return Ok(DeclarationKind::Law(Law { value, at_start, by, guard, body: self.block()? }));
             }
             Some("input") => return self.block_of(Self::input_line, Self::input_line).map(DeclarationKind::Input),
             Some("output") if self.is(":") => return self.block().map(DeclarationKind::Output),

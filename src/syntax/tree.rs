@@ -121,6 +121,8 @@ pub enum Verdict {
 #[derive(Debug)]
 pub struct Law {
     pub value: Name,
+    /// Where `at start` stands, if it does.
+    pub at_start: Option<Span>,
     pub by: Option<Name>,
     pub guard: Option<Expr>,
     pub body: Vec<Stmt>,

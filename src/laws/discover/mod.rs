@@ -1,29 +1,75 @@
-//! Finds a law from solved tables: learns one from a table, holds it against a larger one, and tries to prove it.
+//! Finds a law: learns one from solved positions, tests it on fresh and larger ones, and tries to prove it.
 
-mod atoms;
-mod cover;
-mod data;
-mod formula;
+mod boxes;
+mod candidate;
+mod inquiry;
+mod learn;
+mod quest;
+mod text;
+mod vocabulary;
 
-use super::edges;
-use super::prove::{Verdict, Z3, prove};
-use super::test::{Tester, usable};
-use crate::error::{Cause, ErrorKind, Result, counted};
+pub use quest::{Quest, Wanted};
+pub use vocabulary::roots::check_hints;
+
+use super::examples::Extent;
+use super::prove::{Verdict, Z3};
+use crate::error::Result;
 use crate::limits::Budget;
 use crate::machine::Program;
-use crate::machine::sample::Case;
-use crate::rules::{LawKind, Rules};
-use crate::solve::oracle::claim;
-use crate::solve::{Event, Goal, Settings, Solvers, Trace};
-use atoms::Vocabulary;
-use data::{Data, Lattice, Origin, Source, directions};
+use crate::solve::Trace;
+use candidate::Candidate;
+use inquiry::Inquiry;
 use std::sync::Arc;
+use std::time::Duration;
 
-/// The positions of each table. A law that is learnt from one must hold on the next.
-const TABLES: [usize; 6] = [500, 2500, 10_000, 32_000, 90_000, 250_000];
-/// The steps of search that one table may take.
-const TABLE_WORK: u64 = 1_500_000_000;
+/// The time for a first try at a proof, which spares a law that it proves the longer tests.
+const QUICK_PROOF: Duration = Duration::from_millis(2500);
 
+/// How hard the learners try. Every subject gets a little before any gets more.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Effort {
+    Little,
+    Some,
+    Much,
+}
+
+impl Effort {
+    fn terms(self) -> u64 {
+        match self {
+            Effort::Little => 30_000,
+            Effort::Some => 300_000,
+            Effort::Much => 2_000_000,
+        }
+    }
+
+    fn tables(self) -> usize {
+        match self {
+            Effort::Little => 3,
+            Effort::Some => 4,
+            Effort::Much => 6,
+        }
+    }
+
+    fn lesser(self) -> Option<Self> {
+        match self {
+            Effort::Little => None,
+            Effort::Some => Some(Effort::Little),
+            Effort::Much => Some(Effort::Some),
+        }
+    }
+}
+
+/// How far a law has been tested.
+#[derive(Clone, Copy, Default)]
+pub struct Tested {
+    /// Against search, and how large those were.
+    pub positions: usize,
+    pub extent: Extent,
+    /// The larger positions at which it agrees with one step of the rules.
+    pub steps: usize,
+}
+
+#[derive(Clone)]
 pub struct Found {
     /// The declaration, ready to append to the rules.
     pub law: String,
@@ -31,172 +77,90 @@ pub struct Found {
     pub program: Arc<Program>,
     /// Never `Refuted`.
     pub verdict: Verdict,
-    /// On how many positions it was checked, many of them larger than any that it was learnt from.
-    pub checked: usize,
+    pub tested: Tested,
+}
+
+impl Found {
+    fn is_proved(&self) -> bool {
+        matches!(self.verdict, Verdict::Proved(..))
+    }
+}
+
+/// A proved law is better than any other, and else the shorter is.
+fn keep_better(best: &mut Option<Found>, found: Found) {
+    if best.as_ref().is_none_or(|best| found.is_proved() || found.law.len() < best.law.len()) {
+        *best = Some(found);
+    }
 }
 
 pub struct Discoverer<'d> {
-    source: Source,
-    kind: LawKind,
+    quest: &'d Quest,
     z3: Option<&'d mut Z3>,
+    budget: Budget,
     pub trace: Trace,
-    /// What has been tried, for the note that says no law was found.
-    pub tried: String,
-    /// Whether larger tables were wanted, but did not fit in memory.
-    pub lacked_memory: bool,
+    /// By subject, once it has been begun.
+    inquiries: Vec<Option<Inquiry>>,
     /// The best so far, which outlives running out of time.
     pub found: Option<Found>,
 }
 
+fn prove(
+    z3: &mut Option<&mut Z3>,
+    quest: &Quest,
+    candidate: &Candidate,
+    is_quick: bool,
+    budget: &Budget,
+) -> Result<Verdict> {
+    let Some(z3) = z3 else { return Ok(Verdict::Unknown("Z3 is not installed".into())) };
+    let Candidate { program, subject, .. } = candidate;
+    // Where a law for all positions has been looked for in vain, it is no use to look for one as a lemma.
+    let has_tried_lemmas = subject.is_at_start() && quest.subjects.iter().any(|other| !other.is_at_start());
+    let options =
+        super::prove::Options { by_search: false, with_lemmas: !is_quick && !quest.is_hurried && !has_tried_lemmas };
+    let time = if is_quick || quest.is_hurried { QUICK_PROOF } else { Duration::MAX };
+    if !is_quick && quest.is_hurried {
+        return Ok(Verdict::Unknown("`zug prove` tries harder".into()));
+    }
+    let prove = |z3: &mut Z3| super::prove::prove(program, &[candidate.law()], &subject.fixed(), options, z3, budget);
+    Ok(z3.within(time, prove)?.remove(0))
+}
+
 impl<'d> Discoverer<'d> {
-    pub fn new(program: &Arc<Program>, fixed: &Case, kind: LawKind, z3: Option<&'d mut Z3>, budget: &Budget) -> Self {
-        Self {
-            source: Source::new(program, fixed, Goal::of_law(kind), budget),
-            kind,
-            z3,
-            trace: Trace::default(),
-            tried: "not even a small table could be solved".into(),
-            lacked_memory: false,
-            found: None,
-        }
+    pub fn new(quest: &'d Quest, z3: Option<&'d mut Z3>, budget: &Budget) -> Self {
+        let inquiries = quest.subjects.iter().map(|_| None).collect();
+        Self { quest, z3, budget: budget.clone(), trace: Trace::default(), inquiries, found: None }
     }
 
-    fn declaration(&self, lines: Vec<String>, vocabulary: &Vocabulary) -> String {
-        let rules = &self.source.program.rules;
-        let lines = formula::name_repeats(lines, vocabulary, |name| {
-            !rules.canonical.split_whitespace().any(|word| word == name)
-        });
-        let by = if rules.impartial { String::new() } else { format!(" by {}", rules.players[0]) };
-        let given: Vec<String> = rules
-            .variables
-            .iter()
-            .zip(&self.source.fixed)
-            .filter_map(|(variable, value)| Some(format!("{} == {}", variable.name, value.as_ref()?)))
-            .collect();
-        let guard = if given.is_empty() { String::new() } else { format!(" if {}", given.join(" and ")) };
-        format!(
-            "law {}{by}{guard}:\n{}",
-            self.kind.name(),
-            lines.iter().map(|line| format!("    {line}\n")).collect::<String>()
-        )
+    /// The most positions that any subject has been solved at.
+    pub fn examples(&self) -> usize {
+        self.inquiries.iter().flatten().map(Inquiry::examples).max().unwrap_or(0)
     }
 
-    /// The rules with `law` appended, if it agrees with `data` as the machine runs it.
-    fn validated(&self, law: &str, data: &Data) -> Result<Option<Arc<Program>>> {
-        let source = &self.source.program.rules.source;
-        let Ok(rules) = Rules::parse(&source.name, &format!("{}\n{law}", source.text)) else { return Ok(None) };
-        let index = rules.laws.len() - 1;
-        let program = Program::new(rules);
-        let mut solvers = Solvers::new(&program, &Settings::lawless(&self.source.budget));
-        let mut claimed = |case: &Case| match Source::place(&mut solvers, case)? {
-            Some((solver, position)) => claim(&mut solver.machine, index, position.part(0)),
-            None => Ok(None),
-        };
-        for (case, &value) in data.cases.iter().zip(&data.values).rev() {
-            if usable(claimed(case))?.flatten() != Some(value) {
-                return Ok(None);
-            }
-        }
-        Ok(Some(program))
-    }
-
-    /// Whether the search is over.
-    fn consider(&mut self, law: String, larger: &Data) -> Result<bool> {
-        self.trace.tell(&Event::Candidate { law: law.clone(), positions: larger.values.len() });
-        let Some(program) =
-            self.validated(&law, larger)?.filter(|_| self.found.as_ref().is_none_or(|found| found.law != law))
-        else {
-            return Ok(false);
-        };
-        let index = program.rules.laws.len() - 1;
-        let Source { budget, fixed, .. } = &self.source;
-        let mut tester = Tester::new(&program, budget);
-        tester.test(fixed, 6_000_000, 100_000)?;
-        if tester.refutations[index].is_some() || edges::contradiction(&program, &[index], fixed, budget)?.is_some() {
-            return Ok(false);
-        }
-        let tested = Found {
-            law,
-            program: program.clone(),
-            verdict: Verdict::Unknown("time ran out".into()),
-            checked: larger.values.len(),
-        };
-        let earlier = self.found.replace(tested);
-        let verdict = match &mut self.z3 {
-            Some(z3) => prove(&program, &[index], fixed, false, z3, budget)?.remove(0),
-            None => Verdict::Unknown("Z3 is not installed".into()),
-        };
-        let is_proved = matches!(verdict, Verdict::Proved(..));
-        match (verdict, &mut self.found) {
-            (Verdict::Refuted(_), _) | (_, None) => self.found = earlier,
-            (verdict, Some(found)) => found.verdict = verdict,
-        }
-        Ok(is_proved)
+    /// Whether larger tables were wanted, but did not fit in memory.
+    pub fn lacked_memory(&self) -> bool {
+        self.inquiries.iter().flatten().flat_map(|inquiry| &inquiry.boxes).any(|boxes| boxes.lacked_memory)
     }
 
     pub fn discover(&mut self) -> Result<()> {
-        let rules = self.source.program.rules.clone();
-        let budget = self.source.budget.clone();
-        let is_box = self.source.variables.iter().all(|&variable| !rules.variables[variable].ty.on_heap());
-        let mut data = self.source.grow(TABLES[0])?;
-        for size in &TABLES[1..] {
-            let larger = match budget.within(TABLE_WORK, || self.source.grow(*size)) {
-                Ok(Some(larger)) => larger,
-                Err(error)
-                    if error.cause() == Cause::Stopped
-                        || error.kind() != ErrorKind::Limit && error.cause() != Cause::Overflow =>
-                {
-                    return Err(error);
-                }
-                stopped => {
-                    self.lacked_memory = stopped.is_err_and(|error| error.cause() == Cause::Memory);
-                    break;
-                }
+        let quest = self.quest;
+        for &(subject, effort) in &quest.schedule {
+            let inquiry = match &mut self.inquiries[subject] {
+                Some(inquiry) => inquiry,
+                empty => empty.insert(Inquiry::new(&quest.subjects[subject], quest, &self.trace, &self.budget)?),
             };
-            // An unproved law stands only if it holds on this table too.
-            if let Some(found) = &self.found
-                && self.validated(&found.law, &larger)?.is_none()
-            {
-                self.found = None;
+            // Of a few numbers, the other learner may well find a law that can be proved.
+            let seeks_proof = self.z3.is_some() && !quest.is_hurried && inquiry.boxes.is_some();
+            let is_settled =
+                |found: &Option<Found>| found.as_ref().is_some_and(|found| found.is_proved() || !seeks_proof);
+            let mut prove =
+                |candidate: &Candidate, is_quick| prove(&mut self.z3, quest, candidate, is_quick, &self.budget);
+            inquiry.cover_boxes(effort, &mut prove, &mut self.found)?;
+            if !is_settled(&self.found) {
+                inquiry.learn(effort, quest, &mut prove, &mut self.found)?;
             }
-            if self.found.is_some() || data.values.is_empty() {
+            if self.found.is_some() {
                 break;
             }
-            let mut base = self.source.features(&data);
-            let lattice = Lattice::new(&base, &data);
-            let invariants: Vec<Vec<i64>> = directions(base.len())
-                .into_iter()
-                .filter(|direction| is_box && lattice.is_invariant(direction))
-                .collect();
-            if base.len() > 3 && !invariants.is_empty() {
-                data = lattice.representatives(&invariants);
-                base = self.source.features(&data);
-            }
-            let is_param: Vec<bool> = base.iter().map(|feature| feature.origin == Origin::Param).collect();
-            self.tried = format!(
-                "sums, remainders, xor, powers of two, primes and the golden ratio, on {}",
-                counted(data.values.len(), "position")
-            );
-            let attempts = [(2, false), (2, true), (if base.len() > 3 { 6 } else { 4 }, false)];
-            for (norm, exotic) in attempts.into_iter().filter(|attempt| !attempt.1 || !is_box || base.len() <= 3) {
-                let vocabulary = Vocabulary::new(base.clone(), &is_param, &data, &invariants, is_box, exotic);
-                let mut lines =
-                    (self.kind == LawKind::Grundy).then(|| formula::closed_form(&vocabulary, &data)).flatten();
-                if lines.is_none() {
-                    lines = formula::by_cases(
-                        &vocabulary.atoms(if is_box { norm } else { norm.min(3) }),
-                        &data,
-                        self.kind,
-                        &budget,
-                    )?;
-                }
-                if lines.map_or(Ok(false), |lines| self.consider(self.declaration(lines, &vocabulary), &larger))? {
-                    return Ok(());
-                } else if self.found.is_some() {
-                    break;
-                }
-            }
-            data = larger;
         }
         Ok(())
     }

@@ -16,7 +16,8 @@ pub struct Assembler<'r> {
     offered: &'r [usize],
     pub laws_used: BTreeSet<usize>,
     lowered: HashMap<ir::FunctionId, FunctionId>,
-    values: HashMap<LawKind, FunctionId>,
+    /// By kind, and by whether the position is the start.
+    values: HashMap<(LawKind, bool), FunctionId>,
 }
 
 /// Whether a draw is named anywhere, or may come from a score.
@@ -125,20 +126,43 @@ impl<'r> Assembler<'r> {
     }
 
     /// The function that gives a position its value: by an ending, or by the first law that applies.
-    fn value_function(&mut self, kind: LawKind) -> Result<FunctionId> {
-        if let Some(&known) = self.values.get(&kind) {
+    fn value_function(&mut self, kind: LawKind, is_start: bool) -> Result<FunctionId> {
+        let is_start = is_start && !self.laws_giving(kind, true).is_empty();
+        if let Some(&known) = self.values.get(&(kind, is_start)) {
             return Ok(known);
         }
-        let rules = self.rules;
-        let laws: Vec<usize> = self.offered.iter().copied().filter(|&law| rules.laws[law].kind.gives(kind)).collect();
+        let mut laws = self.laws_giving(kind, false);
+        if is_start {
+            laws.extend(self.laws_giving(kind, true));
+            laws.sort_unstable();
+        }
         if laws.is_empty() {
             return Err(Error::input(format!(
                 "the output needs a law for the {} value, and there is none",
                 kind.name()
             )));
         }
-        let mut function = self.endings(kind)?;
-        for index in laws {
+        let function = self.endings(kind)?;
+        let id = self.with_laws(function, &laws, kind)?;
+        self.values.insert((kind, is_start), id);
+        Ok(id)
+    }
+
+    fn laws_giving(&self, kind: LawKind, at_start: bool) -> Vec<usize> {
+        let gives = |&law: &usize| self.rules.laws[law].at_start == at_start && self.rules.laws[law].kind.gives(kind);
+        self.offered.iter().copied().filter(gives).collect()
+    }
+
+    /// The function that gives a sum at the start its value, by laws that see all its parts at once.
+    fn whole_sum_function(&mut self, kind: LawKind, laws: &[usize]) -> Result<FunctionId> {
+        let body = self.rules.laws[laws[0]].body;
+        let function = Lowerer::new(self, body, Purpose::EndedValue(kind))?.function;
+        self.with_laws(Function { name: kind.name().into(), ..function }, laws, kind)
+    }
+
+    /// Adds `function`, which goes on to try `laws` in turn.
+    fn with_laws(&mut self, mut function: Function, laws: &[usize], kind: LawKind) -> Result<FunctionId> {
+        for &index in laws {
             let stmt = self.by_law(index, kind, function.arguments())?;
             let always_applies = stmt.leaves();
             function.body.push(stmt);
@@ -147,9 +171,7 @@ impl<'r> Assembler<'r> {
             }
         }
         function.body.push(Stmt::fail("no law applies"));
-        let id = self.add(function);
-        self.values.insert(kind, id);
-        Ok(id)
+        Ok(self.add(function))
     }
 
     /// The statement that returns what a law says, if it applies.
@@ -211,6 +233,11 @@ impl<'r> Assembler<'r> {
 }
 
 impl Lowerer<'_, '_> {
+    fn is_start(&self, arguments: &[ir::Expr]) -> bool {
+        let rules = self.assembler.rules;
+        std::ptr::eq(self.source, &rules.functions[rules.layout.output]) && self.source.are_own_arguments(arguments)
+    }
+
     /// A call of the solver in `output`.
     pub fn ask(&mut self, query: &Query, arguments: &[ir::Expr], span: Span) -> Result<Expr> {
         let rules = self.assembler.rules;
@@ -224,20 +251,27 @@ impl Lowerer<'_, '_> {
         };
         let mut position = self.own_operands(arguments)?;
         let mut summed = Vec::new();
+        let is_start = self.is_start(arguments);
         for (at, variable) in rules.state_variables().enumerate() {
             if variable.ty == Type::Int && position[at].ty != Ty::Int {
                 summed.push(at);
             }
             // What `output` itself is given has been sorted already.
-            let is_start = position[at].as_variable().is_some_and(|given| self.function.parameters.contains(&given));
-            if !is_start {
+            let is_given = position[at].as_variable().is_some_and(|given| self.function.parameters.contains(&given));
+            if !is_given {
                 position[at] =
                     with_sorted_bags(position[at].clone(), &variable.domain, &mut self.function, &mut self.out);
             }
         }
         let turn = position[rules.state.len()].clone();
+        let start_laws = self.assembler.laws_giving(kind, true);
         let value = match kind {
-            _ if summed.is_empty() => Expr::new(Node::Call(self.assembler.value_function(kind)?), position, Ty::Int),
+            _ if summed.is_empty() => {
+                Expr::new(Node::Call(self.assembler.value_function(kind, is_start)?), position, Ty::Int)
+            }
+            _ if is_start && !start_laws.is_empty() => {
+                Expr::new(Node::Call(self.assembler.whole_sum_function(kind, &start_laws)?), position, Ty::Int)
+            }
             LawKind::Outcome => grundy_outcome(self.sum(position, &summed)?),
             LawKind::Grundy => self.sum(position, &summed)?,
             LawKind::Score => return self.refuse(span, "the score of a sum"),
@@ -257,7 +291,7 @@ impl Lowerer<'_, '_> {
 
     /// The Grundy value of a sum. The values of `position` at the places `summed` are lists, with one for each part.
     fn sum(&mut self, position: Vec<Expr>, summed: &[usize]) -> Result<Expr> {
-        let grundy = self.assembler.value_function(LawKind::Grundy)?;
+        let grundy = self.assembler.value_function(LawKind::Grundy, false)?;
         let mut part: Vec<Expr> = position.into_iter().map(|value| self.set_aside(value)).collect();
         let last = part[summed[0]].clone().len().op(Op::Sub, 1);
         let total = self.function.add_temporary("total", Ty::Int);

@@ -59,7 +59,7 @@ fn edited_by(expr: &ir::Expr) -> Vec<VariableId> {
 
 pub struct Lowerer<'l, 'r> {
     pub assembler: &'l mut Assembler<'r>,
-    source: &'r ir::Function,
+    pub source: &'r ir::Function,
     purpose: Purpose,
     /// Its first variables are the locals of `source`.
     pub function: Function,

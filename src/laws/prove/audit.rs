@@ -359,11 +359,7 @@ pub fn audit(
             audited.extend(auditor.audit(side, case)?);
             for &law in laws {
                 if let Some(found) = steps.contradiction(law, case, Player::of_word(side.turn))? {
-                    let refutation = found.refutation;
-                    return Err(failure(
-                        &refutation.why,
-                        &refutation.instance.describe_with_params(&refutation.position),
-                    ));
+                    return Err(failure(&found.refutation.why, &found.refutation.place()));
                 }
             }
         }

@@ -34,6 +34,14 @@ pub enum Verdict {
     Unknown(String),
 }
 
+#[derive(Clone, Copy, Default)]
+pub struct Options {
+    /// Whether small positions are searched for a counterexample first.
+    pub by_search: bool,
+    /// Whether laws may be learnt for the positions that moves lead to, and proved along with the others.
+    pub with_lemmas: bool,
+}
+
 /// The numbers that a proof speaks of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
@@ -147,13 +155,16 @@ pub fn prove(
     program: &Arc<Program>,
     laws: &[usize],
     fixed: &Case,
-    by_search: bool,
+    options: Options,
     z3: &mut Z3,
     budget: &Budget,
 ) -> Result<Vec<Verdict>> {
+    if laws.iter().any(|&law| program.rules.laws[law].at_start) {
+        return Ok(laws.iter().map(|_| Verdict::Unknown("TODO".into())).collect());
+    }
     let mut tester = Tester::new(program, budget);
     let rules = &program.rules;
-    if by_search {
+    if options.by_search {
         tester.fixed = fixed.clone();
         tester.test_small()?;
     }

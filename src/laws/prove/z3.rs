@@ -89,6 +89,15 @@ impl Z3 {
         self.question_time
     }
 
+    /// Lets `questions` take at most `time` of what is left.
+    pub fn within<T>(&mut self, time: Duration, questions: impl FnOnce(&mut Self) -> T) -> T {
+        let deadline = self.deadline;
+        self.deadline = deadline.min(self.clock.now().saturating_add(time));
+        let result = questions(self);
+        self.deadline = deadline;
+        result
+    }
+
     fn time_left(&self) -> Duration {
         self.deadline.saturating_sub(self.clock.now())
     }

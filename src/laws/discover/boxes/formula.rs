@@ -185,26 +185,17 @@ pub fn name_repeats(mut lines: Vec<String>, vocabulary: &Vocabulary, is_free: im
     terms.sort_by_key(|term| std::cmp::Reverse(term.len()));
     let mut named = Vec::<String>::new();
     for term in terms {
-        let stem = [
-            ("abs(", "gap"),
-            ("min(", "least"),
-            ("max(", "most"),
-            ("xor(", "nim_sum"),
-            ("sum(v", "count"),
-            ("sum(", "total"),
-        ]
-        .iter()
-        .find(|pair| term.starts_with(pair.0))
-        .map_or(
-            if term.contains('%') {
-                "rest"
-            } else if term.contains('-') {
-                "diff"
-            } else {
-                "total"
-            },
-            |pair| pair.1,
-        );
+        let stem =
+            [("abs(", "gap"), ("min(", "least"), ("max(", "most")].iter().find(|pair| term.starts_with(pair.0)).map_or(
+                if term.contains('%') {
+                    "rest"
+                } else if term.contains('-') {
+                    "diff"
+                } else {
+                    "total"
+                },
+                |pair| pair.1,
+            );
         let starts_word = |line: &str, at: usize| {
             !line[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_') && !line[..at].ends_with("* ")
                 || !term.starts_with('(') && tight(&term) == term && line[..at].ends_with("* ")

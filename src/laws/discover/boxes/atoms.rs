@@ -122,17 +122,10 @@ pub struct Vocabulary {
 
 impl Vocabulary {
     /// `is_param` goes with `base`. Only with `exotic` does it include what the prover cannot follow.
-    pub fn new(
-        base: Vec<Feature>,
-        is_param: &[bool],
-        data: &Data,
-        invariants: &[Vec<i64>],
-        is_box: bool,
-        exotic: bool,
-    ) -> Self {
+    pub fn new(base: Vec<Feature>, is_param: &[bool], data: &Data, invariants: &[Vec<i64>], exotic: bool) -> Self {
         let count = base.len();
         let lattice = Lattice::new(&base, data);
-        let directions = if is_box { directions(count) } else { Vec::new() };
+        let directions = directions(count);
         let has_params = is_param.contains(&true);
         let invariants = invariants.to_vec();
         let mut periods: Vec<i64> = directions
@@ -143,14 +136,14 @@ impl Vocabulary {
             })
             .collect();
         let commonest = periods.first().copied();
-        periods.extend(if is_box && (!has_params || count > 4) { &[2][..] } else { &[2, 3, 4] });
+        periods.extend(if !has_params || count > 4 { &[2][..] } else { &[2, 3, 4] });
         periods.sort_unstable();
         periods.dedup();
         let state: Vec<&Feature> = base.iter().zip(is_param).filter(|pair| !pair.1).map(|pair| pair.0).collect();
         let mut derived = Vec::new();
         for (heap, param) in state
             .iter()
-            .filter(|_| is_box && state.len() <= 2)
+            .filter(|_| state.len() <= 2)
             .flat_map(|heap| base.iter().zip(is_param).filter(|pair| *pair.1).map(move |pair| (*heap, pair.0)))
         {
             for (times, plus, text) in [
@@ -181,7 +174,7 @@ impl Vocabulary {
                 ));
             }
         }
-        if is_box && (2..=5).contains(&state.len()) {
+        if (2..=5).contains(&state.len()) {
             for modulus in [None, commonest].into_iter().chain(periods.iter().rev().take(2).map(|&period| Some(period)))
             {
                 let reduce = |heap: &&Feature| {
@@ -215,8 +208,8 @@ impl Vocabulary {
                 derived.extend(heaps.into_iter().filter(|_| modulus.is_some()));
             }
         }
-        for (at, a) in state.iter().enumerate().filter(|_| state.len() <= 3 || !is_box && exotic) {
-            for b in state[at + 1..].iter().filter(|_| is_box) {
+        for (at, a) in state.iter().enumerate().filter(|_| state.len() <= 3) {
+            for b in &state[at + 1..] {
                 let gap = derive(format!("abs({} - {})", a.text, b.text), 0.3, &[a, b], |n| (n[0] - n[1]).abs());
                 let least = derive(format!("min({}, {})", a.text, b.text), 0.0, &[a, b], |n| n[0].min(n[1]));
                 // floor(n * phi), in exact integers.
@@ -243,9 +236,7 @@ impl Vocabulary {
         let mut seen = std::collections::HashSet::new();
         // Among many variables, such terms fit by chance more often than by right.
         derived.retain(|feature| {
-            (count <= 5 || !is_box)
-                && seen.insert(feature.text.clone())
-                && base.iter().all(|own| own.text != feature.text)
+            count <= 5 && seen.insert(feature.text.clone()) && base.iter().all(|own| own.text != feature.text)
         });
         Self { invariants, base, derived, moduli: periods }
     }

@@ -2,12 +2,12 @@
 
 use crate::error::Result;
 use crate::interval::Interval;
-use crate::laws::test::usable;
+use crate::laws::examples::Subject;
 use crate::limits::Budget;
-use crate::machine::sample::{Case, Narrowing, Odometer, Sampler};
+use crate::machine::sample::{Case, Narrowing};
 use crate::machine::{Player, Position, Program, Value};
 use crate::query::table::Tabulation;
-use crate::rules::{Domain, Type};
+use crate::rules::Domain;
 use crate::solve::oracle::is_decided;
 use crate::solve::{Goal, Settings, Solver, Solvers};
 use std::collections::{BTreeMap, HashMap};
@@ -61,18 +61,14 @@ pub struct Source {
 }
 
 impl Source {
-    pub fn new(program: &Arc<Program>, fixed: &Case, goal: Goal, budget: &Budget) -> Self {
-        let rules = &program.rules;
-        let mut variables = [rules.params_behind(rules.game_globals()), rules.state.clone()].concat();
-        variables.retain(|&variable| fixed[variable].is_none());
-        variables.sort_unstable();
+    pub fn new(subject: &Subject, budget: &Budget) -> Self {
         Self {
-            program: program.clone(),
+            program: subject.program.clone(),
             budget: budget.clone(),
-            fixed: fixed.clone(),
-            variables,
-            goal,
-            solvers: Solvers::new(program, &Settings::lawless(budget)),
+            fixed: subject.fixed(),
+            variables: subject.variables(),
+            goal: Goal::of_law(subject.kind),
+            solvers: Solvers::new(&subject.program, &Settings::lawless(budget)),
             side: 2.0,
         }
     }
@@ -120,40 +116,8 @@ impl Source {
         Ok(data)
     }
 
-    fn samples(&mut self, count: usize) -> Result<Data> {
-        let sampler = Sampler::of_game(&self.program, &self.budget, &self.fixed);
-        let mut data = Data::default();
-        let mut odometer = Odometer::default();
-        let mut rng = fastrand::Rng::with_seed(count as u64);
-        let mut seen = std::collections::HashSet::new();
-        let start = self.budget.spent();
-        for round in (0..40 * count).take_while(|_| self.budget.spent() - start < 30_000 * count as u64) {
-            let case = if round % 8 > 0 {
-                sampler.next_in_order(&mut odometer)
-            } else {
-                sampler.random(&mut rng, 2 + u64::from(count.ilog2()))
-            };
-            let Some(case) = case.filter(|case| data.cases.len() < count && seen.insert(case.clone())) else {
-                continue;
-            };
-            let solve = || {
-                Self::place(&mut self.solvers, &case)?
-                    .map(|(solver, position)| solver.value(position.part(0), self.goal))
-                    .transpose()
-            };
-            if let Some(value) = usable(self.budget.within(300_000, solve))?.flatten().flatten() {
-                data.cases.push(case);
-                data.values.push(value);
-            }
-        }
-        Ok(data)
-    }
-
     /// About `count` positions, with larger ones among them than the last call gave.
     pub fn grow(&mut self, count: usize) -> Result<Data> {
-        if self.variables.iter().any(|&variable| self.program.rules.variables[variable].ty.on_heap()) {
-            return self.samples(count.min(20_000));
-        }
         let mut before = usize::MAX;
         loop {
             self.side = (self.side * 1.2).max(self.side + 1.0);
@@ -166,58 +130,22 @@ impl Source {
         }
     }
 
-    /// The variables that are numbers; and what can be counted of those that are not.
+    /// One for each variable.
     pub fn features(&self, data: &Data) -> Vec<Feature> {
-        let mut features = Vec::new();
-        for &index in &self.variables {
+        let feature = |&index: &usize| {
             let variable = &self.program.rules.variables[index];
-            let name = &self.program.rules.variables[index].name;
-            let mut add = |text: String, cost: f64, read: &dyn Fn(&Value) -> i64| {
-                features.push(Feature {
-                    text,
-                    cost,
-                    origin: if variable.global.is_some() && !variable.ty.on_heap() {
-                        Origin::Param
-                    } else {
-                        Origin::Other
-                    },
-                    values: data.cases.iter().map(|case| case[index].as_ref().map_or(0, read)).collect(),
-                })
-            };
-            let numbers =
-                |value: &Value| value.items().iter().filter_map(Value::number).collect::<Vec<_>>().into_iter();
-            match &variable.ty {
-                Type::Int | Type::Bool => add(name.clone(), 0.0, &|value| value.number().unwrap_or(0)),
-                _ => add(format!("len({name})"), 0.2, &|value| value.len() as i64),
-            }
-            if matches!(&variable.ty, Type::List(element) if element.is_number()) {
-                add(format!("sum({name})"), 0.2, &|value| numbers(value).sum());
-                add(format!("xor({name})"), 0.2, &|value| numbers(value).fold(0, |all, n| all ^ n));
-                add(format!("max({name}, default=0)"), 0.3, &|value| numbers(value).max().unwrap_or(0));
-                add(format!("min({name}, default=0)"), 0.3, &|value| numbers(value).min().unwrap_or(0));
-                for (modulus, residue) in [(2, 0), (2, 1), (3, 0), (3, 1), (3, 2)] {
-                    add(format!("sum(v % {modulus} == {residue} for v in {name})"), 0.6, &|value| {
-                        numbers(value).filter(|n| n.rem_euclid(modulus) == residue).count() as i64
-                    });
-                }
-                add(format!("{name}.count(1)"), 0.5, &|value| numbers(value).filter(|&n| n == 1).count() as i64);
-            } else if variable.ty == Type::Text {
-                let letters: std::collections::BTreeSet<char> = data
+            Feature {
+                text: variable.name.clone(),
+                cost: 0.0,
+                origin: if variable.global.is_some() { Origin::Param } else { Origin::Other },
+                values: data
                     .cases
                     .iter()
-                    .flat_map(|case| case[index].iter().flat_map(|text| text.bare().chars().collect::<Vec<_>>()))
-                    .collect();
-                for letter in letters.into_iter().filter(char::is_ascii_graphic).take(4) {
-                    add(format!("{name}.count({:?})", letter.to_string()), 0.3, &|value| {
-                        value.bare().matches(letter).count() as i64
-                    });
-                }
-                add(format!("int({name} == {name}[::-1])"), 0.6, &|value| {
-                    value.bare().chars().eq(value.bare().chars().rev()).into()
-                });
+                    .map(|case| case[index].as_ref().and_then(Value::number).unwrap_or(0))
+                    .collect(),
             }
-        }
-        features
+        };
+        self.variables.iter().map(feature).collect()
     }
 }
 

@@ -1,0 +1,321 @@
+//! Finding a law: to read, to answer by, or to write out as a program.
+
+use super::control::Control;
+use super::engine::Engine;
+use super::laws::PROOF;
+use super::position::Position;
+use super::report::{UnprovedLaw, ValueKind};
+use crate::error::{Cause, Error, ErrorKind, Result, counted};
+use crate::judge::read;
+use crate::laws::discover::{Discoverer, Found, Quest, Wanted, check_hints};
+use crate::laws::emit::{self, Language, Solution};
+use crate::laws::prove::{self, Options, Scope, Verdict};
+use crate::machine::Value;
+use crate::machine::sample::{Case, Narrowing};
+use crate::rules::{LawKind, Rules};
+use crate::solve::Certainty;
+use crate::solve::oracle::LawsUsed;
+use serde::Serialize;
+use std::time::Duration;
+
+/// Without a time limit: the steps that discovery may take, and the time that Z3 has for it.
+const DISCOVERY_WORK: u64 = 8_000_000_000;
+const DISCOVERY_PROOFS: Duration = Duration::from_secs(60);
+/// Where a law is only a means: the steps that search gets first, and at most which share of the time.
+const SEARCH_WORK: u64 = 400_000_000;
+const SHARE_FOR_SEARCH: f64 = 0.12;
+/// The share of the time that discovery then gets. The rest is for answering, with a law or without.
+const SHARE_FOR_DISCOVERY: f64 = 0.7;
+
+/// How a law is to be looked for.
+#[derive(Clone, Default)]
+pub(super) struct LawOptions {
+    pub at_start: bool,
+    pub hints: Vec<String>,
+}
+
+/// A question that a law may be needed for.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Need<'i> {
+    /// [`Position::solve`].
+    Solve,
+    /// [`Position::table`], or another question about the same positions.
+    Table(ValueKind),
+    /// [`Position::run`], on this input.
+    Run(&'i str),
+}
+
+/// Why discovery has no proved law.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Remark {
+    /// Time ran out before a law was found.
+    OutOfTime,
+    /// Memory did.
+    OutOfMemory,
+    /// No law was found.
+    #[non_exhaustive]
+    NotFound {
+        /// What was tried, in words.
+        tried: String,
+    },
+    /// The law is only tested.
+    #[non_exhaustive]
+    Unproved {
+        /// On how many positions, most of which it was not learnt from.
+        positions: usize,
+        /// The largest number among them.
+        largest: u64,
+        /// The longest list or text among them; 0 if they have none.
+        longest: usize,
+        /// At how many larger ones it agrees with one step of the rules.
+        steps: usize,
+        /// What stood in the way of a proof.
+        reason: String,
+    },
+}
+
+/// A law that has been looked for, or a program.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Discovery {
+    /// The declaration, ready to append to the rules; `None` if none was found, or none was needed for a program.
+    pub law: Option<String>,
+    /// Of the law, or of the weakest law in the program; `None` if there is neither.
+    pub certainty: Option<Certainty>,
+    /// For which numbers the law is proved.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scope: Option<Scope>,
+    /// From [`Position::emit`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub program: Option<String>,
+    /// Why there is no proved law.
+    #[serde(skip)]
+    pub remark: Option<Remark>,
+    /// Those of the game's own laws in the program that have no proof.
+    #[serde(skip)]
+    pub unproved: Vec<UnprovedLaw>,
+}
+
+fn law_kind(rules: &Rules, asked: Option<ValueKind>) -> Result<Option<LawKind>> {
+    match asked {
+        None => Ok(None),
+        Some(ValueKind::Outcome) => Ok(Some(LawKind::Outcome)),
+        Some(ValueKind::Grundy) => rules.require_grundy("a Grundy law").map(|()| Some(LawKind::Grundy)),
+        Some(ValueKind::Score) if rules.scored => Ok(Some(LawKind::Score)),
+        Some(ValueKind::Score) => Err(Error::rules("the game has no score: no `gain`, and no `score` ending")),
+        Some(ValueKind::Plies) => Err(Error::input("laws are found for outcomes, Grundy values and scores")),
+    }
+}
+
+impl Position {
+    /// Makes [`discover`](Self::discover) and [`emit`](Self::emit) look only for a law at the start.
+    pub fn at_start(mut self) -> Self {
+        self.laws.at_start = true;
+        self
+    }
+
+    /// Gives discovery a term to build on: a number or a list of numbers, written as in a law.
+    pub fn hint(mut self, term: &str) -> Self {
+        self.laws.hints.push(term.trim().into());
+        self
+    }
+
+    fn law_narrowings(&self, engine: &Engine) -> Result<Vec<Narrowing>> {
+        let mut narrowings = self.narrowings()?;
+        let fixed = self.fixed_params(narrowings.iter().map(|own| own.fixed.clone()).collect(), engine)?;
+        narrowings.iter_mut().zip(fixed).for_each(|(narrowing, fixed)| narrowing.fixed = fixed);
+        Ok(narrowings)
+    }
+
+    fn pursue(&self, mut quest: Quest, engine: &Engine, language: Option<Language>) -> Result<Discovery> {
+        check_hints(self.rules(), &self.laws.hints)?;
+        quest.hints.clone_from(&self.laws.hints);
+        let mut z3 = self.start_z3(engine, DISCOVERY_PROOFS);
+        let mut discoverer = Discoverer::new(&quest, z3.as_mut().ok(), &engine.budget);
+        discoverer.trace = self.control.trace.clone();
+        let work = if self.control.time.is_some() { u64::MAX } else { DISCOVERY_WORK };
+        let shortfall = match engine.budget.within(work, || discoverer.discover()) {
+            Ok(None) => Remark::OutOfTime,
+            Err(error) if error.cause() == Cause::Stopped => Remark::OutOfTime,
+            Err(error) if error.cause() == Cause::Memory => Remark::OutOfMemory,
+            Err(error) => return Err(error),
+            Ok(Some(())) if discoverer.lacked_memory() => Remark::OutOfMemory,
+            Ok(Some(())) if discoverer.examples() == 0 => {
+                Remark::NotFound { tried: "not even a small position could be solved".into() }
+            }
+            Ok(Some(())) => {
+                Remark::NotFound { tried: format!("short formulas, on {}", counted(discoverer.examples(), "position")) }
+            }
+        };
+        let Some(Found { law, program, verdict, tested }) = discoverer.found else {
+            return Ok(Discovery { remark: Some(shortfall), ..Discovery::default() });
+        };
+        self.game.remember(&program.rules, std::slice::from_ref(&verdict));
+        let mut discovery = Discovery { law: Some(law), ..Discovery::default() };
+        let mut certainty = Certainty::Tested;
+        match verdict {
+            Verdict::Proved(_, scope) => {
+                certainty = Certainty::Proved;
+                discovery.scope = Some(scope);
+            }
+            Verdict::Unknown(why) => {
+                discovery.remark = Some(Remark::Unproved {
+                    positions: tested.positions,
+                    largest: tested.extent.number,
+                    longest: tested.extent.len,
+                    steps: tested.steps,
+                    reason: z3.err().map_or(why, |missing| missing.message().into()),
+                });
+            }
+            Verdict::Refuted(refutation) => return Err(refutation.error(self.rules().laws.len())),
+        }
+        discovery.certainty = Some(certainty);
+        if let Some(language) = language {
+            let solution = Solution::new(&program.rules, &[self.rules().laws.len()])?;
+            discovery.program = Some(solution.source(language, certainty));
+        }
+        Ok(discovery)
+    }
+
+    /// Looks for a law, and tries to prove it: one for all positions, or else one at the start. Ranges bound the
+    /// positions that it learns from. Without a `kind`, it is for Grundy values where the game has sums, and else
+    /// for outcomes.
+    pub fn discover(&self, kind: Option<ValueKind>) -> Result<Discovery, Error> {
+        self.game.ask_afresh(&self.control, |engine| {
+            let kind = law_kind(self.rules(), kind)?;
+            let quest = Quest::for_reading(&engine.program, kind, self.laws.at_start, &self.law_narrowings(engine)?);
+            self.pursue(quest, engine, None)
+        })
+    }
+
+    /// The same position with a share of its time.
+    fn hurried(&self, share: f64) -> Self {
+        let mut hurried = self.clone();
+        hurried.control = Control { time: self.control.time.map(|time| time.mul_f64(share)), ..hurried.control };
+        hurried
+    }
+
+    /// Whether the question is answered within a few seconds' work.
+    fn is_within_reach(&self, need: Need) -> Result<bool> {
+        let mut trial = self.hurried(SHARE_FOR_SEARCH);
+        trial.control.work = Some(SEARCH_WORK);
+        let answered = match need {
+            Need::Solve => trial.solve().map(drop),
+            Need::Table(kind) => trial.rows(kind, |_| Ok(())).map(drop),
+            Need::Run(input) => trial.run(input).map(drop),
+        };
+        match answered {
+            Err(error) if error.kind() == ErrorKind::Limit || error.cause() == Cause::Overflow => Ok(false),
+            other => other.map(|()| true),
+        }
+    }
+
+    /// What a question wants of a law, and cases that it is about.
+    fn wanted_by(&self, need: Need, engine: &Engine) -> Result<(Wanted, Vec<Case>)> {
+        let rules = self.rules();
+        let kind = match need {
+            Need::Run(input) => {
+                return Ok((Wanted::by_output(rules), read::first_cases(&engine.program, input, &engine.budget)?));
+            }
+            Need::Table(kind) => law_kind(rules, Some(kind))?,
+            Need::Solve => rules.scored.then_some(LawKind::Score),
+        };
+        let narrowings = self.narrowings()?;
+        let farthest = |own: &Narrowing| own.fixed.clone().or(own.range.map(|range| Value::Int(range.high as i64)));
+        let case: Case = narrowings.iter().map(farthest).collect();
+        let is_given = |variable: usize| case[variable].is_some();
+        let is_sum = |(at, &variable): (usize, &usize)| match &case[variable] {
+            Some(value) => value.number().is_none() && !rules.variables[variable].ty.on_heap(),
+            None => rules.is_summed_at_start(at),
+        };
+        let turn = self.player()?;
+        let only_starts = !self.reachable && rules.state.iter().all(|&own| rules.layout.reads(own) || !is_given(own));
+        let wanted = Wanted {
+            kind: kind.unwrap_or(LawKind::Outcome),
+            turn: if rules.impartial { Default::default() } else { turn },
+            only_starts: only_starts && (rules.impartial || turn == Default::default()),
+            of_sums: rules.state.iter().enumerate().any(is_sum),
+        };
+        Ok((wanted, vec![case]))
+    }
+
+    /// Looks for a law if search does not soon answer a question, and is `None` if it does. A part of the time is left
+    /// over for the question itself, which is to be put to [`Self::with_law`].
+    pub fn discover_for(&self, need: Need) -> Result<Option<Discovery>, Error> {
+        if self.is_within_reach(need)? {
+            return Ok(None);
+        }
+        let hurried = self.hurried(SHARE_FOR_DISCOVERY);
+        let discovery = self.game.ask_afresh(&hurried.control, |engine| {
+            let (wanted, cases) = self.wanted_by(need, engine)?;
+            let free = vec![Narrowing::default(); self.rules().variables.len()];
+            let mut quest = Quest::for_answering(&engine.program, wanted, &free, cases);
+            quest.is_hurried = true;
+            hurried.pursue(quest, engine, None)
+        })?;
+        Ok(Some(discovery))
+    }
+
+    /// The same position in the same game, with the law of `discovery` added to it, if there is one.
+    pub fn with_law(&self, discovery: &Discovery) -> Result<Self, Error> {
+        let mut position = self.clone();
+        if let Some(law) = &discovery.law {
+            self.narrowings()?;
+            position.game = self.game.extended(law)?;
+        }
+        Ok(position)
+    }
+
+    /// How sure the game's own `laws` are, for a program. Those without a proof are first given to the prover, so
+    /// that none goes out that it can refute.
+    fn standing_for_program(&self, engine: &Engine, laws: &[usize]) -> Result<LawsUsed> {
+        let mut used = LawsUsed::none(self.rules());
+        if laws.iter().all(|&law| engine.standing.is_proved(law)) {
+            return Ok(used);
+        }
+        let tested = engine.standing.test_for_all_inputs(laws, &engine.budget)?;
+        let free = vec![None; self.rules().variables.len()];
+        let verdicts = match self.start_z3(engine, PROOF) {
+            Ok(mut z3) => prove::prove(&engine.program, laws, &free, Options::default(), &mut z3, &engine.budget)?,
+            Err(_) => Vec::new(),
+        };
+        self.game.remember(self.rules(), &verdicts);
+        for (at, &law) in laws.iter().enumerate() {
+            used.0[law] = match verdicts.get(at) {
+                Some(Verdict::Refuted(refutation)) => return Err(refutation.error(law)),
+                Some(Verdict::Proved(..)) => Certainty::Proved,
+                _ if engine.standing.is_proved(law) => Certainty::Proved,
+                _ => tested[at],
+            };
+        }
+        Ok(used)
+    }
+
+    /// A whole solution for the game's input and output, with no search in it: from the game's own laws if they
+    /// suffice, and else from one that is found as by [`Self::discover`].
+    pub fn emit(&self, language: Language, kind: Option<ValueKind>) -> Result<Discovery, Error> {
+        self.game.ask_afresh(&self.control, |engine| {
+            if !emit::laws_answer_inputs(&engine.program, &engine.solvers.settings)? {
+                let mut wanted = Wanted::by_output(self.rules());
+                wanted.kind = law_kind(self.rules(), kind)?.unwrap_or(wanted.kind);
+                let narrowings = self.law_narrowings(engine)?;
+                let quest = match self.laws.at_start {
+                    true => Quest::for_reading(&engine.program, Some(wanted.kind), true, &narrowings),
+                    false => Quest::for_answering(&engine.program, wanted, &narrowings, Vec::new()),
+                };
+                return self.pursue(quest, engine, Some(language));
+            }
+            let solution = Solution::new(self.rules(), &Vec::from_iter(0..self.rules().laws.len()))?;
+            let used = self.standing_for_program(engine, &solution.laws)?;
+            let certainty = used.weakest().min(Certainty::Proved);
+            Ok(Discovery {
+                certainty: Some(certainty),
+                program: Some(solution.source(language, certainty)),
+                unproved: engine.unproved(&used),
+                ..Discovery::default()
+            })
+        })
+    }
+}

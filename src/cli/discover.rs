@@ -1,0 +1,147 @@
+//! `zug discover`, and `--discover` on other commands.
+
+use super::session::Session;
+use super::terminal::{self, Status};
+use super::values::Target;
+use crate::error::{Result, commas, counted};
+use crate::{Discovery, Language, Need, Position, Remark, UnprovedLaw, ValueKind};
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Kind {
+    Outcome,
+    Grundy,
+    Score,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Emitted {
+    Zug,
+    Python,
+    Cpp,
+    Rust,
+}
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    target: Target,
+    /// The value to find a law for [default: outcome; grundy where the game or its input has sums]
+    #[arg(long)]
+    value: Option<Kind>,
+    /// Look only for a law at the start, which may assume the input's guarantees
+    #[arg(long)]
+    start: bool,
+    /// A term to build on: a number or a list of numbers, written as in a law
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    hint: Vec<String>,
+    /// Print the law, or a whole solution for the game's input and output
+    #[arg(long, default_value = "zug")]
+    emit: Emitted,
+    /// Print the law as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// The flags of a command that can find a law for itself.
+#[derive(clap::Args)]
+pub struct OnDemand {
+    /// Where search cannot reach, find a law first; it and its certainty go to standard error
+    #[arg(long, conflicts_with = "no_laws")]
+    discover: bool,
+    /// With --discover: a term to build on
+    #[arg(long, value_name = "EXPR", requires = "discover", allow_hyphen_values = true)]
+    hint: Vec<String>,
+}
+
+fn with_hints(position: Position, hints: &[String]) -> Position {
+    hints.iter().fold(position, |position, hint| position.hint(hint))
+}
+
+fn remark_in_words(remark: &Remark) -> String {
+    match remark {
+        Remark::OutOfTime => "time ran out before a law was found; give it more with `--time`, or a `--hint`".into(),
+        Remark::OutOfMemory => "memory ran out before a law was found; give it more with `--memory`".into(),
+        Remark::NotFound { tried } => format!("no law was found; tried: {tried}. A `--hint` may help"),
+        Remark::Unproved { positions, largest, longest, steps, reason } => {
+            let mut extent = Vec::new();
+            extent.extend((*longest > 0).then(|| format!("lengths up to {}", commas(longest))));
+            extent.extend((*largest > 0).then(|| format!("numbers up to {}", commas(largest))));
+            let extent = if extent.is_empty() { String::new() } else { format!(" ({})", extent.join(", ")) };
+            let beyond = match steps {
+                0 => "no larger one could be checked".into(),
+                _ => format!("with one step of the rules at {}", counted(steps, "larger one")),
+            };
+            let positions = counted(positions, "position");
+            format!("tested, not proved: it agrees with search on {positions}{extent}, and {beyond}; {reason}")
+        }
+    }
+}
+
+fn note_certainty(discovery: &Discovery) {
+    if let Some(remark) = &discovery.remark {
+        terminal::note(&remark_in_words(remark));
+    }
+    if let Some(scope) = discovery.scope {
+        terminal::note(&format!("proved for {}", scope.name()));
+    }
+}
+
+/// A position, and how many lines its rules had before a law was added.
+pub struct Equipped {
+    pub position: Position,
+    own_lines: usize,
+}
+
+impl Equipped {
+    /// Of the law that was added, more has been said already.
+    pub fn note_unproved(&self, laws: &[UnprovedLaw]) {
+        laws.iter().filter(|law| law.line <= self.own_lines).for_each(|law| terminal::note(&law.to_string()));
+    }
+}
+
+impl OnDemand {
+    /// `position`, with a law if one is asked for, needed and found.
+    pub fn equip(&self, position: Position, need: Need, session: &Session) -> Result<Equipped> {
+        let own_lines = position.game().text().lines().count();
+        if !self.discover {
+            super::remedies::suggest_discovery();
+            return Ok(Equipped { position, own_lines });
+        }
+        let mut position = with_hints(position, &self.hint);
+        if let Some(discovery) = position.discover_for(need)? {
+            if let Some(law) = &discovery.law {
+                terminal::warn(law.trim_end());
+            }
+            note_certainty(&discovery);
+            position = position.with_law(&discovery)?;
+        }
+        terminal::show_activity(None);
+        Ok(Equipped { position: session.limited(position), own_lines })
+    }
+}
+
+pub fn discover(arguments: &Arguments, session: &Session) -> Result<Status> {
+    let mut position = with_hints(session.position(&arguments.target)?, &arguments.hint);
+    if arguments.start {
+        position = position.at_start();
+    }
+    let kind = arguments.value.map(|kind| match kind {
+        Kind::Outcome => ValueKind::Outcome,
+        Kind::Grundy => ValueKind::Grundy,
+        Kind::Score => ValueKind::Score,
+    });
+    let discovery = match arguments.emit {
+        Emitted::Zug => position.discover(kind)?,
+        Emitted::Python => position.emit(Language::Python, kind)?,
+        Emitted::Cpp => position.emit(Language::Cpp, kind)?,
+        Emitted::Rust => position.emit(Language::Rust, kind)?,
+    };
+    note_certainty(&discovery);
+    terminal::note_unproved(&discovery.unproved);
+    if arguments.json {
+        terminal::print_json(&discovery)?;
+    } else if let Some(text) = discovery.program.as_ref().or(discovery.law.as_ref()) {
+        terminal::print(text)?;
+    }
+    Ok(Status::of(discovery.certainty.is_some()))
+}

@@ -1,0 +1,432 @@
+//! Bottom-up enumeration with observational equivalence: all terms in order of cost, and of those that have the same
+//! value at every example, only the first. Lists are enumerated alongside, and enter the terms through their folds.
+
+use super::rows::MOST_ROWS;
+use crate::error::Result;
+use crate::laws::discover::text::{Bound, Expr, Walk};
+use crate::laws::discover::vocabulary::Cost;
+use crate::laws::discover::vocabulary::lists::{FOLDS, Fold, VIEWS};
+use crate::laws::discover::vocabulary::numbers::{self, BINARY_STEPS, Binary, ELEMENT_STEPS, LARGEST, Unary};
+use crate::laws::discover::vocabulary::roots::{Column, Lists, Root};
+use crate::limits::{Budget, Claim};
+use hashbrown::{HashMap, HashSet};
+use std::borrow::Cow;
+
+/// Later terms are only tested, and never built on.
+const MOST_OPERANDS: usize = 40_000;
+/// The elements of all the lists that are kept.
+const MOST_ELEMENTS: usize = 24_000_000;
+/// The numbers that the elements of a list are combined with: the first few of those that are made without a list.
+const MOST_PARTNERS: usize = 10;
+const DEAREST_PARTNER: Cost = 4;
+const LAST_LEVEL: Cost = 26;
+/// What one unit of work, which is one term tried, is counted as.
+const STEPS_A_TERM: u64 = 150;
+/// The last examples, which are the largest and so the least likely to be exceptions.
+pub const TAIL: usize = 48;
+
+pub type TermId = usize;
+type SequenceId = usize;
+
+enum Recipe {
+    Root(Expr),
+    Fold(&'static Fold, SequenceId),
+    Unary(Unary, TermId),
+    Binary(Binary, TermId, TermId),
+}
+
+pub struct Term {
+    recipe: Recipe,
+    pub cost: Cost,
+    pub range: (i32, i32),
+    /// Of the values in the [`TAIL`]. That of a sum is the sum of those of its parts.
+    pub tail_hash: u64,
+    values: Option<Box<[i32]>>,
+}
+
+struct Sequence {
+    expr: Expr,
+    cost: Cost,
+    lists: Lists,
+    range: (i32, i32),
+    may_be_empty: bool,
+    is_root: bool,
+}
+
+/// Is shown each new term, with its values.
+pub type Visit<'v> = &'v mut dyn FnMut(TermId, &Term, &[i32]);
+
+pub struct Terms {
+    pub all: Vec<Term>,
+    levels: Vec<Vec<TermId>>,
+    sequences: Vec<Sequence>,
+    sequence_levels: Vec<Vec<SequenceId>>,
+    partners: Vec<(TermId, Cost)>,
+    /// By the hash of their values.
+    known: HashMap<u64, TermId>,
+    known_sequences: HashSet<u64>,
+    weights: Vec<u32>,
+    elements: usize,
+    work_left: i64,
+    budget: Budget,
+    claim: Claim,
+}
+
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn range_of(values: &[i32]) -> (i32, i32) {
+    let low = values.iter().fold(i32::MAX, |low, &value| low.min(value));
+    let high = values.iter().fold(i32::MIN, |high, &value| high.max(value));
+    (low, high)
+}
+
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn dot(values: &[i32], weights: &[u32]) -> u64 {
+    let products = values.iter().zip(weights).map(|(&value, &weight)| i64::from(value) * i64::from(weight as i32));
+    products.fold(0, i64::wrapping_add) as u64
+}
+
+fn fits(range: (i32, i32)) -> bool {
+    -LARGEST <= range.0 && range.1 <= LARGEST
+}
+
+fn level(levels: &[Vec<usize>], whole: Cost, step: Cost) -> Vec<usize> {
+    whole.checked_sub(step).map_or(Vec::new(), |rest| levels[rest as usize].clone())
+}
+
+impl Terms {
+    /// Tries about `work` terms. `constants` are those of the rules.
+    pub fn enumerate(roots: &[Root], constants: &[i32], work: u64, budget: &Budget, visit: Visit) -> Result<Self> {
+        let mut rng = fastrand::Rng::with_seed(0);
+        let mut terms = Self {
+            all: Vec::new(),
+            levels: vec![Vec::new(); LAST_LEVEL as usize + 1],
+            sequences: Vec::new(),
+            sequence_levels: vec![Vec::new(); LAST_LEVEL as usize + 1],
+            partners: Vec::new(),
+            known: HashMap::new(),
+            known_sequences: HashSet::new(),
+            weights: (0..MOST_ROWS).map(|_| rng.u32(..)).collect(),
+            elements: 0,
+            work_left: work as i64,
+            budget: budget.clone(),
+            claim: budget.claim(),
+        };
+        let unary_steps = numbers::unary_steps(constants);
+        let element_steps = numbers::element_steps(constants);
+        for level in 0..=LAST_LEVEL {
+            for root in roots.iter().filter(|root| root.level == level) {
+                if let Column::Numbers(values) = &root.column {
+                    terms.offer(Recipe::Root(root.expr.clone()), level, root.cost, values, visit)?;
+                }
+            }
+            // No fold costs less than 2, so dearer lists are not yet of use.
+            if let Some(below) = level.checked_sub(2) {
+                terms.add_sequences(below, roots, &element_steps)?;
+            }
+            terms.add_folds(level, visit)?;
+            terms.add_unary(level, &unary_steps, visit)?;
+            terms.add_binary(level, visit)?;
+            if terms.work_left <= 0 {
+                break;
+            }
+        }
+        Ok(terms)
+    }
+
+    /// Returns whether there is work left.
+    fn spend(&mut self, units: usize) -> Result<bool> {
+        self.work_left -= units as i64;
+        self.budget.spend(units as u64 * STEPS_A_TERM)?;
+        Ok(self.work_left > 0)
+    }
+
+    pub fn tail_hash(&self, values: &[i32]) -> u64 {
+        dot(&values[values.len().saturating_sub(TAIL)..], &self.weights)
+    }
+
+    /// The term with these values, unless they are all the same or too large.
+    fn offer(
+        &mut self,
+        recipe: Recipe,
+        level: Cost,
+        cost: Cost,
+        values: &[i32],
+        visit: Visit,
+    ) -> Result<Option<TermId>> {
+        let hash = dot(values, &self.weights);
+        if let Some(&known) = self.known.get(&hash) {
+            return Ok(Some(known));
+        }
+        let range = range_of(values);
+        if range.0 == range.1 || !fits(range) {
+            return Ok(None);
+        }
+        let id = self.all.len();
+        let is_operand = id < MOST_OPERANDS;
+        self.claim.add(2 * size_of::<Term>() + if is_operand { size_of_val(values) } else { 0 })?;
+        let is_partner = |part: &TermId| self.partners.iter().any(|partner| partner.0 == *part);
+        let needs_no_list = match &recipe {
+            Recipe::Root(_) => cost <= 2,
+            Recipe::Unary(Unary::With(crate::rules::ir::Op::Add, _), of) => is_partner(of),
+            Recipe::Binary(_, a, b) => is_partner(a) && is_partner(b),
+            _ => false,
+        };
+        if needs_no_list && is_operand && level <= DEAREST_PARTNER && self.partners.len() < MOST_PARTNERS {
+            self.partners.push((id, level));
+        }
+        let term =
+            Term { recipe, cost, range, tail_hash: self.tail_hash(values), values: is_operand.then(|| values.into()) };
+        visit(id, &term, values);
+        self.all.push(term);
+        self.known.insert(hash, id);
+        if is_operand && let Some(level) = self.levels.get_mut(level as usize) {
+            level.push(id);
+        }
+        Ok(Some(id))
+    }
+
+    fn add_folds(&mut self, whole: Cost, visit: Visit) -> Result<()> {
+        let mut values = Vec::new();
+        for fold in FOLDS {
+            for id in level(&self.sequence_levels, whole, fold.cost) {
+                let Sequence { lists, cost, .. } = &self.sequences[id];
+                values.clear();
+                values.extend(lists.iter().map_while(|list| fold.apply(list)));
+                let units = 2 + lists.items.len() / 1000;
+                if values.len() == lists.ends.len() {
+                    self.offer(Recipe::Fold(fold, id), whole, cost + fold.cost, &values, visit)?;
+                }
+                if !self.spend(units)? {
+                    return Ok(());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn add_unary(&mut self, whole: Cost, steps: &[(Unary, Cost)], visit: Visit) -> Result<()> {
+        let mut values = Vec::new();
+        for &(step, cost) in steps {
+            for id in level(&self.levels, whole, cost) {
+                let of = &self.all[id];
+                if !step.is_worth_trying(of.range) {
+                    continue;
+                }
+                if step.apply_all(&self.values(id), of.range, &mut values) {
+                    self.offer(Recipe::Unary(step, id), whole, of.cost + cost, &values, visit)?;
+                }
+                if !self.spend(1)? {
+                    return Ok(());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn add_binary(&mut self, whole: Cost, visit: Visit) -> Result<()> {
+        let mut values = Vec::new();
+        for (step, cost) in BINARY_STEPS {
+            for left in 1..whole.saturating_sub(cost) {
+                let rights = level(&self.levels, whole, cost + left);
+                for a in self.levels[left as usize].clone() {
+                    for &b in rights.iter().filter(|&&b| a < b || a > b && !step.commutes()) {
+                        if !step.is_defined(self.all[a].range, self.all[b].range) {
+                            continue;
+                        }
+                        step.apply_all(&self.values(a), &self.values(b), &mut values);
+                        let cost = self.all[a].cost + self.all[b].cost + cost;
+                        self.offer(Recipe::Binary(step, a, b), whole, cost, &values, visit)?;
+                        if !self.spend(1)? {
+                            return Ok(());
+                        }
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes one more term, out of order.
+    pub fn combine(&mut self, step: Binary, a: TermId, b: TermId, visit: Visit) -> Result<Option<TermId>> {
+        let mut values = Vec::new();
+        step.apply_all(&self.values(a), &self.values(b), &mut values);
+        let cost = self.all[a].cost + self.all[b].cost + 2;
+        self.offer(Recipe::Binary(step, a, b), Cost::MAX, cost, &values, visit)
+    }
+
+    pub fn values(&self, id: TermId) -> Cow<'_, [i32]> {
+        let term = &self.all[id];
+        if let Some(values) = &term.values {
+            return Cow::Borrowed(values);
+        }
+        let mut values = Vec::new();
+        match term.recipe {
+            Recipe::Root(_) => {}
+            Recipe::Fold(fold, of) => values.extend(self.sequences[of].lists.iter().map_while(|list| fold.apply(list))),
+            Recipe::Unary(step, of) => _ = step.apply_all(&self.values(of), self.all[of].range, &mut values),
+            Recipe::Binary(step, a, b) => step.apply_all(&self.values(a), &self.values(b), &mut values),
+        }
+        Cow::Owned(values)
+    }
+
+    pub fn expr(&self, id: TermId) -> Expr {
+        match &self.all[id].recipe {
+            Recipe::Root(expr) => expr.clone(),
+            Recipe::Fold(fold, of) => (fold.spell)(self.sequences[*of].expr.clone(), self.sequences[*of].may_be_empty),
+            Recipe::Unary(step, of) => step.spell(self.expr(*of)),
+            Recipe::Binary(step, a, b) => step.spell(self.expr(*a), self.expr(*b)),
+        }
+    }
+
+    /// The terms that it is made of directly.
+    pub fn operands(&self, id: TermId) -> Vec<TermId> {
+        match self.all[id].recipe {
+            Recipe::Root(_) | Recipe::Fold(..) => Vec::new(),
+            Recipe::Unary(_, of) => vec![of],
+            Recipe::Binary(_, a, b) => vec![a, b],
+        }
+    }
+
+    /// A term as something to build on at once.
+    pub fn as_root(&self, id: TermId, level: Cost) -> Root {
+        Root { expr: self.expr(id), cost: self.all[id].cost, level, column: Column::Numbers(self.values(id).into()) }
+    }
+
+    /// The list that a term is a fold of, likewise.
+    pub fn list_as_root(&self, id: TermId, level: Cost) -> Option<Root> {
+        let Recipe::Fold(_, of) = self.all[id].recipe else { return None };
+        let Sequence { expr, cost, lists, .. } = &self.sequences[of];
+        Some(Root { expr: expr.clone(), cost: *cost, level, column: Column::Lists(lists.clone()) })
+    }
+}
+
+/// The lists.
+impl Terms {
+    fn offer_sequence(
+        &mut self,
+        lists: Lists,
+        level: Cost,
+        cost: Cost,
+        expr: impl FnOnce(&Self) -> Expr,
+    ) -> Result<bool> {
+        let units = 3 + lists.items.len() / 250;
+        let range = range_of(&lists.items);
+        let hash =
+            std::hash::BuildHasher::hash_one(&foldhash::fast::FixedState::default(), (&lists.items, &lists.ends));
+        if !lists.items.is_empty() && fits(range) && self.elements < MOST_ELEMENTS && self.known_sequences.insert(hash)
+        {
+            self.elements += lists.items.len() + 2 * lists.ends.len();
+            self.claim.add(size_of_val(&lists.items[..]) + size_of_val(&lists.ends[..]))?;
+            let may_be_empty = lists.iter().any(<[i32]>::is_empty);
+            self.sequence_levels[level as usize].push(self.sequences.len());
+            self.sequences.push(Sequence { expr: expr(self), cost, lists, range, may_be_empty, is_root: false });
+        }
+        Ok(self.spend(units)? && self.elements < MOST_ELEMENTS)
+    }
+
+    fn add_sequences(&mut self, whole: Cost, roots: &[Root], element_steps: &[(Unary, Cost)]) -> Result<()> {
+        let before = self.sequences.len();
+        for root in roots.iter().filter(|root| root.level == whole) {
+            if let Column::Lists(lists) = &root.column {
+                self.offer_sequence(lists.clone(), whole, root.cost, |_| root.expr.clone())?;
+            }
+        }
+        self.sequences[before..].iter_mut().for_each(|sequence| sequence.is_root = true);
+        // Lists get half of the work that is left, so that there is some for their folds.
+        let kept = self.work_left / 2;
+        self.work_left -= kept;
+        if self.elements < MOST_ELEMENTS && self.add_views(whole)? && self.add_pairings(whole)? {
+            self.add_maps(whole, element_steps)?;
+        }
+        self.work_left += kept;
+        Ok(())
+    }
+
+    fn add_views(&mut self, whole: Cost) -> Result<bool> {
+        for view in VIEWS {
+            for id in level(&self.sequence_levels, whole, view.cost) {
+                let of = &self.sequences[id];
+                let mut lists = Lists::default();
+                for list in of.lists.iter() {
+                    (view.apply)(list, &mut lists.items);
+                    lists.ends.push(lists.items.len());
+                }
+                let spell =
+                    |this: &Self| (view.spell)(this.sequences[id].expr.clone(), this.sequences[id].may_be_empty);
+                if !self.offer_sequence(lists, whole, of.cost + view.cost, spell)? {
+                    return Ok(false);
+                }
+            }
+        }
+        Ok(true)
+    }
+
+    fn add_maps(&mut self, whole: Cost, steps: &[(Unary, Cost)]) -> Result<()> {
+        for &(step, cost) in steps {
+            for id in level(&self.sequence_levels, whole, cost) {
+                let of = &self.sequences[id];
+                let is_denial = matches!(step, Unary::With(crate::rules::ir::Op::Eq, 0)) && of.range == (0, 1);
+                let mut items = Vec::new();
+                if !(is_denial || step.is_worth_trying(of.range))
+                    || !step.apply_all(&of.lists.items, of.range, &mut items)
+                {
+                    continue;
+                }
+                let lists = Lists { items, ends: of.lists.ends.clone() };
+                let spell = |this: &Self| this.sequences[id].expr.clone().map(step.spell(Bound::First.into()));
+                if !self.offer_sequence(lists, whole, of.cost + cost, spell)? {
+                    return Ok(());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Combines the elements of a list with those of another that is as long, or with one number.
+    fn add_pairings(&mut self, whole: Cost) -> Result<bool> {
+        let x = || Expr::from(Bound::First);
+        for (step, cost) in ELEMENT_STEPS {
+            for (partner, own) in self.partners.clone() {
+                for id in level(&self.sequence_levels, whole, cost + own) {
+                    let of = &self.sequences[id];
+                    if of.range.1 - of.range.0 < 2 || !step.is_defined(of.range, self.all[partner].range) {
+                        continue;
+                    }
+                    let numbers = self.values(partner);
+                    let spread: Vec<i32> =
+                        of.lists.iter().zip(&*numbers).flat_map(|(list, &n)| list.iter().map(move |_| n)).collect();
+                    let lists = paired(step, &of.lists, &spread);
+                    let spell = |this: &Self| this.sequences[id].expr.clone().map(step.spell(x(), this.expr(partner)));
+                    if !self.offer_sequence(lists, whole, of.cost + cost + self.all[partner].cost, spell)? {
+                        return Ok(false);
+                    }
+                }
+            }
+            for other in (0..self.sequences.len()).filter(|&other| self.sequences[other].is_root).collect::<Vec<_>>() {
+                for id in level(&self.sequence_levels, whole, cost + self.sequences[other].cost) {
+                    let (a, b) = (&self.sequences[id], &self.sequences[other]);
+                    if id == other || !a.is_root || a.lists.ends != b.lists.ends || !step.is_defined(a.range, b.range) {
+                        continue;
+                    }
+                    let walk = Walk::Two(a.expr.clone(), b.expr.clone());
+                    let spell = |_: &Self| Expr::each(step.spell(x(), Bound::Second.into()), walk);
+                    if !self.offer_sequence(
+                        paired(step, &a.lists, &b.lists.items),
+                        whole,
+                        a.cost + b.cost + cost,
+                        spell,
+                    )? {
+                        return Ok(false);
+                    }
+                }
+            }
+        }
+        Ok(true)
+    }
+}
+
+fn paired(step: Binary, lists: &Lists, others: &[i32]) -> Lists {
+    let mut items = Vec::new();
+    step.apply_all(&lists.items, others, &mut items);
+    Lists { items, ends: lists.ends.clone() }
+}

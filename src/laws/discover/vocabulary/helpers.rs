@@ -1,0 +1,136 @@
+//! The `def`s that a learnt law may bring along. None takes much more than linear time.
+
+pub const RUNS: &str = "\
+def $run_lengths($xs):
+    $cuts = [$i for $i in range(len($xs)) if $i == 0 or $xs[$i] != $xs[$i - 1]] + [len($xs)]
+    return [$y - $x for $x, $y in zip($cuts, $cuts[1:])]
+";
+
+pub const COUNTS: &str = "\
+def $occurrences($xs):
+    $ordered = sorted($xs)
+    $cuts = [$i for $i in range(len($xs)) if $i == 0 or $ordered[$i] != $ordered[$i - 1]] + [len($xs)]
+    return [$y - $x for $x, $y in zip($cuts, $cuts[1:])]
+";
+
+pub const UNIQUE: &str = "\
+def $unique($xs):
+    $ordered = sorted($xs)
+    return [$x for $i, $x in enumerate($ordered) if $i == 0 or $x != $ordered[$i - 1]]
+";
+
+pub const BLOCKS: &str = "\
+def $block_lengths($xs):
+    $cuts = [-1] + [$i for $i, $x in enumerate($xs) if not $x] + [len($xs)]
+    return [$y - $x - 1 for $x, $y in zip($cuts, $cuts[1:]) if $y - $x > 1]
+";
+
+pub const PREFIX_SUMS: &str = "\
+def $prefix_sums($xs):
+    $sums = [0]
+    for $x in $xs:
+        $sums.append($sums[-1] + $x)
+    return $sums[1:]
+";
+
+pub const CANCELLED: &str = "\
+def $without_pairs($xs):
+    $stack = []
+    for $x in $xs:
+        if len($stack) > 0 and $stack[-1] == $x:
+            $stack.pop()
+        else:
+            $stack.append($x)
+    return $stack
+";
+
+pub const LEADING: &str = "\
+def $leading($xs):
+    for $i, $x in enumerate($xs):
+        if not $x:
+            return $i
+    return len($xs)
+";
+
+pub const MISSING: &str = "\
+def $first_missing($xs, $wanted):
+    for $x in sorted($xs):
+        if $x == $wanted:
+            $wanted += 1
+    return $wanted
+";
+
+pub const INVERSIONS: &str = "\
+def $inversions($xs):
+    if len($xs) < 2:
+        return 0
+    $front, $back = $xs[:len($xs) // 2], $xs[len($xs) // 2:]
+    $pairs = $inversions($front) + $inversions($back)
+    $ordered = sorted($back)
+    $i = 0
+    for $x in sorted($front):
+        while $i < len($ordered) and $ordered[$i] < $x:
+            $i += 1
+        $pairs += $i
+    return $pairs
+";
+
+pub const PRIME_FACTORS: &str = "\
+def $prime_factors($number):
+    $found = []
+    $prime = 2
+    while $number > 1 and not is_prime($number):
+        while $number % $prime:
+            $prime += 1
+        $found.append($prime)
+        $number //= $prime
+    return $found + [$number] if $number > 1 else $found
+";
+
+pub const LEAST_FIBONACCI: &str = "\
+def $least_fibonacci_term($number):
+    $x, $y = 1, 2
+    while $y <= $number:
+        $x, $y = $y, $x + $y
+    while $number > 0 and $number != $x:
+        if $number > $x:
+            $number -= $x
+        $x, $y = $y - $x, $x
+    return $number
+";
+
+pub const DEPTHS: &str = "\
+def $depths($near, $root):
+    $depth = [-1] * len($near)
+    $depth[$root] = 0
+    $order = [$root]
+    for $x in $order:
+        for $y in $near[$x]:
+            if $depth[$y] < 0:
+                $depth[$y] = $depth[$x] + 1
+                $order.append($y)
+    return $depth
+";
+
+/// For each node of a tree, a fold of one more than each child's own. In `step`, `$own` is the fold so far and `$child`
+/// is what is added to it.
+pub fn over_subtrees(name: &str, step: &str) -> String {
+    let step = step.replace("$own", "$folded[$parent[$x]]").replace("$child", "$folded[$x] + 1");
+    format!(
+        "\
+def ${name}($near, $root):
+    $parent = [-1] * len($near)
+    $parent[$root] = $root
+    $order = [$root]
+    for $x in $order:
+        for $y in $near[$x]:
+            if $parent[$y] < 0:
+                $parent[$y] = $x
+                $order.append($y)
+    $folded = [0] * len($near)
+    for $x in reversed($order[1:]):
+        {step}
+    return $folded
+"
+    )
+}

@@ -1,0 +1,310 @@
+//! Positions of many shapes with their values by search, to learn a law from or to test one on.
+//!
+//! Each [aspect](shapes::Aspect) grows as far as search can afford, and gets an equal share of the work. Rare values
+//! are sought out near the known ones, and after best moves. A position whose search fails in any way is skipped.
+
+mod shapes;
+mod subject;
+
+pub use subject::{Positions, Stage, Subject};
+
+use super::test::usable;
+use crate::error::Result;
+use crate::limits::{Budget, Claim};
+use crate::machine::sample::{self, Case, Odometer, Sampler};
+use crate::machine::{Position, Value};
+use crate::rules::LawKind;
+use crate::solve::oracle::is_decided;
+use crate::solve::{Goal, Settings, Solver, Solvers};
+use fastrand::Rng;
+use shapes::Aspect;
+use std::collections::{BTreeMap, HashSet};
+
+/// What drawing a case and setting up its search are counted as, beside the steps that the rules take.
+const DRAWING_STEPS: u64 = 400;
+const SETTING_UP_STEPS: u64 = 2000;
+/// One position may take this share of the work of a batch.
+const POSITIONS_AT_LEAST: u64 = 60;
+/// Beyond this, search that is quick, such as by a period, would give numbers that terms overflow on.
+const MAX_REACH: f64 = 400.0;
+
+pub struct Example {
+    /// With its bags sorted.
+    pub case: Case,
+    /// For the player to move. In a scored game it is the score, whatever the subject's kind is.
+    pub value: i64,
+}
+
+impl Example {
+    /// Its numbers and lengths, added up.
+    pub fn size(&self) -> u64 {
+        fn size(value: &Value) -> u64 {
+            let own = value.number().map_or(value.len() as u64, i64::unsigned_abs);
+            value.items().iter().fold(own, |sum, item| sum.saturating_add(size(item)))
+        }
+        self.case.iter().flatten().fold(0, |sum, value| sum.saturating_add(size(value)))
+    }
+}
+
+/// Where the next case comes from.
+#[derive(Clone, Copy, PartialEq)]
+enum Origin {
+    InOrder,
+    NearRare,
+    Shaped(Aspect),
+}
+
+struct Stream {
+    origin: Origin,
+    reach: f64,
+    /// The share of its batch that it has had, in work or in examples, whichever is more.
+    used: f64,
+}
+
+#[derive(PartialEq)]
+enum Fate {
+    Solved,
+    /// It has come before, does not exist, or is decided by an ending.
+    Useless,
+    Unsolved,
+}
+
+/// How far the examples go.
+#[derive(Clone, Copy, Default)]
+pub struct Extent {
+    pub number: u64,
+    pub len: usize,
+}
+
+impl Extent {
+    fn include(&mut self, value: &Value) {
+        self.number = self.number.max(value.number().map_or(0, i64::unsigned_abs));
+        self.len = self.len.max(value.len());
+        value.items().iter().for_each(|item| self.include(item));
+    }
+}
+
+pub struct Examples {
+    pub subject: Subject,
+    pub all: Vec<Example>,
+    pub extent: Extent,
+    budget: Budget,
+    sampler: Sampler,
+    is_length: Vec<bool>,
+    stage: Stage,
+    solvers: Solvers,
+    odometer: Odometer,
+    rng: Rng,
+    streams: Vec<Stream>,
+    seen: HashSet<Case>,
+    /// The places of the examples, by outcome.
+    by_outcome: BTreeMap<i64, Vec<usize>>,
+    claim: Claim,
+}
+
+impl Examples {
+    pub fn new(subject: &Subject, budget: &Budget) -> Self {
+        let rules = subject.rules();
+        let has_lists = subject.is_at_start() && rules.starts_as_sum()
+            || subject.variables().into_iter().any(|variable| rules.variables[variable].ty.on_heap());
+        let aspects = if has_lists { &Aspect::ALL[..] } else { &[Aspect::Square, Aspect::Short, Aspect::Spread] };
+        let origins = aspects.iter().map(|&aspect| Origin::Shaped(aspect)).chain([Origin::InOrder, Origin::NearRare]);
+        Self {
+            subject: subject.clone(),
+            all: Vec::new(),
+            extent: Extent::default(),
+            budget: budget.clone(),
+            sampler: subject.sampler(budget),
+            is_length: shapes::length_params(rules),
+            stage: Stage::new(&subject.program, subject.positions, Vec::new(), budget),
+            solvers: Solvers::new(&subject.program, &Settings::lawless(budget)),
+            odometer: Odometer::default(),
+            rng: Rng::with_seed(0),
+            streams: origins.map(|origin| Stream { origin, reach: 3.0, used: 0.0 }).collect(),
+            seen: HashSet::new(),
+            by_outcome: BTreeMap::new(),
+            claim: budget.claim(),
+        }
+    }
+
+    fn goal(&self) -> Goal {
+        if self.subject.rules().scored { Goal::Score } else { Goal::of_law(self.subject.kind) }
+    }
+
+    /// What a law of `kind` must say of an example with this value.
+    pub fn value_as(&self, value: i64, kind: LawKind) -> i64 {
+        if kind == LawKind::Outcome { self.goal().outcome(value) } else { value }
+    }
+
+    /// Whether every position of the subject has been drawn.
+    pub fn is_exhaustive(&self) -> bool {
+        self.odometer.exhausted
+    }
+
+    /// The solver and the position of a case that a law has to speak of. Its bags are sorted on the way.
+    fn place(&mut self, case: &mut Case) -> Result<Option<(&mut Solver, Position)>> {
+        let rules = self.subject.rules();
+        let Some((machine, state)) = self.stage.enter(case)? else { return Ok(None) };
+        let position = machine.instance.position(state.clone(), self.subject.positions.turn())?;
+        for part in position.parts() {
+            if !machine.exists(part)? {
+                return Ok(None);
+            }
+        }
+        let is_sum = self.subject.is_at_start() && rules.starts_as_sum();
+        if !is_sum && is_decided(machine, position.part(0))? {
+            return Ok(None);
+        }
+        let mut admitted = machine.instance.params.clone();
+        rules.state.iter().zip(state).for_each(|(&variable, value)| admitted[variable] = value);
+        for (value, admitted) in case.iter_mut().zip(admitted) {
+            *value = value.take().and(admitted);
+        }
+        let lent = self.solvers.lend(&machine.instance)?;
+        Ok(Some((self.solvers.keep(lent), position)))
+    }
+
+    /// The value of any case, if `steps` suffice. It is not kept.
+    pub fn value_of(&mut self, mut case: Case, steps: u64) -> Result<Option<i64>> {
+        let goal = self.goal();
+        let budget = self.budget.clone();
+        let solve = || match self.place(&mut case)? {
+            Some((solver, position)) => solver.worth(&position, goal).map(|worth| Some(worth.word())),
+            None => Ok(None),
+        };
+        Ok(usable(budget.within(steps, solve))?.flatten().flatten())
+    }
+
+    /// `case` with the state that a best move leaves, if that is one position.
+    fn after_best_move(solver: &mut Solver, position: &Position, case: &Case, goal: Goal) -> Result<Option<Case>> {
+        let Some(part) = position.single() else { return Ok(None) };
+        let value = solver.value(part, goal)?;
+        let wanted = if goal == Goal::Grundy { 0 } else { value };
+        let best = solver.find_move(part, |solver, played| Ok(solver.offer(played, goal)? == wanted))?;
+        let Some([next]) = best.as_ref().map(|played| &played.parts[..]) else { return Ok(None) };
+        let mut after = case.clone();
+        for (&variable, value) in solver.instance.rules.state.iter().zip(solver.instance.values(next)) {
+            after[variable] = after[variable].take().and(Some(value));
+        }
+        Ok(Some(after))
+    }
+
+    fn keep(&mut self, case: Case, value: i64) -> Result<()> {
+        self.claim.add(2 * case.iter().flatten().map(Value::bytes).sum::<usize>() + 128)?;
+        case.iter().flatten().for_each(|value| self.extent.include(value));
+        self.by_outcome.entry(self.goal().outcome(value)).or_default().push(self.all.len());
+        self.seen.insert(case.clone());
+        self.all.push(Example { case, value });
+        Ok(())
+    }
+
+    /// Solves a case if it is new and `steps` suffice.
+    fn add(&mut self, mut case: Case, steps: u64) -> Result<Fate> {
+        if self.seen.contains(&case) || !sample::is_within(&case, &self.subject.narrowings) {
+            return Ok(Fate::Useless);
+        }
+        let budget = self.budget.clone();
+        budget.spend(SETTING_UP_STEPS)?;
+        match usable(budget.within(steps, || self.place(&mut case).map(|placed| placed.is_some())))? {
+            Some(Some(true)) if !self.seen.contains(&case) => {}
+            Some(None) => return Ok(Fate::Unsolved),
+            _ => return Ok(Fate::Useless),
+        }
+        let Some(value) = self.value_of(case.clone(), steps)? else { return Ok(Fate::Unsolved) };
+        self.keep(case, value)?;
+        Ok(Fate::Solved)
+    }
+
+    /// Adds those of `cases` that search can answer within `work`.
+    pub fn add_given(&mut self, cases: &[Case], work: u64) -> Result<()> {
+        let start = self.budget.spent();
+        for case in cases {
+            if self.budget.spent() - start > work {
+                break;
+            }
+            self.budget.spend(case.iter().flatten().map(|value| value.bytes() as u64).sum())?;
+            self.add(case.clone(), work / POSITIONS_AT_LEAST)?;
+        }
+        Ok(())
+    }
+
+    fn rarest(&self) -> Option<&Vec<usize>> {
+        self.by_outcome.values().min_by_key(|places| places.len())
+    }
+
+    /// A case near one with the rarest outcome, or else the one that a best move leads to from any.
+    fn near_rare(&mut self, steps: u64) -> Result<Option<Case>> {
+        let mut rng = self.rng.fork();
+        let Some(&rare) = self.rarest().and_then(|places| rng.choice(places)) else { return Ok(None) };
+        if rng.u8(..3) == 0 {
+            let mut case = self.all[rare].case.clone();
+            let variable = rng.choice(&self.sampler.variables);
+            if let Some(value) = variable.and_then(|&variable| case[variable].as_mut()) {
+                shapes::nudge(value, &mut rng);
+            }
+            return Ok(Some(case));
+        }
+        let goal = self.goal();
+        let budget = self.budget.clone();
+        let mut case = self.all[rng.usize(self.all.len() / 2..self.all.len())].case.clone();
+        let follow = || match self.place(&mut case)? {
+            Some((solver, position)) => Self::after_best_move(solver, &position, &case, goal),
+            None => Ok(None),
+        };
+        Ok(usable(budget.within(steps, follow))?.flatten().flatten())
+    }
+
+    fn draw(&mut self, stream: usize, steps: u64) -> Result<Option<Case>> {
+        let Stream { origin, reach, .. } = self.streams[stream];
+        let budget = self.budget.clone();
+        budget.spend(DRAWING_STEPS)?;
+        let draw = || match origin {
+            Origin::InOrder if self.odometer.exhausted => Ok(None),
+            Origin::InOrder => Ok(self.sampler.next_in_order(&mut self.odometer)),
+            Origin::Shaped(aspect) => Ok(shapes::draw(&self.sampler, &self.is_length, aspect, reach, &mut self.rng)),
+            Origin::NearRare => self.near_rare(steps),
+        };
+        Ok(budget.within(steps, draw)?.flatten())
+    }
+
+    /// Adds up to `count` examples within `work`. More work lets them be larger.
+    pub fn grow(&mut self, count: usize, work: u64) -> Result<()> {
+        let steps = work / POSITIONS_AT_LEAST;
+        self.streams.iter_mut().for_each(|stream| stream.used = 0.0);
+        let share = 1.0 / self.streams.len() as f64;
+        while let Some(at) = (0..self.streams.len())
+            .filter(|&at| self.streams[at].used < share)
+            .min_by(|&a, &b| self.streams[a].used.total_cmp(&self.streams[b].used))
+        {
+            let before = self.budget.spent();
+            let fate = match self.draw(at, steps)? {
+                Some(case) => self.add(case, steps)?,
+                None => Fate::Useless,
+            };
+            let spent = (self.budget.spent() - before) as f64 / work as f64;
+            let is_dear = spent * count as f64 > 6.0;
+            let growth = match fate {
+                Fate::Unsolved => 0.85,
+                Fate::Solved if is_dear => 0.98,
+                Fate::Solved => 1.015,
+                // Guarantees may rule out all that is small.
+                Fate::Useless if self.all.len() < 30 => 1.002,
+                Fate::Useless => 1.0,
+            };
+            let stream = &mut self.streams[at];
+            stream.reach = (stream.reach * growth).clamp(2.0, MAX_REACH);
+            stream.used += spent.max(if fate == Fate::Solved { 1.0 / count as f64 } else { 0.03 / count as f64 });
+        }
+        Ok(())
+    }
+
+    /// A case that is about `factor` times as large as search can answer. It may not exist.
+    pub fn beyond(&mut self, factor: f64) -> Option<Case> {
+        let stream = self.rng.choice(&self.streams)?;
+        let Origin::Shaped(aspect) = stream.origin else { return None };
+        let is_short = matches!(aspect, Aspect::Short | Aspect::Handful) || self.extent.len == 0;
+        let reach = (stream.reach * factor).min(if is_short { 1e9 } else { MAX_REACH });
+        let case = shapes::draw(&self.sampler, &self.is_length, aspect, reach, &mut self.rng)?;
+        sample::is_within(&case, &self.subject.narrowings).then_some(case)
+    }
+}

@@ -1,0 +1,144 @@
+//! What a law is to be about, and how its functions are run there.
+
+use crate::error::Result;
+use crate::interval::Interval;
+use crate::limits::Budget;
+use crate::machine::sample::{Case, Narrowing, Sampler};
+use crate::machine::{Machine, Player, Program, Setup, Starts, Value};
+use crate::rules::ir::FunctionId;
+use crate::rules::{LawKind, Rules};
+use std::sync::Arc;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Positions {
+    /// Those that an input can give.
+    Starts,
+    /// All that the types allow, with this player to move.
+    All(Player),
+}
+
+impl Positions {
+    pub fn turn(self) -> Player {
+        match self {
+            Positions::Starts => Player::First,
+            Positions::All(turn) => turn,
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Subject {
+    pub program: Arc<Program>,
+    pub positions: Positions,
+    pub kind: LawKind,
+    /// By variable.
+    pub narrowings: Vec<Narrowing>,
+}
+
+impl Subject {
+    pub fn rules(&self) -> &Arc<Rules> {
+        &self.program.rules
+    }
+
+    pub fn is_at_start(&self) -> bool {
+        self.positions == Positions::Starts
+    }
+
+    pub fn fixed(&self) -> Case {
+        self.narrowings.iter().map(|narrowing| narrowing.fixed.clone()).collect()
+    }
+
+    /// The params of `case` that the value can depend on.
+    pub fn params_of(&self, case: &Case) -> Case {
+        let variables = self.variables();
+        let mut params = self.rules().params_among(case);
+        for (variable, value) in params.iter_mut().enumerate() {
+            value.take_if(|_| !variables.contains(&variable) && self.narrowings[variable].fixed.is_none());
+        }
+        params
+    }
+
+    /// It goes as far as it is asked to, where no range has been given.
+    pub fn sampler(&self, budget: &Budget) -> Sampler {
+        let mut sampler = match self.positions {
+            Positions::Starts => Sampler::of_input(&self.program, budget),
+            Positions::All(_) => Sampler::of_game(&self.program, budget, &self.fixed()),
+        };
+        for (own, given) in sampler.narrowings.iter_mut().zip(&self.narrowings) {
+            *own = Narrowing { range: given.range.or(Some(Interval::WORD)), ..given.clone() };
+        }
+        sampler
+    }
+
+    /// The variables that are drawn, and that the value can depend on.
+    pub fn variables(&self) -> Vec<usize> {
+        let rules = self.rules();
+        let mut globals = rules.game_globals();
+        if self.is_at_start() {
+            globals.extend(rules.state_variables().filter_map(|variable| variable.default));
+        }
+        let is_drawn = |variable: usize| !self.is_at_start() || rules.layout.reads(variable);
+        let params = match self.positions {
+            Positions::Starts => rules.params_needed_for(globals, is_drawn),
+            Positions::All(_) => rules.params_behind(globals),
+        };
+        let mut variables = [params, rules.state.clone()].concat();
+        variables.retain(|&variable| is_drawn(variable) && self.narrowings[variable].fixed.is_none());
+        variables.sort_unstable();
+        variables
+    }
+}
+
+enum Cast {
+    Starts(Starts),
+    Play(Machine),
+}
+
+/// Runs functions of a position at one case after another.
+pub struct Stage {
+    program: Arc<Program>,
+    positions: Positions,
+    functions: Vec<FunctionId>,
+    budget: Budget,
+    /// For the params of the last case; `None` if they are excluded.
+    last: Option<(Case, Option<Cast>)>,
+}
+
+impl Stage {
+    pub fn new(program: &Arc<Program>, positions: Positions, functions: Vec<FunctionId>, budget: &Budget) -> Self {
+        Self { program: program.clone(), positions, functions, budget: budget.clone(), last: None }
+    }
+
+    fn cast(&self, params: &Case) -> Result<Option<Cast>> {
+        if self.positions == Positions::Starts {
+            return Ok(Starts::new(&self.program, params, &self.functions, &self.budget)?.map(Cast::Starts));
+        }
+        let instance = Setup::with(&self.program, &self.budget, params)?.finish(&self.functions)?;
+        Ok(Some(Cast::Play(Machine::new(&instance, &self.budget)?)))
+    }
+
+    /// The machine and the state for `case`, if that is within the types and, for a start, keeps the guarantees.
+    pub fn enter(&mut self, case: &Case) -> Result<Option<(&mut Machine, Vec<Option<Value>>)>> {
+        let params = self.program.rules.params_among(case);
+        if self.last.as_ref().is_none_or(|last| last.0 != params) {
+            self.last = None;
+            let cast = self.cast(&params)?;
+            self.last = Some((params, cast));
+        }
+        match self.last.as_mut().and_then(|last| last.1.as_mut()) {
+            None => Ok(None),
+            Some(Cast::Starts(starts)) => Ok(starts.of_case(case)?.map(|state| (&mut starts.machine, state))),
+            Some(Cast::Play(machine)) => {
+                let mut state: Vec<Option<Value>> = Vec::new();
+                for (&variable, domain) in self.program.rules.state.iter().zip(&machine.instance.domains) {
+                    let Some(mut value) = case[variable].clone() else { return Ok(None) };
+                    if value.admit(domain).is_err() {
+                        return Ok(None);
+                    }
+                    state.push(Some(value));
+                }
+                Ok(Some((machine, state)))
+            }
+        }
+    }
+}
