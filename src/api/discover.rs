@@ -7,7 +7,7 @@ use super::position::Position;
 use super::report::{UnprovedLaw, ValueKind};
 use crate::error::{Cause, Error, ErrorKind, Result, counted};
 use crate::judge::read;
-use crate::laws::discover::{Discoverer, Found, Quest, Wanted, check_hints};
+use crate::laws::discover::{Discoverer, Found, Purpose, Quest, Wanted, check_hints};
 use crate::laws::emit::{self, Language, Solution};
 use crate::laws::prove::{self, Options, Scope, Verdict};
 use crate::machine::Value;
@@ -23,9 +23,9 @@ const DISCOVERY_WORK: u64 = 8_000_000_000;
 const DISCOVERY_PROOFS: Duration = Duration::from_secs(60);
 /// Where a law is only a means: the steps that search gets first, and at most which share of the time.
 const SEARCH_WORK: u64 = 400_000_000;
-const SHARE_FOR_SEARCH: f64 = 0.12;
+const SHARE_FOR_SEARCH: f64 = 0.1;
 /// The share of the time that discovery then gets. The rest is for answering, with a law or without.
-const SHARE_FOR_DISCOVERY: f64 = 0.7;
+const SHARE_FOR_DISCOVERY: f64 = 0.67;
 
 /// How a law is to be looked for.
 #[derive(Clone, Default)]
@@ -252,7 +252,7 @@ impl Position {
             let (wanted, cases) = self.wanted_by(need, engine)?;
             let free = vec![Narrowing::default(); self.rules().variables.len()];
             let mut quest = Quest::for_answering(&engine.program, wanted, &free, cases);
-            quest.is_hurried = true;
+            quest.purpose = Purpose::Answer;
             hurried.pursue(quest, engine, None)
         })?;
         Ok(Some(discovery))

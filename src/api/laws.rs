@@ -111,7 +111,7 @@ impl Position {
             }
             let all = Vec::from_iter(0..rules.laws.len());
             let mut z3 = self.start_z3(engine, PROOF)?;
-            let options = Options { by_search: true, with_lemmas: true };
+            let options = Options { by_search: true, with_lemmas: true, written: None };
             let verdicts = prove::prove(&engine.program, &all, &fixed, options, &mut z3, &engine.budget)?;
             self.game.remember(rules, &verdicts);
             Ok(verdicts)

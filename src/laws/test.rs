@@ -129,7 +129,7 @@ impl Tester {
 
     fn test_at_start(&mut self, index: usize, fixed: &Case, work: u64) -> Result<()> {
         let kind = self.program.rules.laws[index].kind;
-        let narrowings = fixed.iter().map(|fixed| Narrowing { fixed: fixed.clone(), ..Narrowing::default() }).collect();
+        let narrowings = Narrowing::of(fixed);
         let subject = Subject { program: self.program.clone(), positions: Positions::Starts, kind, narrowings };
         let mut examples = Examples::new(&subject, &self.budget);
         examples.grow(START_EXAMPLES, work)?;

@@ -2,10 +2,10 @@
 
 use super::heap::within_limit;
 use super::runtime::{Runtime, overflow};
-use crate::error::{Error, Result, brief};
+use crate::error::{Cause, Error, Result, brief};
 use crate::index::ToIndex;
 use crate::limits::MAX_LIST;
-use crate::rules::ir::{Expr, OMITTED, Prim, Query};
+use crate::rules::ir::{Expr, OMITTED, Prim, Query, TOO_MANY_SUBSETS};
 use crate::rules::{Type, pool};
 use num_integer::Integer;
 use std::fmt::Write;
@@ -139,12 +139,9 @@ impl Runtime {
             },
             Prim::Fail(message) => {
                 let mut values = arguments.iter().zip(words).map(|(argument, &word)| self.quoted(word, &argument.ty));
-                return Err(Error::rules(
-                    message
-                        .split("{}")
-                        .flat_map(|piece| [piece.into(), values.next().unwrap_or_default()])
-                        .collect::<String>(),
-                ));
+                let pieces = message.split("{}").flat_map(|piece| [piece.into(), values.next().unwrap_or_default()]);
+                let cause = if **message == *TOO_MANY_SUBSETS { Cause::Overflow } else { Cause::Other };
+                return Err(Error::rules(pieces.collect::<String>()).caused_by(cause));
             }
             Prim::Stuck => (self.moves.len == 0).into(),
             Prim::Group => self.group(a, arguments[0].ty.word(0))?,

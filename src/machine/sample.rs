@@ -24,6 +24,11 @@ pub struct Narrowing {
 }
 
 impl Narrowing {
+    /// Nothing but the values in `fixed`.
+    pub fn of(fixed: &Case) -> Vec<Self> {
+        fixed.iter().map(|fixed| Self { fixed: fixed.clone(), ..Self::default() }).collect()
+    }
+
     pub fn admits(&self, value: &Value) -> bool {
         fn is_within(value: &Value, range: Interval) -> bool {
             value.number().is_none_or(|number| range.contains(number))

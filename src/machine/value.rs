@@ -68,6 +68,15 @@ impl Value {
         if let Value::List(items) = self { items } else { &[] }
     }
 
+    /// Its numbers and the codes of its characters, in order.
+    pub(crate) fn leaves(&self) -> Vec<i64> {
+        match self {
+            Value::Text(text) => text.chars().map(|c| u32::from(c).into()).collect(),
+            Value::List(items) => items.iter().flat_map(Value::leaves).collect(),
+            number => number.number().into_iter().collect(),
+        }
+    }
+
     /// The number of elements or characters.
     pub(crate) fn len(&self) -> usize {
         if let Value::Text(text) = self { text.chars().count() } else { self.items().len() }

@@ -13,6 +13,8 @@ pub type LocalId = usize;
 
 /// The value of `stuck` before the moves have been listed.
 pub const STUCK_UNKNOWN: i64 = 2;
+/// The one [`Prim::Fail`] that is a number too large, and no fault of the rules.
+pub const TOO_MANY_SUBSETS: &str = "{} elements have too many subsets";
 /// An omitted bound of [`Prim::Stride`].
 pub const OMITTED: i64 = i64::MIN;
 

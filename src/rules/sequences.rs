@@ -134,7 +134,7 @@ impl<'a> Checker<'a> {
         if let Some([inner]) = self.builtin_call(expr, "subsets") {
             let list = self.as_list(inner)?;
             let list = self.snapshot(list);
-            let too_many = Expr::fail("{} elements have too many subsets", [list.clone().len()]);
+            let too_many = Expr::fail(super::ir::TOO_MANY_SUBSETS, [list.clone().len()]);
             let count =
                 list.clone().len().op(Op::Gt, 62).select(too_many, Expr::from(1).op(Op::Shl, list.clone().len()));
             let subset = move |bits| Expr::prim(Prim::Subset, [list.clone(), bits], list.ty.clone());

@@ -1,7 +1,7 @@
 //! Executes rules on symbols. Both sides of a branch are run and merged; short loops are unrolled; a long choice
 //! becomes a variable.
 
-use super::{Term, Terms};
+use super::{Carried, Loops, OpenLoop, Term, Terms};
 use crate::interval::Interval;
 use crate::limits::Budget;
 use crate::machine::{Instance, Runtime, Value};
@@ -96,7 +96,10 @@ pub struct Symbolic {
     pub faults: Vec<(Term, Span)>,
     /// Every result of arithmetic, which the real machines need to fit in 64 bits.
     pub results: Vec<Term>,
+    pub loops: Loops,
     pub(super) concluded: Term,
+    /// The function that is running.
+    function: FunctionId,
     path: Path,
     exits: Exits,
     open: Vec<Choice>,
@@ -165,7 +168,9 @@ impl Symbolic {
             families: Vec::new(),
             faults: Vec::new(),
             results: Vec::new(),
+            loops: Loops::Unrolled,
             concluded: Term::FALSE,
+            function: 0,
             path: Path { live: Term::TRUE, guard: None, locals: Vec::new() },
             exits: Exits::default(),
             open: Vec::new(),
@@ -224,6 +229,7 @@ impl Symbolic {
 
     fn call(&mut self, function: FunctionId, mut arguments: Vec<Sym>) -> Run<Sym> {
         let rules = self.rules.clone();
+        let calling = std::mem::replace(&mut self.function, function);
         let function = &rules.functions[function];
         self.depth += 1;
         if self.depth > 100 {
@@ -240,6 +246,7 @@ impl Symbolic {
         self.block(&function.body)?;
         let returns = std::mem::replace(&mut self.exits, exits).returns;
         self.path = caller;
+        self.function = calling;
         self.depth -= 1;
         let always = self.terms.conjuncts(self.path.live);
         Ok(returns.into_iter().rev().fold(Sym::Unset, |later, (live, value)| {
@@ -538,6 +545,8 @@ impl Symbolic {
                     None => self.join(skipped),
                 }
             }
+        } else if let Loops::Awaited = self.loops {
+            self.leave_open(&repeat.body)?;
         } else {
             let span =
                 if let Some(Stmt::If(condition, ..)) = repeat.body.first() { condition.span } else { Span::default() };
@@ -550,6 +559,31 @@ impl Symbolic {
         }
         std::mem::replace(&mut self.exits.breaks, outer.0).into_iter().rev().for_each(|path| self.join(path));
         self.exits.continues = outer.1;
+        Ok(())
+    }
+
+    fn leave_open(&mut self, body: &[Stmt]) -> Run<()> {
+        let rules = self.rules.clone();
+        let function = &rules.functions[self.function];
+        let locals = crate::rules::ir::written(body);
+        if locals.iter().any(|&local| function.locals[local].ty.on_heap()) {
+            return unsupported(function.span, "a `while` loop that changes a list");
+        }
+        self.loops = Loops::Unrolled;
+        let is_entered = self.path.live;
+        let mut carried = Vec::new();
+        for &local in &locals {
+            let variable = self.carried_variable(&function.locals[local].ty);
+            let first = std::mem::replace(&mut self.path.locals[local], variable.clone());
+            let variable = self.word(variable, function.span)?;
+            carried.push(Carried { variable, first: self.word(first, function.span)?, next: variable });
+        }
+        self.round(body)?;
+        let comes_again = std::mem::replace(&mut self.path.live, Term::FALSE);
+        for (own, &local) in carried.iter_mut().zip(&locals).filter(|_| comes_again != Term::FALSE) {
+            own.next = self.word(self.path.locals[local].clone(), function.span)?;
+        }
+        self.loops = Loops::Open(OpenLoop { is_entered, comes_again, carried });
         Ok(())
     }
 

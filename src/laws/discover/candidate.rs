@@ -2,6 +2,7 @@
 
 use super::text::{self, Body};
 use crate::error::{Cause, ErrorKind, Result};
+use crate::laws::automata::Moore;
 use crate::laws::edges;
 use crate::laws::examples::{Examples, Stage, Subject};
 use crate::laws::step::{MoveSet, StepTester, agrees_at_start};
@@ -28,6 +29,8 @@ pub struct Candidate {
     /// The rules with it appended.
     pub program: Arc<Program>,
     pub subject: Subject,
+    /// The automaton that it is the text of, if it is one.
+    pub automaton: Option<Moore>,
 }
 
 impl Candidate {
@@ -35,7 +38,7 @@ impl Candidate {
     pub fn new(subject: &Subject, body: &Body) -> Option<Self> {
         let text = body.under(&text::heading(subject));
         let program = Program::new(subject.rules().extended(&text).ok()?);
-        Some(Self { text, program, subject: subject.clone() })
+        Some(Self { text, program, subject: subject.clone(), automaton: None })
     }
 
     /// Its place among the laws of [`Self::program`].

@@ -2,9 +2,11 @@
 
 use super::boxes::Boxes;
 use super::candidate::Candidate;
-use super::learn::{Layout, Learner};
+use super::digits;
+use super::learn::{Layout, Learner, Reach};
 use super::text::Body;
-use super::{Effort, Found, Quest, Tested};
+use super::vocabulary::Breadth;
+use super::{Effort, Found, Purpose, Quest, Tested};
 use crate::error::Result;
 use crate::interval::Interval;
 use crate::laws::examples::{Example, Examples, Subject};
@@ -45,6 +47,8 @@ struct Examiner {
     given: Vec<Case>,
     /// The texts of those that have been through it.
     seen: HashSet<String>,
+    /// Whether a proof is all that the law is wanted for, so that the longer tests can be spared.
+    is_lemma: bool,
     budget: Budget,
 }
 
@@ -54,7 +58,13 @@ impl Examiner {
         examples.grow(FIRST_EXAMPLES.0, FIRST_EXAMPLES.1)?;
         let given = quest.cases_of(subject, budget)?;
         examples.add_given(&given, GIVEN_WORK)?;
-        Ok(Self { examples, given, seen: HashSet::new(), budget: budget.clone() })
+        Ok(Self {
+            examples,
+            given,
+            seen: HashSet::new(),
+            is_lemma: quest.purpose == Purpose::Lemma,
+            budget: budget.clone(),
+        })
     }
 
     /// The mistakes at new examples, and at those from `start` on.
@@ -86,6 +96,7 @@ impl Examiner {
         let verdict = match prove(&candidate, true)? {
             Verdict::Refuted(_) => return Ok(Fate::Refused),
             proved @ Verdict::Proved(..) => return Ok(Fate::Kept(found(proved, Tested::default()))),
+            open if self.is_lemma => return Ok(Fate::Kept(found(open, Tested::default()))),
             open => open,
         };
         let wrong = self.test(&candidate, self.examples.all.len(), LAST_EXAMPLES)?;
@@ -158,21 +169,31 @@ impl Inquiry {
     }
 
     /// Runs the general learner until it has a law, or has used up `effort`.
-    pub fn learn(&mut self, effort: Effort, quest: &Quest, prove: Prove, best: &mut Option<Found>) -> Result<()> {
+    pub fn learn(
+        &mut self,
+        effort: Effort,
+        breadth: Breadth,
+        quest: &Quest,
+        prove: Prove,
+        best: &mut Option<Found>,
+    ) -> Result<()> {
         if self.examples() == 0 || self.is_blind()? {
             return Ok(());
         }
         let subject = &self.examiner.examples.subject;
         self.trace.tell(&Event::Learning { law: super::text::heading(subject), terms: effort.terms() });
         let mut layouts = vec![(Layout::whole(), effort.terms())];
-        if let Some(lesser) = effort.lesser() {
+        if let (Some(lesser), Breadth::All) = (effort.lesser(), breadth) {
             layouts.extend(
                 Layout::alternatives(&self.examiner.examples).into_iter().map(|layout| (layout, 2 * lesser.terms())),
             );
         }
         for (layout, terms) in layouts {
             for _ in 0..RETRIES {
-                let Some(body) = self.learner.learn(&mut self.examiner.examples, &layout, terms)? else { break };
+                let Some(body) = self.learner.learn(&mut self.examiner.examples, &layout, Reach { terms, breadth })?
+                else {
+                    break;
+                };
                 match self.consider(&body, quest, prove, best)? {
                     Fate::Kept(found) => {
                         super::keep_better(best, found);
@@ -181,6 +202,23 @@ impl Inquiry {
                     Fate::Wrong(wrong) => self.learner.note_mistakes(wrong, &self.examiner.examples),
                     Fate::Refused => break,
                 }
+            }
+        }
+        Ok(())
+    }
+
+    /// Looks for an automaton in the last table. It is no law to read, so it is kept only with a proof.
+    pub fn read_digits(&self, prove: Prove, best: &mut Option<Found>) -> Result<()> {
+        let Some((cases, values)) = self.boxes.as_ref().map(Boxes::table) else { return Ok(()) };
+        let subject = &self.examiner.examples.subject;
+        for moore in digits::guesses(subject, cases, values) {
+            let Some(candidate) = Candidate::new(subject, &digits::body(&moore, subject)) else { continue };
+            let candidate = Candidate { automaton: Some(moore), ..candidate };
+            self.trace.tell(&Event::Candidate { law: candidate.text.clone(), positions: values.len() });
+            if let verdict @ Verdict::Proved(..) = prove(&candidate, true)? {
+                let Candidate { text: law, program, .. } = candidate;
+                *best = Some(Found { law, program, verdict, tested: Tested::default() });
+                break;
             }
         }
         Ok(())

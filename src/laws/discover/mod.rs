@@ -2,17 +2,18 @@
 
 mod boxes;
 mod candidate;
+mod digits;
 mod inquiry;
 mod learn;
 mod quest;
 mod text;
 mod vocabulary;
 
-pub use quest::{Quest, Wanted};
+pub use quest::{Purpose, Quest, Wanted};
 pub use vocabulary::roots::check_hints;
 
 use super::examples::Extent;
-use super::prove::{Verdict, Z3};
+use super::prove::{self, Options, Verdict, Z3};
 use crate::error::Result;
 use crate::limits::Budget;
 use crate::machine::Program;
@@ -21,6 +22,7 @@ use candidate::Candidate;
 use inquiry::Inquiry;
 use std::sync::Arc;
 use std::time::Duration;
+use vocabulary::Breadth;
 
 /// The time for a first try at a proof, which spares a law that it proves the longer tests.
 const QUICK_PROOF: Duration = Duration::from_millis(2500);
@@ -112,16 +114,13 @@ fn prove(
     budget: &Budget,
 ) -> Result<Verdict> {
     let Some(z3) = z3 else { return Ok(Verdict::Unknown("Z3 is not installed".into())) };
-    let Candidate { program, subject, .. } = candidate;
-    // Where a law for all positions has been looked for in vain, it is no use to look for one as a lemma.
-    let has_tried_lemmas = subject.is_at_start() && quest.subjects.iter().any(|other| !other.is_at_start());
-    let options =
-        super::prove::Options { by_search: false, with_lemmas: !is_quick && !quest.is_hurried && !has_tried_lemmas };
-    let time = if is_quick || quest.is_hurried { QUICK_PROOF } else { Duration::MAX };
-    if !is_quick && quest.is_hurried {
-        return Ok(Verdict::Unknown("`zug prove` tries harder".into()));
+    if !is_quick && quest.purpose == Purpose::Answer {
+        return Ok(Verdict::Unknown("`zug discover` tries harder for a proof".into()));
     }
-    let prove = |z3: &mut Z3| super::prove::prove(program, &[candidate.law()], &subject.fixed(), options, z3, budget);
+    let Candidate { program, subject, automaton, .. } = candidate;
+    let options = Options { by_search: false, with_lemmas: !is_quick, written: automaton.as_ref() };
+    let time = if is_quick { QUICK_PROOF } else { Duration::MAX };
+    let prove = |z3: &mut Z3| prove::prove(program, &[candidate.law()], &subject.fixed(), options, z3, budget);
     Ok(z3.within(time, prove)?.remove(0))
 }
 
@@ -141,25 +140,37 @@ impl<'d> Discoverer<'d> {
         self.inquiries.iter().flatten().flat_map(|inquiry| &inquiry.boxes).any(|boxes| boxes.lacked_memory)
     }
 
-    pub fn discover(&mut self) -> Result<()> {
+    fn inquire(&mut self, at: usize, effort: Effort) -> Result<()> {
         let quest = self.quest;
-        for &(subject, effort) in &quest.schedule {
-            let inquiry = match &mut self.inquiries[subject] {
-                Some(inquiry) => inquiry,
-                empty => empty.insert(Inquiry::new(&quest.subjects[subject], quest, &self.trace, &self.budget)?),
-            };
-            // Of a few numbers, the other learner may well find a law that can be proved.
-            let seeks_proof = self.z3.is_some() && !quest.is_hurried && inquiry.boxes.is_some();
-            let is_settled =
-                |found: &Option<Found>| found.as_ref().is_some_and(|found| found.is_proved() || !seeks_proof);
-            let mut prove =
-                |candidate: &Candidate, is_quick| prove(&mut self.z3, quest, candidate, is_quick, &self.budget);
-            inquiry.cover_boxes(effort, &mut prove, &mut self.found)?;
-            if !is_settled(&self.found) {
-                inquiry.learn(effort, quest, &mut prove, &mut self.found)?;
-            }
-            if self.found.is_some() {
-                break;
+        let subject = &quest.subjects[at];
+        let inquiry = match &mut self.inquiries[at] {
+            Some(inquiry) => inquiry,
+            empty => empty.insert(Inquiry::new(subject, quest, &self.trace, &self.budget)?),
+        };
+        // A law without a proof is no reason to stop while another learner may find one that has a proof.
+        let can_prove = self.z3.is_some();
+        let seeks_proof = can_prove && quest.purpose == Purpose::Law;
+        let is_open = |found: &Option<Found>| found.as_ref().is_none_or(|found| seeks_proof && !found.is_proved());
+        let has_open_list = prove::open_list(subject.rules(), &subject.fixed()).is_some();
+        let mut prove = |candidate: &Candidate, is_quick| prove(&mut self.z3, quest, candidate, is_quick, &self.budget);
+        let found = &mut self.found;
+        inquiry.cover_boxes(effort, &mut prove, found)?;
+        if is_open(found) && !(has_open_list && quest.purpose == Purpose::Lemma) {
+            inquiry.learn(effort, Breadth::All, quest, &mut prove, found)?;
+        }
+        if is_open(found) && has_open_list && (found.is_some() || quest.purpose == Purpose::Lemma) {
+            inquiry.learn(effort, Breadth::Provable, quest, &mut prove, found)?;
+        }
+        if is_open(found) && can_prove && (found.is_some() || effort > Effort::Little) {
+            inquiry.read_digits(&mut prove, found)?;
+        }
+        Ok(())
+    }
+
+    pub fn discover(&mut self) -> Result<()> {
+        for &(subject, effort) in &self.quest.schedule {
+            if self.found.is_none() {
+                self.inquire(subject, effort)?;
             }
         }
         Ok(())

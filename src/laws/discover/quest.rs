@@ -53,6 +53,17 @@ impl Wanted {
     }
 }
 
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Purpose {
+    /// The law itself is wanted, with a proof if one can be had.
+    #[default]
+    Law,
+    /// An answer is waiting, so little time goes into a proof.
+    Answer,
+    /// It is to be proved along with other laws.
+    Lemma,
+}
+
 #[derive(Default)]
 pub struct Quest {
     /// A law about any of them will do.
@@ -62,8 +73,7 @@ pub struct Quest {
     pub hints: Vec<String>,
     /// Cases that the law is wanted for.
     cases: Vec<Case>,
-    /// Whether an answer is waiting, so that any law is enough, and little time goes into a proof.
-    pub is_hurried: bool,
+    pub purpose: Purpose,
 }
 
 /// Whether play can reach positions of a kind that no input gives.
@@ -95,10 +105,9 @@ impl Quest {
         }
     }
 
-    /// For one subject.
-    pub fn of_subject(subject: Subject, efforts: &[Effort]) -> Self {
-        let mut quest = Self { subjects: vec![subject], ..Self::default() };
-        quest.plan(0, efforts);
+    pub fn for_lemma(subject: Subject) -> Self {
+        let mut quest = Self { subjects: vec![subject], purpose: Purpose::Lemma, ..Self::default() };
+        quest.plan(0, &EFFORTS[..2]);
         quest
     }
 
@@ -206,5 +215,6 @@ fn shared_params(rules: &Rules, narrowings: &[Narrowing], cases: &[Case]) -> Opt
         }
         narrowings[param].fixed = Some(value.clone());
     }
-    (!params.is_empty() && rules.is_scalar()).then_some(narrowings)
+    let fixes_lists = params.iter().any(|&param| rules.variables[param].ty.on_heap());
+    (!params.is_empty() && (rules.is_scalar() || !fixes_lists)).then_some(narrowings)
 }

@@ -63,15 +63,6 @@ fn holds(point: &Point, condition: Term) -> Result<bool, Stop> {
     point.holds(condition).ok_or(Stop::Beyond)
 }
 
-/// The numbers and characters of a value, in the order of [`Sym::leaves`].
-fn leaves(value: &Value) -> Vec<i128> {
-    match value {
-        Value::Text(text) => text.chars().map(|c| u32::from(c).into()).collect(),
-        Value::List(items) => items.iter().flat_map(leaves).collect(),
-        number => number.number().into_iter().map(i128::from).collect(),
-    }
-}
-
 /// The terms that the moves of a family are told by.
 fn family_terms(family: &Family) -> Vec<Term> {
     let mut roots = vec![family.legal, family.gain];
@@ -212,18 +203,6 @@ struct Auditor<'a> {
 }
 
 impl Auditor<'_> {
-    /// The terms at the position `case`.
-    fn point(&self, case: &Case) -> Point {
-        let mut given = Vec::new();
-        for (symbol, value) in self.encoding.symbols.iter().zip(case) {
-            if let (Some(symbol), Some(value)) = (symbol, value) {
-                given.extend(symbol.leaves().into_iter().zip(leaves(value)));
-            }
-        }
-        given.retain(|(term, _)| self.encoding.free.contains(term));
-        Point::new(&self.encoding.symbolic.terms, &given)
-    }
-
     fn compare(&self, side: &Side, point: &mut Point, machine: &mut Machine, part: &[i64]) -> Result<(), Stop> {
         let terms = &self.encoding.symbolic.terms;
         for term in terms.iter() {
@@ -246,7 +225,7 @@ impl Auditor<'_> {
         for (&variable, value) in self.program.rules.state.iter().zip(solver.instance.values(&part)) {
             admitted[variable] = Some(value);
         }
-        let mut point = self.point(&admitted);
+        let mut point = Point::new(&self.encoding.symbolic.terms, &self.encoding.free_values(&admitted));
         let difference =
             self.budget.within(POSITION_WORK, || match self.compare(side, &mut point, &mut solver.machine, &part) {
                 Ok(()) | Err(Stop::Beyond) => Ok(None),

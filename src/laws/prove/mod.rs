@@ -1,31 +1,33 @@
-//! Proves laws for all sizes, with Z3. Nothing is called proved until the proof has passed its [`audit`], nor refuted
-//! until the real rules have confirmed it.
+//! Proves laws for all sizes, with Z3 and automata. Nothing is called proved until the proof has passed its audit, nor
+//! refuted until the real rules have confirmed it.
 
 mod audit;
+mod digits;
+mod lemmas;
+mod lists;
+mod numbers;
 mod obligations;
 mod smt;
+mod starts;
 mod witness;
 mod z3;
 
+pub use lists::open_list;
 pub use smt::Remainders;
 pub use z3::{Answer, Z3};
 
+use super::automata::Moore;
 use super::proofs::{self, Proof};
-use super::step::{MoveSet, StepTester, solver_at};
-use super::test::{Refutation, Tester, usable};
+use super::step::{MoveSet, StepTester};
+use super::test::{Refutation, Tester};
 use crate::error::Result;
 use crate::limits::Budget;
+use crate::machine::Program;
 use crate::machine::sample::Case;
-use crate::machine::{Part, Program};
-use crate::rules::LawKind;
 use crate::solve::oracle::Progress;
-use crate::solve::{Goal, Settings};
-use crate::symbolic::{Symbolic, Term, Terms};
-use obligations::{Assumptions, Encoding, Obstacle, Shown};
+use crate::symbolic::{Term, Terms};
+use obligations::{Obstacle, Shown};
 use std::sync::Arc;
-
-/// The most positions outside the laws that are solved by search for one proof.
-const MAX_FACTS: usize = 200;
 
 #[derive(Clone)]
 pub enum Verdict {
@@ -35,11 +37,13 @@ pub enum Verdict {
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Options {
+pub struct Options<'o> {
     /// Whether small positions are searched for a counterexample first.
     pub by_search: bool,
     /// Whether laws may be learnt for the positions that moves lead to, and proved along with the others.
     pub with_lemmas: bool,
+    /// Where the only law is the text of an automaton that reads each free variable in turn: that automaton.
+    pub written: Option<&'o Moore>,
 }
 
 /// The numbers that a proof speaks of.
@@ -75,82 +79,125 @@ fn check_exactly(z3: &mut Z3, terms: &Terms, condition: Term, shown: &[Term]) ->
     z3.check(terms, &[condition], shown, Remainders::Exact, time)
 }
 
-struct Prover<'p> {
-    program: &'p Arc<Program>,
-    budget: &'p Budget,
-    z3: &'p mut Z3,
-    encoding: Encoding,
-    assumptions: Assumptions,
+/// Laws whose proofs may use one another but no other. None of them is at the start.
+struct Task<'t> {
+    program: &'t Arc<Program>,
+    laws: &'t [usize],
+    fixed: &'t Case,
+    written: Option<&'t Moore>,
+    budget: &'t Budget,
+    /// Whether moves have been seen to lead where no law speaks.
+    leaves_the_laws: bool,
 }
 
-impl Prover<'_> {
-    /// Where a move leaves the laws, it tries a step of the rules, and then search.
-    fn agrees(&mut self, law: usize) -> Shown {
+impl Task<'_> {
+    fn verdict(&self, law: usize, obstacle: &Obstacle) -> Result<Verdict> {
         let rules = &self.program.rules;
-        loop {
-            let (case, turn) = match self.encoding.agrees(self.z3, law, &self.assumptions) {
-                Err(Obstacle::Uncovered(..)) if !self.assumptions.step => {
-                    self.assumptions.step = true;
-                    continue;
+        let line = rules.source.line(rules.laws[law].span);
+        Ok(match obstacle {
+            Obstacle::Error(error) => return Err(error.clone()),
+            Obstacle::InLine(why) => Verdict::Unknown(why.clone()),
+            Obstacle::OutOfTime => Verdict::Unknown(format!("for the law on line {line}, Z3 ran out of time")),
+            Obstacle::Unknown(why) => Verdict::Unknown(format!("for the law on line {line}, {why}")),
+            Obstacle::Uncovered(..) | Obstacle::LeavesTheLaws => Verdict::Unknown("a move leaves the laws".into()),
+            Obstacle::At(case, turn, what) => {
+                let steps = StepTester::new(self.program, self.laws, MoveSet::All, self.budget);
+                match steps.contradiction(law, case, *turn)? {
+                    Some(found) if found.others.is_empty() => Verdict::Refuted(found.refutation),
+                    _ => Verdict::Unknown(format!(
+                        "there seems to be a position where {what}, but the rules could not confirm it"
+                    )),
                 }
-                Err(Obstacle::Uncovered(case, turn)) => (case, turn),
-                other => return other,
-            };
-            let kind = if rules.scored { LawKind::Score } else { rules.laws[law].kind };
-            let (mut solver, part) = solver_at(self.program, &case, turn, &Settings::lawless(self.budget))
-                .map_err(|_| Obstacle::Unknown("a move leaves the laws".into()))?;
-            let is_open =
-                self.assumptions.facts.len() >= MAX_FACTS || self.encoding.free.len() > self.encoding.state_words();
-            let value = if is_open {
-                None
-            } else {
-                usable(self.budget.within(20_000_000, || solver.value(Part::of(&part), Goal::of_law(kind))))?.flatten()
-            };
-            let beyond = || {
-                Obstacle::Unknown(format!(
-                    "a move leads to {}, which no law covers",
-                    solver.instance.describe_with_params(&part)
-                ))
-            };
-            let state =
-                solver.instance.values(&part).iter().map(|value| self.encoding.symbolic.of_value(value)).collect();
-            self.assumptions.facts.push((kind, state, turn as usize, value.ok_or_else(beyond)?));
-        }
+            }
+        })
     }
 
-    /// Why the induction is sound, for all the assumed laws together.
-    fn progress(&mut self) -> Shown<Progress> {
-        if self.encoding.always_ends(self.z3)? {
-            return Ok(Progress::Certain);
+    /// The verdicts that one prover comes to.
+    fn attempt(
+        &mut self,
+        z3: &mut Z3,
+        prover: impl FnOnce(&mut Self, &mut [Option<Verdict>], &mut Z3) -> Shown<Progress>,
+    ) -> Result<Vec<Verdict>> {
+        z3.relied_on = Default::default();
+        let mut failed = vec![None; self.program.rules.laws.len()];
+        let shared = prover(self, &mut failed, z3);
+        self.leaves_the_laws |= matches!(shared, Err(Obstacle::LeavesTheLaws));
+        let scope = if z3.relied_on.vectors { Scope::Words } else { Scope::AllSizes };
+        let settle = |&law: &usize| match (failed[law].take(), &shared) {
+            (Some(own), _) => Ok(own),
+            (None, Ok(progress)) => {
+                Ok(Verdict::Proved(Proof { law, progress: progress.clone(), fixed: proofs::fixed(self.fixed) }, scope))
+            }
+            (None, Err(obstacle)) => self.verdict(law, obstacle),
+        };
+        self.laws.iter().map(settle).collect()
+    }
+
+    fn run(&mut self, z3: &mut Z3) -> Result<Vec<Verdict>> {
+        if let Some(list) = lists::open_list(&self.program.rules, self.fixed) {
+            return self.attempt(z3, |task, _, z3| {
+                lists::prove(task.program, list, task.laws, task.fixed, z3, task.budget).map(|()| Progress::Certain)
+            });
         }
-        let rules = &self.program.rules;
-        let words = self.encoding.state_words();
-        let is_plain = !rules.scored
-            && !rules.splits
-            && !self.assumptions.step
-            && self.assumptions.laws.iter().all(|&law| rules.laws[law].kind == LawKind::Outcome);
-        let mut failure =
-            Obstacle::Unknown("no rank was found that shows play to end, or the winner to make progress".into());
-        for code in (0..3usize.pow(words.min(4) as u32)).rev().filter(|_| is_plain && words <= 4) {
-            let weights: Vec<i64> = (0..words).map(|at| (code / 3usize.pow(at as u32) % 3) as i64 - 1).collect();
-            match self
-                .assumptions
-                .laws
-                .iter()
-                .try_for_each(|&law| self.encoding.makes_progress(self.z3, law, &self.assumptions, &weights))
-            {
-                Ok(()) => return Ok(Progress::Rank(weights)),
-                Err(error @ Obstacle::Error(_)) => return Err(error),
-                Err(Obstacle::OutOfTime) => failure = Obstacle::OutOfTime,
-                Err(_) => {}
+        let mut verdicts = Vec::new();
+        for means in numbers::means_for(self) {
+            if verdicts.is_empty() || verdicts.iter().any(Verdict::is_unknown) {
+                let found = self.attempt(z3, |task, failed, z3| numbers::prove(task, means, failed, z3))?;
+                improve(&mut verdicts, found);
             }
         }
-        Err(failure)
+        Ok(verdicts)
     }
 }
 
-/// A verdict for each of `laws`, whose proofs may use one another but no other. With `by_search`, small positions are
-/// searched for a counterexample first.
+impl Verdict {
+    pub fn is_unknown(&self) -> bool {
+        matches!(self, Verdict::Unknown(_))
+    }
+}
+
+/// Takes from `found` what settles a law that `verdicts` leaves open. The first reason for leaving it open is kept.
+fn improve(verdicts: &mut Vec<Verdict>, found: Vec<Verdict>) {
+    if verdicts.is_empty() {
+        return *verdicts = found;
+    }
+    for (verdict, found) in verdicts.iter_mut().zip(found) {
+        if verdict.is_unknown() && !found.is_unknown() {
+            *verdict = found;
+        }
+    }
+}
+
+/// Proves laws that are not at the start, with the help of learnt ones if they need it.
+fn prove_in_play(
+    program: &Arc<Program>,
+    laws: &[usize],
+    fixed: &Case,
+    options: Options,
+    z3: &mut Z3,
+    budget: &Budget,
+) -> Result<Vec<Verdict>> {
+    let mut task = Task { program, laws, fixed, written: options.written, budget, leaves_the_laws: false };
+    let mut verdicts = task.run(z3)?;
+    if options.with_lemmas
+        && task.leaves_the_laws
+        && verdicts.iter().any(Verdict::is_unknown)
+        && let Some(program) = lemmas::add(program, laws, fixed, z3, budget)?
+    {
+        let laws: Vec<usize> =
+            laws.iter().copied().chain(task.program.rules.laws.len()..program.rules.laws.len()).collect();
+        let mut found = Task { program: &program, laws: &laws, ..task }.run(z3)?;
+        // What is refuted beside a lemma is so in rules that are not the user's.
+        found
+            .iter_mut()
+            .filter(|own| matches!(own, Verdict::Refuted(_)))
+            .for_each(|own| *own = Verdict::Unknown(String::new()));
+        improve(&mut verdicts, found);
+    }
+    Ok(verdicts)
+}
+
+/// A verdict for each of `laws`, whose proofs may use one another but no other of the game's.
 pub fn prove(
     program: &Arc<Program>,
     laws: &[usize],
@@ -159,72 +206,22 @@ pub fn prove(
     z3: &mut Z3,
     budget: &Budget,
 ) -> Result<Vec<Verdict>> {
-    if laws.iter().any(|&law| program.rules.laws[law].at_start) {
-        return Ok(laws.iter().map(|_| Verdict::Unknown("TODO".into())).collect());
-    }
     let mut tester = Tester::new(program, budget);
-    let rules = &program.rules;
     if options.by_search {
         tester.fixed = fixed.clone();
         tester.test_small()?;
     }
-    let mut verdicts: Vec<Option<Verdict>> =
-        tester.refutations.into_iter().map(|refutation| refutation.map(Verdict::Refuted)).collect();
-    let steps = StepTester::new(program, laws, MoveSet::All, budget);
-    let verdict = |law: usize, obstacle: &Obstacle| {
-        let line = rules.source.line(rules.laws[law].span);
-        Ok(match obstacle {
-            Obstacle::Error(error) => return Err(error.clone()),
-            Obstacle::InLine(why) => Verdict::Unknown(why.clone()),
-            Obstacle::OutOfTime => Verdict::Unknown(format!("for the law on line {line}, Z3 ran out of time")),
-            Obstacle::Unknown(why) => Verdict::Unknown(format!("for the law on line {line}, {why}")),
-            Obstacle::Uncovered(..) => Verdict::Unknown("a move leaves the laws".into()),
-            Obstacle::At(case, turn, what) => match steps.contradiction(law, case, *turn)? {
-                Some(found) if found.others.is_empty() => Verdict::Refuted(found.refutation),
-                _ => Verdict::Unknown(format!("Z3 finds a position where {what}, but the rules could not confirm it")),
-            },
-        })
-    };
-    let open =
-        |verdicts: &[Option<Verdict>]| laws.iter().copied().filter(|&law| verdicts[law].is_none()).collect::<Vec<_>>();
-    z3.relied_on = Default::default();
-    let mut shared = || {
-        let mut prover = Prover {
-            encoding: Encoding::new(Symbolic::new(rules, budget)?, fixed)?,
-            program,
-            budget,
-            z3,
-            assumptions: Assumptions::default(),
-        };
-        // A law that fails may have propped up others, so all are done again without it.
-        while prover.assumptions.laws != open(&verdicts) {
-            prover.assumptions.laws = open(&verdicts);
-            for law in open(&verdicts) {
-                verdicts[law] = prover.agrees(law).err().map(|obstacle| verdict(law, &obstacle)).transpose()?;
-                if verdicts[law].is_some() {
-                    break;
-                }
-            }
-        }
-        if prover.assumptions.laws.is_empty() {
-            return Ok(Progress::Unknown);
-        }
-        prover.encoding.rules_are_defined(prover.z3)?;
-        let progress = prover.progress()?;
-        if prover.z3.relied_on.vectors {
-            prover.encoding.stays_within_words(prover.z3)?;
-        }
-        audit::audit(program, &mut prover.encoding, &prover.assumptions.laws, fixed, prover.z3, budget)?;
-        Ok(progress)
-    };
-    let shared: Shown<Progress> = shared();
-    let scope = if z3.relied_on.vectors { Scope::Words } else { Scope::AllSizes };
-    let settle = |&law: &usize| match (&verdicts[law], &shared) {
-        (Some(own), _) => Ok(own.clone()),
-        (None, Ok(progress)) => {
-            Ok(Verdict::Proved(Proof { law, progress: progress.clone(), fixed: proofs::fixed(fixed) }, scope))
-        }
-        (None, Err(obstacle)) => verdict(law, obstacle),
-    };
-    laws.iter().map(settle).collect()
+    let mut settled: Vec<Option<Verdict>> =
+        tester.refutations.into_iter().map(|own| own.map(Verdict::Refuted)).collect();
+    let mut open: Vec<usize> = laws.iter().copied().filter(|&law| settled[law].is_none()).collect();
+    let (at_start, in_play): (Vec<usize>, Vec<usize>) = open.iter().partition(|&&law| program.rules.laws[law].at_start);
+    if !in_play.is_empty() {
+        let verdicts = prove_in_play(program, &in_play, fixed, options, z3, budget)?;
+        in_play.into_iter().zip(verdicts).for_each(|(law, verdict)| settled[law] = Some(verdict));
+    }
+    open.retain(|&law| matches!(settled[law], Some(Verdict::Proved(..))));
+    for law in at_start {
+        settled[law] = Some(starts::prove(program, law, &open, fixed, options, z3, budget)?);
+    }
+    Ok(laws.iter().filter_map(|&law| settled[law].clone()).collect())
 }

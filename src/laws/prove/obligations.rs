@@ -19,6 +19,8 @@ pub enum Obstacle {
     At(Case, Player, &'static str),
     /// The same, for a position that a move leads to and that has no known value.
     Uncovered(Case, Player),
+    /// There may be such a position.
+    LeavesTheLaws,
     Unknown(String),
     /// The same, where the reason names a line of its own.
     InLine(String),
@@ -172,6 +174,18 @@ impl Encoding {
         Ok(Self { symbolic, symbols, state, free, typed, steps })
     }
 
+    /// The value of each free variable at `case`.
+    pub fn free_values(&self, case: &Case) -> Vec<(Term, i128)> {
+        let mut given = Vec::new();
+        for (symbol, value) in self.symbols.iter().zip(case) {
+            if let (Some(symbol), Some(value)) = (symbol, value) {
+                given.extend(symbol.leaves().into_iter().zip(value.leaves().into_iter().map(i128::from)));
+            }
+        }
+        given.retain(|(term, _)| self.free.contains(term));
+        given
+    }
+
     /// The params, with `state` in place of the state, at a model of the free variables and `more`.
     fn case(&self, state: &[Sym], more: &[Term], model: &[i128]) -> Shown<Case> {
         let rules = &self.symbolic.rules;
@@ -191,7 +205,7 @@ impl Encoding {
             .collect())
     }
 
-    fn judge(&self, answer: Answer, turn: usize, what: &'static str) -> Shown {
+    pub fn judge(&self, answer: Answer, turn: usize, what: &'static str) -> Shown {
         match answer {
             Answer::Unsat => Ok(()),
             Answer::Sat(model) => {
@@ -209,7 +223,7 @@ impl Encoding {
     }
 
     /// Where play goes on.
-    fn playing(&mut self, turn: usize) -> Term {
+    pub fn playing(&mut self, turn: usize) -> Term {
         self.symbolic.terms.and_not(self.steps[turn].exists, self.steps[turn].endings.over)
     }
 

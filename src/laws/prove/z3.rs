@@ -98,6 +98,10 @@ impl Z3 {
         result
     }
 
+    pub fn has_time(&self) -> bool {
+        !self.time_left().is_zero()
+    }
+
     fn time_left(&self) -> Duration {
         self.deadline.saturating_sub(self.clock.now())
     }

@@ -82,14 +82,10 @@ impl Source {
         Ok(is_open.then_some((solver, position)))
     }
 
-    fn narrowings(&self) -> Vec<Narrowing> {
-        self.fixed.iter().map(|fixed| Narrowing { fixed: fixed.clone(), ..Narrowing::default() }).collect()
-    }
-
     /// A box with sides of about `side`. Params get shorter ones where a period may grow with them.
     fn table(&mut self, side: i64) -> Result<Data> {
         let rules = self.program.rules.clone();
-        let mut narrowings = self.narrowings();
+        let mut narrowings = Narrowing::of(&self.fixed);
         let is_open = rules.state_variables().any(|variable| matches!(variable.domain, Domain::Int { high: None, .. }));
         for &index in &self.variables {
             let variable = &rules.variables[index];

@@ -12,6 +12,7 @@ use crate::error::{Cause, ErrorKind, Result};
 use crate::laws::examples::{Positions, Subject};
 use crate::limits::Budget;
 use crate::machine::Player;
+use crate::machine::sample::Case;
 use crate::rules::LawKind;
 use crate::solve::{Event, Trace};
 use atoms::Vocabulary;
@@ -63,6 +64,11 @@ impl Boxes {
         }
         self.tables = usize::MAX;
         Ok(None)
+    }
+
+    /// The last table.
+    pub fn table(&self) -> (&[Case], &[i64]) {
+        (&self.data.cases, &self.data.values)
     }
 
     /// Learns from the last table, and goes on to the next.

@@ -2,9 +2,9 @@
 //! value, with the rows at which each does.
 
 use super::rows::Rows;
-use super::terms::{Term, TermId, Terms};
+use super::terms::{Reach, Term, TermId, Terms};
 use crate::error::Result;
-use crate::laws::discover::text::Expr;
+use crate::laws::discover::text::{Expr, Node};
 use crate::laws::discover::vocabulary::Cost;
 use crate::laws::discover::vocabulary::numbers::Binary;
 use crate::laws::discover::vocabulary::roots::Root;
@@ -49,12 +49,13 @@ impl Condition {
 }
 
 /// How a term gives the value.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Use {
     Itself,
     Opposite,
-    /// As the argument of the law itself.
+    /// As the argument of the law itself; or taken, and so much more, from the variable for that.
     Argument,
+    Step(i32),
 }
 
 #[derive(Clone, Copy)]
@@ -67,6 +68,7 @@ pub struct Formula {
 
 /// For a law that may call itself: at each row, the values with one variable lowered, from its least value up.
 pub struct Lower {
+    pub variable: Expr,
     pub least: i32,
     pub values: Vec<Vec<i32>>,
 }
@@ -187,8 +189,14 @@ impl Collector<'_> {
             }
         }
         if let Some(lower) = self.goal.lower {
-            let value_at = |row: usize| lower.values[row].get(usize::try_from(values[row] - lower.least).ok()?);
-            self.formula(id, Use::Argument, term.cost + 2, rows(&|row| value_at(row) == Some(&wanted[row])));
+            let is_right = |row: usize, height: i32| {
+                usize::try_from(height).is_ok_and(|height| lower.values[row].get(height) == Some(&wanted[row]))
+            };
+            self.formula(id, Use::Argument, term.cost + 2, rows(&|row| is_right(row, values[row] - lower.least)));
+            for more in 0..2 {
+                let right = rows(&|row| is_right(row, lower.values[row].len() as i32 - values[row] - more));
+                self.formula(id, Use::Step(more), term.cost + 3, right);
+            }
         }
     }
 }
@@ -241,10 +249,11 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    /// From about `work` terms.
-    pub fn gather(roots: &[Root], constants: &[i32], goal: &Goal, work: u64, budget: &Budget) -> Result<Self> {
+    pub fn gather(roots: &[Root], constants: &[i32], goal: &Goal, reach: Reach, budget: &Budget) -> Result<Self> {
         let mut claim = budget.claim();
-        claim.set(4 * size_of::<Condition>() * MOST_CONDITIONS.min(usize::try_from(work).unwrap_or(usize::MAX)))?;
+        claim.set(
+            4 * size_of::<Condition>() * MOST_CONDITIONS.min(usize::try_from(reach.terms).unwrap_or(usize::MAX)),
+        )?;
         let mut collector = Collector {
             goal,
             constants,
@@ -255,7 +264,7 @@ impl Evidence {
             formulas: HashMap::new(),
         };
         let mut visit = |id, term: &Term, values: &[i32]| collector.visit(id, term, values);
-        let mut terms = Terms::enumerate(roots, constants, work, budget, &mut visit)?;
+        let mut terms = Terms::enumerate(roots, constants, reach, budget, &mut visit)?;
         if goal.is_numeric && !collector.formulas.contains_key(&collector.all) {
             add_sums(&mut terms, &mut collector)?;
         }
@@ -263,10 +272,11 @@ impl Evidence {
         conditions.sort_by_key(|condition| condition.cost);
         let mut formulas: Vec<Formula> = collector.formulas.into_values().collect();
         // A call must shrink its argument by a factor, or the law would take as long as search.
-        let divides =
-            |expr: &Expr| matches!(expr.node(), crate::laws::discover::text::Node::Binary(Op::Div | Op::Mod, ..));
-        formulas.retain(|formula| formula.using != Use::Argument || terms.expr(formula.term).any(&divides));
-        formulas.sort_by_key(|formula| (formula.cost, formula.term, formula.using as u8));
+        let divides = |expr: &Expr| matches!(expr.node(), Node::Binary(Op::Div | Op::Mod, ..));
+        formulas.retain(|formula| {
+            matches!(formula.using, Use::Itself | Use::Opposite) || terms.expr(formula.term).any(&divides)
+        });
+        formulas.sort_by_key(|formula| (formula.cost, formula.term, formula.using));
         Ok(Self { terms, conditions, formulas })
     }
 }

@@ -2,7 +2,8 @@
 
 use super::decisions::{Answer, DecisionList, Literal, Search};
 use super::evidence::{Evidence, Goal, Use};
-use super::focus;
+use super::terms::Reach;
+use super::{focus, linear};
 use crate::error::Result;
 use crate::laws::discover::text::{Expr, Rule, Verdict};
 use crate::laws::discover::vocabulary::Cost;
@@ -22,7 +23,7 @@ pub struct Guess {
 }
 
 impl Guess {
-    fn of(list: &DecisionList, evidence: &Evidence) -> Self {
+    fn of(list: &DecisionList, evidence: &Evidence, goal: &Goal) -> Self {
         let condition = |literal: &Literal| {
             let expr = evidence.conditions[literal.condition].expr(&evidence.terms);
             if literal.holds { expr } else { expr.negated() }
@@ -37,10 +38,13 @@ impl Guess {
                 }
                 Answer::Formula(at) => {
                     let term = evidence.terms.expr(evidence.formulas[at].term);
-                    match evidence.formulas[at].using {
-                        Use::Itself => Verdict::Term(term),
-                        Use::Opposite => Verdict::Term(Expr::from(0).tidy_op(Op::Sub, term)),
-                        Use::Argument => Verdict::Again(term),
+                    match (evidence.formulas[at].using, goal.lower) {
+                        (Use::Itself, _) => Verdict::Term(term),
+                        (Use::Opposite, _) => Verdict::Term(Expr::from(0).tidy_op(Op::Sub, term)),
+                        (Use::Step(more), Some(lower)) => {
+                            Verdict::Again(lower.variable.clone().tidy_op(Op::Sub, term.op(Op::Add, more)))
+                        }
+                        (Use::Argument | Use::Step(_), _) => Verdict::Again(term),
                     }
                 }
             };
@@ -63,13 +67,13 @@ impl Guesser<'_> {
         let most = self.best.as_ref().map_or(MOST_COST, |best| best.cost - 1);
         let (complete, nearest) = Search::new(evidence, self.goal.values, self.budget).run(most)?;
         if let Some(list) = &complete {
-            self.best = Some(Guess::of(list, evidence));
+            self.best = Some(Guess::of(list, evidence, self.goal));
         }
         Ok(complete.filter(|list| list.bits < nearest.bits).unwrap_or(nearest))
     }
 
-    fn gather(&self, roots: &[Root], work: u64) -> Result<Evidence> {
-        Evidence::gather(roots, &self.constants, self.goal, work, self.budget)
+    fn gather(&self, roots: &[Root], reach: Reach) -> Result<Evidence> {
+        Evidence::gather(roots, &self.constants, self.goal, reach, self.budget)
     }
 
     fn is_content(&self) -> bool {
@@ -77,12 +81,13 @@ impl Guesser<'_> {
     }
 }
 
-/// The cheapest rules that it finds with `work` terms from all the roots, and as many from those that matter most.
-pub fn guess(roots: &[Root], goal: &Goal, work: u64, budget: &Budget) -> Result<Option<Guess>> {
+/// The cheapest rules that it finds with so many terms from all the roots, and as many from those that matter most.
+pub fn guess(roots: &[Root], goal: &Goal, reach: Reach, budget: &Budget) -> Result<Option<Guess>> {
     let mut constants = roots::constants(roots);
     constants.truncate(MOST_CONSTANTS);
     let mut guesser = Guesser { goal, constants, budget, best: None };
-    let wide = guesser.gather(roots, work)?;
+    let roots = &[roots, &linear::relations(roots, goal)].concat();
+    let wide = guesser.gather(roots, reach)?;
     let nearest = guesser.search(&wide)?;
     if guesser.is_content() {
         return Ok(guesser.best);
@@ -92,7 +97,7 @@ pub fn guess(roots: &[Root], goal: &Goal, work: u64, budget: &Budget) -> Result<
     drop(wide);
     for roots in choices {
         if !guesser.is_content() {
-            let narrow = guesser.gather(&roots, work / 2)?;
+            let narrow = guesser.gather(&roots, Reach { terms: reach.terms / 2, ..reach })?;
             guesser.search(&narrow)?;
         }
     }

@@ -5,11 +5,13 @@ mod decisions;
 mod evidence;
 mod focus;
 mod guess;
+mod linear;
 mod regions;
 mod rows;
 mod terms;
 
 pub use regions::Layout;
+pub use terms::Reach;
 
 use super::candidate::Candidate;
 use super::text::{Block, Body, Expr, Form, Linear, Node, Rule, Speller, Verdict, own_value};
@@ -55,8 +57,8 @@ struct Attempt<'a> {
     layout: &'a Layout,
     /// For the regions so far.
     blocks: Vec<Block>,
-    /// The terms that a guess may try.
-    work: u64,
+    /// For each guess.
+    reach: Reach,
 }
 
 impl Attempt<'_> {
@@ -91,7 +93,8 @@ impl Attempt<'_> {
 
     /// The values below each row, which the recursion may look up.
     fn lower(&mut self, rows: &[usize], recursion: Recursion) -> Result<Option<Lower>> {
-        let mut lower = Lower { least: recursion.least as i32, values: Vec::new() };
+        let variable = Expr::name(&self.examples.subject.rules().variables[recursion.variable].name);
+        let mut lower = Lower { variable, least: recursion.least as i32, values: Vec::new() };
         for &row in rows {
             let mut line = Vec::new();
             for number in recursion.least..self.number(row, recursion.variable) {
@@ -107,7 +110,6 @@ impl Attempt<'_> {
 
     /// The law's own values at a half and a third of its variable.
     fn recursive_roots(&self, rows: &[usize], recursion: Recursion, lower: &Lower) -> Vec<Root> {
-        let name = Expr::name(&self.examples.subject.rules().variables[recursion.variable].name);
         let root = |(divisor, cost): (i64, u32)| {
             let value = |(&row, line): (&usize, &Vec<i32>)| {
                 let value = *line
@@ -115,7 +117,7 @@ impl Attempt<'_> {
                 Some(if self.kind() == LawKind::Outcome { (i64::from(value) == WIN).into() } else { value })
             };
             let values = rows.iter().zip(&lower.values).map(value).collect::<Option<_>>()?;
-            let expr = own_value(name.clone().op(Op::Div, divisor), self.kind());
+            let expr = own_value(lower.variable.clone().op(Op::Div, divisor), self.kind());
             Some(Root { expr, cost, level: cost, column: Column::Numbers(values) })
         };
         [(2, 2), (3, 3)].into_iter().filter_map(root).collect()
@@ -207,7 +209,7 @@ impl Learner {
             lower = Some(values);
         }
         let goal = Goal { values: &values, is_numeric: attempt.kind() != LawKind::Outcome, lower: lower.as_ref() };
-        Ok(guess::guess(&roots, &goal, attempt.work, &self.budget)?.map(|guess| guess.rules))
+        Ok(guess::guess(&roots, &goal, attempt.reach, &self.budget)?.map(|guess| guess.rules))
     }
 
     /// The examples of the present region that `block` gets wrong.
@@ -249,9 +251,9 @@ impl Learner {
         Ok(if self.test(attempt, &quicker)?.is_empty() { quicker } else { block })
     }
 
-    /// A law that is right at every example, from guesses of `work` terms each.
-    pub fn learn(&mut self, examples: &mut Examples, layout: &Layout, work: u64) -> Result<Option<Body>> {
-        let mut attempt = Attempt { examples, layout, blocks: Vec::new(), work };
+    /// A law that is right at every example.
+    pub fn learn(&mut self, examples: &mut Examples, layout: &Layout, reach: Reach) -> Result<Option<Body>> {
+        let mut attempt = Attempt { examples, layout, blocks: Vec::new(), reach };
         while attempt.blocks.len() < layout.regions.len() {
             let Some(block) = self.fit(&mut attempt)? else { return Ok(None) };
             attempt.blocks.push(block);

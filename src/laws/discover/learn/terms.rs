@@ -4,10 +4,10 @@
 use super::rows::MOST_ROWS;
 use crate::error::Result;
 use crate::laws::discover::text::{Bound, Expr, Walk};
-use crate::laws::discover::vocabulary::Cost;
-use crate::laws::discover::vocabulary::lists::{FOLDS, Fold, VIEWS};
+use crate::laws::discover::vocabulary::lists::{self, Fold};
 use crate::laws::discover::vocabulary::numbers::{self, BINARY_STEPS, Binary, ELEMENT_STEPS, LARGEST, Unary};
 use crate::laws::discover::vocabulary::roots::{Column, Lists, Root};
+use crate::laws::discover::vocabulary::{Breadth, Cost};
 use crate::limits::{Budget, Claim};
 use hashbrown::{HashMap, HashSet};
 use std::borrow::Cow;
@@ -24,6 +24,13 @@ const LAST_LEVEL: Cost = 26;
 const STEPS_A_TERM: u64 = 150;
 /// The last examples, which are the largest and so the least likely to be exceptions.
 pub const TAIL: usize = 48;
+
+/// Which terms are tried, and about how many.
+#[derive(Clone, Copy)]
+pub struct Reach {
+    pub terms: u64,
+    pub breadth: Breadth,
+}
 
 pub type TermId = usize;
 type SequenceId = usize;
@@ -68,6 +75,7 @@ pub struct Terms {
     weights: Vec<u32>,
     elements: usize,
     work_left: i64,
+    breadth: Breadth,
     budget: Budget,
     claim: Claim,
 }
@@ -94,8 +102,8 @@ fn level(levels: &[Vec<usize>], whole: Cost, step: Cost) -> Vec<usize> {
 }
 
 impl Terms {
-    /// Tries about `work` terms. `constants` are those of the rules.
-    pub fn enumerate(roots: &[Root], constants: &[i32], work: u64, budget: &Budget, visit: Visit) -> Result<Self> {
+    /// `constants` are those of the rules.
+    pub fn enumerate(roots: &[Root], constants: &[i32], reach: Reach, budget: &Budget, visit: Visit) -> Result<Self> {
         let mut rng = fastrand::Rng::with_seed(0);
         let mut terms = Self {
             all: Vec::new(),
@@ -107,12 +115,13 @@ impl Terms {
             known_sequences: HashSet::new(),
             weights: (0..MOST_ROWS).map(|_| rng.u32(..)).collect(),
             elements: 0,
-            work_left: work as i64,
+            work_left: reach.terms as i64,
+            breadth: reach.breadth,
             budget: budget.clone(),
             claim: budget.claim(),
         };
-        let unary_steps = numbers::unary_steps(constants);
-        let element_steps = numbers::element_steps(constants);
+        let unary_steps = numbers::unary_steps(constants, reach.breadth);
+        let element_steps = numbers::element_steps(constants, reach.breadth);
         for level in 0..=LAST_LEVEL {
             for root in roots.iter().filter(|root| root.level == level) {
                 if let Column::Numbers(values) = &root.column {
@@ -187,7 +196,7 @@ impl Terms {
 
     fn add_folds(&mut self, whole: Cost, visit: Visit) -> Result<()> {
         let mut values = Vec::new();
-        for fold in FOLDS {
+        for fold in lists::folds(self.breadth) {
             for id in level(&self.sequence_levels, whole, fold.cost) {
                 let Sequence { lists, cost, .. } = &self.sequences[id];
                 values.clear();
@@ -343,7 +352,7 @@ impl Terms {
     }
 
     fn add_views(&mut self, whole: Cost) -> Result<bool> {
-        for view in VIEWS {
+        for view in lists::views(self.breadth) {
             for id in level(&self.sequence_levels, whole, view.cost) {
                 let of = &self.sequences[id];
                 let mut lists = Lists::default();

@@ -1,7 +1,7 @@
 //! Views, which make a list of a list, and folds, which make a number of one.
 
 use super::numbers::narrowed;
-use super::{Cost, helpers};
+use super::{Breadth, Cost, helpers};
 use crate::laws::discover::text::{Binding, Bound, Expr, Form, Node, Walk};
 use crate::rules::ir::Op;
 
@@ -99,7 +99,21 @@ fn most(list: Expr, may_be_empty: bool) -> Expr {
     list.within(if may_be_empty { "max(#0, default=0)" } else { "max(#0)" }, "most")
 }
 
-pub const VIEWS: &[View] = &[
+pub fn views(breadth: Breadth) -> &'static [View] {
+    if breadth == Breadth::Provable { &VIEWS[..PROVABLE_VIEWS] } else { VIEWS }
+}
+
+pub fn folds(breadth: Breadth) -> &'static [Fold] {
+    if breadth == Breadth::Provable { &FOLDS[..PROVABLE_FOLDS] } else { FOLDS }
+}
+
+/// Those come first in their tables.
+const PROVABLE_VIEWS: usize = 2;
+const PROVABLE_FOLDS: usize = 5;
+
+const VIEWS: &[View] = &[
+    View { cost: 2, apply: |list, out| out.extend(list.iter().step_by(2)), spell: |list, _| evens(list) },
+    View { cost: 2, apply: |list, out| out.extend(list.iter().skip(1).step_by(2)), spell: |list, _| odds(list) },
     View {
         cost: 2,
         apply: |list, out| out.extend(sorted(list)),
@@ -107,8 +121,6 @@ pub const VIEWS: &[View] = &[
     },
     View { cost: 2, apply: |list, out| out.extend(list.iter().rev()), spell: |list, _| reversed(list) },
     View { cost: 3, apply: |list, out| out.extend(sorted(list).iter().rev()), spell: |list, _| descending(list) },
-    View { cost: 2, apply: |list, out| out.extend(list.iter().step_by(2)), spell: |list, _| evens(list) },
-    View { cost: 2, apply: |list, out| out.extend(list.iter().skip(1).step_by(2)), spell: |list, _| odds(list) },
     // What each player gets when both take the largest.
     View {
         cost: 3,
@@ -242,7 +254,7 @@ fn inversions(list: &[i32]) -> Option<i64> {
     Some((0..list.len()).map(after).sum())
 }
 
-pub const FOLDS: &[Fold] = &[
+const FOLDS: &[Fold] = &[
     Fold { cost: 2, apply: |list| Some(list.len() as i64), spell: |list, _| list.within("len(#0)", "count") },
     Fold { cost: 2, apply: |list| Some(total(list.iter())), spell: |list, _| list.sum() },
     Fold {

@@ -8,3 +8,11 @@ pub mod roots;
 mod written;
 
 pub type Cost = u32;
+
+/// How much of it is used.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Breadth {
+    All,
+    /// Only the folds and steps that a proof about a list of any length can follow.
+    Provable,
+}

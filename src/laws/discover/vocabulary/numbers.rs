@@ -1,6 +1,6 @@
 //! Steps from numbers to a number.
 
-use super::{Cost, helpers};
+use super::{Breadth, Cost, helpers};
 use crate::laws::discover::text::{Binding, Expr, Form};
 use crate::rules::ir::Op;
 
@@ -79,7 +79,7 @@ const FUNCTIONS: &[Function] = &[
     Function { cost: 4, apply: |n| Some(n.isqrt()), spell: |n| n.within("isqrt(#0)", "root") },
     Function { cost: 3, apply: |n| Some(n.count_ones().into()), spell: |n| n.within("popcount(#0)", "ones") },
     Function { cost: 3, apply: |n| Some(bit_length(n)), spell: |n| n.within("bit_length(#0)", "bits") },
-    Function { cost: 5, apply: |n| Some(n & -n), spell: lowest_bit },
+    Function { cost: 4, apply: |n| Some(n & -n), spell: lowest_bit },
     Function {
         cost: 4,
         apply: |n| Some(bit_length(n & -n) - 1),
@@ -199,7 +199,7 @@ impl Unary {
 }
 
 /// The steps for a lone number. `constants` are those of the rules.
-pub fn unary_steps(constants: &[i32]) -> Vec<(Unary, Cost)> {
+pub fn unary_steps(constants: &[i32], breadth: Breadth) -> Vec<(Unary, Cost)> {
     use Op::{Add, Div, Mod, Mul, Xor};
     let mut steps = vec![(Unary::Abs, 2), (Unary::Square, 4)];
     let usual = [(Mod, 2, 1), (Mod, 3, 3), (Mod, 4, 3), (Add, 1, 2), (Add, -1, 2), (Add, 2, 4), (Add, -2, 4)];
@@ -210,18 +210,22 @@ pub fn unary_steps(constants: &[i32]) -> Vec<(Unary, Cost)> {
         steps.extend(own.map(|(op, constant, cost)| (Unary::With(op, constant), cost)));
     }
     steps.extend((5..=10).map(|modulus| (Unary::With(Mod, modulus), 5)));
-    steps.extend(FUNCTIONS.iter().map(|function| (Unary::Function(function), function.cost)));
+    if breadth == Breadth::All {
+        steps.extend(FUNCTIONS.iter().map(|function| (Unary::Function(function), function.cost)));
+    }
     steps
 }
 
 /// The steps for each element of a list: those above, and tests, which a fold can count.
-pub fn element_steps(constants: &[i32]) -> Vec<(Unary, Cost)> {
+pub fn element_steps(constants: &[i32], breadth: Breadth) -> Vec<(Unary, Cost)> {
     let mut steps = vec![(Unary::Residue(2, 0), 2), (Unary::IfParity(0), 3), (Unary::IfParity(1), 3)];
     let tests = [(Op::Eq, 0, 2), (Op::Eq, 1, 2), (Op::Eq, 2, 3), (Op::Gt, 0, 2), (Op::Gt, 1, 2), (Op::Gt, 2, 4)];
     steps.extend(tests.map(|(op, constant, cost)| (Unary::With(op, constant), cost)));
     steps.extend((0..3).map(|residue| (Unary::Residue(3, residue), 3)));
     steps.extend((0..4).map(|residue| (Unary::Residue(4, residue), 4)));
-    steps.extend(unary_steps(constants).into_iter().filter(|(step, _)| !matches!(step, Unary::With(Op::Mul, _))));
+    steps.extend(
+        unary_steps(constants, breadth).into_iter().filter(|(step, _)| !matches!(step, Unary::With(Op::Mul, _))),
+    );
     steps
 }
 

@@ -85,9 +85,14 @@ impl Wishes {
         self.0.push((expr, cost, Origin::Shape));
     }
 
-    fn list(&mut self, list: &Expr) {
+    fn list(&mut self, list: &Expr, written: &Written) {
         self.add(list.clone(), 0);
         self.add(list.clone().within("len(#0)", "count"), 1);
+        for &modulus in &written.moduli {
+            for residue in (0..modulus).rev() {
+                self.add(list.clone().map(x().op(Op::Mod, modulus).op(Op::Eq, residue)).sum(), 1);
+            }
+        }
     }
 
     fn text(&mut self, text: &Expr, letters: &BTreeSet<char>, written: &Written) {
@@ -99,7 +104,9 @@ impl Wishes {
             }
         };
         for letter in &named {
-            self.add(text.clone().map(x().op(Op::Eq, literal(letter))), Cost::from(named.len() > 2));
+            let marks = text.clone().map(x().op(Op::Eq, literal(letter)));
+            self.add(marks.clone().sum(), 1);
+            self.add(marks, 1);
         }
         let mut words: Vec<String> =
             written.texts.iter().filter(|text| text.len() > 1 && text.is_ascii()).cloned().collect();
@@ -113,7 +120,8 @@ impl Wishes {
             words.extend(named.iter().map(|letter| letter.repeat(3)));
         }
         for (at, word) in words.iter().enumerate() {
-            let pattern = format!("sum(@0[$i:$i + {}] == #1 for $i in range(len(#0)))", word.len());
+            let pattern =
+                format!("sum(@0[$i:$i + {}] == #1 for $i in range(len(#0) - {}))", word.len(), word.len() - 1);
             self.add(Form::new(pattern, "count").of([text.clone(), literal(word)]), if at < own { 2 } else { 4 });
         }
         if letters.len() > 2 {
@@ -223,7 +231,7 @@ impl Wishes {
                 }
                 Type::List(element) if element.on_heap() => self.rows(&name, &values, &numbers),
                 Type::List(_) => {
-                    self.list(&name);
+                    self.list(&name, written);
                     (0..SHORT_LIST).for_each(|at| self.add(name.clone().within(&format!("@0[{at}]"), "item"), 1));
                     for (index, _) in &numbers {
                         self.add(Form::new("@0[#1]", "item").of([name.clone(), index.clone()]), 3);

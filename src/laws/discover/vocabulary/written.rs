@@ -4,6 +4,7 @@ use crate::laws::discover::text::{Binding, Expr, Node};
 use crate::rules::Rules;
 use crate::rules::ir::{self, Child, FunctionId, Prim, Stmt};
 use crate::syntax::tree::{self, DeclarationKind, ExprKind, Verdict};
+use std::collections::BTreeSet;
 
 /// Of each kind, only so many are taken.
 const MOST_TERMS: usize = 60;
@@ -14,6 +15,8 @@ pub struct Written {
     /// Many of them read a choice or a local, and will not compile by themselves.
     pub terms: Vec<Expr>,
     pub texts: Vec<String>,
+    /// The small numbers that remainders are taken by.
+    pub moduli: BTreeSet<i64>,
     /// Those that take one argument.
     pub helpers: Vec<String>,
 }
@@ -61,6 +64,11 @@ impl Written {
         }
         for expr in expressions(&file) {
             let text = &rules.source.text[expr.span.start as usize..expr.span.end as usize];
+            if let ExprKind::Binary("%", _, by) = &expr.kind
+                && let ExprKind::Int(modulus @ 2..=5) = by.kind
+            {
+                written.moduli.insert(modulus);
+            }
             let binding = match &expr.kind {
                 ExprKind::Text(text) if !written.texts.contains(text) => {
                     written.texts.push(text.clone());
