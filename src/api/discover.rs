@@ -149,11 +149,12 @@ impl Position {
                 Remark::NotFound { tried: format!("short formulas, on {}", counted(discoverer.examples(), "position")) }
             }
         };
-        let Some(Found { law, program, verdict, tested }) = discoverer.found else {
+        let Some(Found { candidate, verdict, tested }) = discoverer.found else {
             return Ok(Discovery { remark: Some(shortfall), ..Discovery::default() });
         };
+        let program = candidate.program;
         self.game.remember(&program.rules, std::slice::from_ref(&verdict));
-        let mut discovery = Discovery { law: Some(law), ..Discovery::default() };
+        let mut discovery = Discovery { law: Some(candidate.text), ..Discovery::default() };
         let mut certainty = Certainty::Tested;
         match verdict {
             Verdict::Proved(_, scope) => {

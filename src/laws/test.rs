@@ -45,6 +45,14 @@ impl Refutation {
         Self { instance: instance.clone(), state: instance.values(part), turn: Part::of(part).turn(), why }
     }
 
+    pub fn case(&self) -> Case {
+        let mut case = self.instance.params.clone();
+        for (&variable, value) in self.instance.rules.state.iter().zip(&self.state) {
+            case[variable] = Some(value.clone());
+        }
+        case
+    }
+
     pub fn place(&self) -> String {
         self.instance.describe_values(&self.state, self.turn)
     }

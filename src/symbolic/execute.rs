@@ -550,8 +550,12 @@ impl Symbolic {
         } else {
             let span =
                 if let Some(Stmt::If(condition, ..)) = repeat.body.first() { condition.span } else { Span::default() };
+            let most_terms = self.terms.len() + MAX_TERMS / 20;
+            let returns = self.exits.returns.len();
             while self.path.live != Term::FALSE {
-                if self.exits.breaks.iter().filter(|path| path.live != Term::FALSE).count() > 32 {
+                let exits = self.exits.breaks.iter().filter(|path| path.live != Term::FALSE).count();
+                let exits = exits + self.exits.returns.len() - returns;
+                if exits > 32 || exits > 0 && self.terms.len() > most_terms {
                     return unsupported(span, "a `while` loop whose length is not constant");
                 }
                 self.round(&repeat.body)?;

@@ -9,6 +9,8 @@ use crate::rules::ir::Op;
 use hashbrown::HashMap;
 use std::sync::Arc;
 
+const MOST_TERMS_TO_EXPAND: usize = 100_000;
+
 /// A term's operands are always older than it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Term(u32);
@@ -362,7 +364,9 @@ impl Terms {
         let lone = curved.next().filter(|_| {
             curved.next().is_none() && self.range(a).apply(Op::Ge, Interval::point(0)).as_point().is_none()
         });
-        let expanded = lone.and_then(|(part, times)| {
+        // Nested ones can branch without end.
+        let has_room = self.len() < MOST_TERMS_TO_EXPAND;
+        let expanded = lone.filter(|_| has_room).and_then(|(part, times)| {
             let rest = self.sum(0, [(a, 1), (part, -times)]);
             let difference = match (self.kind(part).clone(), times) {
                 (Kind::Binary(op @ (Op::Min | Op::Max), x, y), _) => {

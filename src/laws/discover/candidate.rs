@@ -6,7 +6,7 @@ use crate::laws::automata::Moore;
 use crate::laws::edges;
 use crate::laws::examples::{Examples, Stage, Subject};
 use crate::laws::step::{MoveSet, StepTester, agrees_at_start};
-use crate::laws::test::usable;
+use crate::laws::test::{Refutation, Tester, usable};
 use crate::limits::Budget;
 use crate::machine::Program;
 use crate::machine::sample::Case;
@@ -22,6 +22,13 @@ const GIVEN_WORK: u64 = 40_000_000;
 /// How many times as large as search can answer the positions are.
 const FACTORS: [f64; 4] = [1.5, 4.0, 30.0, 1e6];
 const MOST_DRAWS: usize = 400;
+/// The steps for searches from small positions, and for how many sets of given params they are made again.
+const SEARCHING_WORK: u64 = 6_000_000;
+const GIVEN_PARAMS: usize = 2;
+
+fn is_small(case: &Case) -> bool {
+    case.iter().flatten().all(|value| value.len() < 100)
+}
 
 pub struct Candidate {
     /// The declaration, ready to append to the rules.
@@ -80,6 +87,16 @@ impl Candidate {
         Ok(wrong)
     }
 
+    pub fn is_quick_at(&self, cases: &[Case], budget: &Budget) -> Result<bool> {
+        let mut stage = self.stage(budget);
+        for case in cases {
+            if usable(self.claim(&mut stage, case, budget))?.is_none() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
     /// Whether it is right at all of `cases`, whose values are given.
     pub fn agrees_with(&self, cases: &[Case], values: &[i64], budget: &Budget) -> Result<bool> {
         let mut stage = self.stage(budget);
@@ -89,6 +106,18 @@ impl Candidate {
             }
         }
         Ok(true)
+    }
+
+    /// A position where it is false, among all that searches pass through: with any params, and with those `given`.
+    pub fn refutation(&self, given: &[Case], budget: &Budget) -> Result<Option<Case>> {
+        let mut params = vec![self.subject.fixed()];
+        params.extend(given.iter().map(|case| self.subject.params_of(case)).filter(is_small));
+        params.dedup();
+        let mut tester = Tester::new(&self.program, budget);
+        for fixed in params.iter().take(if self.subject.is_at_start() { 0 } else { 1 + GIVEN_PARAMS }) {
+            tester.test(fixed, SEARCHING_WORK, 100_000)?;
+        }
+        Ok(tester.refutations[self.law()].as_ref().map(Refutation::case))
     }
 
     /// Whether it agrees with one step of the rules around their constants.

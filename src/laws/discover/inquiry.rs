@@ -29,12 +29,12 @@ const RETRIES: usize = 4;
 /// A constant up to this may be a letter's code.
 const LARGEST_CODE: u64 = 127;
 
-/// Tries to prove a candidate. It is told whether to be quick.
-pub type Prove<'p> = &'p mut dyn FnMut(&Candidate, bool) -> Result<Verdict>;
+/// Makes a quick try at a proof.
+pub type Prove<'p> = &'p mut dyn FnMut(&Candidate) -> Result<Verdict>;
 
 /// What has become of a guess.
 enum Fate {
-    Kept(Found),
+    Kept(Box<Found>),
     /// It is wrong at the examples in these places.
     Wrong(Vec<usize>),
     Refused,
@@ -73,9 +73,8 @@ impl Examiner {
         candidate.mistakes(&self.examples, start..self.examples.all.len(), &self.budget)
     }
 
-    /// `known` is how many of the examples it has been held against. What is found goes to `best` as soon as it may be
-    /// shown, so that it outlives running out of time.
-    fn examine(&mut self, body: &Body, known: usize, prove: Prove, best: &mut Option<Found>) -> Result<Fate> {
+    /// `known` is how many of the examples it has been held against.
+    fn examine(&mut self, body: &Body, known: usize, prove: Prove) -> Result<Fate> {
         let Some(candidate) = Candidate::new(&self.examples.subject, body) else { return Ok(Fate::Refused) };
         if !self.seen.insert(candidate.text.clone()) {
             return Ok(Fate::Refused);
@@ -87,33 +86,31 @@ impl Examiner {
         if !candidate.holds_at_edges(&self.budget)? {
             return Ok(Fate::Refused);
         }
-        let found = |verdict, tested| Found {
-            law: candidate.text.clone(),
-            program: candidate.program.clone(),
-            verdict,
-            tested,
-        };
-        let verdict = match prove(&candidate, true)? {
-            Verdict::Refuted(_) => return Ok(Fate::Refused),
-            proved @ Verdict::Proved(..) => return Ok(Fate::Kept(found(proved, Tested::default()))),
-            open if self.is_lemma => return Ok(Fate::Kept(found(open, Tested::default()))),
-            open => open,
-        };
-        let wrong = self.test(&candidate, self.examples.all.len(), LAST_EXAMPLES)?;
+        let verdict = prove(&candidate)?;
+        if let Verdict::Refuted(_) = verdict {
+            return Ok(Fate::Refused);
+        }
+        if !verdict.is_unknown() || self.is_lemma {
+            return Ok(Fate::Kept(Found { candidate, verdict, tested: Tested::default() }.into()));
+        }
+        let start = self.examples.all.len();
+        if let Some(case) = candidate.refutation(&self.given, &self.budget)? {
+            self.examples.add_given(&[case], GIVEN_WORK)?;
+            let wrong = candidate.mistakes(&self.examples, start..self.examples.all.len(), &self.budget)?;
+            return Ok(if wrong.is_empty() { Fate::Refused } else { Fate::Wrong(wrong) });
+        }
+        let wrong = self.test(&candidate, start, LAST_EXAMPLES)?;
         if !wrong.is_empty() {
             return Ok(Fate::Wrong(wrong));
         }
         let is_tested = self.examples.all.len() - known >= LEAST_FRESH || self.examples.is_exhaustive();
-        let Some(steps) = candidate.steps_beyond(&mut self.examples, &self.given, &self.budget)?.filter(|_| is_tested)
-        else {
-            return Ok(Fate::Refused);
-        };
-        let tested = Tested { positions: self.examples.all.len(), extent: self.examples.extent, steps };
-        let earlier = best.clone();
-        super::keep_better(best, found(verdict, tested));
-        let verdict = prove(&candidate, false)?;
-        *best = earlier;
-        Ok(if let Verdict::Refuted(_) = verdict { Fate::Refused } else { Fate::Kept(found(verdict, tested)) })
+        Ok(match candidate.steps_beyond(&mut self.examples, &self.given, &self.budget)? {
+            Some(steps) if is_tested => {
+                let tested = Tested { positions: self.examples.all.len(), extent: self.examples.extent, steps };
+                Fate::Kept(Found { candidate, verdict, tested }.into())
+            }
+            _ => Fate::Refused,
+        })
     }
 }
 
@@ -158,14 +155,14 @@ impl Inquiry {
         Ok(examples.subject.is_at_start() && self.learner.largest_constant(examples)? > LARGEST_CODE.max(largest / 2))
     }
 
-    fn consider(&mut self, body: &Body, quest: &Quest, prove: Prove, best: &mut Option<Found>) -> Result<Fate> {
+    fn consider(&mut self, body: &Body, quest: &Quest, prove: Prove) -> Result<Fate> {
         for subject in wider_subjects(&self.examiner.examples.subject) {
             let mut examiner = Examiner::new(&subject, quest, &self.examiner.budget)?;
-            if let kept @ Fate::Kept(_) = examiner.examine(body, 0, prove, best)? {
+            if let kept @ Fate::Kept(_) = examiner.examine(body, 0, prove)? {
                 return Ok(kept);
             }
         }
-        self.examiner.examine(body, self.examples(), prove, best)
+        self.examiner.examine(body, self.examples(), prove)
     }
 
     /// Runs the general learner until it has a law, or has used up `effort`.
@@ -183,20 +180,23 @@ impl Inquiry {
         let subject = &self.examiner.examples.subject;
         self.trace.tell(&Event::Learning { law: super::text::heading(subject), terms: effort.terms() });
         let mut layouts = vec![(Layout::whole(), effort.terms())];
-        if let (Some(lesser), Breadth::All) = (effort.lesser(), breadth) {
-            layouts.extend(
-                Layout::alternatives(&self.examiner.examples).into_iter().map(|layout| (layout, 2 * lesser.terms())),
-            );
+        if breadth == Breadth::All && effort > Effort::Little {
+            let alternatives = Layout::alternatives(&self.examiner.examples);
+            layouts.extend(alternatives.into_iter().map(|layout| (layout, effort.terms() / 4)));
         }
         for (layout, terms) in layouts {
             for _ in 0..RETRIES {
-                let Some(body) = self.learner.learn(&mut self.examiner.examples, &layout, Reach { terms, breadth })?
+                let Some(body) = self.learner.learn(
+                    &mut self.examiner.examples,
+                    &layout,
+                    Reach { terms, breadth, cost: effort.cost() },
+                )?
                 else {
                     break;
                 };
-                match self.consider(&body, quest, prove, best)? {
+                match self.consider(&body, quest, prove)? {
                     Fate::Kept(found) => {
-                        super::keep_better(best, found);
+                        super::keep_better(best, *found);
                         return Ok(());
                     }
                     Fate::Wrong(wrong) => self.learner.note_mistakes(wrong, &self.examiner.examples),
@@ -215,9 +215,8 @@ impl Inquiry {
             let Some(candidate) = Candidate::new(subject, &digits::body(&moore, subject)) else { continue };
             let candidate = Candidate { automaton: Some(moore), ..candidate };
             self.trace.tell(&Event::Candidate { law: candidate.text.clone(), positions: values.len() });
-            if let verdict @ Verdict::Proved(..) = prove(&candidate, true)? {
-                let Candidate { text: law, program, .. } = candidate;
-                *best = Some(Found { law, program, verdict, tested: Tested::default() });
+            if let verdict @ Verdict::Proved(..) = prove(&candidate)? {
+                *best = Some(Found { candidate, verdict, tested: Tested::default() });
                 break;
             }
         }
@@ -227,15 +226,18 @@ impl Inquiry {
     /// Runs the learner for boxes on the tables that `effort` allows, until it has a law.
     pub fn cover_boxes(&mut self, effort: Effort, prove: Prove, best: &mut Option<Found>) -> Result<()> {
         let Some(boxes) = &mut self.boxes else { return Ok(()) };
-        let mut is_found = false;
-        while !is_found && boxes.tables < effort.tables() {
-            boxes.advance(&self.trace, &mut |body| {
-                if let Fate::Kept(found) = self.examiner.examine(body, 0, prove, best)? {
-                    super::keep_better(best, found);
-                    is_found = true;
-                }
-                Ok(is_found)
-            })?;
+        let budget = self.examiner.budget.clone();
+        let (tables, mut work) = effort.tables();
+        while boxes.can_advance(tables) {
+            let start = budget.spent();
+            let Some(body) = budget.within(work, || boxes.advance(&self.trace))? else { break };
+            work = work.saturating_sub(budget.spent() - start);
+            if let Some(body) = body
+                && let Fate::Kept(found) = self.examiner.examine(&body, 0, prove)?
+            {
+                super::keep_better(best, *found);
+                break;
+            }
         }
         Ok(())
     }

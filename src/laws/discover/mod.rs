@@ -16,13 +16,12 @@ use super::examples::Extent;
 use super::prove::{self, Options, Verdict, Z3};
 use crate::error::Result;
 use crate::limits::Budget;
-use crate::machine::Program;
+use crate::rules::LawKind;
 use crate::solve::Trace;
 use candidate::Candidate;
 use inquiry::Inquiry;
-use std::sync::Arc;
 use std::time::Duration;
-use vocabulary::Breadth;
+use vocabulary::{Breadth, Cost};
 
 /// The time for a first try at a proof, which spares a law that it proves the longer tests.
 const QUICK_PROOF: Duration = Duration::from_millis(2500);
@@ -44,19 +43,21 @@ impl Effort {
         }
     }
 
-    fn tables(self) -> usize {
+    /// The most that a law may cost. A long one often fits by chance, so short ones are looked for harder first.
+    fn cost(self) -> Cost {
         match self {
-            Effort::Little => 3,
-            Effort::Some => 4,
-            Effort::Much => 6,
+            Effort::Little => 34,
+            Effort::Some => 55,
+            Effort::Much => 75,
         }
     }
 
-    fn lesser(self) -> Option<Self> {
+    /// How many, and the steps for solving and covering them.
+    fn tables(self) -> (usize, u64) {
         match self {
-            Effort::Little => None,
-            Effort::Some => Some(Effort::Little),
-            Effort::Much => Some(Effort::Some),
+            Effort::Little => (4, 300_000_000),
+            Effort::Some => (5, 1_500_000_000),
+            Effort::Much => (usize::MAX, u64::MAX),
         }
     }
 }
@@ -71,12 +72,8 @@ pub struct Tested {
     pub steps: usize,
 }
 
-#[derive(Clone)]
 pub struct Found {
-    /// The declaration, ready to append to the rules.
-    pub law: String,
-    /// The rules with it appended.
-    pub program: Arc<Program>,
+    pub candidate: Candidate,
     /// Never `Refuted`.
     pub verdict: Verdict,
     pub tested: Tested,
@@ -90,7 +87,7 @@ impl Found {
 
 /// A proved law is better than any other, and else the shorter is.
 fn keep_better(best: &mut Option<Found>, found: Found) {
-    if best.as_ref().is_none_or(|best| found.is_proved() || found.law.len() < best.law.len()) {
+    if best.as_ref().is_none_or(|best| found.is_proved() || found.candidate.text.len() < best.candidate.text.len()) {
         *best = Some(found);
     }
 }
@@ -106,17 +103,8 @@ pub struct Discoverer<'d> {
     pub found: Option<Found>,
 }
 
-fn prove(
-    z3: &mut Option<&mut Z3>,
-    quest: &Quest,
-    candidate: &Candidate,
-    is_quick: bool,
-    budget: &Budget,
-) -> Result<Verdict> {
+fn prove(z3: &mut Option<&mut Z3>, candidate: &Candidate, is_quick: bool, budget: &Budget) -> Result<Verdict> {
     let Some(z3) = z3 else { return Ok(Verdict::Unknown("Z3 is not installed".into())) };
-    if !is_quick && quest.purpose == Purpose::Answer {
-        return Ok(Verdict::Unknown("`zug discover` tries harder for a proof".into()));
-    }
     let Candidate { program, subject, automaton, .. } = candidate;
     let options = Options { by_search: false, with_lemmas: !is_quick, written: automaton.as_ref() };
     let time = if is_quick { QUICK_PROOF } else { Duration::MAX };
@@ -152,18 +140,38 @@ impl<'d> Discoverer<'d> {
         let seeks_proof = can_prove && quest.purpose == Purpose::Law;
         let is_open = |found: &Option<Found>| found.as_ref().is_none_or(|found| seeks_proof && !found.is_proved());
         let has_open_list = prove::open_list(subject.rules(), &subject.fixed()).is_some();
-        let mut prove = |candidate: &Candidate, is_quick| prove(&mut self.z3, quest, candidate, is_quick, &self.budget);
+        let mut prove = |candidate: &Candidate| prove(&mut self.z3, candidate, true, &self.budget);
         let found = &mut self.found;
-        inquiry.cover_boxes(effort, &mut prove, found)?;
+        // Tables give the plainest laws for the outcomes of a few numbers, but are slow to fail.
+        let is_hurried = quest.purpose == Purpose::Answer && effort == Effort::Little;
+        let tables_first = subject.kind == LawKind::Outcome && !is_hurried;
+        if tables_first {
+            inquiry.cover_boxes(effort, &mut prove, found)?;
+        }
         if is_open(found) && !(has_open_list && quest.purpose == Purpose::Lemma) {
             inquiry.learn(effort, Breadth::All, quest, &mut prove, found)?;
         }
         if is_open(found) && has_open_list && (found.is_some() || quest.purpose == Purpose::Lemma) {
             inquiry.learn(effort, Breadth::Provable, quest, &mut prove, found)?;
         }
-        if is_open(found) && can_prove && (found.is_some() || effort > Effort::Little) {
+        if is_open(found) && !tables_first {
+            inquiry.cover_boxes(effort, &mut prove, found)?;
+        }
+        if is_open(found) && can_prove {
             inquiry.read_digits(&mut prove, found)?;
         }
+        Ok(())
+    }
+
+    /// Gives the proof of a law that has none all the time that is left.
+    fn prove_in_full(&mut self) -> Result<()> {
+        let Some(found) = self.found.as_mut().filter(|found| !found.is_proved()) else { return Ok(()) };
+        if self.z3.is_some() && self.quest.purpose == Purpose::Answer {
+            found.verdict = Verdict::Unknown("`zug discover` tries harder for a proof".into());
+            return Ok(());
+        }
+        found.verdict = prove(&mut self.z3, &found.candidate, false, &self.budget)?;
+        self.found.take_if(|found| matches!(found.verdict, Verdict::Refuted(_)));
         Ok(())
     }
 
@@ -171,6 +179,7 @@ impl<'d> Discoverer<'d> {
         for &(subject, effort) in &self.quest.schedule {
             if self.found.is_none() {
                 self.inquire(subject, effort)?;
+                self.prove_in_full()?;
             }
         }
         Ok(())

@@ -158,12 +158,15 @@ impl Quest {
         }
         let may_use_starts = wanted.only_starts && has_own_starts(rules);
         // A law for all positions is the better one, but is seldom short where the state has more than the input gives.
-        if !may_use_starts || !has_hidden_state(rules) || wanted.of_sums {
-            in_play.iter().for_each(|&kind| quest.add(program, Positions::All(wanted.turn), kind, narrowings));
-        }
+        let may_use_all = !may_use_starts || !has_hidden_state(rules) || wanted.of_sums;
+        let mut subjects =
+            Vec::from_iter(in_play.iter().filter(|_| may_use_all).map(|&kind| (Positions::All(wanted.turn), kind)));
         if may_use_starts {
-            kinds.iter().for_each(|&kind| quest.add(program, Positions::Starts, kind, narrowings));
+            // Guarantees about a list often leave out the cases that make a law long.
+            let at = if rules.is_scalar() { subjects.len() } else { 0 };
+            subjects.splice(at..at, kinds.iter().map(|&kind| (Positions::Starts, kind)));
         }
+        subjects.into_iter().for_each(|(positions, kind)| quest.add(program, positions, kind, narrowings));
         if let Some(&kind) = in_play.first()
             && let Some(narrowings) = shared_params(rules, narrowings, &cases)
         {

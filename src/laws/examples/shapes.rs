@@ -87,6 +87,9 @@ fn restyle_numbers(items: &mut [Value], element: &Domain, rng: &mut Rng) {
     // Guarantees often rule out the least value or two.
     let raised = [0, 0, 0, 1, 1, 1, 1, 2][rng.usize(..8)];
     let factor = if rng.u8(..10) == 0 { rng.i64(2..=4) } else { 1 };
+    if rng.u8(..12) == 0 {
+        numbers.iter_mut().filter(|number| **number >= 10).for_each(|number| *number = special(*number, rng));
+    }
     numbers.iter_mut().for_each(|number| *number = number.saturating_add(raised).saturating_mul(factor));
     if rng.u8(..12) == 0 && !numbers.is_empty() {
         let at = rng.usize(..numbers.len());
@@ -139,8 +142,28 @@ fn clear_grid(rows: &mut [Value], row: &Domain, rng: &mut Rng) {
     }
 }
 
+/// A number no larger than about `number`, of a kind that laws make exceptions for and that chance seldom gives.
+fn special(number: i64, rng: &mut Rng) -> i64 {
+    let power = |base: i64| base.pow(number.ilog(base));
+    let special = match rng.u8(..8) {
+        0..3 => power(2),
+        3 | 4 => {
+            let zeros = rng.u32(..=number.ilog2());
+            number >> zeros << zeros
+        }
+        5 => power([3, 3, 10][rng.usize(..3)]),
+        6 => number.isqrt().pow(2),
+        _ => {
+            let fibonacci = std::iter::successors(Some((1, 2)), |&(a, b): &(i64, i64)| Some((b, a.checked_add(b)?)));
+            fibonacci.map(|pair| pair.0).take_while(|&own| own <= number).last().unwrap_or(1)
+        }
+    };
+    special + [-1, 0, 0, 0, 0, 1][rng.usize(..6)]
+}
+
 fn restyle(value: &mut Value, domain: &Domain, rng: &mut Rng) {
     match (value, domain) {
+        (Value::Int(number @ 10..), _) if rng.u8(..4) == 0 => *number = special(*number, rng),
         (Value::Text(text), Domain::Text { alphabet, .. }) => restyle_text(text, alphabet.as_ref(), rng),
         (Value::List(items), Domain::List { element, .. }) => match **element {
             Domain::Int { .. } => restyle_numbers(items, element, rng),

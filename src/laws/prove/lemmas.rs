@@ -45,7 +45,7 @@ pub fn add(
             discoverer.discover()?;
         }
         let Some(found) = discoverer.found else { return Ok(None) };
-        lemmas += &found.law;
+        lemmas += &found.candidate.text;
     }
     Ok(if lemmas.is_empty() { None } else { rules.extended(&lemmas).ok().map(Program::new) })
 }

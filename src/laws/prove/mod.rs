@@ -186,13 +186,17 @@ fn prove_in_play(
     {
         let laws: Vec<usize> =
             laws.iter().copied().chain(task.program.rules.laws.len()..program.rules.laws.len()).collect();
-        let mut found = Task { program: &program, laws: &laws, ..task }.run(z3)?;
-        // What is refuted beside a lemma is so in rules that are not the user's.
-        found
-            .iter_mut()
-            .filter(|own| matches!(own, Verdict::Refuted(_)))
-            .for_each(|own| *own = Verdict::Unknown(String::new()));
-        improve(&mut verdicts, found);
+        let found = Task { program: &program, laws: &laws, ..task }.run(z3)?;
+        for (verdict, found) in verdicts.iter_mut().zip(found).filter(|own| own.0.is_unknown()) {
+            match found {
+                Verdict::Proved(..) => *verdict = found,
+                Verdict::Unknown(why) => {
+                    *verdict = Verdict::Unknown(format!("a move leaves the laws; with learnt ones below them, {why}"))
+                }
+                // It is so in rules that are not the user's.
+                Verdict::Refuted(_) => {}
+            }
+        }
     }
     Ok(verdicts)
 }

@@ -34,10 +34,17 @@ fn overlaps(set: &[u64], atoms: &[Atom]) -> Vec<u32> {
     let words: Vec<(usize, u64)> = set.iter().copied().enumerate().filter(|word| word.1 != 0).collect();
     let mut counts = Vec::with_capacity(atoms.len());
     for atom in atoms {
-        counts.push(match words.len() * 3 < set.len() {
-            true => words.iter().map(|&(at, word)| (atom.bits[at] & word).count_ones()).sum(),
-            false => set.iter().zip(&atom.bits).map(|(a, b)| (a & b).count_ones()).sum(),
-        });
+        let mut count = 0;
+        if words.len() * 3 < set.len() {
+            for &(at, word) in &words {
+                count += (atom.bits[at] & word).count_ones();
+            }
+        } else {
+            for (own, word) in atom.bits.iter().zip(set) {
+                count += (own & word).count_ones();
+            }
+        }
+        counts.push(count);
     }
     counts
 }
@@ -54,7 +61,7 @@ fn best_clause(atoms: &[Atom], wanted: &[u64], banned: &[u64], budget: &Budget) 
         for (parent, (clause, cost)) in beam.iter().enumerate() {
             let good = restricted(wanted, atoms, clause);
             let bad = restricted(banned, atoms, clause);
-            budget.spend((atoms.len() * good.len() / 8) as u64)?;
+            budget.spend((atoms.len() * (good.len() / 8 + 8)) as u64)?;
             let all_good = count(&good);
             let all_bad = count(&bad);
             for (atom, (good, bad)) in overlaps(&good, atoms).into_iter().zip(overlaps(&bad, atoms)).enumerate() {

@@ -115,14 +115,16 @@ impl Source {
     /// About `count` positions, with larger ones among them than the last call gave.
     pub fn grow(&mut self, count: usize) -> Result<Data> {
         let mut before = usize::MAX;
+        let mut side = self.side;
         loop {
-            self.side = (self.side * 1.2).max(self.side + 1.0);
-            let data = self.table(self.side as i64)?;
-            if data.cases.len() >= count * 2 / 3 || data.cases.len() == before && before > 0 || self.side > 1e6 {
+            side = (side * 1.2).max(side + 1.0);
+            let data = self.table(side as i64)?;
+            if data.cases.len() >= count * 2 / 3 || data.cases.len() == before && before > 0 || side > 1e6 {
+                self.side = side;
                 return Ok(data);
             }
             before = data.cases.len();
-            self.side *= (count as f64 / before.max(1) as f64).powf(0.5 / self.variables.len() as f64) / 1.1;
+            side *= (count as f64 / before.max(1) as f64).powf(0.5 / self.variables.len() as f64) / 1.1;
         }
     }
 

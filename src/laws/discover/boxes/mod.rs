@@ -8,7 +8,7 @@ mod formula;
 
 use super::candidate::Candidate;
 use super::text::Body;
-use crate::error::{Cause, ErrorKind, Result};
+use crate::error::{Cause, Result};
 use crate::laws::examples::{Positions, Subject};
 use crate::limits::Budget;
 use crate::machine::Player;
@@ -23,15 +23,22 @@ const TABLES: [usize; 6] = [500, 2500, 10_000, 32_000, 90_000, 250_000];
 /// The steps of search that one table may take.
 const TABLE_WORK: u64 = 1_500_000_000;
 
-/// Is given a law that has held on a larger table, and says whether it has been kept.
-pub type Consider<'c> = &'c mut dyn FnMut(&Body) -> Result<bool>;
+/// The sums that are compared, by the size of their coefficients; and whether terms are used that Z3 cannot follow.
+const ATTEMPTS: [(i64, bool); 3] = [(2, false), (2, true), (4, false)];
+const ATTEMPTS_OF_MANY: [(i64, bool); 2] = [(2, false), (6, false)];
 
+/// It goes step by step, so that it can be broken off and taken up again.
 pub struct Boxes {
     subject: Subject,
     source: Source,
-    /// The last table, and how many there have been.
-    data: Data,
-    pub tables: usize,
+    /// The last two tables, and how many there have been.
+    smaller: Data,
+    larger: Data,
+    tables: usize,
+    /// Those that are yet to be made on the smaller table, the next one last.
+    attempts: Vec<(i64, bool)>,
+    /// Directions in which its values never change.
+    invariants: Vec<Vec<i64>>,
     /// Whether larger tables were wanted, but did not fit in memory.
     pub lacked_memory: bool,
 }
@@ -46,66 +53,76 @@ impl Boxes {
         suits.then(|| Self {
             subject: subject.clone(),
             source: Source::new(subject, budget),
-            data: Data::default(),
+            smaller: Data::default(),
+            larger: Data::default(),
             tables: 0,
+            attempts: Vec::new(),
+            invariants: Vec::new(),
             lacked_memory: false,
         })
     }
 
-    /// `None` where there is no larger one, or it cannot be solved.
-    fn next_table(&mut self) -> Result<Option<Data>> {
-        let Some(&size) = TABLES.get(self.tables) else { return Ok(None) };
-        self.tables += 1;
-        match self.source.budget.clone().within(TABLE_WORK, || self.source.grow(size)) {
-            Ok(Some(table)) if !table.values.is_empty() => return Ok(Some(table)),
-            Err(error) if matches!(error.cause(), Cause::Stopped | Cause::Work) => return Err(error),
-            Err(error) if error.kind() == ErrorKind::Limit => self.lacked_memory = error.cause() == Cause::Memory,
-            _ => {}
-        }
-        self.tables = usize::MAX;
-        Ok(None)
-    }
-
-    /// The last table.
+    /// The largest so far.
     pub fn table(&self) -> (&[Case], &[i64]) {
-        (&self.data.cases, &self.data.values)
+        (&self.larger.cases, &self.larger.values)
     }
 
-    /// Learns from the last table, and goes on to the next.
-    pub fn advance(&mut self, trace: &Trace, consider: Consider) -> Result<()> {
-        let Some(larger) = self.next_table()? else { return Ok(()) };
-        let mut data = std::mem::replace(&mut self.data, larger);
-        if data.values.is_empty() {
+    /// Whether there is more to do with so many tables.
+    pub fn can_advance(&self, tables: usize) -> bool {
+        !self.attempts.is_empty() || self.tables < tables.min(TABLES.len())
+    }
+
+    fn add_table(&mut self) -> Result<()> {
+        let size = TABLES[self.tables];
+        let table = match self.source.budget.clone().within(TABLE_WORK, || self.source.grow(size)) {
+            Err(error) if matches!(error.cause(), Cause::Stopped | Cause::Work) => return Err(error),
+            Ok(Some(table)) if !table.values.is_empty() => table,
+            failed => {
+                self.lacked_memory = failed.is_err_and(|error| error.cause() == Cause::Memory);
+                self.tables = TABLES.len();
+                return Ok(());
+            }
+        };
+        self.tables += 1;
+        self.smaller = std::mem::replace(&mut self.larger, table);
+        if self.smaller.values.is_empty() {
             return Ok(());
         }
-        let mut base = self.source.features(&data);
-        let lattice = Lattice::new(&base, &data);
-        let mut invariants = directions(base.len());
-        invariants.retain(|direction| lattice.is_invariant(direction));
-        if base.len() > 3 && !invariants.is_empty() {
-            data = lattice.representatives(&invariants);
-            base = self.source.features(&data);
+        let base = self.source.features(&self.smaller);
+        let lattice = Lattice::new(&base, &self.smaller);
+        self.invariants = directions(base.len());
+        self.invariants.retain(|direction| lattice.is_invariant(direction));
+        if base.len() > 3 && !self.invariants.is_empty() {
+            self.smaller = lattice.representatives(&self.invariants);
         }
+        self.attempts = if base.len() > 3 { &ATTEMPTS_OF_MANY[..] } else { &ATTEMPTS }.iter().rev().copied().collect();
+        Ok(())
+    }
+
+    /// Takes one step. That may give a law, which has held on a larger table than it was learnt from.
+    pub fn advance(&mut self, trace: &Trace) -> Result<Option<Body>> {
+        let Some(&(norm, exotic)) = self.attempts.last() else { return self.add_table().map(|()| None) };
+        let base = self.source.features(&self.smaller);
         let is_param: Vec<bool> = base.iter().map(|feature| feature.origin == Origin::Param).collect();
-        let attempts: &[(i64, bool)] =
-            if base.len() > 3 { &[(2, false), (6, false)] } else { &[(2, false), (2, true), (4, false)] };
-        for &(norm, exotic) in attempts {
-            let vocabulary = Vocabulary::new(base.clone(), &is_param, &data, &invariants, exotic);
-            let Some(body) = self.body(&vocabulary, norm, &data)? else { continue };
-            let Some(candidate) = Candidate::new(&self.subject, &body) else { continue };
-            trace.tell(&Event::Candidate { law: candidate.text.clone(), positions: self.data.values.len() });
-            if candidate.agrees_with(&self.data.cases, &self.data.values, &self.source.budget)? && consider(&body)? {
-                break;
+        let vocabulary = Vocabulary::new(base, &is_param, &self.smaller, &self.invariants, exotic);
+        let mut body = self.body(&vocabulary, norm, &self.smaller)?;
+        if let Some(candidate) = body.as_ref().and_then(|body| Candidate::new(&self.subject, body)) {
+            trace.tell(&Event::Candidate { law: candidate.text.clone(), positions: self.larger.values.len() });
+            if !candidate.agrees_with(&self.larger.cases, &self.larger.values, &self.source.budget)? {
+                body = None;
             }
         }
-        Ok(())
+        self.attempts.pop();
+        Ok(body)
     }
 
     fn body(&self, vocabulary: &Vocabulary, norm: i64, data: &Data) -> Result<Option<Body>> {
         let kind = self.subject.kind;
         let mut lines = if kind == LawKind::Grundy { formula::closed_form(vocabulary, data) } else { None };
         if lines.is_none() {
-            lines = formula::by_cases(&vocabulary.atoms(norm), data, kind, &self.source.budget)?;
+            let atoms = vocabulary.atoms(norm);
+            self.source.budget.spend((atoms.len() * data.values.len() / 16) as u64)?;
+            lines = formula::by_cases(&atoms, data, kind, &self.source.budget)?;
         }
         let is_free = |name: &str| !self.subject.rules().canonical.split_whitespace().any(|word| word == name);
         Ok(lines.map(|lines| Body { helpers: String::new(), lines: formula::name_repeats(lines, vocabulary, is_free) }))

@@ -108,7 +108,7 @@ fn scan(conditions: &[Condition], wish: Wish, best: &mut Best<Literal>) -> usize
             return condition;
         }
         let inside =
-            wish.gain * (own.holds & wish.wanted).len() as f32 - wish.loss * (own.holds & wish.unwanted).len() as f32;
+            wish.gain * own.holds.overlap(&wish.wanted) as f32 - wish.loss * own.holds.overlap(&wish.unwanted) as f32;
         let merit = inside.max(whole - inside) - price;
         if merit > bar {
             best.offer(merit, Literal { condition, holds: inside >= whole - inside });
@@ -126,7 +126,7 @@ fn scan_formulas(formulas: &[Formula], wish: Wish, best: &mut Best<Leaf>) -> usi
         if most - price <= best.bar() {
             return at;
         }
-        let merit = wish.gain * (formula.right & wish.wanted).len() as f32 - price;
+        let merit = wish.gain * formula.right.overlap(&wish.wanted) as f32 - price;
         if merit > best.bar() {
             best.offer(merit, Leaf { answer: Answer::Formula(at), right: formula.right, cost: formula.cost });
         }

@@ -271,11 +271,13 @@ impl Evidence {
         let mut conditions = collector.conditions;
         conditions.sort_by_key(|condition| condition.cost);
         let mut formulas: Vec<Formula> = collector.formulas.into_values().collect();
-        // A call must shrink its argument by a factor, or the law would take as long as search.
-        let divides = |expr: &Expr| matches!(expr.node(), Node::Binary(Op::Div | Op::Mod, ..));
-        formulas.retain(|formula| {
-            matches!(formula.using, Use::Itself | Use::Opposite) || terms.expr(formula.term).any(&divides)
-        });
+        if let Some(lower) = goal.lower {
+            // A call must shrink its variable by a factor, or the law would take as long as search.
+            let divides =
+                |expr: &Expr| matches!(expr.node(), Node::Binary(Op::Div | Op::Mod, of, _) if *of == lower.variable);
+            formulas
+                .retain(|own| matches!(own.using, Use::Itself | Use::Opposite) || terms.expr(own.term).any(&divides));
+        }
         formulas.sort_by_key(|formula| (formula.cost, formula.term, formula.using));
         Ok(Self { terms, conditions, formulas })
     }

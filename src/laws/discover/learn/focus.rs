@@ -82,8 +82,9 @@ impl Coder {
 
 /// Feature selection: the few terms whose values together tell the most about `values`, for the fewest bits.
 pub fn telling_terms(terms: &Terms, values: &[i32], budget: &Budget) -> Result<Vec<TermId>> {
-    let features: Vec<Vec<u16>> =
-        (0..terms.all.len().min(FEATURES)).map(|id| numbered(terms.values(id).iter())).collect();
+    let features: Vec<Vec<u16>> = (0..terms.all.len().min(FEATURES).min(terms.all.len() / 25 + 100))
+        .map(|id| numbered(terms.values(id).iter()))
+        .collect();
     let mut coder = Coder::new(values);
     let whole = Partition { features: Vec::new(), blocks: vec![0; values.len()], cost: 0, bits: f32::MAX };
     let mut best = whole.clone();
@@ -147,6 +148,6 @@ pub fn roots_around(chosen: &[TermId], terms: &Terms, usual: &[Root]) -> Vec<Roo
         parts.iter().map(|&id| terms.as_root(id, 1 + u32::from(!terms.operands(id).is_empty()))).collect();
     roots.extend(parts.iter().filter_map(|&id| terms.list_as_root(id, 3)).take(2));
     let is_plain = |root: &&Root| root.cost <= 1 && matches!(root.column, Column::Numbers(_));
-    roots.extend(usual.iter().filter(is_plain).map(|root| Root { level: 2, ..root.clone() }));
+    roots.extend(usual.iter().filter(is_plain).map(|root| root.clone().at_level(2)));
     roots
 }

@@ -11,9 +11,7 @@ use crate::laws::discover::vocabulary::roots::{self, Root};
 use crate::limits::Budget;
 use crate::rules::ir::Op;
 
-/// A list that costs more than this is a table of cases, not a pattern.
-const MOST_COST: Cost = 75;
-/// One that costs no more than this is not improved on.
+/// A list that costs no more than this is not improved on.
 const PLAIN_COST: Cost = 18;
 const MOST_CONSTANTS: usize = 4;
 
@@ -58,13 +56,14 @@ struct Guesser<'g> {
     goal: &'g Goal<'g>,
     constants: Vec<i32>,
     budget: &'g Budget,
+    most: Cost,
     best: Option<Guess>,
 }
 
 impl Guesser<'_> {
     /// Returns the list that came nearest.
     fn search(&mut self, evidence: &Evidence) -> Result<DecisionList> {
-        let most = self.best.as_ref().map_or(MOST_COST, |best| best.cost - 1);
+        let most = self.best.as_ref().map_or(self.most, |best| best.cost - 1);
         let (complete, nearest) = Search::new(evidence, self.goal.values, self.budget).run(most)?;
         if let Some(list) = &complete {
             self.best = Some(Guess::of(list, evidence, self.goal));
@@ -85,7 +84,7 @@ impl Guesser<'_> {
 pub fn guess(roots: &[Root], goal: &Goal, reach: Reach, budget: &Budget) -> Result<Option<Guess>> {
     let mut constants = roots::constants(roots);
     constants.truncate(MOST_CONSTANTS);
-    let mut guesser = Guesser { goal, constants, budget, best: None };
+    let mut guesser = Guesser { goal, constants, budget, most: reach.cost, best: None };
     let roots = &[roots, &linear::relations(roots, goal)].concat();
     let wide = guesser.gather(roots, reach)?;
     let nearest = guesser.search(&wide)?;

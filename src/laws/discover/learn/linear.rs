@@ -52,12 +52,7 @@ fn as_root(plane: &[i128], variables: &[(&Root, &Vec<i32>)], points: &[Vec<i128>
     let values =
         points.iter().map(|point| narrowed((dot(plane, point) * sign).try_into().ok()?)).collect::<Option<_>>()?;
     let is_small = plane.iter().all(|own| own.abs() <= LARGEST_COEFFICIENT);
-    is_small.then(|| Root {
-        expr: linear.expr(),
-        cost: cost + bits(linear.constant),
-        level: 2,
-        column: Column::Numbers(values),
-    })
+    is_small.then(|| Root::new(linear.expr(), cost + bits(linear.constant), Column::Numbers(values)).at_level(2))
 }
 
 /// For each of the commonest values, the planes through the larger half of its rows.

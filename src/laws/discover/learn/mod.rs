@@ -41,6 +41,8 @@ const NEAR_MISS: usize = 12;
 /// A recursion is learnt where its variable is at most this, so that all the values below can be looked up.
 const LARGEST_RECURRING: i64 = 300;
 const LOOKUP_WORK: u64 = 200_000;
+const HUGE: i64 = 1_000_000_000_000_000_000;
+const HUGE_CASES: usize = 30;
 
 pub struct Learner {
     roots: Roots,
@@ -118,7 +120,7 @@ impl Attempt<'_> {
             };
             let values = rows.iter().zip(&lower.values).map(value).collect::<Option<_>>()?;
             let expr = own_value(lower.variable.clone().op(Op::Div, divisor), self.kind());
-            Some(Root { expr, cost, level: cost, column: Column::Numbers(values) })
+            Some(Root::new(expr, cost, Column::Numbers(values)))
         };
         [(2, 2), (3, 3)].into_iter().filter_map(root).collect()
     }
@@ -251,6 +253,16 @@ impl Learner {
         Ok(if self.test(attempt, &quicker)?.is_empty() { quicker } else { block })
     }
 
+    /// Whether a recursion ends soon even from a huge number, with the other variables small.
+    fn stays_quick(&self, attempt: &Attempt, body: &Body) -> Result<bool> {
+        let Some(recursion) = attempt.layout.recursion else { return Ok(true) };
+        let Some(candidate) = Candidate::new(&attempt.examples.subject, body) else { return Ok(false) };
+        let mut rng = Rng::with_seed(0);
+        let mut cases: Vec<Case> = attempt.examples.all.iter().take(HUGE_CASES).map(|own| own.case.clone()).collect();
+        cases.iter_mut().for_each(|case| case[recursion.variable] = Some(rng.i64(HUGE / 2..=HUGE).into()));
+        candidate.is_quick_at(&cases, &self.budget)
+    }
+
     /// A law that is right at every example.
     pub fn learn(&mut self, examples: &mut Examples, layout: &Layout, reach: Reach) -> Result<Option<Body>> {
         let mut attempt = Attempt { examples, layout, blocks: Vec::new(), reach };
@@ -258,6 +270,7 @@ impl Learner {
             let Some(block) = self.fit(&mut attempt)? else { return Ok(None) };
             attempt.blocks.push(block);
         }
-        Ok(Some(attempt.body(&attempt.blocks, &self.speller)))
+        let body = attempt.body(&attempt.blocks, &self.speller);
+        Ok(self.stays_quick(&attempt, &body)?.then_some(body))
     }
 }

@@ -10,10 +10,13 @@ pub const MOST_ROWS: usize = 64 * WORDS;
 pub struct Rows([u64; WORDS]);
 
 impl Rows {
+    #[inline(always)]
     pub fn from_fn(count: usize, holds: impl Fn(usize) -> bool) -> Self {
         let mut rows = Self::default();
-        for (word, start) in rows.0.iter_mut().zip((0..count).step_by(64)) {
-            *word = (start..count.min(start + 64)).fold(0, |word, row| word | u64::from(holds(row)) << (row - start));
+        for (at, word) in rows.0.iter_mut().enumerate() {
+            for row in 64 * at..count.min(64 * at + 64) {
+                *word |= u64::from(holds(row)) << (row % 64);
+            }
         }
         rows
     }
@@ -23,9 +26,18 @@ impl Rows {
         self.0[row / 64] |= 1 << (row % 64);
     }
 
-    #[inline(always)]
     pub fn len(self) -> u32 {
-        self.0.iter().map(|word| word.count_ones()).sum()
+        self.overlap(&self)
+    }
+
+    /// How many rows are in both. A plain loop is compiled with its caller, for the same processor.
+    #[inline(always)]
+    pub fn overlap(&self, other: &Self) -> u32 {
+        let mut count = 0;
+        for at in 0..WORDS {
+            count += (self.0[at] & other.0[at]).count_ones();
+        }
+        count
     }
 
     pub fn is_empty(self) -> bool {

@@ -5,7 +5,7 @@ use super::rows::MOST_ROWS;
 use crate::error::Result;
 use crate::laws::discover::text::{Bound, Expr, Walk};
 use crate::laws::discover::vocabulary::lists::{self, Fold};
-use crate::laws::discover::vocabulary::numbers::{self, BINARY_STEPS, Binary, ELEMENT_STEPS, LARGEST, Unary};
+use crate::laws::discover::vocabulary::numbers::{self, Binary, ELEMENT_STEPS, LARGEST, Unary};
 use crate::laws::discover::vocabulary::roots::{Column, Lists, Root};
 use crate::laws::discover::vocabulary::{Breadth, Cost};
 use crate::limits::{Budget, Claim};
@@ -30,6 +30,8 @@ pub const TAIL: usize = 48;
 pub struct Reach {
     pub terms: u64,
     pub breadth: Breadth,
+    /// The most that a decision list of them may cost.
+    pub cost: Cost,
 }
 
 pub type TermId = usize;
@@ -72,7 +74,7 @@ pub struct Terms {
     /// By the hash of their values.
     known: HashMap<u64, TermId>,
     known_sequences: HashSet<u64>,
-    weights: Vec<u32>,
+    weights: Vec<i32>,
     elements: usize,
     work_left: i64,
     breadth: Breadth,
@@ -82,15 +84,20 @@ pub struct Terms {
 
 #[multiversion::multiversion(targets("x86_64+avx2"))]
 fn range_of(values: &[i32]) -> (i32, i32) {
-    let low = values.iter().fold(i32::MAX, |low, &value| low.min(value));
-    let high = values.iter().fold(i32::MIN, |high, &value| high.max(value));
-    (low, high)
+    let mut range = (i32::MAX, i32::MIN);
+    for &value in values {
+        range = (range.0.min(value), range.1.max(value));
+    }
+    range
 }
 
 #[multiversion::multiversion(targets("x86_64+avx2"))]
-fn dot(values: &[i32], weights: &[u32]) -> u64 {
-    let products = values.iter().zip(weights).map(|(&value, &weight)| i64::from(value) * i64::from(weight as i32));
-    products.fold(0, i64::wrapping_add) as u64
+fn dot(values: &[i32], weights: &[i32]) -> u64 {
+    let mut sum = 0i64;
+    for (&value, &weight) in values.iter().zip(weights) {
+        sum = sum.wrapping_add(i64::from(value) * i64::from(weight));
+    }
+    sum as u64
 }
 
 fn fits(range: (i32, i32)) -> bool {
@@ -113,7 +120,7 @@ impl Terms {
             partners: Vec::new(),
             known: HashMap::new(),
             known_sequences: HashSet::new(),
-            weights: (0..MOST_ROWS).map(|_| rng.u32(..)).collect(),
+            weights: (0..MOST_ROWS).map(|_| rng.i32(..)).collect(),
             elements: 0,
             work_left: reach.terms as i64,
             breadth: reach.breadth,
@@ -234,7 +241,7 @@ impl Terms {
 
     fn add_binary(&mut self, whole: Cost, visit: Visit) -> Result<()> {
         let mut values = Vec::new();
-        for (step, cost) in BINARY_STEPS {
+        for &(step, cost) in numbers::binary_steps(self.breadth) {
             for left in 1..whole.saturating_sub(cost) {
                 let rights = level(&self.levels, whole, cost + left);
                 for a in self.levels[left as usize].clone() {
@@ -298,14 +305,14 @@ impl Terms {
 
     /// A term as something to build on at once.
     pub fn as_root(&self, id: TermId, level: Cost) -> Root {
-        Root { expr: self.expr(id), cost: self.all[id].cost, level, column: Column::Numbers(self.values(id).into()) }
+        Root::new(self.expr(id), self.all[id].cost, Column::Numbers(self.values(id).into())).at_level(level)
     }
 
     /// The list that a term is a fold of, likewise.
     pub fn list_as_root(&self, id: TermId, level: Cost) -> Option<Root> {
         let Recipe::Fold(_, of) = self.all[id].recipe else { return None };
         let Sequence { expr, cost, lists, .. } = &self.sequences[of];
-        Some(Root { expr: expr.clone(), cost: *cost, level, column: Column::Lists(lists.clone()) })
+        Some(Root::new(expr.clone(), *cost, Column::Lists(lists.clone())).at_level(level))
     }
 }
 
@@ -344,7 +351,10 @@ impl Terms {
         // Lists get half of the work that is left, so that there is some for their folds.
         let kept = self.work_left / 2;
         self.work_left -= kept;
-        if self.elements < MOST_ELEMENTS && self.add_views(whole)? && self.add_pairings(whole)? {
+        if self.elements < MOST_ELEMENTS
+            && self.add_views(whole)?
+            && (self.breadth == Breadth::Provable || self.add_pairings(whole)?)
+        {
             self.add_maps(whole, element_steps)?;
         }
         self.work_left += kept;

@@ -101,7 +101,9 @@ impl Uses {
         if in_loop && !is_bound && is_costly {
             self.in_loops.push(expr.clone());
         }
-        if !is_bound && let Some(count) = self.counts.get_mut(expr) {
+        // A comparison reads better where it stands, with a name for what it compares.
+        let has_no_name = is_bound || !in_loop && matches!(expr.node(), Node::Binary(op, ..) if op.compares());
+        if !has_no_name && let Some(count) = self.counts.get_mut(expr) {
             *count += times;
             return;
         }
@@ -118,7 +120,7 @@ impl Uses {
             }
             _ => expr.operands().into_iter().for_each(|operand| self.note(operand, 1, in_loop && is_bound)),
         }
-        if !is_bound {
+        if !has_no_name {
             self.counts.insert(expr.clone(), times);
             self.order.push(expr.clone());
         }

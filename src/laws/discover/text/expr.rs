@@ -182,6 +182,10 @@ impl Expr {
 
     /// As [`Self::op`], with like terms gathered.
     pub fn tidy_op(self, op: Op, other: impl Into<Expr>) -> Self {
+        let other = other.into();
+        if let (Op::Eq, &Node::Number(constant @ 0..=1), true) = (op, other.node(), self.is_truth()) {
+            return self.compared(op, constant);
+        }
         let whole = self.op(op, other);
         if matches!(op, Op::Add | Op::Sub) { Linear::of(&whole).expr() } else { whole }
     }
@@ -215,8 +219,12 @@ impl Expr {
 
     pub fn is_truth(&self) -> bool {
         match self.node() {
+            Node::Written(_, binding) => *binding == Binding::Comparison,
             Node::Binary(op, ..) => op.compares(),
-            Node::Form(form, _) => ["any(", "all(", "is_prime("].iter().any(|call| form.pattern.starts_with(call)),
+            Node::Form(form, _) if form.binding == Binding::Comparison => true,
+            Node::Form(form, _) => {
+                ["not ", "any(", "all(", "is_prime("].iter().any(|call| form.pattern.starts_with(call))
+            }
             _ => false,
         }
     }
@@ -244,6 +252,26 @@ impl Expr {
                 Node::Each { item: item.with_first(inner), walk: walk.clone(), filter: filter.clone() }.into()
             }
             _ => Self::each(item, Walk::One(self)),
+        }
+    }
+
+    /// As [`Self::within`], for a slice. That of a comprehension is taken of what it runs over.
+    pub fn sliced(self, pattern: &str, name: &'static str) -> Self {
+        match self.node() {
+            Node::Each { item, walk: Walk::One(list), filter: None } => {
+                Self::each(item.clone(), Walk::One(list.clone().sliced(pattern, name)))
+            }
+            _ => self.within(pattern, name),
+        }
+    }
+
+    /// The same for one element.
+    pub fn picked(self, pattern: &str, name: &'static str) -> Self {
+        match self.node() {
+            Node::Each { item, walk: Walk::One(list), filter: None } => {
+                item.with_first(&list.clone().picked(pattern, name))
+            }
+            _ => self.within(pattern, name),
         }
     }
 

@@ -71,19 +71,19 @@ fn descending(list: Expr) -> Expr {
 }
 
 fn evens(list: Expr) -> Expr {
-    list.within("@0[::2]", "evens")
+    list.sliced("@0[::2]", "evens")
 }
 
 fn odds(list: Expr) -> Expr {
-    list.within("@0[1::2]", "odds")
+    list.sliced("@0[1::2]", "odds")
 }
 
 fn rest(list: Expr) -> Expr {
-    list.within("@0[1:]", "rest")
+    list.sliced("@0[1:]", "rest")
 }
 
 fn reversed(list: Expr) -> Expr {
-    list.within("@0[::-1]", "backwards")
+    list.sliced("@0[::-1]", "backwards")
 }
 
 /// The list of `item` for each element `x`, and the element `y` of `partner` beside it.
@@ -100,15 +100,14 @@ fn most(list: Expr, may_be_empty: bool) -> Expr {
 }
 
 pub fn views(breadth: Breadth) -> &'static [View] {
-    if breadth == Breadth::Provable { &VIEWS[..PROVABLE_VIEWS] } else { VIEWS }
+    if breadth == Breadth::Provable { &[] } else { VIEWS }
 }
 
 pub fn folds(breadth: Breadth) -> &'static [Fold] {
     if breadth == Breadth::Provable { &FOLDS[..PROVABLE_FOLDS] } else { FOLDS }
 }
 
-/// Those come first in their tables.
-const PROVABLE_VIEWS: usize = 2;
+/// They come first.
 const PROVABLE_FOLDS: usize = 5;
 
 const VIEWS: &[View] = &[
@@ -136,17 +135,17 @@ const VIEWS: &[View] = &[
     View {
         cost: 2,
         apply: |list, out| out.extend(&list[..list.len().saturating_sub(1)]),
-        spell: |list, _| list.within("@0[:-1]", "front"),
+        spell: |list, _| list.sliced("@0[:-1]", "front"),
     },
     View {
         cost: 4,
         apply: |list, out| out.extend(&list[..list.len() / 2]),
-        spell: |list, _| list.within("@0[:len(#0) // 2]", "first_half"),
+        spell: |list, _| list.sliced("@0[:len(#0) // 2]", "first_half"),
     },
     View {
         cost: 4,
         apply: |list, out| out.extend(&list[list.len() / 2..]),
-        spell: |list, _| list.within("@0[len(#0) // 2:]", "second_half"),
+        spell: |list, _| list.sliced("@0[len(#0) // 2:]", "second_half"),
     },
     View {
         cost: 3,
@@ -260,7 +259,9 @@ const FOLDS: &[Fold] = &[
     Fold {
         cost: 2,
         apply: |list| Some(list.iter().fold(0, |all, item| all ^ item).into()),
-        spell: |list, _| list.within("xor(#0)", "nim_sum"),
+        spell: |list, _| {
+            if list.holds_truths() { list.sum().op(Op::Mod, 2) } else { list.within("xor(#0)", "nim_sum") }
+        },
     },
     Fold {
         cost: 2,
@@ -280,17 +281,21 @@ const FOLDS: &[Fold] = &[
     Fold {
         cost: 3,
         apply: |list| Some(list.first().map_or(0, |&first| first.into())),
-        spell: |list, may_be_empty| list.within(if may_be_empty { "sum(@0[:1])" } else { "@0[0]" }, "first"),
+        spell: |list, may_be_empty| {
+            if may_be_empty { list.sliced("@0[:1]", "first").sum() } else { list.picked("@0[0]", "first") }
+        },
     },
     Fold {
         cost: 3,
         apply: |list| Some(list.last().map_or(0, |&last| last.into())),
-        spell: |list, may_be_empty| list.within(if may_be_empty { "sum(@0[-1:])" } else { "@0[-1]" }, "last"),
+        spell: |list, may_be_empty| {
+            if may_be_empty { list.sliced("@0[-1:]", "last").sum() } else { list.picked("@0[-1]", "last") }
+        },
     },
     Fold {
         cost: 4,
         apply: |list| list.get(list.len() / 2).map(|&middle| middle.into()),
-        spell: |list, _| list.within("@0[len(#0) // 2]", "middle"),
+        spell: |list, _| list.picked("@0[len(#0) // 2]", "middle"),
     },
     Fold {
         cost: 3,

@@ -201,7 +201,7 @@ impl Unary {
 /// The steps for a lone number. `constants` are those of the rules.
 pub fn unary_steps(constants: &[i32], breadth: Breadth) -> Vec<(Unary, Cost)> {
     use Op::{Add, Div, Mod, Mul, Xor};
-    let mut steps = vec![(Unary::Abs, 2), (Unary::Square, 4)];
+    let mut steps = vec![(Unary::Abs, 2)];
     let usual = [(Mod, 2, 1), (Mod, 3, 3), (Mod, 4, 3), (Add, 1, 2), (Add, -1, 2), (Add, 2, 4), (Add, -2, 4)];
     let rarer = [(Div, 2, 3), (Div, 3, 5), (Div, 4, 5), (Mul, 2, 3), (Mul, 3, 5), (Xor, 1, 5)];
     steps.extend(usual.into_iter().chain(rarer).map(|(op, constant, cost)| (Unary::With(op, constant), cost)));
@@ -211,6 +211,7 @@ pub fn unary_steps(constants: &[i32], breadth: Breadth) -> Vec<(Unary, Cost)> {
     }
     steps.extend((5..=10).map(|modulus| (Unary::With(Mod, modulus), 5)));
     if breadth == Breadth::All {
+        steps.push((Unary::Square, 4));
         steps.extend(FUNCTIONS.iter().map(|function| (Unary::Function(function), function.cost)));
     }
     steps
@@ -235,7 +236,12 @@ pub enum Binary {
     Gcd,
 }
 
-pub const BINARY_STEPS: [(Binary, Cost); 12] = [
+/// The first four are linear.
+pub fn binary_steps(breadth: Breadth) -> &'static [(Binary, Cost)] {
+    if breadth == Breadth::Provable { &BINARY_STEPS[..4] } else { BINARY_STEPS }
+}
+
+const BINARY_STEPS: &[(Binary, Cost)] = &[
     (Binary::Op(Op::Sub), 2),
     (Binary::Op(Op::Add), 2),
     (Binary::Op(Op::Min), 3),

@@ -49,6 +49,17 @@ pub struct Root {
     /// The cost that decides how soon it is built on. It is less for what has proved to matter.
     pub level: Cost,
     pub column: Column,
+    pub is_from_rules: bool,
+}
+
+impl Root {
+    pub fn new(expr: Expr, cost: Cost, column: Column) -> Self {
+        Self { expr, cost, level: cost, column, is_from_rules: false }
+    }
+
+    pub fn at_level(self, level: Cost) -> Self {
+        Self { level, ..self }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -251,6 +262,7 @@ impl Wishes {
 struct Compiled {
     expr: Expr,
     cost: Cost,
+    origin: Origin,
     function: FunctionId,
 }
 
@@ -299,7 +311,7 @@ impl Roots {
             };
             let is_known = probed.params_behind(probed.globals_read_by([function])).iter().all(known);
             if is_numeric && is_known && (origin != Origin::Rules || seems_linear(&probed, function)) {
-                compiled.push(Compiled { expr, cost, function });
+                compiled.push(Compiled { expr, cost, origin, function });
             }
         }
         let functions = compiled.iter().map(|root| root.function).collect();
@@ -323,11 +335,11 @@ impl Roots {
             }
         }
         let mut roots = Vec::new();
-        for (Compiled { expr, cost, .. }, values) in self.compiled.iter().zip(columns) {
+        for (Compiled { expr, cost, origin, .. }, values) in self.compiled.iter().zip(columns) {
             if let Some(column) = values.as_deref().and_then(Column::of)
                 && !is_element_of_open_list(expr, &self.subject, cases)
             {
-                roots.push(Root { expr: expr.clone(), cost: *cost, level: *cost, column });
+                roots.push(Root { is_from_rules: *origin == Origin::Rules, ..Root::new(expr.clone(), *cost, column) });
             }
         }
         Ok(roots)
@@ -354,8 +366,8 @@ impl Column {
 
 /// The numbers above 1 among the terms of the rules that are the same at every example, in ascending order.
 pub fn constants(roots: &[Root]) -> Vec<i32> {
-    let constant = |root: &Root| match (&root.column, root.expr.node()) {
-        (Column::Numbers(values), Node::Written(..)) if values.iter().all(|&value| value == values[0]) => {
+    let constant = |root: &Root| match &root.column {
+        Column::Numbers(values) if root.is_from_rules && values.iter().all(|&value| value == values[0]) => {
             Some(values[0])
         }
         _ => None,

@@ -49,6 +49,18 @@ fn expressions(file: &[tree::Declaration]) -> Vec<&tree::Expr> {
     found
 }
 
+/// A term that is only names and arithmetic, in the form that learnt terms have, so that it is tidied with them.
+fn arithmetic(expr: &tree::Expr) -> Option<Expr> {
+    match &expr.kind {
+        ExprKind::Int(number) => Some((*number).into()),
+        ExprKind::Name(name) => Some(Expr::name(name)),
+        ExprKind::Binary(operator @ ("+" | "-" | "*" | "//" | "%"), a, b) => {
+            Some(arithmetic(a)?.op(ir::Op::from_symbol(operator)?, arithmetic(b)?))
+        }
+        _ => None,
+    }
+}
+
 impl Written {
     pub fn of(rules: &Rules) -> Self {
         let file = rules.tree();
@@ -76,10 +88,13 @@ impl Written {
                 }
                 ExprKind::Int(_) | ExprKind::Call(..) | ExprKind::Method(..) | ExprKind::Index(..) => Binding::Tight,
                 ExprKind::Binary("..", ..) => continue,
-                ExprKind::Binary(..) | ExprKind::Compare(..) => Binding::Loose,
+                ExprKind::Binary("*" | "//" | "%", ..) => Binding::Product,
+                ExprKind::Binary("+" | "-", ..) => Binding::Sum,
+                ExprKind::Compare(..) => Binding::Comparison,
+                ExprKind::Binary(..) => Binding::Loose,
                 _ => continue,
             };
-            let term = Node::Written(text.into(), binding).into();
+            let term = arithmetic(expr).unwrap_or_else(|| Node::Written(text.into(), binding).into());
             let is_short = text.len() <= LONGEST_TERM && !text.contains('\n');
             let is_new = is_short && !written.terms.contains(&term) && written.terms.len() < MOST_TERMS;
             if is_new && !expr.mentions(|name| name == "turn" || name == "stuck") && stands_alone(text) {
@@ -110,6 +125,8 @@ fn loop_depth(rules: &Rules, function: FunctionId, calls_left: usize) -> usize {
                 0 => 2,
                 _ => inside.max(loop_depth(rules, *callee, calls_left - 1)),
             },
+            // These are as long as some number is large.
+            Child::Expr(ir::Expr { node: ir::Node::Prim(Prim::Repeat | Prim::Progression, _), .. }) => 2,
             Child::Expr(ir::Expr { node: ir::Node::Prim(prim, _), .. }) => {
                 let walks = matches!(prim, Prim::Count | Prim::Find | Prim::Sorted | Prim::Concat | Prim::Divisors);
                 inside.max(walks.into())

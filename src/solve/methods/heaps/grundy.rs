@@ -71,7 +71,7 @@ impl Heaps {
     }
 
     /// Makes room for the heaps below `len`.
-    pub fn reserve(&mut self, len: usize) -> Attempt<()> {
+    pub fn reserve(&mut self, len: usize, budget: &Budget) -> Attempt<()> {
         if len <= self.room {
             return Ok(());
         } else if len > 1 << 31 {
@@ -81,7 +81,7 @@ impl Heaps {
         let guarded = self.takes.iter().map(Takes::bytes_per_heap).sum::<usize>();
         let per_heap = 10 + guarded + self.breaks.iter().map(Breaks::bytes_per_heap).sum::<usize>();
         self.claim.set(len.saturating_mul(per_heap))?;
-        self.takes.iter_mut().try_for_each(|takes| takes.reserve(self.form.low, len))?;
+        self.takes.iter_mut().try_for_each(|takes| takes.reserve(self.form.low, len, budget))?;
         self.table.values.reserve_exact(len - self.table.values.len());
         self.table.halves.reserve(len);
         self.breaks.iter_mut().for_each(|breaks| breaks.reserve(len));
@@ -106,8 +106,8 @@ impl Heaps {
     }
 
     /// Takes the values of the first heaps as given.
-    pub fn resume(&mut self, values: &[u32]) -> Attempt<()> {
-        self.reserve(values.len())?;
+    pub fn resume(&mut self, values: &[u32], budget: &Budget) -> Attempt<()> {
+        self.reserve(values.len(), budget)?;
         values.iter().for_each(|&value| self.push(value));
         Ok(())
     }
@@ -148,7 +148,7 @@ impl Heaps {
 
     /// Works out the heaps below `len`.
     pub fn extend(&mut self, len: usize, machine: &mut Machine, budget: &Budget) -> Attempt<()> {
-        self.reserve(len)?;
+        self.reserve(len, budget)?;
         while self.values().len() < len.min(self.form.from.to_index()) {
             // The heap may be one that play never reaches, so an error in it is not the user's to see.
             let value = match self.small_heap(machine) {

@@ -200,7 +200,7 @@ pub fn table(solver: &mut Solver, len: usize) -> Attempt<&[u32]> {
         empty => {
             let mut table = Heaps::new(form, &solver.budget)?;
             if let Some(keeper) = keeper {
-                table.resume(&keeper.load())?;
+                table.resume(&keeper.load(), &solver.budget)?;
             }
             solver.settings.trace.tell(&Event::ran("the sparse-space method, heap by heap", Goal::Grundy));
             empty.insert(table)

@@ -4,7 +4,8 @@ use super::form::{Form, Piece};
 use super::table::{Table, passes, sum_of};
 use crate::index::ToIndex;
 use crate::interval::Interval;
-use crate::symbolic::Declined;
+use crate::limits::Budget;
+use crate::solve::halt::{Attempt, Halt};
 
 pub struct Takes {
     piece: Piece,
@@ -27,20 +28,23 @@ impl Takes {
     }
 
     /// Gets ready for the heaps from `low` to below `len`.
-    pub fn reserve(&mut self, low: i64, len: usize) -> Result<(), Declined> {
+    pub fn reserve(&mut self, low: i64, len: usize, budget: &Budget) -> Attempt<()> {
         self.amounts = match &self.piece.form {
             Form::Take(amounts) => amounts.iter().map(|&amount| amount.to_index()).collect(),
             Form::TakeAny(amounts, bounds) => {
                 let bounds = bounds.over(&[Interval::new(low, len as i64)]);
                 let choices = bounds[0].join(bounds[1]);
                 if choices.len() > 64 * len as u128 + (1 << 22) || !amounts.fits(&[choices]) {
-                    return Err("a move has too many choices".into());
+                    return Err(Halt::declined("a move has too many choices"));
                 }
-                (bounds[0].low..=bounds[1].high)
-                    .map(|k| amounts.at(&[k as i64]))
-                    .filter(|at| at[1] == 1 && at[0] > 0)
-                    .map(|at| at[0].to_index())
-                    .collect()
+                let mut found = Vec::new();
+                for choice in bounds[0].low..=bounds[1].high {
+                    budget.spend(8)?;
+                    if let [amount @ 1.., 1] = amounts.at(&[choice as i64])[..] {
+                        found.push(amount.to_index());
+                    }
+                }
+                found
             }
             _ => Vec::new(),
         };
