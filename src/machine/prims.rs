@@ -10,6 +10,7 @@ use crate::rules::{Type, pool};
 use num_integer::Integer;
 use std::fmt::Write;
 use std::hash::BuildHasher;
+use std::num::IntErrorKind;
 
 fn natural(function: &str, n: i64) -> Result<i64> {
     if n >= 0 { Ok(n) } else { Err(Error::rules(format!("`{function}` is given the negative number {n}"))) }
@@ -261,10 +262,14 @@ impl Runtime {
             }
             Prim::CountText => return Ok(text(0).matches(&text(1)).count() as i64),
             Prim::ParseInt => {
-                let parsed =
-                    (2..=36).contains(&words[1]).then(|| i64::from_str_radix(text(0).trim(), words[1] as u32).ok());
-                return parsed.flatten().ok_or_else(|| {
-                    Error::rules(format!("{:?} is not a 64-bit number in base {}", brief(&text(0)), words[1]))
+                let wrong =
+                    || Error::rules(format!("{:?} is not a 64-bit number in base {}", brief(&text(0)), words[1]));
+                if !(2..=36).contains(&words[1]) {
+                    return Err(wrong());
+                }
+                return i64::from_str_radix(text(0).trim(), words[1] as u32).map_err(|why| match why.kind() {
+                    IntErrorKind::PosOverflow | IntErrorKind::NegOverflow => wrong().caused_by(Cause::Overflow),
+                    _ => wrong(),
                 });
             }
             Prim::Write => {

@@ -191,7 +191,28 @@ pub fn draw(sampler: &Sampler, is_length: &[bool], aspect: Aspect, reach: f64, r
         let power = if is_skewed && !is_length[variable] && rng.bool() { rng.f64() } else { 1.0 };
         (numbers.powf(power).round() as u64, lens.round() as u64)
     };
-    sampler.draw_shaped(rng, limits, restyle)
+    let mut case = sampler.draw_shaped(rng, limits, restyle)?;
+    if rng.u8(..4) == 0 {
+        echo(&mut case, sampler, rng);
+    }
+    Some(case)
+}
+
+/// Makes one variable a copy of another of its type: as it is, backwards or shuffled.
+fn echo(case: &mut Case, sampler: &Sampler, rng: &mut Rng) -> Option<()> {
+    let variables = &sampler.program.rules.variables;
+    let target = *rng.choice(&sampler.variables)?;
+    let is_alike = |other: &&usize| **other != target && variables[**other].ty == variables[target].ty;
+    let source = *rng.choice(Vec::from_iter(sampler.variables.iter().filter(is_alike)))?;
+    let mut copy = case[source].clone()?;
+    match (&mut copy, rng.u8(..3)) {
+        (Value::List(items), 0) => items.reverse(),
+        (Value::List(items), 1) => rng.shuffle(items),
+        (Value::Text(text), 0) => *text = text.chars().rev().collect(),
+        _ => {}
+    }
+    case[target] = Some(copy);
+    Some(())
 }
 
 /// Changes one number or letter a little, or swaps two items.

@@ -14,6 +14,9 @@ use crate::rules::ir::Op;
 /// A list that costs no more than this is not improved on.
 const PLAIN_COST: Cost = 18;
 const MOST_CONSTANTS: usize = 4;
+/// The enumerations from a few roots, and the bits that one must save for another to follow from it.
+const MOST_ROUNDS: usize = 4;
+const LEAST_PROGRESS: f32 = 10.0;
 
 pub struct Guess {
     pub rules: Vec<Rule>,
@@ -92,12 +95,18 @@ pub fn guess(roots: &[Root], goal: &Goal, reach: Reach, budget: &Budget) -> Resu
         return Ok(guesser.best);
     }
     let choices = [focus::terms_of(&nearest, &wide), focus::telling_terms(&wide.terms, goal.values, budget)?];
-    let choices = choices.map(|chosen| focus::roots_around(&chosen, &wide.terms, roots));
+    let mut todo: Vec<Vec<Root>> =
+        choices.iter().rev().map(|chosen| focus::roots_around(chosen, &wide.terms, roots)).collect();
     drop(wide);
-    for roots in choices {
-        if !guesser.is_content() {
-            let narrow = guesser.gather(&roots, Reach { terms: reach.terms / 2, ..reach })?;
-            guesser.search(&narrow)?;
+    let mut bits = nearest.bits;
+    for _ in 0..MOST_ROUNDS {
+        let Some(chosen) = todo.pop().filter(|_| !guesser.is_content()) else { break };
+        let narrow = guesser.gather(&chosen, Reach { terms: reach.terms / 2, ..reach })?;
+        let nearer = guesser.search(&narrow)?;
+        // What has helped is built on in turn.
+        if nearer.bits + LEAST_PROGRESS < bits && guesser.best.is_none() {
+            bits = nearer.bits;
+            todo.insert(0, focus::roots_around(&focus::terms_of(&nearer, &narrow), &narrow.terms, roots));
         }
     }
     Ok(guesser.best)

@@ -9,6 +9,7 @@ use crate::laws::discover::vocabulary::numbers::{self, Binary, ELEMENT_STEPS, LA
 use crate::laws::discover::vocabulary::roots::{Column, Lists, Root};
 use crate::laws::discover::vocabulary::{Breadth, Cost};
 use crate::limits::{Budget, Claim};
+use crate::rules::ir::Op;
 use hashbrown::{HashMap, HashSet};
 use std::borrow::Cow;
 
@@ -183,7 +184,7 @@ impl Terms {
         let is_partner = |part: &TermId| self.partners.iter().any(|partner| partner.0 == *part);
         let needs_no_list = match &recipe {
             Recipe::Root(_) => cost <= 2,
-            Recipe::Unary(Unary::With(crate::rules::ir::Op::Add, _), of) => is_partner(of),
+            Recipe::Unary(Unary::With(Op::Add, _), of) => is_partner(of),
             Recipe::Binary(_, a, b) => is_partner(a) && is_partner(b),
             _ => false,
         };
@@ -384,7 +385,7 @@ impl Terms {
         for &(step, cost) in steps {
             for id in level(&self.sequence_levels, whole, cost) {
                 let of = &self.sequences[id];
-                let is_denial = matches!(step, Unary::With(crate::rules::ir::Op::Eq, 0)) && of.range == (0, 1);
+                let is_denial = matches!(step, Unary::With(Op::Eq, 0)) && of.range == (0, 1);
                 let mut items = Vec::new();
                 if !(is_denial || step.is_worth_trying(of.range))
                     || !step.apply_all(&of.lists.items, of.range, &mut items)
@@ -424,7 +425,11 @@ impl Terms {
             for other in (0..self.sequences.len()).filter(|&other| self.sequences[other].is_root).collect::<Vec<_>>() {
                 for id in level(&self.sequence_levels, whole, cost + self.sequences[other].cost) {
                     let (a, b) = (&self.sequences[id], &self.sequences[other]);
-                    if id == other || !a.is_root || a.lists.ends != b.lists.ends || !step.is_defined(a.range, b.range) {
+                    if id == other
+                        || !a.is_root && step != Binary::Op(Op::Eq)
+                        || a.lists.ends != b.lists.ends
+                        || !step.is_defined(a.range, b.range)
+                    {
                         continue;
                     }
                     let walk = Walk::Two(a.expr.clone(), b.expr.clone());

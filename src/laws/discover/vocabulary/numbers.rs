@@ -112,6 +112,11 @@ const FUNCTIONS: &[Function] = &[
         apply: |n| Some(std::iter::successors(Some(n), |n| (*n > 9).then_some(n / 10)).map(|n| n % 10).sum()),
         spell: |n| n.within("sum(digits(#0))", "digit_sum"),
     },
+    Function {
+        cost: 6,
+        apply: |n| Some(i64::from(n.max(1).ilog10()) + 1),
+        spell: |n| n.within("len(digits(#0))", "digit_count"),
+    },
     // A number times the golden ratio, rounded down.
     Function {
         cost: 4,

@@ -206,7 +206,7 @@ pub fn table(solver: &mut Solver, len: usize) -> Attempt<&[u32]> {
             empty.insert(table)
         }
     };
-    table.reserve(len)?;
+    table.reserve(len, &solver.budget)?;
     while table.values().len() < len {
         table.extend(len.min(table.values().len() + STRETCH), &mut solver.machine, &solver.budget)?;
         if let Some(keeper) = keeper {

@@ -40,7 +40,7 @@ impl Takes {
                 let mut found = Vec::new();
                 for choice in bounds[0].low..=bounds[1].high {
                     budget.spend(8)?;
-                    if let [amount @ 1.., 1] = amounts.at(&[choice as i64])[..] {
+                    if let [amount @ (1..), 1] = amounts.at(&[choice as i64])[..] {
                         found.push(amount.to_index());
                     }
                 }
