@@ -1,6 +1,6 @@
 //! Laws: testing them against search, proving them, finding them, and writing them out as programs.
 
-mod automata;
+pub mod automata;
 pub mod discover;
 mod edges;
 pub mod emit;

@@ -1,10 +1,16 @@
 //! Tests that need the engine's insides: each fast path against the reference, on seeded random games.
 
 mod arrays;
+#[cfg(not(target_family = "wasm"))]
+mod automata;
 #[cfg(feature = "system")]
 mod emitted;
 mod language;
 mod layouts;
+#[cfg(not(target_family = "wasm"))]
+mod learning;
+#[cfg(feature = "system")]
+mod lists;
 #[cfg(not(target_family = "wasm"))]
 mod machines;
 mod methods;

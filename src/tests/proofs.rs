@@ -1,5 +1,5 @@
 use super::{deep, instances, random, rules, z3};
-use crate::laws::prove::{Answer, Remainders, Verdict, Z3, prove};
+use crate::laws::prove::{Answer, Options, Remainders, Verdict, Z3, prove};
 use crate::laws::test::Tester;
 use crate::limits::Budget;
 use crate::machine::{Machine, Part, Program};
@@ -9,9 +9,10 @@ use crate::symbolic::{Model, Point, Term};
 use fastrand::Rng;
 use std::time::Duration;
 
-/// By Z3 alone, without the search that would catch most false laws first.
-fn verdict(program: &std::sync::Arc<Program>, z3: &mut Z3) -> Verdict {
-    prove(program, &[0], &vec![None; program.rules.variables.len()], false, z3, &Budget::default()).unwrap().remove(0)
+/// By the provers alone, without the search that would catch most false laws first.
+pub fn verdict(program: &std::sync::Arc<Program>, z3: &mut Z3) -> Verdict {
+    let free = vec![None; program.rules.variables.len()];
+    prove(program, &[0], &free, Options::default(), z3, &Budget::default()).unwrap().remove(0)
 }
 
 #[test]
@@ -19,7 +20,7 @@ fn the_shipped_proofs_are_proved_again() {
     deep(|| {
         let mut z3 = z3();
         let mut lines = String::new();
-        for (_, text) in crate::games::GAMES.iter().filter(|game| ["ball", "eat-the-chip", "nim"].contains(&game.0)) {
+        for (_, text) in crate::games::GAMES.iter().filter(|game| game.1.contains("\nlaw ")) {
             let program = Program::new(rules(text));
             let Verdict::Proved(proof, _) = verdict(&program, &mut z3) else { panic!("not proved:\n{text}") };
             lines += &proof.line(&program.rules);
@@ -48,6 +49,9 @@ fn no_mutant_that_search_refutes_is_proved() {
             (" or ", " and "),
             ("^", "|"),
             ("return n", "return 2 * n"),
+            ("xor(", "sum("),
+            ("max(", "min("),
+            ("any(", "all("),
         ];
         for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/laws"))
             .unwrap()
@@ -72,7 +76,7 @@ fn no_mutant_that_search_refutes_is_proved() {
                 }
             }
         }
-        assert!(refuted > 50, "{refuted}");
+        assert!(refuted > 80, "{refuted}");
     });
 }
 

@@ -1,9 +1,5 @@
 use crate::{Desk, ROOT, read};
 
-fn without_law(path: &str) -> String {
-    read(path).split("\n\n").filter(|block| !block.starts_with("law ")).collect::<Vec<_>>().join("\n\n")
-}
-
 #[test]
 fn true_laws_are_proved_and_false_ones_never() {
     for entry in std::fs::read_dir(format!("{ROOT}/tests/data/laws")).unwrap().flatten() {
@@ -29,30 +25,6 @@ fn a_proof_is_remembered_until_anything_changes() {
     assert_eq!([certainty("3"), certainty("4")], ["tested", "tested"]);
     desk.file("g.zug", rules.replace("m + 1", "m + 2")).zug("solve g.zug 3 1e15").expect(1, "this law is false");
     Desk::new().zug("prove ball").expect(2, "pip install z3-solver");
-}
-
-#[test]
-fn laws_are_discovered_from_bare_rules() {
-    let desk = Desk::with_z3();
-    for (game, flag) in [
-        ("eat-the-chip", ""),
-        ("ball", ""),
-        ("take-up-to-m", ""),
-        ("cf-1194d", ""),
-        ("arc-072b", ""),
-        ("nim", "--value grundy"),
-    ] {
-        let answer = desk
-            .file("g.zug", without_law(&format!("tests/data/laws/true-{game}.zug")))
-            .zug(&format!("discover g.zug --json --time 900 {flag}"))
-            .json();
-        assert_eq!(answer["certainty"], "proved", "{game}: {answer}");
-    }
-    Desk::new()
-        .file("g.zug", without_law("games/misere-nim.zug").replace("win if stuck", ""))
-        .zug("discover g.zug")
-        .expect(0, "xor(heaps) == 0");
-    Desk::new().zug("discover wythoff").expect(0, "isqrt(5 * gap * gap)");
 }
 
 #[test]
@@ -98,8 +70,49 @@ fn a_proof_over_bit_vectors_says_so_in_json() {
     assert_eq!([scope("true-nim-3.zug"), scope("true-ball.zug")], ["all 64-bit values", "all sizes"]);
 }
 
+const PASSING: &str = "state n: 0..\nstate used: bool = False\nmove take(k in 1..2):\n    n -= k\n\
+                       move wait if not used:\n    used = True\ninput:\n    n\n    require n % 2 == 0\n";
+
 #[test]
-fn running_out_of_time_is_not_called_finding_nothing() {
-    let run = Desk::new().zug("discover grundys-game --time 0.001");
-    assert!(run.err.contains("time") && !run.err.contains("no law was found"), "{}", run.err);
+fn a_law_at_the_start_speaks_only_of_what_an_input_can_give() {
+    let desk = Desk::new();
+    // It is false of odd numbers, and once the pass is used.
+    desk.file("g.zug", format!("{PASSING}law outcome at start:\n    return LOSE if n % 6 == 4 else WIN\n"));
+    desk.feed("run g.zug", "1000000000000").expect(0, "Second");
+    desk.feed("run g.zug", "1000000000000").expect(0, "tested, not proved");
+    let table = |flags: &str| desk.zug(&format!("table g.zug n=0..50 used=0..1 --format csv {flags}")).out;
+    assert_eq!(table(""), table("--no-laws"));
+    assert_eq!(table("").lines().count(), 103);
+    desk.file("g.zug", format!("{PASSING}law outcome at start:\n    return LOSE if n % 6 == 2 else WIN\n"));
+    desk.feed("run g.zug", "1000000000000").expect(1, "this law is false at n=2");
+    desk.file("g.zug", format!("{PASSING}law outcome at start by Second:\n    return WIN\n"));
+    desk.zug("solve g.zug 4").expect(2, "never moves at the start");
+}
+
+#[test]
+fn a_proof_at_the_start_is_forgotten_when_the_guarantees_change() {
+    let desk = Desk::with_z3();
+    let rules = format!("{PASSING}law outcome at start:\n    return LOSE if n % 6 == 4 else WIN\n");
+    desk.file("g.zug", &rules).zug("prove g.zug --time 900").expect(0, "proved");
+    assert_eq!(desk.feed("run g.zug", "1000000000000").err, "");
+    desk.file("g.zug", rules.replace("n % 2 == 0", "n >= 0")).feed("run g.zug", "1000000000000").expect(1, "false");
+}
+
+#[test]
+fn a_law_at_the_start_sees_a_sum_as_a_list() {
+    let desk = Desk::new();
+    let rules = "state a: 0..\nmove take(k in 1..a):\n    a -= k\nwin if stuck\ninput:\n    len(a)\n    a\n\
+                 law outcome at start:\n    return WIN if (xor(a) != 0) != (max(a, default=0) <= 1) else LOSE\n";
+    desk.file("g.zug", rules).feed("run g.zug", "3 1000000000 999999999 1023").expect(0, "Second");
+    let emitted = desk.zug("discover g.zug --emit python");
+    desk.file("s.py", emitted.out)
+        .zug("check g.zug a=0..2 a.len=0..3 --time 900 -- s.py")
+        .expect(0, "every valid input");
+}
+
+#[test]
+fn a_law_may_pass_through_numbers_beyond_64_bits() {
+    let solve = |values: &str| Desk::new().feed("run wythoff", values).out;
+    assert_eq!(solve("1618033988749894848 2618033988749894848"), "Second\n");
+    assert_eq!(solve("1618033988749894849 2618033988749894849"), "First\n");
 }

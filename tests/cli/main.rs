@@ -1,5 +1,6 @@
 //! The program, as its users run it.
 
+mod discovering;
 mod docs;
 mod judging;
 mod laws;

@@ -454,3 +454,49 @@ fn paired(step: Binary, lists: &Lists, others: &[i32]) -> Lists {
     step.apply_all(&lists.items, others, &mut items);
     Lists { items, ends: lists.ends.clone() }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::laws::discover::text::Speller;
+    use crate::laws::discover::vocabulary::roots::Roots;
+    use crate::laws::examples::{Examples, Positions, Stage, Subject};
+    use crate::machine::{Player, Program};
+    use crate::rules::{LawKind, Rules};
+    use crate::tests::{deep, rules};
+
+    /// The learner works out its terms by itself, and only their text reaches the user.
+    #[test]
+    fn the_text_of_a_term_has_the_values_that_it_was_learnt_with() {
+        deep(|| {
+            for state in ["a: list[0..]", "a: list[int]\nstate y: 1..", "a: str[\"abc\"]", "a: 0..\nstate x: 1.."] {
+                let text = format!("state {state}\nstate over: 0..0\nmove m:\n    over -= 3\n");
+                let program = Program::new(rules(&text));
+                let narrowings = vec![Default::default(); program.rules.variables.len()];
+                let positions = Positions::All(Player::First);
+                let subject = Subject { program, positions, kind: LawKind::Outcome, narrowings };
+                let budget = Budget::default();
+                let mut examples = Examples::new(&subject, &budget);
+                examples.grow(40, 1_000_000).unwrap();
+                let cases = Vec::from_iter(examples.all.iter().map(|example| &example.case));
+                let roots = Roots::new(&subject, &examples.all, &[], &budget).unwrap().at(&cases).unwrap();
+                let reach = Reach { terms: 12_000, breadth: Breadth::All, cost: 0 };
+                let terms = Terms::enumerate(&roots, &[3], reach, &budget, &mut |_, _, _| {}).unwrap();
+                let ids = Vec::from_iter((0..200).chain((200..terms.all.len()).step_by(terms.all.len() / 300)));
+
+                let mut speller = Speller::new(subject.rules());
+                let texts: Vec<String> = ids.iter().map(|&id| speller.spell(&terms.expr(id))).collect();
+                let probed = Rules::parse_with_probes("", &(text + &speller.helpers.concat()), &texts, false).unwrap();
+                let mut stage = Stage::new(&Program::interpreted(probed.clone()), positions, Vec::new(), &budget);
+                for ((&id, text), probe) in ids.iter().zip(&texts).zip(&probed.probes) {
+                    let function = *probe.as_ref().unwrap_or_else(|errors| panic!("{text}: {errors:?}"));
+                    for (case, &learnt) in cases.iter().zip(&*terms.values(id)) {
+                        let (machine, state) = stage.enter(case).unwrap().unwrap();
+                        let value = machine.evaluate(function, &state, Player::First);
+                        assert_eq!(value.ok().and_then(|own| own.number()), Some(learnt.into()), "{text} at {case:?}");
+                    }
+                }
+            }
+        });
+    }
+}

@@ -299,3 +299,45 @@ pub fn audit(prover: &mut Prover, program: &Arc<Program>, laws: &[usize], fixed:
     }
     Ok(())
 }
+
+#[cfg(all(test, feature = "system"))]
+mod tests {
+    use super::*;
+    use crate::rules::LawKind;
+    use crate::tests::{deep, rules, z3};
+
+    const RULES: &str = "state a: list[0..]\nmove take(i in range(len(a)), k in 1..a[i]):\n    a[i] -= k\n\
+                         lose if len(a) == 777\nlaw grundy:\n    return xor(a)\n";
+
+    /// Audits the model of one text as if it were that of [`RULES`].
+    fn audit_as(encoded: &str) -> Option<String> {
+        let encoded = rules(encoded);
+        let file = encoded.tree();
+        let mut z3 = z3();
+        let model = Model::new(&encoded, &file, 0, &[0], &vec![None]).unwrap();
+        let Ok(mut prover) = Prover::new(model, LawKind::Grundy, &mut z3) else { panic!("no invariant") };
+        match audit(&mut prover, &Program::new(rules(RULES)), &[0], &vec![None], &Budget::default()) {
+            Ok(()) => None,
+            Err(Obstacle::Unknown(why)) => Some(why),
+            Err(_) => panic!("no verdict"),
+        }
+    }
+
+    #[test]
+    fn a_model_that_differs_from_the_rules_fails() {
+        deep(|| {
+            assert_eq!(audit_as(RULES), None);
+            for (old, new, what) in [
+                ("list[0..]", "list[0..]\nrequire len(a) != 4", "left out"),
+                ("777", "3", "the value of an ending"),
+                ("xor(a)", "xor(x % 2**20 for x in a)", "the value of an ending or a law"),
+                ("1..a[i]", "2..a[i]", "where the moves lead"),
+                ("1..a[i]", "0..a[i]", "where the moves lead"),
+                ("range(len(a))", "1..len(a) - 1", "where the moves lead"),
+            ] {
+                let why = audit_as(&RULES.replace(old, new)).unwrap_or_default();
+                assert!(why.contains(what), "{new}: {why}");
+            }
+        });
+    }
+}

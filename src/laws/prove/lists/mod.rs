@@ -54,7 +54,20 @@ struct Prover<'p> {
     z3: &'p mut Z3,
 }
 
-impl Prover<'_> {
+impl<'p> Prover<'p> {
+    fn new(mut model: Model<'p>, kind: LawKind, z3: &'p mut Z3) -> Shown<Self> {
+        let peel = model.peel();
+        let folds = model.reader.aggregates.clone();
+        let of_rests: Vec<(Term, Term)> = folds.iter().map(|fold| fold.total).zip(peel.rests.clone()).collect();
+        let mut prover = Self { general: model.typed, peeled: peel.fits, model, kind, peel, z3 };
+        let invariant = prover.invariant(&folds)?;
+        let terms = &mut prover.model.reader.terms;
+        let of_rest = terms.substitute(invariant, &of_rests);
+        prover.general = terms.and(prover.general, invariant);
+        prover.peeled = terms.and(prover.peeled, of_rest);
+        Ok(prover)
+    }
+
     fn terms(&mut self) -> &mut Terms {
         &mut self.model.reader.terms
     }
@@ -330,15 +343,8 @@ pub fn prove(program: &Arc<Program>, list: usize, laws: &[usize], fixed: &Case, 
         ));
     }
     let file = rules.tree();
-    let mut model = Model::new(rules, &file, list, laws, fixed).map_err(|why| unsupported(rules, &why))?;
-    let peel = model.peel();
-    let folds = model.reader.aggregates.clone();
-    let mut prover = Prover { general: model.typed, peeled: peel.fits, model, kind, peel, z3 };
-    let invariant = prover.invariant(&folds)?;
-    let of_rests: Vec<(Term, Term)> = folds.iter().map(|fold| fold.total).zip(prover.peel.rests.clone()).collect();
-    let of_rest = prover.terms().substitute(invariant, &of_rests);
-    prover.general = prover.model.reader.terms.and(prover.general, invariant);
-    prover.peeled = prover.model.reader.terms.and(prover.peeled, of_rest);
+    let model = Model::new(rules, &file, list, laws, fixed).map_err(|why| unsupported(rules, &why))?;
+    let mut prover = Prover::new(model, kind, z3)?;
     for turn in 0..prover.model.sides.len() {
         prover.is_defined(turn)?;
         let steps = prover.all_steps(turn)?;

@@ -1,0 +1,91 @@
+use crate::{Desk, read};
+
+fn without_law(path: &str) -> String {
+    read(path).split("\n\n").filter(|block| !block.contains("law ")).collect::<Vec<_>>().join("\n\n")
+}
+
+#[test]
+fn laws_are_discovered_from_bare_rules_and_proved() {
+    let desk = Desk::with_z3();
+    for (game, flag) in [
+        ("eat-the-chip", ""),
+        ("ball", ""),
+        ("take-up-to-m", ""),
+        ("cf-1194d", ""),
+        ("arc-072b", ""),
+        ("nim", "--value grundy"),
+        ("misere-nim", ""),
+        ("wythoff", ""),
+        ("thirds", ""),
+        ("start", "--start"),
+    ] {
+        let rules = without_law(&format!("tests/data/laws/true-{game}.zug"));
+        let answer = desk.file("g.zug", rules).zug(&format!("discover g.zug --json --time 900 {flag}")).json();
+        assert_eq!(answer["certainty"], "proved", "{game}: {answer}");
+    }
+}
+
+#[test]
+fn programs_from_bare_rules_give_the_answers_of_independent_solutions() {
+    let desk = Desk::new();
+    for problem in ["cf-914b", "cf-1363c", "cf-2042b", "agc-017d", "lc-2029", "cf-603c"] {
+        let rules = without_law(&format!("tests/data/problems/{problem}.zug"));
+        let emitted = desk.file("g.zug", rules).zug("discover g.zug --emit python --time 900");
+        emitted.expect(0, "tested, not proved");
+        for (input, output) in crate::judging::cases(problem) {
+            let stdin =
+                std::fs::File::open(desk.file("s.py", &emitted.out).file("input", input).path("input")).unwrap();
+            let run = std::process::Command::new("python3").arg(desk.path("s.py")).stdin(stdin).output().unwrap();
+            assert!(String::from_utf8_lossy(&run.stdout).split_whitespace().eq(output.split_whitespace()), "{problem}");
+        }
+    }
+}
+
+/// A law learnt from a few short lists misses that heaps of one are special.
+#[test]
+fn a_law_is_not_shown_before_it_has_met_other_shapes() {
+    let desk = Desk::new();
+    let rules = without_law("tests/data/problems/hr-misere-nim.zug");
+    for time in ["0.05", "0.3", "900"] {
+        let run = desk.file("g.zug", &rules).zug(&format!("discover g.zug --time {time}"));
+        assert!(run.code == Some(0) || run.out.is_empty() && time != "900" && !run.err.contains("no law was found"));
+        if run.code == Some(0) {
+            desk.file("g.zug", rules.clone() + &run.out).feed("run g.zug", "1 6 1 1 1 1 1 1").expect(0, "First");
+        }
+    }
+}
+
+const POWERS: &str = "state n: 1..\nmove take(k in 1..n // 2):\n    n -= k\n";
+
+#[test]
+fn a_command_finds_a_law_where_search_cannot_reach() {
+    let desk = Desk::new();
+    desk.file("g.zug", POWERS);
+    let huge = (1i64 << 59) - 1;
+    desk.zug(&format!("solve g.zug {huge} --memory 100M")).expect(3, "--discover");
+    let solved = desk.zug(&format!("solve g.zug {huge} --discover --json"));
+    assert_eq!([&solved.json()["outcome"], &solved.json()["certainty"]], ["lose", "tested"]);
+    assert!(solved.err.contains("law outcome") && solved.err.contains("tested, not proved"), "{}", solved.err);
+    desk.zug(&format!("table g.zug n={}..{} --discover --count", huge - 5, huge + 5)).expect(0, "win=10 lose=1");
+    assert_eq!(desk.feed("run g.zug --discover", format!("{huge} 6")).out, "Second\nFirst\n");
+    assert_eq!(desk.feed("run g.zug --discover", "7").err, "");
+}
+
+#[test]
+fn ranges_and_hints_guide_the_learner() {
+    let desk = Desk::new();
+    let rules = "state n: 0..\nmove take:\n    n -= 1\nwin if n in [3, 9, 10, 14, 21, 22, 27]\n";
+    desk.file("g.zug", rules).zug("discover g.zug n=30..500").expect(0, "law outcome if n >= 30:");
+    let rules = "state a: list[0..]\nmove take(i in range(len(a))) if i % 5 == 3 or i == 1:\n    a[i] -= 1\n";
+    desk.file("g.zug", rules).zug("discover g.zug --hint 'a[1:2] + a[3::5]'").expect(0, "a[1:2] + a[3::5]");
+    desk.zug("discover g.zug --hint b").expect(2, "unknown name `b`");
+    desk.zug("discover g.zug --hint 'len(a'").expect(2, "is not an expression");
+}
+
+/// No step of the rules can test a law at the start, and search sees nothing of the far move.
+#[test]
+fn no_law_is_guessed_from_positions_that_never_meet_a_constant_of_the_rules() {
+    let rules = "state a: bag[1..]\nstate taken: 0.. = 0\nmove take(x in a):\n    a.remove(x)\n    taken += 1\n\
+                 win if taken == 5000\ninput:\n    a\n";
+    Desk::new().file("g.zug", rules).zug("discover g.zug --start").expect(1, "no law was found");
+}
