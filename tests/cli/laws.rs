@@ -67,7 +67,7 @@ fn a_proof_over_bit_vectors_says_so_in_json() {
     let scope = |law: &str| {
         Desk::with_z3().zug(&format!("prove DATA/laws/{law} --json --time 900")).json()["laws"][0]["scope"].clone()
     };
-    assert_eq!([scope("true-nim-3.zug"), scope("true-ball.zug")], ["all 64-bit values", "all sizes"]);
+    assert_eq!([scope("true-nim-bag.zug"), scope("true-ball.zug")], ["all 64-bit values", "all sizes"]);
 }
 
 const PASSING: &str = "state n: 0..\nstate used: bool = False\nmove take(k in 1..2):\n    n -= k\n\

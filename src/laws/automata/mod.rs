@@ -80,11 +80,12 @@ impl Automaton {
     }
 
     /// Moore's algorithm.
-    fn minimised(self) -> Self {
+    fn minimised(self, budget: &Budget) -> Built {
         let letters = self.letters();
         let mut classes: Vec<State> = self.accepts.iter().map(|&accepts| (accepts != self.accepts[0]).into()).collect();
         let mut count = 0;
         loop {
+            budget.spend((self.next.len() + 16 * classes.len()) as u64)?;
             let mut numbers = HashMap::<Vec<State>, State>::new();
             let mut refined = Vec::with_capacity(classes.len());
             for (row, &class) in self.next.chunks(letters).zip(&classes) {
@@ -104,7 +105,7 @@ impl Automaton {
                 minimal.next.extend(row.iter().map(|&target| classes[target as usize]));
             }
         }
-        minimal
+        Ok(minimal)
     }
 }
 
@@ -149,7 +150,7 @@ impl Automata {
         let mut todo = VecDeque::from([start]);
         let mut claim = self.budget.claim();
         while let Some(state) = todo.pop_front() {
-            self.budget.spend(20 * letters as u64)?;
+            self.budget.spend(6 * letters as u64)?;
             claim.set(numbers.len() * (16 * letters + 200))?;
             if numbers.len() * letters.max(32) > MOST_CELLS {
                 return beyond("so many states");
@@ -164,7 +165,7 @@ impl Automata {
                 automaton.next.push(*number);
             }
         }
-        Ok(automaton.minimised())
+        automaton.minimised(&self.budget)
     }
 
     /// The automaton that `step` describes, which gets the digits in the order of `tracks`. A track may come twice.
@@ -243,6 +244,8 @@ impl Automata {
                     extensions[letter].iter().map(|&full| a.step(state, full)).filter(|&own| Some(own) != dead),
                 );
             }
+            // Where the work runs out, the next state that is explored says so.
+            _ = self.budget.spend(8 + 4 * targets.len() as u64);
             targets.sort_unstable();
             targets.dedup();
             targets

@@ -23,8 +23,10 @@ use inquiry::Inquiry;
 use std::time::Duration;
 use vocabulary::{Breadth, Cost};
 
-/// The time for a first try at a proof, which spares a law that it proves the longer tests.
-const QUICK_PROOF: Duration = Duration::from_millis(2500);
+/// The time for a proof where an answer is waiting. One that comes spares the law its longer tests.
+const QUICK_PROOF: Duration = Duration::from_millis(1500);
+/// Otherwise the first try gets this share of Z3's time, so that there is some left for those tests.
+const SHARE_FOR_FIRST_PROOF: f64 = 0.7;
 
 /// How hard the learners try. Every subject gets a little before any gets more.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -55,7 +57,7 @@ impl Effort {
     /// How many, and the steps for solving and covering them.
     fn tables(self) -> (usize, u64) {
         match self {
-            Effort::Little => (4, 300_000_000),
+            Effort::Little => (5, 400_000_000),
             Effort::Some => (5, 1_500_000_000),
             Effort::Much => (usize::MAX, u64::MAX),
         }
@@ -103,11 +105,21 @@ pub struct Discoverer<'d> {
     pub found: Option<Found>,
 }
 
-fn prove(z3: &mut Option<&mut Z3>, candidate: &Candidate, is_quick: bool, budget: &Budget) -> Result<Verdict> {
+fn prove(
+    z3: &mut Option<&mut Z3>,
+    candidate: &Candidate,
+    purpose: Purpose,
+    is_last: bool,
+    budget: &Budget,
+) -> Result<Verdict> {
     let Some(z3) = z3 else { return Ok(Verdict::Unknown("Z3 is not installed".into())) };
     let Candidate { program, subject, automaton, .. } = candidate;
-    let options = Options { by_search: false, with_lemmas: !is_quick, written: automaton.as_ref() };
-    let time = if is_quick { QUICK_PROOF } else { Duration::MAX };
+    let options = Options { by_search: false, with_lemmas: is_last, written: automaton.as_ref() };
+    let time = match purpose {
+        Purpose::Answer => QUICK_PROOF,
+        _ if is_last => z3.time_left(),
+        _ => z3.time_left().mul_f64(SHARE_FOR_FIRST_PROOF),
+    };
     let prove = |z3: &mut Z3| prove::prove(program, &[candidate.law()], &subject.fixed(), options, z3, budget);
     Ok(z3.within(time, prove)?.remove(0))
 }
@@ -140,7 +152,7 @@ impl<'d> Discoverer<'d> {
         let seeks_proof = can_prove && quest.purpose == Purpose::Law;
         let is_open = |found: &Option<Found>| found.as_ref().is_none_or(|found| seeks_proof && !found.is_proved());
         let has_open_list = prove::open_list(subject.rules(), &subject.fixed()).is_some();
-        let mut prove = |candidate: &Candidate| prove(&mut self.z3, candidate, true, &self.budget);
+        let mut prove = |candidate: &Candidate| prove(&mut self.z3, candidate, quest.purpose, false, &self.budget);
         let found = &mut self.found;
         // Tables give the plainest laws for the outcomes of a few numbers, but are slow to fail.
         let is_hurried = quest.purpose == Purpose::Answer && effort == Effort::Little;
@@ -170,7 +182,7 @@ impl<'d> Discoverer<'d> {
             found.verdict = Verdict::Unknown("`zug discover` tries harder for a proof".into());
             return Ok(());
         }
-        found.verdict = prove(&mut self.z3, &found.candidate, false, &self.budget)?;
+        found.verdict = prove(&mut self.z3, &found.candidate, self.quest.purpose, true, &self.budget)?;
         self.found.take_if(|found| matches!(found.verdict, Verdict::Refuted(_)));
         Ok(())
     }

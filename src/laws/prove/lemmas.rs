@@ -41,7 +41,7 @@ pub fn add(
         };
         let quest = Quest::for_lemma(subject);
         let mut discoverer = Discoverer::new(&quest, None, budget);
-        if z3.has_time() {
+        if !z3.time_left().is_zero() {
             discoverer.discover()?;
         }
         let Some(found) = discoverer.found else { return Ok(None) };

@@ -80,7 +80,7 @@ fn check_exactly(z3: &mut Z3, terms: &Terms, condition: Term, shown: &[Term]) ->
 }
 
 /// Laws whose proofs may use one another but no other. None of them is at the start.
-struct Task<'t> {
+pub struct Task<'t> {
     program: &'t Arc<Program>,
     laws: &'t [usize],
     fixed: &'t Case,
@@ -140,10 +140,13 @@ impl Task<'_> {
             });
         }
         let mut verdicts = Vec::new();
+        let mut is_after_long_shot = false;
         for means in numbers::means_for(self) {
             if verdicts.is_empty() || verdicts.iter().any(Verdict::is_unknown) {
                 let found = self.attempt(z3, |task, failed, z3| numbers::prove(task, means, failed, z3))?;
-                improve(&mut verdicts, found);
+                // Where automata were only a long shot, what stopped Z3 says more.
+                improve(&mut verdicts, found, is_after_long_shot);
+                is_after_long_shot = means == numbers::QUICK_AUTOMATA;
             }
         }
         Ok(verdicts)
@@ -156,13 +159,13 @@ impl Verdict {
     }
 }
 
-/// Takes from `found` what settles a law that `verdicts` leaves open. The first reason for leaving it open is kept.
-fn improve(verdicts: &mut Vec<Verdict>, found: Vec<Verdict>) {
+/// Takes from `found` what settles a law that `verdicts` leaves open, or else, if asked to, its reason.
+fn improve(verdicts: &mut Vec<Verdict>, found: Vec<Verdict>, takes_reasons: bool) {
     if verdicts.is_empty() {
         return *verdicts = found;
     }
     for (verdict, found) in verdicts.iter_mut().zip(found) {
-        if verdict.is_unknown() && !found.is_unknown() {
+        if verdict.is_unknown() && (!found.is_unknown() || takes_reasons) {
             *verdict = found;
         }
     }

@@ -1,6 +1,6 @@
 //! Proves laws about numbers and lists of fixed length: the step of the rules by Z3 or by automata, and the rest by Z3.
 
-use super::digits::{self, Agreement};
+use super::digits::{self, Agreement, Fit};
 use super::obligations::{Assumptions, Encoding, Obstacle, Shown};
 use super::{Task, Verdict, Z3, audit};
 use crate::laws::step::solver_at;
@@ -19,8 +19,12 @@ const MAX_FACTS: usize = 200;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Means {
     Smt,
-    Automata,
+    /// With the steps that they may take.
+    Automata(u64),
 }
+
+const AUTOMATA: Means = Means::Automata(1_500_000_000);
+pub const QUICK_AUTOMATA: Means = Means::Automata(150_000_000);
 
 struct Prover<'p> {
     program: &'p Arc<Program>,
@@ -104,10 +108,11 @@ fn encode(task: &Task) -> Shown<Encoding> {
 
 /// Both, with the likelier first.
 pub fn means_for(task: &Task) -> Vec<Means> {
-    match encode(task).map(|mut encoding| digits::is_called_for(&mut encoding, task.laws)) {
-        _ if task.written.is_some() => vec![Means::Automata],
-        Ok(true) => vec![Means::Automata, Means::Smt],
-        Ok(false) => vec![Means::Smt, Means::Automata],
+    match encode(task).map(|mut encoding| digits::fit(&mut encoding, task.laws)) {
+        _ if task.written.is_some() => vec![AUTOMATA],
+        Ok(Fit::Needed) => vec![AUTOMATA, Means::Smt],
+        Ok(Fit::Likely) => vec![QUICK_AUTOMATA, Means::Smt],
+        Ok(Fit::Possible) => vec![Means::Smt, QUICK_AUTOMATA],
         Err(_) => vec![Means::Smt],
     }
 }
@@ -125,12 +130,10 @@ pub fn prove(task: &mut Task, means: Means, failed: &mut [Option<Verdict>], z3: 
         let failure = match means {
             _ if assumed.is_empty() => return Ok(Progress::Unknown),
             Means::Smt => assumed.iter().find_map(|&law| Some((law, prover.agrees(law).err()?))),
-            Means::Automata => {
-                match digits::agree(program, &mut prover.encoding, &assumed, task.written, fixed, budget)? {
-                    Agreement::Shown => None,
-                    Agreement::Broken(law, obstacle) => Some((law, obstacle)),
-                }
-            }
+            Means::Automata(work) => match digits::agree(task, &mut prover.encoding, &assumed, work)? {
+                Agreement::Shown => None,
+                Agreement::Broken(law, obstacle) => Some((law, obstacle)),
+            },
         };
         task.leaves_the_laws |= prover.assumptions.step;
         if let Some((law, obstacle)) = failure {

@@ -98,11 +98,7 @@ impl Z3 {
         result
     }
 
-    pub fn has_time(&self) -> bool {
-        !self.time_left().is_zero()
-    }
-
-    fn time_left(&self) -> Duration {
+    pub fn time_left(&self) -> Duration {
         self.deadline.saturating_sub(self.clock.now())
     }
 

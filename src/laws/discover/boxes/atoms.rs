@@ -135,6 +135,8 @@ impl Vocabulary {
                 lattice.periods(direction).into_iter().take(if direction.iter().sum::<i64>() == 1 { 5 } else { 2 })
             })
             .collect();
+        let axes = directions.iter().filter(|direction| !has_params && direction.iter().sum::<i64>() == 1);
+        periods.splice(0..0, axes.filter_map(|axis| lattice.shared_period(axis)));
         let commonest = periods.first().copied();
         periods.extend(if !has_params || count > 4 { &[2][..] } else { &[2, 3, 4] });
         periods.sort_unstable();

@@ -13,6 +13,9 @@ use crate::solve::{Goal, Settings, Solver, Solvers};
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+/// A period is believed once two values have each come again so often.
+const LEAST_REPEATS: usize = 12;
+
 /// Positions with the first player to move that no ending has decided.
 #[derive(Default)]
 pub struct Data {
@@ -193,6 +196,23 @@ impl<'d> Lattice<'d> {
             (0..self.points.len()).filter(|&row| seen.insert(invariants.iter().fold(self.points[row].clone(), reduce)));
         let (cases, values) = kept.map(|row| (self.data.cases[row].clone(), self.data.values[row])).unzip();
         Data { cases, values }
+    }
+
+    /// The least period that all the lines in `direction` have from their start. Where there are many lines, that
+    /// shows long before any one of them has repeated.
+    pub fn shared_period(&self, direction: &[i64]) -> Option<i64> {
+        let side = self.points.iter().flatten().copied().max()?;
+        (2..side).find(|&period| {
+            let mut repeated = BTreeMap::<i64, usize>::new();
+            for (point, value) in self.points.iter().zip(&self.data.values) {
+                match self.values.get(&Self::moved(point, direction, period)) {
+                    Some(later) if later != value => return false,
+                    Some(_) => *repeated.entry(*value).or_default() += 1,
+                    None => {}
+                }
+            }
+            repeated.values().filter(|&&count| count >= LEAST_REPEATS).count() > 1
+        })
     }
 
     /// The periods of the lines in `direction`, the commonest first.

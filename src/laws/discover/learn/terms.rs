@@ -240,6 +240,14 @@ impl Terms {
         Ok(())
     }
 
+    /// What it costs on top to make arithmetic do the work of a condition, which no reader likes.
+    fn obscurity(&self, step: Binary, operands: [TermId; 2], values: &[i32]) -> Cost {
+        let is_test = |range: (i32, i32)| range.1 - range.0 <= 1;
+        let has_test = operands.iter().any(|&own| is_test(self.all[own].range));
+        let only_tests = matches!(step, Binary::Op(Op::Div | Op::Mod)) && is_test(range_of(values));
+        2 * Cost::from(has_test) + 2 * Cost::from(only_tests)
+    }
+
     fn add_binary(&mut self, whole: Cost, visit: Visit) -> Result<()> {
         let mut values = Vec::new();
         for &(step, cost) in numbers::binary_steps(self.breadth) {
@@ -251,7 +259,7 @@ impl Terms {
                             continue;
                         }
                         step.apply_all(&self.values(a), &self.values(b), &mut values);
-                        let cost = self.all[a].cost + self.all[b].cost + cost;
+                        let cost = self.all[a].cost + self.all[b].cost + cost + self.obscurity(step, [a, b], &values);
                         self.offer(Recipe::Binary(step, a, b), whole, cost, &values, visit)?;
                         if !self.spend(1)? {
                             return Ok(());

@@ -50,8 +50,16 @@ fn survey(encoding: &mut Encoding, laws: &[usize]) -> (Vec<Kind>, bool) {
     (terms.below(&roots, |_| false).into_iter().map(|term| terms.kind(term).clone()).collect(), has_loop)
 }
 
-/// Whether the laws have something that Z3 cannot follow, and automata may.
-pub fn is_called_for(encoding: &mut Encoding, laws: &[usize]) -> bool {
+/// How well automata suit some laws, beside Z3.
+pub enum Fit {
+    /// Z3 cannot follow them.
+    Needed,
+    /// Z3 is slow on bit operations.
+    Likely,
+    Possible,
+}
+
+pub fn fit(encoding: &mut Encoding, laws: &[usize]) -> Fit {
     let (kinds, has_loop) = survey(encoding, laws);
     let terms = &encoding.symbolic.terms;
     let is_about_digits = |kind: &Kind| match *kind {
@@ -59,7 +67,13 @@ pub fn is_called_for(encoding: &mut Encoding, laws: &[usize]) -> bool {
         Kind::Binary(Op::And, a, b) => terms.range(a).low < 0 || terms.range(b).low < 0,
         _ => false,
     };
-    has_loop || kinds.iter().any(is_about_digits)
+    if has_loop || kinds.iter().any(is_about_digits) {
+        Fit::Needed
+    } else if kinds.iter().any(|kind| matches!(kind, Kind::Binary(Op::And | Op::Or | Op::Xor, ..))) {
+        Fit::Likely
+    } else {
+        Fit::Possible
+    }
 }
 
 pub fn numeration(encoding: &mut Encoding, laws: &[usize]) -> Numeration {

@@ -3,11 +3,12 @@
 
 mod claims;
 
-pub use claims::is_called_for;
+pub use claims::{Fit, fit};
 
+use super::Task;
 use super::obligations::{Encoding, Obstacle, Shown};
 use super::z3::Answer;
-use crate::laws::automata::{Automata, Automaton, Built, Failure, Linear, Moore, Relation, Track, Translator, beyond};
+use crate::laws::automata::{Automata, Automaton, Built, Failure, Linear, Relation, Track, Translator, beyond};
 use crate::laws::edges;
 use crate::laws::step::solver_at;
 use crate::laws::test::usable;
@@ -20,8 +21,7 @@ use crate::solve::oracle::{claim, is_decided};
 use crate::symbolic::{Family, Sym, Term};
 use std::sync::Arc;
 
-/// The steps that the automata may take for one proof, and that the interpreter may take at one audited position.
-const WORK: u64 = 1_500_000_000;
+/// The steps that the interpreter may take at one audited position.
 const POSITION_WORK: u64 = 100_000;
 
 /// An obligation that fails: for which law, with which player to move, and at which values of the free variables.
@@ -215,16 +215,9 @@ pub enum Agreement {
     Broken(usize, Obstacle),
 }
 
-/// Shows that all of `laws` agree with one step of the rules. Where the only law is the text of an automaton that
-/// reads the free variables, that is `written`.
-pub fn agree(
-    program: &Arc<Program>,
-    encoding: &mut Encoding,
-    laws: &[usize],
-    written: Option<&Moore>,
-    fixed: &Case,
-    budget: &Budget,
-) -> Shown<Agreement> {
+/// Shows within `work` that all of `laws` agree with one step of the rules.
+pub fn agree(task: &Task, encoding: &mut Encoding, laws: &[usize], work: u64) -> Shown<Agreement> {
+    let Task { program, written, fixed, budget, .. } = *task;
     let rules = &program.rules;
     let kind = rules.laws[laws[0]].kind;
     if rules.scored || rules.splits || laws.iter().any(|&law| rules.laws[law].kind != kind) {
@@ -243,7 +236,7 @@ pub fn agree(
         }
         checker.breach()
     };
-    let breach = match budget.within(WORK, check) {
+    let breach = match budget.within(work, check) {
         Ok(Some(breach)) => breach,
         Ok(None) => return Err(Obstacle::Unknown("the automata grow too large".into())),
         Err(Failure::Beyond(what)) if what == LEAVES_THE_LAWS => return Err(Obstacle::LeavesTheLaws),
