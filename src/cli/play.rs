@@ -51,7 +51,7 @@ struct Stage {
 /// What has come of a line that you typed.
 enum Typed {
     Move(Ply),
-    Undo(Stage),
+    Undo(Box<Stage>),
     Nothing,
     Quit,
 }
@@ -136,7 +136,12 @@ impl Match {
             "quit" | "q" | "exit" => Ok(Typed::Quit),
             "" | "help" | "?" => terminal::say(HELP).map(|()| Typed::Nothing),
             "hint" => self.hint().map(|()| Typed::Nothing),
-            "undo" => self.history.pop().map(Typed::Undo).ok_or_else(|| Error::input("there is nothing to undo")),
+            "undo" => self
+                .history
+                .pop()
+                .map(Box::new)
+                .map(Typed::Undo)
+                .ok_or_else(|| Error::input("there is nothing to undo")),
             text if let Ok(number) = text.parse::<usize>() => match legal.moves.get(number.wrapping_sub(1)) {
                 Some(ply) => Ok(Typed::Move(ply.clone())),
                 None => Err(Error::input(format!("the moves are numbered from 1 to {}", legal.moves.len()))),
@@ -159,7 +164,7 @@ impl Match {
                 Ok(Typed::Quit) => return Ok(false),
                 Ok(Typed::Nothing) => {}
                 Ok(Typed::Undo(before)) => {
-                    self.stage = before;
+                    self.stage = *before;
                     return Ok(true);
                 }
                 Ok(Typed::Move(ply)) => {

@@ -141,7 +141,7 @@ impl Runner {
             let starts = rules
                 .state
                 .iter()
-                .map(|&variable| if rules.layout.reads(variable) { Ok(None) } else { setup.default(variable) })
+                .map(|&variable| if rules.layout.reads(variable) { Ok(None) } else { setup.input_default(variable) })
                 .collect::<Result<_>>()?;
             let instance = setup.finish(&[&rules.layout.requires[..], &[rules.layout.output]].concat())?;
             Ok::<_, Error>((params, Machine::new(&instance, budget)?, starts))

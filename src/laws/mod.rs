@@ -78,9 +78,8 @@ impl Trust for Standing {
             return Err(refutation.error(law));
         }
         let certainty = tester.certainty(law);
-        Ok((
-            certainty,
-            if certainty == Certainty::Tested && !tester.met_cycle { Progress::Certain } else { Progress::Unknown },
-        ))
+        // The tests of a law at the start do not look for cycles.
+        let has_ended = certainty == Certainty::Tested && !tester.met_cycle && !instance.rules.laws[law].at_start;
+        Ok((certainty, if has_ended { Progress::Certain } else { Progress::Unknown }))
     }
 }

@@ -212,6 +212,10 @@ impl StepTester {
 pub fn agrees_at_start(program: &Arc<Program>, law: usize, case: &Case, budget: &Budget) -> Result<Option<bool>> {
     let settings = Settings { trust: Some(Arc::new(Credulous(vec![law]))), ..Settings::lawless(budget) };
     let goal = Goal::of_law(program.rules.laws[law].kind);
+    // A move leaves the parts unequal.
+    if program.rules.layout.abridged.is_some() {
+        return Ok(None);
+    }
     let attempt = || {
         let (mut solver, position) = solver_for(program, case, Player::First, &settings)?;
         let Some(claimed) = solver.by_start_law(&position, goal)? else { return Ok(None) };

@@ -100,7 +100,16 @@ impl Setup {
 
     /// The value after the `=` of a param or a state variable.
     pub fn default(&mut self, variable: usize) -> Result<Option<Value>> {
-        let Some(global) = self.program.rules.variables[variable].default else { return Ok(None) };
+        self.value_of(self.program.rules.variables[variable].default)
+    }
+
+    /// The same for a case of the input, where a sum of many equal parts may be abridged.
+    pub fn input_default(&mut self, variable: usize) -> Result<Option<Value>> {
+        self.value_of(self.program.rules.input_default(variable))
+    }
+
+    fn value_of(&mut self, global: Option<usize>) -> Result<Option<Value>> {
+        let Some(global) = global else { return Ok(None) };
         let word = self.compute(global)?;
         Ok(Some(self.runtime.heap.value(word, &self.program.rules.globals[global].ty)))
     }

@@ -4,8 +4,8 @@ use super::sample::Case;
 use super::{Machine, Player, Position, Program, Setup, Value};
 use crate::error::{ErrorKind, Result};
 use crate::limits::Budget;
-use crate::rules::Line;
 use crate::rules::ir::FunctionId;
+use crate::rules::{Line, abridged_count};
 use std::sync::Arc;
 
 /// The starts for one set of params.
@@ -45,7 +45,7 @@ impl Starts {
         for (index, variable) in rules.variables.iter().enumerate() {
             let mut default = None;
             if !rules.layout.reads(index) && (variable.global.is_none() || values[index].is_some()) {
-                let Some(mut value) = setup.default(index)? else { return Ok(None) };
+                let Some(mut value) = setup.input_default(index)? else { return Ok(None) };
                 // The value of a sum is not of the variable's type, and is left as it is.
                 _ = value.admit(&setup.domain(index)?);
                 default = Some(value);
@@ -92,6 +92,10 @@ impl Starts {
         let mut state = Vec::new();
         for (at, mut column) in columns.into_iter().enumerate() {
             let value = if rules.is_summed_at_start(at) {
+                let may_be_abridged = rules.layout.abridged.is_some_and(|own| own.0 == rules.state[at]);
+                if may_be_abridged && column.iter().all(|part| *part == column[0]) {
+                    column.truncate(abridged_count(column.len()));
+                }
                 Value::List(column)
             } else {
                 column.dedup();

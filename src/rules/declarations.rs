@@ -55,7 +55,8 @@ pub fn check(source: &Arc<Source>, file: &[Declaration], probes: &[Probe]) -> Re
         checker.frame.findings.errors.push(super::no_grundy(span, "the sums that `split` makes", why));
     }
     let output = file.iter().find(|line| matches!(line.kind, Kind::Output(_) | Kind::OutputWords(_)));
-    let layout = checker.layout(declared!(file, Kind::Input(lines) => &lines[..]).next(), output, scoring.is_some());
+    let mut layout =
+        checker.layout(declared!(file, Kind::Input(lines) => &lines[..]).next(), output, scoring.is_some());
     let mut laws = Vec::new();
     for (law, span) in declared!(file, Kind::Law(law) => law) {
         let checked = checker.law(law, span, &layout, no_grundy, scoring.is_some());
@@ -68,6 +69,9 @@ pub fn check(source: &Arc<Source>, file: &[Declaration], probes: &[Probe]) -> Re
     let (errors, warnings) = checker.findings_of(roots);
     if !errors.is_empty() {
         return Err(errors);
+    }
+    if no_grundy.is_none() {
+        layout.abridged = checker.abridged_start(file, &layout, &laws);
     }
     let probes = probes.iter().map(|probe| checker.probe(probe, &layout)).collect();
     if partisan.is_none() {

@@ -43,6 +43,8 @@ pub struct Layout {
     pub sums: Vec<usize>,
     /// For each state variable that has a value at the start, the type of that.
     pub state_types: Vec<Option<Type>>,
+    /// A variable that starts as [many equal parts](super::equal_parts), and the global that has a few in their place.
+    pub abridged: Option<(usize, usize)>,
     pub requires: Vec<FunctionId>,
     pub output: FunctionId,
     /// Whether the file has no `input:`.

@@ -3,6 +3,7 @@
 mod builtins;
 mod checker;
 mod declarations;
+mod equal_parts;
 mod expressions;
 mod finish;
 mod helpers;
@@ -19,6 +20,7 @@ mod statements;
 mod types;
 mod walking;
 
+pub use equal_parts::abridged_count;
 pub use laws::{Law, LawKind};
 pub use layout::{Cases, Field, Layout, Line};
 pub use types::{Domain, Type};
@@ -212,6 +214,14 @@ impl Rules {
     pub fn start_functions(&self) -> impl Iterator<Item = FunctionId> {
         let laws = self.laws.iter().filter(|law| law.at_start).flat_map(Law::functions);
         laws.chain(self.layout.requires.iter().copied())
+    }
+
+    /// The global for the value that a variable has where an input does not give it.
+    pub fn input_default(&self, variable: usize) -> Option<usize> {
+        match self.layout.abridged {
+            Some((own, abridged)) if own == variable => Some(abridged),
+            _ => self.variables[variable].default,
+        }
     }
 
     pub fn has_start_laws(&self) -> bool {

@@ -66,3 +66,12 @@ fn random_laws_about_lists_are_proved_if_true_and_never_if_false_far_away() {
         }
     });
 }
+
+#[test]
+fn nothing_follows_from_a_param_that_may_go_without_a_value() {
+    deep(|| {
+        let text = "param k: 0..\nparam unused: k..5\nstate a: bag[0..]\nmove m(x in a):\n    a.remove(x)\n\
+                    law outcome:\n    return WIN if len(a) % 2 or k * 7919 % 1000003 == 777777 else LOSE\n";
+        assert!(verdict(&Program::new(rules(text)), &mut z3()).is_unknown());
+    });
+}

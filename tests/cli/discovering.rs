@@ -89,3 +89,12 @@ fn no_law_is_guessed_from_positions_that_never_meet_a_constant_of_the_rules() {
                  win if taken == 5000\ninput:\n    a\n";
     Desk::new().file("g.zug", rules).zug("discover g.zug --start").expect(1, "no law was found");
 }
+
+#[test]
+fn a_sum_may_have_very_many_equal_parts() {
+    let rules = "param count, m: 1..\nstate h: 1.. = [m] * count\nmove cut(d in divisors(h)) if d < h:\n    h = d\n";
+    let desk = Desk::new();
+    assert_eq!(desk.file("g.zug", rules).feed("run g.zug", "999999999999 12  1000000000000 12").out, "First\nSecond\n");
+    desk.file("g.zug", format!("{rules}output:\n    print(winning_moves(), len(h))\n"));
+    assert_eq!(desk.feed("run g.zug", "7 12").out, "7 7\n");
+}

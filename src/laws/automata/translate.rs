@@ -206,6 +206,9 @@ impl Translator {
                 return beyond(&format!("`{}`, unless it is compared with a constant", function.name()));
             }
         };
+        if counts > MOST_CASES as i128 {
+            return beyond("so many cases");
+        }
         let after = |count: i128| if wraps { (count + 1) % counts } else { (count + 1).min(counts - 1) };
         let mut cases = Vec::new();
         for Case { guard, value } in self.number(terms, of, Precision::Exact)? {
@@ -324,9 +327,8 @@ impl Translator {
     pub fn related(&mut self, terms: &Terms, term: Term, other: &Linear, relation: Relation) -> Built {
         let (constant, parts) = terms.linear(term);
         let precision = match parts[..] {
-            [_] if other.parts.is_empty() => {
-                Precision::UpTo((constant - other.constant).abs().min(MOST_CASES as i128) + 1)
-            }
+            [_] if other.parts.is_empty() => Precision::UpTo((constant - other.constant).abs() + 1),
+
             _ => Precision::Exact,
         };
         let mut any = Automaton::constant(false);

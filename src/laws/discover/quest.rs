@@ -184,7 +184,11 @@ impl Quest {
         let rules = subject.rules();
         let mut cases = Vec::new();
         for case in &self.cases {
-            let state = Setup::with(&subject.program, budget, case).and_then(|mut setup| setup.state(case));
+            let state = Setup::with(&subject.program, budget, case).and_then(|mut setup| {
+                let value =
+                    |&own: &usize| if case[own].is_some() { Ok(case[own].clone()) } else { setup.input_default(own) };
+                rules.state.iter().map(value).collect::<Result<Vec<_>>>()
+            });
             let Some(state) = usable(state)? else { continue };
             let parts_of = |at: usize| match &state[at] {
                 Some(Value::List(parts)) if !rules.variables[rules.state[at]].ty.on_heap() => Some(parts),

@@ -69,7 +69,7 @@ impl Main<'_, '_> {
     /// The value after the `=` of a variable.
     fn default(&mut self, variable: usize) -> Result<Option<Expr>> {
         let declared = &self.assembler.rules.variables[variable];
-        let Some(global) = declared.default else { return Ok(None) };
+        let Some(global) = self.assembler.rules.input_default(variable) else { return Ok(None) };
         let mut value = self.global(global)?;
         if self.assembler.rules.globals[global].ty == Type::list(Type::Never) {
             value = Expr::nothing(&if declared.ty.on_heap() { kept(&declared.domain) } else { value.ty });

@@ -89,6 +89,9 @@ impl Subject {
     }
 }
 
+/// A value for each state variable.
+type State = Vec<Option<Value>>;
+
 enum Cast {
     Starts(Starts),
     Play(Machine),
@@ -118,7 +121,7 @@ impl Stage {
     }
 
     /// The machine and the state for `case`, if that is within the types and, for a start, keeps the guarantees.
-    pub fn enter(&mut self, case: &Case) -> Result<Option<(&mut Machine, Vec<Option<Value>>)>> {
+    pub fn enter(&mut self, case: &Case) -> Result<Option<(&mut Machine, State)>> {
         let params = self.program.rules.params_among(case);
         if self.last.as_ref().is_none_or(|last| last.0 != params) {
             self.last = None;
@@ -129,7 +132,7 @@ impl Stage {
             None => Ok(None),
             Some(Cast::Starts(starts)) => Ok(starts.of_case(case)?.map(|state| (&mut starts.machine, state))),
             Some(Cast::Play(machine)) => {
-                let mut state: Vec<Option<Value>> = Vec::new();
+                let mut state = State::new();
                 for (&variable, domain) in self.program.rules.state.iter().zip(&machine.instance.domains) {
                     let Some(mut value) = case[variable].clone() else { return Ok(None) };
                     if value.admit(domain).is_err() {

@@ -4,6 +4,7 @@
 mod helpers;
 pub mod lists;
 pub mod numbers;
+mod readings;
 pub mod roots;
 mod written;
 

@@ -83,7 +83,9 @@ impl Written {
             }
             let binding = match &expr.kind {
                 ExprKind::Text(text) if !written.texts.contains(text) => {
-                    written.texts.push(text.clone());
+                    // Others would have to be escaped.
+                    let is_plain = text.chars().all(|letter| letter.is_ascii_graphic() || letter.is_alphanumeric());
+                    written.texts.extend(is_plain.then(|| text.clone()));
                     continue;
                 }
                 ExprKind::Int(_) | ExprKind::Call(..) | ExprKind::Method(..) | ExprKind::Index(..) => Binding::Tight,

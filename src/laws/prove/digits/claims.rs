@@ -198,7 +198,7 @@ impl Checker<'_> {
     pub(super) fn claim(&mut self, law: usize, turn: usize, written: Option<&Moore>) -> Built {
         if let Some(moore) = written {
             let labelled = self.labelled(moore, &self.encoding.free.clone())?;
-            return self.automata().and(&labelled, &self.playing[turn]);
+            return self.within(&self.playing[turn], &labelled);
         }
         let claim = encode(self.encoding, law, turn)?;
         let free = &self.encoding.free;
@@ -222,11 +222,16 @@ impl Checker<'_> {
                 automata.exists(&automata.and_not(&valued, &is_entered)?, |track| carried.contains(&track))?;
             valued = automata.or(&passed_by, &automata.and(&looped, &is_entered)?)?;
         }
+        self.within(&scope, &valued)
+    }
+
+    /// `valued` within `scope`, everywhere in which it must give a value.
+    fn within(&self, scope: &Automaton, valued: &Automaton) -> Built {
         let automata = self.automata();
-        let has_value = automata.exists(&valued, |track| track == self.claimed)?;
-        if !automata.and_not(&scope, &has_value)?.is_empty() {
+        let has_value = automata.exists(valued, |track| track == self.claimed)?;
+        if !automata.and_not(scope, &has_value)?.is_empty() {
             return beyond("a law that may stop with an error");
         }
-        automata.and(&scope, &valued)
+        automata.and(scope, valued)
     }
 }

@@ -200,9 +200,7 @@ impl Auditor<'_> {
             .iter()
             .map(|&(param, term)| (term, machine.instance.params[param].as_ref().and_then(Value::number)));
         let numbers = model.scalars.iter().map(|own| own.1).zip(state.iter().filter_map(Value::number).map(Some));
-        let mut has_all_params = true;
         for (term, value) in given.chain(numbers) {
-            has_all_params &= value.is_some();
             self.point.set(term, value.map_or(model.reader.terms.range(term).nearest_to_zero(), i128::from));
         }
         for (fold, total) in model.reader.aggregates.iter().zip(self.totals(&list)) {
@@ -212,7 +210,7 @@ impl Auditor<'_> {
             self.point.set(fold.total, total);
         }
         let Side { exists, over, ended, stuck_value, claims, .. } = &model.sides[turn];
-        if self.fails(*exists) || has_all_params && self.fails(self.prover.general) {
+        if self.fails(*exists) || self.fails(self.prover.general) {
             return Ok(Some("a position that exists is left out"));
         }
         let [end, stuck_end] =

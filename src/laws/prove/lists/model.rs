@@ -202,10 +202,17 @@ impl<'r> Model<'r> {
             self.reader.constants.insert(name.text.clone(), value);
             return Ok(());
         }
-        let bounds = match self.reader.bounds(&declared.ty, name.span) {
+        let rules = self.reader.rules;
+        let bounds = match (&declared.ty, is_param) {
+            // One that the game does not read may go without a value, so nothing follows from its type.
+            (_, true) if !rules.params_behind(rules.game_globals()).contains(&variable) => return Ok(()),
             // It is refused where it is used.
-            Err(_) if is_param => return Ok(()),
-            bounds => bounds?,
+            (tree::Type::List { .. } | tree::Type::Text { .. }, true) => return Ok(()),
+            // Leaving out a bound only asks more of the law.
+            (tree::Type::Int(low, high), true) => {
+                [low, high].map(|bound| self.reader.number(bound.as_ref()?, &nowhere()).ok())
+            }
+            (ty, _) => self.reader.bounds(ty, name.span)?,
         };
         let term = self.reader.terms.variable(self.reader.hull(bounds));
         let is_typed = self.reader.is_between(term, bounds);
@@ -311,7 +318,12 @@ impl<'r> Model<'r> {
         let mut frame = self.frame(turn);
         for line in file {
             if let DeclarationKind::Require(condition) = &line.kind {
-                let holds = self.reader.condition(condition, &frame)?;
+                let rules = self.reader.rules;
+                let is_of_params = rules.param_requires.iter().any(|&own| rules.functions[own].span == line.span);
+                let holds = match self.reader.condition(condition, &frame) {
+                    Err(_) if is_of_params => continue,
+                    holds => holds?,
+                };
                 frame.live = self.reader.terms.and(frame.live, holds);
             }
         }
