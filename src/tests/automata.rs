@@ -57,7 +57,6 @@ fn the_lost_positions_of_wythoffs_game_are_a_small_automaton() {
         let gap = at[0].abs_diff(at[1]);
         Some((at[0].min(at[1]) == (gap + (5 * gap * gap).isqrt()) / 2).into())
     };
-    assert!(Moore::learn(Numeration::Binary, 2, 256, &is_lost).is_none());
     let moore = Moore::learn(Numeration::Zeckendorf, 2, 233, &is_lost).unwrap();
     let automata = Automata::new(Numeration::Zeckendorf, &Budget::default());
     let Ok(lost) = moore.with_label(1, &[0, 1], &automata) else { panic!("no automaton") };

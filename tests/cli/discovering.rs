@@ -1,7 +1,11 @@
 use crate::{Desk, read};
 
 fn without_law(path: &str) -> String {
-    read(path).split("\n\n").filter(|block| !block.contains("law ")).collect::<Vec<_>>().join("\n\n")
+    read(path)
+        .split("\n\n")
+        .filter(|block| !block.lines().any(|line| line.starts_with("law ")))
+        .collect::<Vec<_>>()
+        .join("\n\n")
 }
 
 #[test]

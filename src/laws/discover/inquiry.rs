@@ -6,7 +6,7 @@ use super::digits;
 use super::learn::{Layout, Learner, Reach};
 use super::text::Body;
 use super::vocabulary::Breadth;
-use super::{Effort, Found, Purpose, Quest, Tested};
+use super::{Effort, Found, Quest, Tested};
 use crate::error::Result;
 use crate::interval::Interval;
 use crate::laws::examples::{Example, Examples, Subject};
@@ -47,8 +47,6 @@ struct Examiner {
     given: Vec<Case>,
     /// The texts of those that have been through it.
     seen: HashSet<String>,
-    /// Whether a proof is all that the law is wanted for, so that the longer tests can be spared.
-    is_lemma: bool,
     budget: Budget,
 }
 
@@ -58,13 +56,7 @@ impl Examiner {
         examples.grow(FIRST_EXAMPLES.0, FIRST_EXAMPLES.1)?;
         let given = quest.cases_of(subject, budget)?;
         examples.add_given(&given, GIVEN_WORK)?;
-        Ok(Self {
-            examples,
-            given,
-            seen: HashSet::new(),
-            is_lemma: quest.purpose == Purpose::Lemma,
-            budget: budget.clone(),
-        })
+        Ok(Self { examples, given, seen: HashSet::new(), budget: budget.clone() })
     }
 
     /// The mistakes at new examples, and at those from `start` on.
@@ -90,7 +82,7 @@ impl Examiner {
         if let Verdict::Refuted(_) = verdict {
             return Ok(Fate::Refused);
         }
-        if !verdict.is_unknown() || self.is_lemma {
+        if !verdict.is_unknown() {
             return Ok(Fate::Kept(Found { candidate, verdict, tested: Tested::default() }.into()));
         }
         let start = self.examples.all.len();

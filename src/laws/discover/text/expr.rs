@@ -3,6 +3,8 @@
 use crate::rules::ir::Op;
 use std::rc::Rc;
 
+const DENIAL: &str = "not @0";
+
 /// How tightly an expression holds together, as in Python.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Binding {
@@ -223,7 +225,7 @@ impl Expr {
             Node::Binary(op, ..) => op.compares(),
             Node::Form(form, _) if form.binding == Binding::Comparison => true,
             Node::Form(form, _) => {
-                ["not ", "any(", "all(", "is_prime("].iter().any(|call| form.pattern.starts_with(call))
+                [DENIAL, "any(", "all(", "is_prime("].iter().any(|call| form.pattern.starts_with(call))
             }
             _ => false,
         }
@@ -305,8 +307,10 @@ impl Expr {
 
     /// The opposite of a condition.
     pub fn negated(&self) -> Self {
-        let Node::Binary(op, a, b) = self.node() else {
-            return Form::new("not @0", "fails").binding(Binding::Loose).of([self.clone()]);
+        let (op, a, b) = match self.node() {
+            Node::Binary(op, a, b) => (op, a, b),
+            Node::Form(form, operands) if form.pattern == DENIAL => return operands[0].clone(),
+            _ => return Form::new(DENIAL, "fails").binding(Binding::Loose).of([self.clone()]),
         };
         let is_parity = matches!(a.node(), Node::Binary(Op::Mod, _, by) if *by == 2.into());
         let opposite = match (op, b.node()) {

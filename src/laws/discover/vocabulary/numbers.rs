@@ -229,9 +229,13 @@ pub fn element_steps(constants: &[i32], breadth: Breadth) -> Vec<(Unary, Cost)> 
     steps.extend(tests.map(|(op, constant, cost)| (Unary::With(op, constant), cost)));
     steps.extend((0..3).map(|residue| (Unary::Residue(3, residue), 3)));
     steps.extend((0..4).map(|residue| (Unary::Residue(4, residue), 4)));
-    steps.extend(
-        unary_steps(constants, breadth).into_iter().filter(|(step, _)| !matches!(step, Unary::With(Op::Mul, _))),
-    );
+    let is_of_use = |step: &Unary| match step {
+        Unary::With(Op::Mul, _) => false,
+        // These pack two folds into one, whose invariants the prover would not find.
+        Unary::With(Op::Add | Op::Xor, _) => breadth == Breadth::All,
+        _ => true,
+    };
+    steps.extend(unary_steps(constants, breadth).into_iter().filter(|(step, _)| is_of_use(step)));
     steps
 }
 

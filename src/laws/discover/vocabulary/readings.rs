@@ -201,9 +201,9 @@ impl Wishes {
                 }
                 _ => self.add(name.clone(), 1),
             }
-            for helper in &written.helpers {
-                let call = |argument: Expr| argument.within(&format!("{helper}(#0)"), "result");
-                self.0.push((call(name.clone()), 3, Origin::Rules));
+            for function in &written.functions {
+                let call = |argument: Expr| argument.within(&format!("{function}(#0)"), "result");
+                self.0.push((call(name.clone()), 2, Origin::Rules));
                 self.0.push((Expr::each(call(x()), Walk::One(name.clone())), 2, Origin::Rules));
             }
         }

@@ -17,8 +17,8 @@ pub struct Written {
     pub texts: Vec<String>,
     /// The small numbers that remainders are taken by.
     pub moduli: BTreeSet<i64>,
-    /// Those that take one argument.
-    pub helpers: Vec<String>,
+    /// The helpers and built-in functions that they call with one argument.
+    pub functions: BTreeSet<String>,
 }
 
 fn expressions(file: &[tree::Declaration]) -> Vec<&tree::Expr> {
@@ -66,12 +66,8 @@ impl Written {
         let file = rules.tree();
         let mut written = Self::default();
         for line in &file {
-            match &line.kind {
-                DeclarationKind::Let(names, _) => written.terms.extend(names.iter().map(|name| Expr::name(&name.text))),
-                DeclarationKind::Helper(helper) if helper.arguments.len() == 1 => {
-                    written.helpers.push(helper.name.text.clone());
-                }
-                _ => {}
+            if let DeclarationKind::Let(names, _) = &line.kind {
+                written.terms.extend(names.iter().map(|name| Expr::name(&name.text)));
             }
         }
         for expr in expressions(&file) {
@@ -80,6 +76,11 @@ impl Written {
                 && let ExprKind::Int(modulus @ 2..=5) = by.kind
             {
                 written.moduli.insert(modulus);
+            }
+            if let ExprKind::Call(name, arguments) = &expr.kind
+                && arguments.plain.len() == 1
+            {
+                written.functions.insert(name.text.clone());
             }
             let binding = match &expr.kind {
                 ExprKind::Text(text) if !written.texts.contains(text) => {

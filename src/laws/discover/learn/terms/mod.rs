@@ -161,6 +161,13 @@ impl Terms {
         dot(&values[values.len().saturating_sub(TAIL)..], &self.weights)
     }
 
+    fn add_partner(&mut self, id: TermId, level: Cost) {
+        let is_new = self.partners.iter().all(|partner| partner.0 != id);
+        if is_new && level <= DEAREST_PARTNER && self.partners.len() < MOST_PARTNERS {
+            self.partners.push((id, level));
+        }
+    }
+
     /// The term with these values, unless they are all the same or too large.
     fn offer(
         &mut self,
@@ -172,6 +179,10 @@ impl Terms {
     ) -> Result<Option<TermId>> {
         let hash = dot(values, &self.weights);
         if let Some(&known) = self.known.get(&hash) {
+            // A fold that the rules have too comes again as a root.
+            if let Recipe::Root(_) = recipe {
+                self.add_partner(known, level);
+            }
             return Ok(Some(known));
         }
         let range = range_of(values);
@@ -183,13 +194,13 @@ impl Terms {
         self.claim.add(2 * size_of::<Term>() + if is_operand { size_of_val(values) } else { 0 })?;
         let is_partner = |part: &TermId| self.partners.iter().any(|partner| partner.0 == *part);
         let needs_no_list = match &recipe {
-            Recipe::Root(_) => cost <= 2,
+            Recipe::Root(_) => true,
             Recipe::Unary(Unary::With(Op::Add, _), of) => is_partner(of),
             Recipe::Binary(_, a, b) => is_partner(a) && is_partner(b),
             _ => false,
         };
-        if needs_no_list && is_operand && level <= DEAREST_PARTNER && self.partners.len() < MOST_PARTNERS {
-            self.partners.push((id, level));
+        if needs_no_list {
+            self.add_partner(id, level);
         }
         let term =
             Term { recipe, cost, range, tail_hash: self.tail_hash(values), values: is_operand.then(|| values.into()) };
