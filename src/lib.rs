@@ -26,6 +26,7 @@ mod api;
 mod cli;
 mod error;
 mod games;
+mod ground;
 pub mod host;
 mod index;
 mod interval;

@@ -45,7 +45,7 @@ impl Engine {
         let standing = Arc::new(Standing::new(program, proofs, &budget));
         let listener = Arc::new(Mutex::new(Trace::default()));
         let present = listener.clone();
-        let mut settings = Settings::lawless(&budget);
+        let mut settings = Settings { methods: crate::solve::methods::ALL, ..Settings::lawless(&budget) };
         settings.trace = Trace::new(move |event| present.lock().unwrap_or_else(PoisonError::into_inner).tell(event));
         if means.laws {
             settings.trust = Some(standing.clone());

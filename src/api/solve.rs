@@ -2,14 +2,14 @@
 
 use super::checkpoint;
 use super::position::Position;
-use super::report::{Move, Ply, Report};
-use crate::error::{Cause, Error, Result, counted};
+use super::report::{Move, Ply, Report, ValueKind};
+use crate::error::{Cause, Error, ErrorKind, Result, counted};
 use crate::machine;
 use crate::query::best::{Analysis, Basis, Best};
 use crate::query::graph::Graph;
 use crate::query::line::{Finish, follow};
 use crate::query::words;
-use crate::solve::{Certainty, Goal, Outcome, Solver, Worth};
+use crate::solve::{Certainty, Event, Goal, Outcome, Solver, Worth};
 use serde::Serialize;
 use std::ops::ControlFlow;
 
@@ -98,6 +98,11 @@ pub struct Detail {
     pub line: bool,
     /// How the best line ends, if that is quickly found.
     pub end: bool,
+    /// The one kind of value to work out, with a move that keeps it. That may be much quicker than all of them.
+    pub only: Option<ValueKind>,
+    /// Whether to find the winner before the rest. If the rest takes long, [`Event::Winner`] tells who it is; and if
+    /// the rest reaches a limit, the answer has what was found, and [`Explanation::limit`] says why that is all.
+    pub winner_first: bool,
 }
 
 /// An answer, with more about it.
@@ -131,6 +136,9 @@ pub struct Explanation {
     /// As [`Line::end`], where the line has a move.
     #[serde(skip)]
     pub end: Option<String>,
+    /// The limit that was reached once the winner was known.
+    #[serde(skip)]
+    pub limit: Option<String>,
 }
 
 fn valued_moves(solver: &mut Solver, position: &machine::Position, basis: Basis) -> Result<Moves> {
@@ -218,7 +226,50 @@ pub(super) fn explanation(
         over,
         unknown,
         end,
+        limit: None,
     })
+}
+
+fn is_limit(error: &Error) -> bool {
+    error.kind() == ErrorKind::Limit && error.cause() != Cause::Work
+}
+
+/// Works out ever more, so that a limit loses only the stage that it stops.
+fn explanation_by_stages(solver: &mut Solver, position: &machine::Position, detail: Detail) -> Result<Explanation> {
+    let worth = solver.with_laws(false, |solver| solver.worth(position, Goal::Outcome))?;
+    let in_full = |solver: &mut Solver| {
+        let analysis = solver.analyse(position)?;
+        explanation(solver, position, &analysis, detail)
+    };
+    match solver.budget.clone().within(solver.settings.tuning.before_winner, || in_full(solver)) {
+        Ok(Some(explanation)) => return Ok(explanation),
+        Err(error) if !is_limit(&error) => return Err(error),
+        _ => {}
+    }
+    let winner = worth.outcome().winner(position.turn).map(|winner| winner.name(&solver.instance.rules).into());
+    let heading = words::heading(&solver.instance, position);
+    solver.settings.trace.tell(&Event::Winner { position: heading, outcome: worth.outcome(), winner });
+
+    let basis = Basis { goal: Goal::Outcome, laws: false, any_move: true };
+    let mut known = Analysis { worth, grundy: None, best: Best::Unknown("a limit was reached first"), basis };
+    let mut rest = || {
+        let steps = solver.settings.tuning.move_search;
+        if let Some(best) = solver.budget.clone().within(steps, || solver.best_move(position, basis))? {
+            known.best = best;
+        }
+        if solver.has_plies(position) {
+            known = solver.analyse_for(position, Some(Goal::Plies))?;
+        }
+        known = solver.analyse(position)?;
+        explanation(solver, position, &known, detail)
+    };
+    match rest() {
+        Err(error) if is_limit(&error) => {
+            let found = explanation(solver, position, &known, Detail::default())?;
+            Ok(Explanation { limit: Some(error.message().into()), ..found })
+        }
+        other => other,
+    }
 }
 
 impl Position {
@@ -230,7 +281,13 @@ impl Position {
     /// As [`Self::solve`], with the answer in words and with what `detail` asks for.
     pub fn explain(&self, detail: Detail) -> Result<Report<Explanation>, Error> {
         self.ask(|solver, position| {
-            let analyse = |solver: &mut Solver| solver.analyse(position);
+            let only = detail.only.map(ValueKind::goal);
+            // With a checkpoint, all the time goes to the values that it keeps.
+            if detail.winner_first && only.is_none() && self.checkpoint.is_none() && solver.is_outcome_easier(position)
+            {
+                return explanation_by_stages(solver, position, detail);
+            }
+            let analyse = |solver: &mut Solver| solver.analyse_for(position, only);
             let analysis = checkpoint::keeping(self.checkpoint.as_ref(), &self.game.host, solver, analyse)?;
             explanation(solver, position, &analysis, detail)
         })

@@ -113,6 +113,10 @@ impl Session {
         Ok(game)
     }
 
+    pub fn listener(&self) -> impl Fn(&Event) + Send + Sync + use<> {
+        listener(self.options.verbose)
+    }
+
     /// `position` with the options, and with the time that is left.
     pub fn limited(&self, position: Position) -> Position {
         let Options { threads, time, no_laws, verbose, .. } = self.options;

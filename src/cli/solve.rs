@@ -2,12 +2,15 @@
 
 use super::discover::OnDemand;
 use super::session::{Session, with_checkpoint};
+use super::table::Shown;
 use super::terminal::{self, Status};
 use super::values::Target;
 use crate::error::{Result, commas, counted};
 use crate::query::words;
 use crate::render::{bold, coloured};
-use crate::{Certainty, Detail, Explanation, Line, Need};
+use crate::{Certainty, Detail, Event, Explanation, Line, Need, Outcome};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -16,6 +19,9 @@ pub struct Arguments {
     /// Print the answer as JSON
     #[arg(long)]
     json: bool,
+    /// Work out only this value, and a move that keeps it [default: the winner first, and then all the others]
+    #[arg(long, value_enum)]
+    value: Option<Shown>,
     /// List every move with its value
     #[arg(long)]
     moves: bool,
@@ -41,20 +47,26 @@ pub fn listing(line: &Line) -> String {
     }
 }
 
+fn verdict(outcome: Outcome, winner: Option<&str>) -> String {
+    bold(&coloured(outcome, &winner.map_or("Draw".into(), |winner| format!("{winner} wins"))))
+}
+
 fn headline(explanation: &Explanation) -> String {
     let answer = &explanation.answer;
-    let verdict = answer.winner.as_ref().map_or("Draw".into(), |winner| format!("{winner} wins"));
     let detail = match (answer.plies, answer.score) {
         (Some(plies @ 1..), _) => format!(" in {}", words::plies(plies)),
         (_, Some(score)) => format!(": the score is {score} for {}", explanation.player),
         _ => String::new(),
     };
-    format!("{}{detail}.", bold(&coloured(answer.outcome, &verdict)))
+    format!("{}{detail}.", verdict(answer.outcome, answer.winner.as_deref()))
 }
 
-fn in_words(explanation: &Explanation) -> String {
+fn in_words(explanation: &Explanation, is_winner_shown: bool) -> String {
     let Explanation { answer, moves, line, position, best, over, end, .. } = explanation;
-    let mut text = vec![position.clone(), headline(explanation)];
+    let mut text = match is_winner_shown {
+        true => answer.plies.map(|plies| format!("It takes {}.", words::plies(plies))).into_iter().collect(),
+        false => vec![position.clone(), headline(explanation)],
+    };
     if let Some(best) = best {
         text.push(format!("Best move: {}", best.description));
     }
@@ -82,16 +94,40 @@ fn in_words(explanation: &Explanation) -> String {
     text.join("\n")
 }
 
+/// Shows the winner as soon as that is known.
+fn listener(session: &Session, is_json: bool, is_shown: Arc<AtomicBool>) -> impl Fn(&Event) + Send + Sync + use<> {
+    let usual = session.listener();
+    move |event| match event {
+        Event::Winner { .. } if is_json => terminal::note(&format!("{event}; `--value outcome` would stop here")),
+        Event::Winner { position, outcome, winner } => {
+            let said = terminal::say(&format!("{position}\n{}.", verdict(*outcome, winner.as_deref())));
+            is_shown.store(said.is_ok(), Relaxed);
+        }
+        _ => usual(event),
+    }
+}
+
 pub fn solve(arguments: &Arguments, session: &Session) -> Result<Status> {
     let equipped = arguments.laws.equip(session.position(&arguments.target)?, Need::Solve, session)?;
-    let position = equipped.position.clone();
-    let detail = Detail { moves: arguments.moves, line: arguments.line, end: !arguments.json };
+    let is_winner_shown = Arc::new(AtomicBool::new(false));
+    let position = equipped.position.clone().on_event(listener(session, arguments.json, is_winner_shown.clone()));
+    let only = arguments.value.map(Shown::kind);
+    let detail = Detail {
+        moves: arguments.moves,
+        line: arguments.line,
+        end: !arguments.json && only.is_none(),
+        only,
+        winner_first: true,
+    };
     let report = with_checkpoint(position, arguments.checkpoint.as_deref(), |position| position.explain(detail))?;
     let explanation = &report.value;
     if arguments.json {
         terminal::print_json(explanation)?;
     } else {
-        terminal::say(&in_words(explanation))?;
+        terminal::say(&in_words(explanation, is_winner_shown.load(Relaxed)))?;
+    }
+    if let Some(limit) = &explanation.limit {
+        terminal::note(&format!("the winner is sure, but the answer is not whole: {limit}"));
     }
     if let Some(moves) = explanation.moves.as_ref().filter(|moves| !moves.is_complete) {
         terminal::note(&format!("only the first {} moves are listed", commas(moves.moves.len())));

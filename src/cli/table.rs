@@ -14,11 +14,22 @@ const MAX_TEXT: usize = 1 << 22;
 const MAX_PICTURE: usize = 1 << 26;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Shown {
+pub enum Shown {
     Outcome,
     Grundy,
     Plies,
     Score,
+}
+
+impl Shown {
+    pub fn kind(self) -> ValueKind {
+        match self {
+            Shown::Outcome => ValueKind::Outcome,
+            Shown::Grundy => ValueKind::Grundy,
+            Shown::Plies => ValueKind::Plies,
+            Shown::Score => ValueKind::Score,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -57,12 +68,7 @@ pub struct Arguments {
 
 impl Arguments {
     fn kind(&self) -> ValueKind {
-        match self.value {
-            Shown::Outcome => ValueKind::Outcome,
-            Shown::Grundy => ValueKind::Grundy,
-            Shown::Plies => ValueKind::Plies,
-            Shown::Score => ValueKind::Score,
-        }
+        self.value.kind()
     }
 
     fn format(&self) -> Result<Format> {

@@ -19,6 +19,8 @@ const TOO_MANY_MOVES: &str = "there are too many moves to try";
 pub struct Basis {
     pub goal: Goal,
     pub laws: bool,
+    /// Whether any move that keeps the value will do, where the first is hard to tell.
+    pub any_move: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -60,12 +62,19 @@ impl Solver {
     }
 
     pub fn analyse(&mut self, position: &Position) -> Result<Analysis> {
+        self.analyse_for(position, None)
+    }
+
+    /// With `only`, no other value is worked out than that, and the outcome that follows from it.
+    pub fn analyse_for(&mut self, position: &Position, only: Option<Goal>) -> Result<Analysis> {
         position.parts().try_for_each(|part| self.machine.require_exists(part))?;
-        if self.has_laws_for(Goal::Outcome) || self.has_start_laws_for(Goal::Outcome) {
+        only.iter().try_for_each(|&goal| self.require_defined(goal))?;
+        let asked = only.unwrap_or(Goal::Outcome);
+        if self.has_laws_for(asked) || self.has_start_laws_for(asked) {
             let steps = if self.has_huge_heap(position) { 0 } else { self.settings.tuning.before_law };
             let search = |solver: &mut Self| {
                 solver.budget.spend(1)?;
-                solver.analyse_by(position, false)
+                solver.analyse_by(position, false, only)
             };
             match self.budget.clone().within(steps, || self.with_laws(false, search)) {
                 Ok(Some(analysis)) => return Ok(analysis),
@@ -73,13 +82,19 @@ impl Solver {
                 // What search has run into may lie beyond what the laws need.
                 _ => {}
             }
-            self.worth(position, Goal::Outcome)?;
+            self.worth(position, asked)?;
             if self.oracle.certainty() != Certainty::Exact {
                 self.settings.trace.tell(&Event::Law);
-                return self.analyse_by(position, true);
+                return self.analyse_by(position, true, only);
             }
         }
-        self.with_laws(false, |solver| solver.analyse_by(position, false))
+        self.with_laws(false, |solver| solver.analyse_by(position, false, only))
+    }
+
+    /// Whether the outcome may be much quicker to find than the rest of an analysis.
+    pub fn is_outcome_easier(&self, position: &Position) -> bool {
+        let has_laws = self.has_laws_for(Goal::Outcome) || self.has_start_laws_for(Goal::Outcome);
+        position.single().is_some() && self.require_defined(Goal::Plies).is_ok() && !has_laws
     }
 
     fn by_any_law(&mut self, position: &Position, goal: Goal) -> Result<Option<i64>> {
@@ -91,22 +106,34 @@ impl Solver {
 
     /// The most telling kind of value that can be had.
     fn goal_for(&mut self, position: &Position, laws: bool) -> Result<Goal> {
-        let Some(part) = position.single() else { return Ok(Goal::Outcome) };
-        if self.instance.rules.scored {
+        if self.instance.rules.scored && position.single().is_some() {
             let has_only_outcome = laws
                 && self.by_any_law(position, Goal::Score)?.is_none()
                 && self.by_any_law(position, Goal::Outcome)?.is_some();
             return Ok(if has_only_outcome { Goal::Outcome } else { Goal::Score });
         }
-        let lacks_plies = laws || self.instance.rules.splits || self.is_huge_heap(part) && heaps::is_certifiable(self);
-        Ok(if lacks_plies { Goal::Outcome } else { Goal::Plies })
+        Ok(if !laws && self.has_plies(position) { Goal::Plies } else { Goal::Outcome })
     }
 
-    fn analyse_by(&mut self, position: &Position, laws: bool) -> Result<Analysis> {
-        let basis = Basis { goal: self.goal_for(position, laws)?, laws };
+    /// Whether an analysis without laws counts the plies.
+    pub fn has_plies(&mut self, position: &Position) -> bool {
+        let is_by_period = self.has_huge_heap(position) && heaps::is_certifiable(self);
+        position.single().is_some() && self.require_defined(Goal::Plies).is_ok() && !is_by_period
+    }
+
+    fn analyse_by(&mut self, position: &Position, laws: bool, only: Option<Goal>) -> Result<Analysis> {
+        let goal = match only {
+            None => self.goal_for(position, laws)?,
+            Some(Goal::Grundy) => Goal::Outcome,
+            Some(goal) => goal,
+        };
+        let basis = Basis { goal, laws, any_move: only.is_some_and(|goal| goal != Goal::Plies) };
+        let asked_grundy = if only == Some(Goal::Grundy) { self.worth(position, Goal::Grundy)?.number() } else { None };
         let worth = self.worth(position, basis.goal)?;
         let is_by_start_law = laws && self.by_start_law(position, Goal::Outcome)?.is_some();
-        let grundy = if self.instance.rules.no_grundy.is_some() {
+        let grundy = if only.is_some() {
+            asked_grundy
+        } else if self.instance.rules.no_grundy.is_some() {
             None
         } else if is_by_start_law || laws && position.single().is_some() {
             self.by_any_law(position, Goal::Grundy)?
@@ -130,9 +157,9 @@ impl Solver {
             let is_unlisted = basis.laws || solver.has_huge_heap(position) && heaps::window(solver).is_some();
             let found = if is_unlisted {
                 let steps = solver.settings.tuning.move_search;
-                solver.budget.clone().within(steps, || solver.find_best(position, basis.goal, worth))
+                solver.budget.clone().within(steps, || solver.find_best(position, basis, worth))
             } else {
-                solver.find_best(position, basis.goal, worth).map(Some)
+                solver.find_best(position, basis, worth).map(Some)
             };
             match found {
                 Err(error)
@@ -157,7 +184,8 @@ impl Solver {
         }
     }
 
-    fn find_best(&mut self, position: &Position, goal: Goal, worth: Worth) -> Result<Best> {
+    fn find_best(&mut self, position: &Position, basis: Basis, worth: Worth) -> Result<Best> {
+        let goal = basis.goal;
         let rules = self.instance.rules.clone();
         let mut best = None;
         let mut take = |index: usize, played: LegalMove| {
@@ -168,6 +196,15 @@ impl Solver {
             _ if worth == Worth::Outcome(Outcome::Lose) => return self.first_move(position),
             _ if rules.misere && (rules.splits || position.single().is_none()) => {
                 best = self.best_in_misere_sum(position, worth.outcome())?;
+            }
+            Some(part) if self.is_pruning() && !basis.laws => {
+                let found = match basis.any_move {
+                    true => self.easiest_move_worth(part, goal, worth.word())?,
+                    false => {
+                        self.find_move(part, |solver, played| solver.offers_at_least(played, goal, worth.word()))?
+                    }
+                };
+                best = found.map(|played| Best::Move(0, played));
             }
             Some(part) if worth != Worth::Outcome(Outcome::Win) => {
                 let window = if goal == Goal::Outcome { heaps::window(self) } else { None };

@@ -16,6 +16,8 @@ const MAX_LISTED: usize = 1 << 22;
 /// The steps of the first try at listing moves, and of the last. Each try gets four times those of the one before.
 const FIRST_LISTING: u64 = 1 << 20;
 const LONGEST_LISTING: u64 = 1 << 32;
+/// The steps that each move gets at first, where any with the best value will do.
+const FIRST_TEST: u64 = 1 << 14;
 
 impl Solver {
     /// What a move is worth to its player; for Grundy values, the value that it leaves.
@@ -27,6 +29,32 @@ impl Solver {
         };
         let offer = own.offer(value, played.again, played.gain)?;
         Ok(if own == goal { offer } else { own.outcome(offer) })
+    }
+
+    /// Whether [`Self::offer`] is at least `need`, which for an outcome is no loss. Pruned search tells that much sooner.
+    pub fn offers_at_least(&mut self, played: &LegalMove, goal: Goal, need: i64) -> Result<bool> {
+        let own = if goal == Goal::Outcome { self.outcome_goal() } else { goal };
+        match self.pruned_offer_reaches(played, own, need)? {
+            Some(reaches) => Ok(reaches),
+            None => Ok(self.offer(played, goal)? >= need),
+        }
+    }
+
+    /// The move that is soonest shown to offer `best`, which none beats: all are tried in turn, for ever more steps.
+    pub fn easiest_move_worth(&mut self, part: &Part, goal: Goal, best: i64) -> Result<Option<LegalMove>> {
+        let mut steps = FIRST_TEST;
+        loop {
+            let mut is_any_open = false;
+            let found = self.find_move(part, |solver, played| {
+                let verdict = solver.budget.clone().within(steps, || solver.offers_at_least(played, goal, best))?;
+                is_any_open |= verdict.is_none();
+                Ok(verdict == Some(true))
+            })?;
+            if found.is_some() || !is_any_open {
+                return Ok(found);
+            }
+            steps = steps.saturating_mul(4);
+        }
     }
 
     /// What a move in one part of a position is worth; for Grundy values, the value of all that it leaves.

@@ -27,12 +27,12 @@ pub use value::{Certainty, Counts, Goal, Outcome, Worth};
 use crate::limits::Budget;
 
 impl Settings {
-    /// Every method, and no law.
+    /// No law, and no method that solves just the position that it is asked about.
     pub fn lawless(budget: &Budget) -> Self {
         Self {
             budget: budget.clone(),
             trust: None,
-            methods: methods::ALL,
+            methods: methods::EXHAUSTIVE,
             tuning: Tuning::USUAL,
             trace: Trace::default(),
         }

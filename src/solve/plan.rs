@@ -140,6 +140,7 @@ impl Solver {
 
     /// Every part that play can reach from `root`, in the order found.
     pub fn reachable(&mut self, root: &Part) -> Result<Store> {
+        self.pruning.is_off = true;
         let mut store = Store::new(&self.instance.domains, &self.budget)?;
         let nothing = Known::default();
         let mut graph = GameGraph { machine: &mut self.machine, oracle: None, known: &nothing, budget: &self.budget };
@@ -261,7 +262,7 @@ impl Solver {
         }
     }
 
-    fn search(&mut self, part: &Part, goal: Goal) -> Result<i64> {
+    pub(super) fn search(&mut self, part: &Part, goal: Goal) -> Result<i64> {
         let search = match &mut self.searches[goal] {
             Some(search) => search,
             empty => {

@@ -3,6 +3,7 @@
 use super::halt::Attempt;
 use super::invert::Inverters;
 use super::known::Known;
+use super::methods::pruned::Pruning;
 use super::oracle::{Oracle, Trust};
 use super::search::{MisereSearch, Search};
 use super::trace::Trace;
@@ -111,6 +112,7 @@ pub struct Solver {
     pub(super) searches: EnumMap<Goal, Option<Box<Search>>>,
     pub(super) histories: EnumMap<Goal, History>,
     pub(super) misere: Option<Box<MisereSearch>>,
+    pub(super) pruning: Pruning,
     model: Option<Result<Arc<Model>, Declined>>,
 }
 
@@ -127,6 +129,7 @@ impl Solver {
             searches: EnumMap::default(),
             histories: EnumMap::default(),
             misere: None,
+            pruning: Pruning::default(),
             model: None,
         })
     }

@@ -1,6 +1,6 @@
 //! What a solver tells of its work.
 
-use super::value::Goal;
+use super::value::{Goal, Outcome};
 use crate::error::{commas, counted};
 use std::fmt;
 use std::sync::Arc;
@@ -28,6 +28,24 @@ pub enum Event {
     },
     /// Search has met a cycle, and goes on by retrograde analysis.
     Cycle,
+    /// The rules have been turned into tests and changes of cells.
+    #[non_exhaustive]
+    Grounded {
+        /// How many cells the state has.
+        cells: usize,
+        /// What the game is played as.
+        shape: &'static str,
+        /// How many mirror images and turns of the board have been shown to keep the rules.
+        symmetries: usize,
+    },
+    /// Pruned search has found a better order for its moves.
+    #[non_exhaustive]
+    Order {
+        /// What moves are ranked by.
+        name: &'static str,
+        /// Whether their success elsewhere comes before that.
+        by_history: bool,
+    },
     /// A period has been certified.
     #[non_exhaustive]
     Period {
@@ -41,6 +59,16 @@ pub enum Event {
     Reached {
         /// How many positions that is.
         positions: usize,
+    },
+    /// The outcome is known, and the rest of the answer will take a while.
+    #[non_exhaustive]
+    Winner {
+        /// The position in words.
+        position: String,
+        /// For the player to move.
+        outcome: Outcome,
+        /// The name of the player who wins.
+        winner: Option<String>,
     },
     /// A law has given the answer.
     Law,
@@ -80,8 +108,20 @@ impl fmt::Display for Event {
             Event::Ran { algorithm, value } => write!(f, "{algorithm}, for the {value}"),
             Event::Declined { method, reason } => write!(f, "no {method}: {reason}"),
             Event::Cycle => write!(f, "retrograde analysis, since there is a cycle"),
+            Event::Grounded { cells, shape, symmetries } => {
+                write!(
+                    f,
+                    "ground rules for {}, as {shape}, with {}",
+                    counted(cells, "cell"),
+                    counted(symmetries, "mirror")
+                )
+            }
+            Event::Order { name, by_history: true } => write!(f, "moves ranked by their history, and then {name}"),
+            Event::Order { name, by_history: false } => write!(f, "moves ranked by {name}"),
             Event::Period { start, period } => write!(f, "a certified period of {period} from heap {start}"),
             Event::Reached { positions } => write!(f, "{} positions reached", commas(positions)),
+            Event::Winner { winner: Some(winner), .. } => write!(f, "{winner} wins"),
+            Event::Winner { winner: None, .. } => write!(f, "it is a draw"),
             Event::Law => write!(f, "a law"),
             Event::Learning { law, terms } => write!(f, "looking for a `{law}` among {} terms", commas(terms)),
             Event::Candidate { law, positions } => {

@@ -55,6 +55,19 @@ pub struct Tuning {
     /// `connect-four` on 4 by 4 takes 1.7 times as long.
     pub layers_for_outcomes: bool,
 
+    /// A state with fewer words than this is not grounded.
+    pub least_cells: usize,
+    /// The steps of search before the rules are grounded, and those of the first and the last try at that.
+    pub before_grounding: u64,
+    pub first_grounding: u64,
+    pub most_grounding: u64,
+    /// The steps of search before pruned search on the machine takes turns with it.
+    pub before_pruning: u64,
+    /// The steps of a pruned search before its first break.
+    pub first_round: u64,
+    /// The most bytes of a table of pruned search, beside the limit on memory.
+    pub most_table: usize,
+
     /// From this size on, a period is looked for before a heap is worked out, and its plies are not. Those of `ball` take
     /// 0.4 s at 10,000,000.
     pub huge_heap: i64,
@@ -66,6 +79,8 @@ pub struct Tuning {
 
     /// The steps that search gets for a position that a law could answer, so that small ones have their plies.
     pub before_law: u64,
+    /// The steps that the rest of an answer gets before the winner is told alone.
+    pub before_winner: u64,
     /// The steps that finding a move gets where a law or a period has given the value.
     pub move_search: u64,
 }
@@ -89,11 +104,19 @@ impl Tuning {
         before_layers: 2_000_000,
         before_counting: 200_000,
         layers_for_outcomes: false,
+        least_cells: 9,
+        before_grounding: 1_000_000,
+        first_grounding: 40_000_000,
+        most_grounding: 2_000_000_000,
+        before_pruning: 1_500_000,
+        first_round: 600_000,
+        most_table: usize::MAX,
         huge_heap: 1 << 25,
         period_heaps: 1 << 25,
         period_work: 1 << 33,
         sequence_work: 600_000_000,
         before_law: 1_500_000,
+        before_winner: 10_000_000,
         move_search: 400_000_000,
     };
 }

@@ -3,9 +3,14 @@
 pub mod dense;
 pub mod heaps;
 pub mod layers;
+pub mod pruned;
 pub mod sweep;
 
 use super::solver::Method;
 
 /// In the order in which the planner asks them: those that need more of the rules are faster.
-pub const ALL: &[&dyn Method] = &[&heaps::HeapTables, &sweep::Sweeps, &dense::Arrays, &layers::PlyByPly];
+pub const ALL: &[&dyn Method] =
+    &[&heaps::HeapTables, &sweep::Sweeps, &dense::Arrays, &pruned::OnGround, &pruned::OnMachine, &layers::PlyByPly];
+
+/// Those that leave the values of many positions behind, for whoever goes on to ask about their neighbours.
+pub const EXHAUSTIVE: &[&dyn Method] = &[&heaps::HeapTables, &sweep::Sweeps, &dense::Arrays, &layers::PlyByPly];

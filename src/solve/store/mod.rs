@@ -9,7 +9,7 @@ mod slab;
 
 pub use lookups::Lookups;
 pub use packing::Packing;
-pub use slab::{Slab, prefetch};
+pub use slab::{SharedSlab, Slab, prefetch};
 
 use crate::error::{Error, Result};
 use crate::index::ToIndex;

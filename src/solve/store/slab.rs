@@ -4,6 +4,7 @@ use crate::error::Result;
 use crate::limits::{Budget, Claim, refused};
 use bytemuck::Pod;
 use memmap2::MmapMut;
+use std::sync::atomic::AtomicU64;
 
 const HUGE_PAGE: usize = 2 << 20;
 
@@ -52,6 +53,44 @@ impl<T: Pod> std::ops::DerefMut for Slab<T> {
             Memory::Small(items) => items,
             Memory::Mapped(map) => bytemuck::cast_slice_mut(map),
         }
+    }
+}
+
+/// Words that threads share.
+pub struct SharedSlab {
+    words: *const [AtomicU64],
+    _owner: Slab<Word>,
+}
+
+/// A `u64`, aligned as an atomic one is on every target.
+#[derive(Clone, Copy, Pod, bytemuck::Zeroable)]
+#[repr(C, align(8))]
+struct Word(u64);
+
+#[allow(unsafe_code)]
+// SAFETY: it owns the memory that it points to, and hands that out only as atomics.
+unsafe impl Send for SharedSlab {}
+
+#[allow(unsafe_code)]
+// SAFETY: as above.
+unsafe impl Sync for SharedSlab {}
+
+impl SharedSlab {
+    pub fn zeroed(len: usize, budget: &Budget) -> Result<Self> {
+        let mut owner = Slab::<Word>::zeroed(len, budget)?;
+        Ok(Self { words: std::ptr::slice_from_raw_parts(owner.as_mut_ptr().cast(), len), _owner: owner })
+    }
+}
+
+impl std::ops::Deref for SharedSlab {
+    type Target = [AtomicU64];
+
+    #[inline(always)]
+    #[allow(unsafe_code)]
+    fn deref(&self) -> &[AtomicU64] {
+        // SAFETY: the pointer was taken mutably from memory that lives as long as `self`, does not move, and is reached
+        // in no other way. A `Word` has the size and the alignment of an atomic.
+        unsafe { &*self.words }
     }
 }
 

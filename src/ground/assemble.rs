@@ -1,0 +1,374 @@
+//! One function of the rules to [`Code`].
+
+use super::Refusal;
+use super::code::{Address, Code, Instruction, Kind, Operand, Operation, Register, liveness};
+use super::datum::Datum;
+use super::operate::read_back;
+use crate::machine::Instance;
+use crate::rules::Type;
+use crate::rules::ir::{self, Child, Edit, Expr, Function, Loop, Node, Op, Prim, Stmt};
+use std::ops::Range;
+
+const MOST_NODES: usize = 30_000;
+
+/// The jumps out of an open loop, whose targets are not yet known.
+#[derive(Default)]
+struct Exits {
+    breaks: Vec<Address>,
+    continues: Vec<Address>,
+}
+
+struct Assembler<'r> {
+    instance: &'r Instance,
+    instructions: Vec<Instruction<'r>>,
+    /// The registers below this are locals, or hold values that are still needed.
+    in_use: usize,
+    registers: usize,
+    loops: Vec<Exits>,
+    /// For each open attempt, the jumps out of it.
+    attempts: Vec<Vec<Address>>,
+    worklists: Vec<Range<Address>>,
+}
+
+pub fn assemble<'r>(instance: &'r Instance, function: &'r Function) -> Result<Code<'r>, Refusal> {
+    if function.size > MOST_NODES {
+        return Err("the rules are too long".into());
+    }
+    let mut assembler = Assembler {
+        instance,
+        instructions: Vec::new(),
+        in_use: function.locals.len(),
+        registers: function.locals.len(),
+        loops: Vec::new(),
+        attempts: Vec::new(),
+        worklists: Vec::new(),
+    };
+    assembler.block(&function.body)?;
+    assembler.push(Kind::Return, [0.into()]);
+    let Assembler { instructions, registers, worklists, .. } = assembler;
+    Ok(Code { live: liveness(&instructions), instructions, registers, worklists })
+}
+
+fn has(body: &[Stmt], wanted: impl Fn(&Stmt) -> bool) -> bool {
+    body.iter().any(|stmt| Child::Stmt(stmt).any(|item| matches!(item, Child::Stmt(inner) if wanted(inner))))
+}
+
+/// Whether evaluating `later` changes a local that `earlier` reads.
+fn disturbs(later: &Expr, earlier: &Expr) -> bool {
+    let reads = |local| {
+        Child::Expr(earlier)
+            .any(|item| matches!(item, Child::Expr(Expr { node: Node::Local(own), .. }) if *own == local))
+    };
+    Child::Expr(later).any(|item| match item {
+        Child::Stmt(Stmt::Assign(local, _) | Stmt::Change(ir::Change { local, .. })) => reads(*local),
+        _ => false,
+    })
+}
+
+impl<'r> Assembler<'r> {
+    fn push(&mut self, kind: Kind<'r>, operands: impl Into<Vec<Operand>>) -> Address {
+        self.instructions.push(Instruction { kind, operands: operands.into() });
+        self.instructions.len() - 1
+    }
+
+    fn register(&mut self) -> Register {
+        self.in_use += 1;
+        self.registers = self.registers.max(self.in_use);
+        self.in_use - 1
+    }
+
+    fn set(&mut self, register: Register, value: Operand) {
+        self.push(Kind::Compute(Operation::Copy, register), [value]);
+    }
+
+    fn variable(&mut self, value: Operand) -> Register {
+        let register = self.register();
+        self.set(register, value);
+        register
+    }
+
+    fn compute(&mut self, operation: Operation<'r>, operands: impl Into<Vec<Operand>>) -> Operand {
+        let register = self.register();
+        self.push(Kind::Compute(operation, register), operands);
+        Operand::Register(register)
+    }
+
+    fn binary(&mut self, op: Op, a: &Operand, b: &Operand) -> Operand {
+        self.compute(Operation::Binary(op), [a.clone(), b.clone()])
+    }
+
+    fn add_to(&mut self, register: Register, amount: Operand) {
+        self.push(Kind::Compute(Operation::Binary(Op::Add), register), [Operand::Register(register), amount]);
+    }
+
+    fn jump(&mut self) -> Address {
+        self.push(Kind::Jump(0), [])
+    }
+
+    fn jump_unless(&mut self, condition: Operand) -> Address {
+        self.push(Kind::JumpUnless(0), [condition])
+    }
+
+    /// Makes `jumps` go to the next instruction.
+    fn land(&mut self, jumps: impl IntoIterator<Item = Address>) {
+        let here = self.instructions.len();
+        for jump in jumps {
+            if let Kind::Jump(target) | Kind::JumpUnless(target) | Kind::Try(target) = &mut self.instructions[jump].kind
+            {
+                *target = here;
+            }
+        }
+    }
+
+    fn block(&mut self, body: &'r [Stmt]) -> Result<(), Refusal> {
+        for stmt in body {
+            let in_use = self.in_use;
+            self.stmt(stmt)?;
+            self.in_use = in_use;
+        }
+        Ok(())
+    }
+
+    fn stmt(&mut self, stmt: &'r Stmt) -> Result<(), Refusal> {
+        match stmt {
+            Stmt::Assign(local, value) => {
+                let value = self.expr(value)?;
+                self.set(*local, value);
+            }
+            Stmt::Change(change) => {
+                let mut operands = self.operands(change.path.iter().chain(&change.arguments))?;
+                operands.insert(0, Operand::Register(change.local));
+                self.push(Kind::Compute(Operation::Change(change), change.local), operands);
+            }
+            Stmt::Eval(expr) => _ = self.expr(expr)?,
+            Stmt::If(condition, then, otherwise) => {
+                let failed = self.unless(condition)?;
+                self.block(then)?;
+                let done = self.jump();
+                self.land(failed);
+                self.block(otherwise)?;
+                self.land([done]);
+            }
+            Stmt::Loop(repeat) => self.repeat(repeat)?,
+            Stmt::Break | Stmt::Continue => {
+                let jump = self.jump();
+                let exits = self.loops.last_mut().ok_or("a jump has no loop")?;
+                if matches!(stmt, Stmt::Break) { &mut exits.breaks } else { &mut exits.continues }.push(jump);
+            }
+            Stmt::Return(value) | Stmt::Conclude(value) => {
+                let value = self.expr(value)?;
+                self.push(if matches!(stmt, Stmt::Return(_)) { Kind::Return } else { Kind::Conclude }, [value]);
+            }
+            Stmt::Attempt(body) => self.attempt(body)?,
+            Stmt::Require(condition) | Stmt::Admit(condition) => {
+                let failed = self.unless(condition)?;
+                self.attempts.last_mut().ok_or("a condition has no move")?.extend(failed);
+            }
+            Stmt::Emit(emit) => {
+                let state = &emit.next[..self.instance.domains.len()];
+                let operands = self.operands([&emit.again, &emit.gain].into_iter().chain(state))?;
+                self.push(Kind::Emit, operands);
+            }
+        }
+        Ok(())
+    }
+
+    fn attempt(&mut self, body: &'r [Stmt]) -> Result<(), Refusal> {
+        let is_one_move = !has(body, |stmt| matches!(stmt, Stmt::Attempt(_)));
+        let start = is_one_move.then(|| self.push(Kind::Try(0), []));
+        self.attempts.push(Vec::new());
+        self.block(body)?;
+        let exits = self.attempts.pop().unwrap_or_default();
+        self.land(exits);
+        if let Some(start) = start {
+            self.push(Kind::Refuse, []);
+            self.land([start]);
+        }
+        Ok(())
+    }
+
+    fn repeat(&mut self, repeat: &'r Loop) -> Result<(), Refusal> {
+        let mut counting = None;
+        let mut exits = Exits::default();
+        if let Some(counter) = &repeat.counter {
+            let from = self.expr(&counter.from)?;
+            let at = self.variable(from);
+            let to = self.expr(&counter.to)?;
+            let to = Operand::Register(self.variable(to));
+            let has_any = self.binary(Op::Le, &Operand::Register(at), &to);
+            exits.breaks.push(self.jump_unless(has_any));
+            counting = Some((counter.local, at, to));
+        }
+        let head = self.instructions.len();
+        if let Some((local, at, _)) = counting {
+            self.set(local, Operand::Register(at));
+        }
+        self.loops.push(exits);
+        self.block(&repeat.body)?;
+        let mut exits = self.loops.pop().unwrap_or_default();
+        self.land(exits.continues);
+        if let Some((_, at, to)) = &counting {
+            let has_more = self.binary(Op::Lt, &Operand::Register(*at), to);
+            exits.breaks.push(self.jump_unless(has_more));
+            self.add_to(*at, 1.into());
+        }
+        let end = self.push(Kind::Jump(head), []);
+        self.land(exits.breaks);
+        let edits_list = |stmt: &Stmt| matches!(stmt, Stmt::Change(change) if change.edit == Edit::Delete);
+        if counting.is_none() && has(&repeat.body, edits_list) {
+            self.worklists.push(head..end);
+        }
+        Ok(())
+    }
+
+    /// The jumps that are taken where `condition` is false.
+    fn unless(&mut self, condition: &'r Expr) -> Result<Vec<Address>, Refusal> {
+        if let Node::If(parts) = &condition.node
+            && parts[2].as_const() == Some(0)
+        {
+            return Ok([self.unless(&parts[0])?, self.unless(&parts[1])?].concat());
+        }
+        let holds = self.expr(condition)?;
+        Ok(vec![self.jump_unless(holds)])
+    }
+
+    fn operands(&mut self, exprs: impl IntoIterator<Item = &'r Expr>) -> Result<Vec<Operand>, Refusal> {
+        let exprs: Vec<&Expr> = exprs.into_iter().collect();
+        let mut operands = Vec::new();
+        for (at, expr) in exprs.iter().enumerate() {
+            let operand = self.expr(expr)?;
+            let is_disturbed = exprs[at + 1..].iter().any(|later| disturbs(later, expr));
+            // The machines pass a list by its address, so that it would show the change.
+            if is_disturbed && expr.ty.on_heap() {
+                return Err("an expression changes a list that it has read".into());
+            }
+            operands.push(if is_disturbed { Operand::Register(self.variable(operand)) } else { operand });
+        }
+        Ok(operands)
+    }
+
+    fn constant(&self, word: i64, ty: &Type) -> Result<Operand, Refusal> {
+        Ok(Operand::Constant(read_back(&self.instance.heap, word, ty, &Datum::Number)?))
+    }
+
+    fn expr(&mut self, expr: &'r Expr) -> Result<Operand, Refusal> {
+        let (operation, operands) = match &expr.node {
+            &Node::Const(word) => return self.constant(word, &expr.ty),
+            &Node::Global(global) => return self.constant(self.instance.globals[global], &expr.ty),
+            &Node::Local(local) => return Ok(Operand::Register(local)),
+            Node::Binary(op @ (Op::Eq | Op::Ne), pair)
+                if let (Some(lists), Some(0)) = (pair[0].as_prim(&Prim::Compare), pair[1].as_const()) =>
+            {
+                let operands = self.operands(lists)?;
+                let equal = self.equal(&operands[0], &operands[1], &lists[0].ty)?;
+                (Operation::Binary(*op), vec![equal, 1.into()])
+            }
+            Node::Binary(op, pair) => (Operation::Binary(*op), self.operands(&**pair)?),
+            Node::At(pair) => (Operation::At, self.operands(&**pair)?),
+            Node::Len(list) => (Operation::Len, vec![self.expr(list)?]),
+            Node::Prim(prim @ (Prim::Find | Prim::Count | Prim::FindText | Prim::CountText), arguments) => {
+                return self.look_for(prim, arguments);
+            }
+            Node::Prim(_, arguments) => (Operation::Prim(expr), self.operands(arguments)?),
+            Node::If(parts) => return self.select(parts),
+            Node::Call(function, arguments) => {
+                let operands = self.operands(arguments)?;
+                let result = self.register();
+                self.push(Kind::Call(*function, result), operands);
+                return Ok(Operand::Register(result));
+            }
+            Node::Block(body, value) => {
+                self.block(body)?;
+                return self.expr(value);
+            }
+        };
+        Ok(self.compute(operation, operands))
+    }
+
+    fn select(&mut self, [condition, then, otherwise]: &'r [Expr; 3]) -> Result<Operand, Refusal> {
+        let result = self.register();
+        let failed = self.unless(condition)?;
+        let value = self.expr(then)?;
+        self.set(result, value);
+        let done = self.jump();
+        self.land(failed);
+        let value = self.expr(otherwise)?;
+        self.set(result, value);
+        self.land([done]);
+        Ok(Operand::Register(result))
+    }
+}
+
+/// Primitives that look at each element of a list become loops. As single steps they would fork for every list.
+impl<'r> Assembler<'r> {
+    fn equal(&mut self, a: &Operand, b: &Operand, ty: &Type) -> Result<Operand, Refusal> {
+        if !ty.on_heap() {
+            return Ok(self.binary(Op::Eq, a, b));
+        }
+        let result = self.variable(0.into());
+        let [len, other_len] = [a, b].map(|list| self.compute(Operation::Len, [list.clone()]));
+        let is_as_long = self.binary(Op::Eq, &len, &other_len);
+        let mut differences = vec![self.jump_unless(is_as_long)];
+        if let Type::Tuple(fields) = ty {
+            for (at, field) in (0..).zip(fields.iter()) {
+                differences.push(self.unless_equal_at(a, b, at.into(), field)?);
+            }
+        } else {
+            let at = self.variable(0.into());
+            let head = self.instructions.len();
+            let has_more = self.binary(Op::Lt, &Operand::Register(at), &len);
+            let done = self.jump_unless(has_more);
+            differences.push(self.unless_equal_at(a, b, Operand::Register(at), ty.word(0))?);
+            self.add_to(at, 1.into());
+            self.push(Kind::Jump(head), []);
+            self.land([done]);
+        }
+        self.set(result, 1.into());
+        self.land(differences);
+        Ok(Operand::Register(result))
+    }
+
+    fn unless_equal_at(&mut self, a: &Operand, b: &Operand, at: Operand, ty: &Type) -> Result<Address, Refusal> {
+        let [a, b] = [a, b].map(|list| self.compute(Operation::At, [list.clone(), at.clone()]));
+        let equal = self.equal(&a, &b, ty)?;
+        Ok(self.jump_unless(equal))
+    }
+
+    /// Finds or counts an element of a list, or a piece of a text.
+    fn look_for(&mut self, prim: &Prim, arguments: &'r [Expr]) -> Result<Operand, Refusal> {
+        let is_text = matches!(prim, Prim::FindText | Prim::CountText);
+        let counts = matches!(prim, Prim::Count | Prim::CountText);
+        let operands = self.operands(arguments)?;
+        let (whole, wanted) = (&operands[0], &operands[1]);
+        let result = self.variable(if counts { 0 } else { -1 }.into());
+        let len = self.compute(Operation::Len, [whole.clone()]);
+        let width = if is_text { self.compute(Operation::Len, [wanted.clone()]) } else { 1.into() };
+        let counter = self.variable(0.into());
+        let at = Operand::Register(counter);
+
+        let head = self.instructions.len();
+        let end = self.binary(Op::Add, &at, &width);
+        let has_more = self.binary(Op::Le, &end, &len);
+        let mut exits = vec![self.jump_unless(has_more)];
+        let piece = match is_text {
+            true => self.compute(Operation::Slice, [whole.clone(), at.clone(), end]),
+            false => self.compute(Operation::At, [whole.clone(), at.clone()]),
+        };
+        let equal = self.equal(&piece, wanted, &arguments[1].ty)?;
+        let differs = self.jump_unless(equal);
+        if counts {
+            self.add_to(result, 1.into());
+            let stride = self.binary(Op::Max, &width, &1.into());
+            self.add_to(counter, stride);
+            self.push(Kind::Jump(head), []);
+        } else {
+            self.set(result, at);
+            exits.push(self.jump());
+        }
+        self.land([differs]);
+        self.add_to(counter, 1.into());
+        self.push(Kind::Jump(head), []);
+        self.land(exits);
+        Ok(Operand::Register(result))
+    }
+}

@@ -1,0 +1,187 @@
+//! The numbers and characters of a state, as cells that each have one of a few values.
+
+use super::Refusal;
+use crate::index::ToIndex;
+use crate::machine::{Instance, Part};
+use crate::rules::Domain;
+use std::ops::Range;
+
+const MOST_CELLS: usize = 512;
+/// The values of a cell must fit in [`Values`].
+const MOST_VALUES: usize = 64;
+
+/// A set of the values of one cell, by their numbers.
+pub type Values = u64;
+
+/// For each cell, the cell that its value goes to.
+pub type Permutation = Vec<usize>;
+
+/// The cells of one state variable.
+struct Block {
+    cells: Range<usize>,
+    /// In the order of their numbers.
+    values: Vec<i64>,
+    /// The length of its innermost lists, if they all have the same.
+    width: Option<usize>,
+    is_nested: bool,
+}
+
+pub struct Cells {
+    /// The words of one position's state. Those that are no cell are lengths.
+    template: Vec<i64>,
+    /// For each cell, its word and its block.
+    places: Vec<(usize, usize)>,
+    blocks: Vec<Block>,
+}
+
+/// The values that a type allows its cells, if they are few.
+fn declared_values(domain: &Domain) -> Option<Vec<i64>> {
+    let mut values: Vec<i64> = match domain {
+        Domain::List { element, .. } => return declared_values(element),
+        Domain::Text { alphabet, .. } => alphabet.as_ref()?.iter().map(|&letter| letter as i64).collect(),
+        Domain::Bool => vec![0, 1],
+        Domain::Int { low, high } => ((*low)?..=(*high)?).take(MOST_VALUES + 1).collect(),
+    };
+    values.sort_unstable();
+    values.dedup();
+    (values.len() <= MOST_VALUES).then_some(values)
+}
+
+impl Cells {
+    /// A variable whose type is open starts with the values that it has in `root`.
+    pub(super) fn new(instance: &Instance, root: &Part) -> Result<Self, Refusal> {
+        if root.len() > 2 * MOST_CELLS {
+            return Err("the state has too many cells".into());
+        }
+        let mut cells = Self { template: root.state().to_vec(), places: Vec::new(), blocks: Vec::new() };
+        let mut word = 0;
+        let mut seen = Vec::new();
+        for domain in &instance.domains {
+            if domain.has_bag() {
+                return Err("the state has a bag".into());
+            }
+            let first = cells.len();
+            let mut widths = Vec::new();
+            cells.add(domain, &mut word, &mut widths);
+            widths.dedup();
+            let width = if let [width] = widths[..] { Some(width) } else { None };
+            let values = declared_values(domain).unwrap_or_default();
+            cells.blocks.push(Block { cells: first..cells.len(), values, width, is_nested: domain.ty().is_nested() });
+            seen.extend((first..cells.len()).map(|cell| (cell, root[cells.places[cell].0])));
+        }
+        if cells.len() > MOST_CELLS {
+            return Err("the state has too many cells".into());
+        }
+        cells.widen(&seen)?;
+        Ok(cells)
+    }
+
+    fn add(&mut self, domain: &Domain, word: &mut usize, widths: &mut Vec<usize>) {
+        let first = *word;
+        *word += 1;
+        let element = match domain {
+            Domain::Int { .. } | Domain::Bool => return self.places.push((first, self.blocks.len())),
+            Domain::List { element, .. } => element,
+            Domain::Text { .. } => &Domain::Int { low: None, high: None },
+        };
+        let len = self.template[first].to_index();
+        if element.numbers().is_some() {
+            widths.push(len);
+        }
+        (0..len).for_each(|_| self.add(element, word, widths));
+    }
+
+    /// Lets each cell that is named, and the others of its variable, have the value beside it.
+    pub(super) fn widen(&mut self, more: &[(usize, i64)]) -> Result<(), Refusal> {
+        for &(cell, value) in more {
+            let values = &mut self.blocks[self.places[cell].1].values;
+            if !values.contains(&value) {
+                values.push(value);
+            }
+            if values.len() > MOST_VALUES {
+                return Err("a cell has too many values".into());
+            }
+        }
+        Ok(())
+    }
+
+    pub fn len(&self) -> usize {
+        self.places.len()
+    }
+
+    pub(super) fn template(&self) -> &[i64] {
+        &self.template
+    }
+
+    pub fn values(&self, cell: usize) -> &[i64] {
+        &self.blocks[self.places[cell].1].values
+    }
+
+    pub fn all_values(&self, cell: usize) -> Values {
+        Values::MAX >> (64 - self.values(cell).len())
+    }
+
+    pub fn number_of(&self, cell: usize, value: i64) -> Option<usize> {
+        self.values(cell).iter().position(|&own| own == value)
+    }
+
+    /// The number of each cell's value, unless the position has other lengths or values than were reckoned with.
+    pub fn read(&self, part: &Part) -> Option<Vec<usize>> {
+        let mut state = part.state().to_vec();
+        let mut numbers = Vec::new();
+        for (cell, &(word, _)) in self.places.iter().enumerate() {
+            numbers.push(self.number_of(cell, *state.get(word)?)?);
+            state[word] = self.template[word];
+        }
+        (state == self.template).then_some(numbers)
+    }
+
+    /// The mirror images and turns of the largest variable as a grid, which others of its size follow. A flat list is
+    /// tried with every width. Whether the rules allow any of them is for the caller to show.
+    pub fn mirrorings(&self) -> Vec<Permutation> {
+        let Some(largest) = self.blocks.iter().max_by_key(|block| block.cells.len()) else { return Vec::new() };
+        let size = largest.cells.len();
+        let is_width = |width: &usize| size % width == 0 && (!largest.is_nested || largest.width == Some(*width));
+        let identity: Permutation = (0..self.len()).collect();
+        let mut found = Vec::new();
+        for width in (1..=size).filter(is_width) {
+            let grid = Grid { rows: size / width, columns: width };
+            for way in 1..if grid.rows == grid.columns { 8 } else { 4 } {
+                let mut permutation = identity.clone();
+                for block in &self.blocks {
+                    for (at, target) in permutation[block.cells.clone()].iter_mut().enumerate() {
+                        *target = block.cells.start + grid.image(way, block.cells.len(), at);
+                    }
+                }
+                if permutation != identity && !found.contains(&permutation) {
+                    found.push(permutation);
+                }
+            }
+        }
+        found
+    }
+}
+
+struct Grid {
+    rows: usize,
+    columns: usize,
+}
+
+impl Grid {
+    /// Where the element `at` of a variable with `len` cells goes. The bits of `way` reverse the rows, reverse the
+    /// columns, and swap the two. A variable with an element for each row, or for each column, goes with those.
+    fn image(&self, way: usize, len: usize, at: usize) -> usize {
+        let row_image = |row: usize| if way & 1 == 0 { row } else { self.rows - 1 - row };
+        let column_image = |column: usize| if way & 2 == 0 { column } else { self.columns - 1 - column };
+        if len == self.rows * self.columns {
+            let row = row_image(at / self.columns);
+            let column = column_image(at % self.columns);
+            return if way & 4 == 0 { row * self.columns + column } else { column * self.columns + row };
+        }
+        match len {
+            _ if len == self.rows => row_image(at),
+            _ if len == self.columns => column_image(at),
+            _ => at,
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! What an expression is worth while some cells are unknown.
+
+use super::cells::Values;
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::rc::Rc;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Datum {
+    Number(i64),
+    Reading(Rc<Reading>),
+    List(Rc<List>),
+}
+
+/// A number that depends on one cell, and is not the same for all of its possible values.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Reading {
+    pub cell: usize,
+    pub possible: Values,
+    /// By the number of the cell's value, and 0 where that is not possible.
+    numbers: Box<[i64]>,
+}
+
+#[derive(PartialEq, Eq)]
+pub struct List {
+    hash: u64,
+    items: Vec<Datum>,
+}
+
+impl Hash for List {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        hasher.write_u64(self.hash);
+    }
+}
+
+/// The numbers of the values in a set.
+pub fn members(mut values: Values) -> impl Iterator<Item = usize> + Clone {
+    std::iter::from_fn(move || {
+        let lowest = (values != 0).then(|| values.trailing_zeros() as usize)?;
+        values &= values - 1;
+        Some(lowest)
+    })
+}
+
+impl Reading {
+    pub fn at(&self, value: usize) -> i64 {
+        self.numbers[value]
+    }
+
+    /// The possible values of the cell for which the number passes `test`.
+    pub fn values_with(&self, test: impl Fn(i64) -> bool) -> Values {
+        members(self.possible).filter(|&value| test(self.at(value))).fold(0, |set, value| set | 1 << value)
+    }
+
+    /// The possible values of the cell, in sets that give the same number.
+    pub fn classes(&self) -> Vec<Values> {
+        let mut classes = Vec::new();
+        let mut left = self.possible;
+        while let Some(first) = members(left).next() {
+            let class = self.values_with(|number| number == self.at(first));
+            classes.push(class);
+            left &= !class;
+        }
+        classes
+    }
+}
+
+impl Datum {
+    pub const ZERO: Self = Datum::Number(0);
+
+    pub fn list(items: Vec<Datum>) -> Self {
+        let hash = foldhash::fast::FixedState::default().hash_one(&items);
+        Datum::List(Rc::new(List { hash, items }))
+    }
+
+    /// `None` if `number` is for a possible value. Where none is possible no position comes, so any number will do.
+    pub fn reading(cell: usize, possible: Values, number: impl Fn(usize) -> Option<i64>) -> Option<Self> {
+        let Some(first) = members(possible).next() else { return Some(Datum::ZERO) };
+        let common = number(first)?;
+        if members(possible).skip(1).all(|value| number(value) == Some(common)) {
+            return Some(Datum::Number(common));
+        }
+        let mut numbers = vec![0; 64 - possible.leading_zeros() as usize];
+        for value in members(possible) {
+            numbers[value] = number(value)?;
+        }
+        Some(Datum::Reading(Rc::new(Reading { cell, possible, numbers: numbers.into() })))
+    }
+
+    /// As in the heap, a local that was never set is an empty list.
+    pub fn items(&self) -> &[Datum] {
+        if let Datum::List(list) = self { &list.items } else { &[] }
+    }
+
+    /// The first part of it that depends on a cell.
+    pub fn first_reading(&self) -> Option<&Rc<Reading>> {
+        match self {
+            Datum::Number(_) => None,
+            Datum::Reading(reading) => Some(reading),
+            Datum::List(list) => list.items.iter().find_map(Datum::first_reading),
+        }
+    }
+
+    /// What it becomes, if it changes, once `cell` is known to have one of `values`. Lists are left unless `deeply`.
+    pub fn narrowed(&self, cell: usize, values: Values, deeply: bool) -> Option<Self> {
+        match self {
+            Datum::Reading(reading) if reading.cell == cell && reading.possible & !values != 0 => {
+                Datum::reading(cell, reading.possible & values, |value| Some(reading.at(value)))
+            }
+            Datum::List(list) if deeply => {
+                let mut changed: Option<Vec<Datum>> = None;
+                for (at, item) in list.items.iter().enumerate() {
+                    if let Some(narrowed) = item.narrowed(cell, values, true) {
+                        changed.get_or_insert_with(|| list.items.clone())[at] = narrowed;
+                    }
+                }
+                changed.map(Datum::list)
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,393 @@
+//! Symbolic execution with state merging. A run goes on until it needs to know a cell, and then forks. What was learnt
+//! of the cell is kept only in the registers that hold it, so runs soon become equal again, and share one future.
+//!
+//! A loop over a list of work, such as a flood fill, is the exception. Its runs would not meet again, and it asks about
+//! each cell many times; so there the answers are remembered.
+
+use super::assemble::assemble;
+use super::code::{Address, Code, Instruction, Kind, Operand};
+use super::datum::{Datum, members};
+use super::operate::{Computed, Obstacle, number, operate};
+use super::{Cells, Diagram, Effect, Leaf, Node, NodeId, Refusal, Values};
+use crate::index::ToIndex;
+use crate::limits::{Budget, Claim, with_stack};
+use crate::machine::{Instance, Player, Runtime};
+use crate::rules::Type;
+use crate::rules::ir::FunctionId;
+use hashbrown::HashMap;
+use std::rc::Rc;
+
+const DEEPEST_CALL: usize = 300;
+const LONGEST_PATH: usize = 30_000;
+/// What an instruction and a fork cost, in the budget's steps.
+const INSTRUCTION_STEPS: usize = 2;
+const FORK_STEPS: usize = 60;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Frame {
+    function: FunctionId,
+    /// In a caller, that of its call.
+    address: Address,
+    base: usize,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Run {
+    frames: Vec<Frame>,
+    registers: Vec<Datum>,
+    /// The value of the ending that has held.
+    concluded: Option<i64>,
+    /// By cell, what is remembered of it; or empty.
+    known: Vec<Values>,
+}
+
+/// Where a run stops.
+enum Stop {
+    Leaf(Leaf),
+    /// At the start of a try, after which the listing goes on at this address.
+    Try(Address),
+    Fork {
+        cell: usize,
+        classes: Vec<Values>,
+        deeply: bool,
+    },
+}
+
+pub struct Explorer<'r> {
+    instance: &'r Instance,
+    cells: &'r Cells,
+    /// The state variables, with every cell unknown.
+    state: Vec<Datum>,
+    code: Vec<Option<Rc<Code<'r>>>>,
+    runtime: Runtime,
+    /// The future of each run that has forked; `None` while it is being explored.
+    futures: HashMap<Run, Option<NodeId>>,
+    claim: Claim,
+    depth: usize,
+    pub diagram: Diagram,
+    /// Values that a move writes, which its cell was not thought to have.
+    pub unforeseen: Vec<(usize, i64)>,
+}
+
+/// Takes a value off the front of `words`, with the unknown cells from `next` on in place of its numbers.
+fn unknown(cells: &Cells, words: &mut &[i64], ty: &Type, next: &mut usize) -> Datum {
+    let first = words.split_off_first().copied().unwrap_or(0);
+    if ty.on_heap() {
+        return Datum::list((0..first.to_index()).map(|at| unknown(cells, words, ty.word(at), next)).collect());
+    }
+    let cell = *next;
+    *next += 1;
+    Datum::reading(cell, cells.all_values(cell), |value| Some(cells.values(cell)[value])).unwrap_or(Datum::ZERO)
+}
+
+impl<'r> Explorer<'r> {
+    pub fn new(instance: &'r Instance, cells: &'r Cells, budget: &Budget) -> Result<Self, Refusal> {
+        let rules = &instance.rules;
+        let mut words = cells.template();
+        let mut next = 0;
+        Ok(Self {
+            instance,
+            cells,
+            state: rules
+                .state_variables()
+                .map(|variable| unknown(cells, &mut words, &variable.ty, &mut next))
+                .collect(),
+            code: vec![None; rules.functions.len()],
+            runtime: Runtime::new(rules.clone(), &rules.pool, Vec::new(), budget)?,
+            futures: HashMap::new(),
+            claim: budget.claim(),
+            depth: 0,
+            diagram: Diagram::new(budget),
+            unforeseen: Vec::new(),
+        })
+    }
+
+    /// A diagram for each try at a move, with the conditions under which it is made.
+    pub fn actions(&mut self, player: Player) -> Result<Vec<NodeId>, Refusal> {
+        let listing = self.call(self.instance.rules.entries.moves, player, None)?;
+        let nodes = self.diagram.below(listing);
+        let mut actions = Vec::new();
+        let mut is_conditional = false;
+        for &id in nodes.iter().rev() {
+            match self.diagram[id] {
+                Node::Try { action, .. } if !actions.contains(&action) => actions.push(action),
+                Node::Test { .. } => is_conditional = true,
+                Node::Leaf(Leaf::Fault) => return Err("listing the moves may stop with an error".into()),
+                _ => {}
+            }
+        }
+        if is_conditional {
+            for wanted in &mut actions {
+                self.runtime.burn(8 * nodes.len())?;
+                *wanted = self.diagram.rebuilt(&nodes, |node| match *node {
+                    Node::Try { action, rest } => Some(if action == *wanted { action } else { rest }),
+                    _ => None,
+                })?;
+            }
+        }
+        Ok(actions)
+    }
+
+    /// The end of the game for a player who has a move, and for one who has none.
+    pub fn endings(&mut self, player: Player) -> Result<[NodeId; 2], Refusal> {
+        // For one run to serve both, `stuck` is a further cell.
+        let stuck = self.cells.len();
+        let reading = Datum::reading(stuck, 0b11, |value| Some(value as i64));
+        let both = self.call(self.instance.rules.entries.ending, player, reading)?;
+        let nodes = self.diagram.below(both);
+        let mut given = |value: Values| {
+            self.diagram.rebuilt(&nodes, |node| match *node {
+                Node::Test { cell, branches: [(values, yes), (_, no)] } if cell == stuck => {
+                    Some(if values & value != 0 { yes } else { no })
+                }
+                _ => None,
+            })
+        };
+        Ok([given(0b01)?, given(0b10)?])
+    }
+
+    fn call(&mut self, function: FunctionId, player: Player, stuck: Option<Datum>) -> Result<NodeId, Refusal> {
+        let mut run = Run { frames: Vec::new(), registers: Vec::new(), concluded: None, known: Vec::new() };
+        let arguments = self.state.iter().cloned().chain([Datum::Number(player.word())]).chain(stuck).collect();
+        self.enter(&mut run, function, arguments)?;
+        let root = self.future(run)?;
+        self.futures = HashMap::new();
+        self.claim.set(0)?;
+        Ok(root)
+    }
+
+    fn code(&mut self, function: FunctionId) -> Result<Rc<Code<'r>>, Refusal> {
+        Ok(match &mut self.code[function] {
+            Some(code) => code.clone(),
+            empty => empty.insert(Rc::new(assemble(self.instance, &self.instance.rules.functions[function])?)).clone(),
+        })
+    }
+
+    fn enter(&mut self, run: &mut Run, function: FunctionId, arguments: Vec<Datum>) -> Result<(), Refusal> {
+        if run.frames.len() == DEEPEST_CALL {
+            return Err("helpers call each other too deeply".into());
+        }
+        let base = run.registers.len();
+        run.frames.push(Frame { function, address: 0, base });
+        run.registers.extend(arguments);
+        run.registers.resize(base + self.code(function)?.registers, Datum::ZERO);
+        Ok(())
+    }
+
+    fn future(&mut self, run: Run) -> Result<NodeId, Refusal> {
+        self.depth += 1;
+        if self.depth > LONGEST_PATH {
+            return Err("the rules ask too many questions of one position".into());
+        }
+        let node = with_stack(|| self.follow(run))?;
+        self.depth -= 1;
+        Ok(node)
+    }
+
+    fn follow(&mut self, mut run: Run) -> Result<NodeId, Refusal> {
+        let stop = match self.advance(&mut run) {
+            Ok(stop) => stop,
+            Err(Obstacle::Needs(reading)) => {
+                Stop::Fork { cell: reading.cell, classes: reading.classes(), deeply: false }
+            }
+            Err(Obstacle::NeedsElement(reading)) => {
+                Stop::Fork { cell: reading.cell, classes: reading.classes(), deeply: true }
+            }
+            Err(Obstacle::Fault) => Stop::Leaf(Leaf::Fault),
+            Err(Obstacle::Refused(refusal)) => return Err(refusal),
+        };
+        self.runtime.burn(FORK_STEPS)?;
+        let (cell, classes, deeply) = match stop {
+            Stop::Leaf(leaf) => return Ok(self.diagram.add(Node::Leaf(leaf))?),
+            Stop::Try(after) => return self.try_move(run, after),
+            Stop::Fork { cell, classes, deeply } => (cell, classes, deeply),
+        };
+        if self.tidy(&mut run)? {
+            run.known.resize(self.cells.len() + 1, Values::MAX);
+            return self.fork(&run, cell, &classes, deeply);
+        }
+        run.known = Vec::new();
+        if let Some(&future) = self.futures.get(&run) {
+            return future.ok_or("a loop may never end".into());
+        }
+        self.claim.add(256 + 2 * size_of_val(&run.registers[..]))?;
+        self.futures.insert(run.clone(), None);
+        let node = self.fork(&run, cell, &classes, deeply)?;
+        self.futures.insert(run, Some(node));
+        Ok(node)
+    }
+
+    /// Clears the registers that will not be read, and returns whether the run is inside a loop over a list of work.
+    fn tidy(&mut self, run: &mut Run) -> Result<bool, Refusal> {
+        let mut is_in_worklist = false;
+        for (depth, frame) in run.frames.iter().enumerate() {
+            let code = self.code(frame.function)?;
+            let is_caller = depth + 1 < run.frames.len();
+            let live = &code.live[frame.address + usize::from(is_caller)];
+            let result = if is_caller { code.instructions[frame.address].written() } else { None };
+            for (register, datum) in run.registers[frame.base..][..code.registers].iter_mut().enumerate() {
+                if !live.contains(register) || result == Some(register) {
+                    *datum = Datum::ZERO;
+                }
+            }
+            is_in_worklist |= code.worklists.iter().any(|addresses| addresses.contains(&frame.address));
+        }
+        Ok(is_in_worklist)
+    }
+
+    fn try_move(&mut self, mut run: Run, after: Address) -> Result<NodeId, Refusal> {
+        let top = run.frames.len() - 1;
+        let mut inside = run.clone();
+        inside.frames[top].address += 1;
+        run.frames[top].address = after;
+        let action = self.future(inside)?;
+        let rest = self.future(run)?;
+        Ok(self.diagram.add(Node::Try { action, rest })?)
+    }
+
+    fn fork(&mut self, run: &Run, cell: usize, classes: &[Values], deeply: bool) -> Result<NodeId, Refusal> {
+        let mut others: Option<(Values, NodeId)> = None;
+        for &values in classes.iter().rev() {
+            let mut branch = run.clone();
+            if let Some(known) = branch.known.get_mut(cell) {
+                *known &= values;
+            }
+            for datum in &mut branch.registers {
+                if let Some(narrowed) = datum.narrowed(cell, values, deeply) {
+                    *datum = narrowed;
+                }
+            }
+            let own = (values, self.future(branch)?);
+            others = Some(match others {
+                Some(rest) => (values | rest.0, self.diagram.add(Node::Test { cell, branches: [own, rest] })?),
+                None => own,
+            });
+        }
+        Ok(others.map_or(Diagram::NOTHING, |all| all.1))
+    }
+
+    /// Runs up to a stop. An instruction that meets an obstacle has changed nothing.
+    fn advance(&mut self, run: &mut Run) -> Computed<Stop> {
+        while let Some(&frame) = run.frames.last() {
+            let code = self.code(frame.function)?;
+            let top = run.frames.len() - 1;
+            while run.frames.len() == top + 1 {
+                self.runtime.burn(INSTRUCTION_STEPS)?;
+                if let Some(stop) = self.step(run, &code.instructions[run.frames[top].address])? {
+                    return Ok(stop);
+                }
+            }
+        }
+        Ok(Stop::Leaf(run.concluded.map_or(Leaf::Nothing, Leaf::End)))
+    }
+
+    fn step(&mut self, run: &mut Run, instruction: &Instruction) -> Computed<Option<Stop>> {
+        let top = run.frames.len() - 1;
+        let Frame { base, address, .. } = run.frames[top];
+        let operand = |at: usize| match &instruction.operands[at] {
+            Operand::Register(register) => &run.registers[base + register],
+            Operand::Constant(datum) => datum,
+        };
+        let all = || (0..instruction.operands.len()).map(operand);
+        let mut next = address + 1;
+        match instruction.kind {
+            Kind::Compute(operation, register) => {
+                let mut result = match instruction.operands.len() {
+                    1 => operate(&mut self.runtime, operation, &[operand(0)])?,
+                    2 => operate(&mut self.runtime, operation, &[operand(0), operand(1)])?,
+                    _ => operate(&mut self.runtime, operation, &all().collect::<Vec<_>>())?,
+                };
+                if let Datum::Reading(reading) = &result
+                    && let Some(&known) = run.known.get(reading.cell)
+                    && let Some(narrowed) = result.narrowed(reading.cell, known, false)
+                {
+                    result = narrowed;
+                }
+                run.registers[base + register] = result;
+            }
+            Kind::Call(function, _) => {
+                let arguments = all().cloned().collect();
+                self.enter(run, function, arguments)?;
+                return Ok(None);
+            }
+            Kind::Return => {
+                let result = operand(0).clone();
+                self.leave(run, result)?;
+                return Ok(None);
+            }
+            Kind::Jump(target) => next = target,
+            Kind::JumpUnless(target) => match operand(0) {
+                Datum::Reading(reading) => match reading.values_with(|number| number == 0) {
+                    0 => {}
+                    zero => {
+                        let classes = vec![reading.possible & !zero, zero];
+                        return Ok(Some(Stop::Fork { cell: reading.cell, classes, deeply: false }));
+                    }
+                },
+                Datum::Number(0) => next = target,
+                _ => {}
+            },
+            Kind::Conclude => run.concluded = Some(number(operand(0))?),
+            Kind::Try(after) => return Ok(Some(Stop::Try(after))),
+            Kind::Refuse => return Ok(Some(Stop::Leaf(Leaf::Nothing))),
+            Kind::Emit => return Ok(Some(Stop::Leaf(Leaf::Move(self.effect(&all().collect::<Vec<_>>())?)))),
+        }
+        run.frames[top].address = next;
+        Ok(None)
+    }
+
+    fn leave(&mut self, run: &mut Run, result: Datum) -> Result<(), Refusal> {
+        let base = run.frames.pop().map_or(0, |frame| frame.base);
+        run.registers.truncate(base);
+        if let Some(caller) = run.frames.last_mut() {
+            if let Some(register) = self.code(caller.function)?.instructions[caller.address].written() {
+                run.registers[caller.base + register] = result;
+            }
+            caller.address += 1;
+        }
+        Ok(())
+    }
+
+    fn effect(&mut self, operands: &[&Datum]) -> Computed<Effect> {
+        let mut changes = Vec::new();
+        let mut next = 0;
+        for (old, new) in self.state.iter().zip(&operands[2..]) {
+            self.compare(old, new, &mut next, &mut changes)?;
+        }
+        let mut effect = Effect { writes: Vec::new(), again: number(operands[0])? != 0, gain: number(operands[1])? };
+        for (cell, value) in changes {
+            match self.cells.number_of(cell, value) {
+                Some(number) => effect.writes.push((cell, number)),
+                None => self.unforeseen.push((cell, value)),
+            }
+        }
+        Ok(effect)
+    }
+
+    /// Appends the cells, from `next` on, that `new` gives a value.
+    fn compare(&self, old: &Datum, new: &Datum, next: &mut usize, changes: &mut Vec<(usize, i64)>) -> Computed<()> {
+        if let Datum::List(_) = old {
+            if old.items().len() != new.items().len() {
+                return Err(Refusal::from("a move changes the length of a list").into());
+            }
+            return old
+                .items()
+                .iter()
+                .zip(new.items())
+                .try_for_each(|(old, new)| self.compare(old, new, next, changes));
+        }
+        let cell = *next;
+        *next += 1;
+        match new {
+            Datum::Reading(reading) => {
+                let is_kept = |value| reading.at(value) == self.cells.values(cell)[value];
+                if reading.cell != cell || !members(reading.possible).all(is_kept) {
+                    return Err(Obstacle::NeedsElement(reading.clone()));
+                }
+            }
+            _ if new == old => {}
+            _ => changes.push((cell, number(new)?)),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,194 @@
+//! Single operations on data that may depend on cells.
+
+use super::Refusal;
+use super::code::Operation;
+use super::datum::{Datum, Reading};
+use crate::error::{Error, ErrorKind};
+use crate::index::ToIndex;
+use crate::machine::Runtime;
+use crate::rules::ir::{Edit, Expr, Node, Op, Prim};
+use crate::rules::{Type, pool};
+use std::rc::Rc;
+
+const LONGEST_LIST: usize = 1 << 14;
+
+/// Why an operation has no result.
+pub enum Obstacle {
+    /// The run must fork, so that this has one number in each branch.
+    Needs(Rc<Reading>),
+    /// The same, for a reading inside a list.
+    NeedsElement(Rc<Reading>),
+    Fault,
+    Refused(Refusal),
+}
+
+impl From<Refusal> for Obstacle {
+    fn from(refusal: Refusal) -> Self {
+        Obstacle::Refused(refusal)
+    }
+}
+
+impl From<Error> for Obstacle {
+    fn from(error: Error) -> Self {
+        if error.kind() == ErrorKind::Rules { Obstacle::Fault } else { Refusal::from(error).into() }
+    }
+}
+
+pub type Computed<T = Datum> = Result<T, Obstacle>;
+
+pub fn number(datum: &Datum) -> Computed<i64> {
+    match datum {
+        &Datum::Number(number) => Ok(number),
+        Datum::Reading(reading) => Err(Obstacle::Needs(reading.clone())),
+        Datum::List(_) => Err(Refusal::from("a list stands for a number").into()),
+    }
+}
+
+fn list(items: Vec<Datum>) -> Result<Datum, Refusal> {
+    if items.len() > LONGEST_LIST { Err("a list is too long".into()) } else { Ok(Datum::list(items)) }
+}
+
+/// A value of the heap, in which `atom` reads each word that is not the address of a list.
+pub fn read_back(heap: &[i64], word: i64, ty: &Type, atom: &dyn Fn(i64) -> Datum) -> Result<Datum, Refusal> {
+    if !ty.on_heap() {
+        return Ok(atom(word));
+    }
+    let words = pool::words(heap, word).iter().take(LONGEST_LIST + 1).enumerate();
+    list(words.map(|(at, &word)| read_back(heap, word, ty.word(at), atom)).collect::<Result<_, _>>()?)
+}
+
+/// The inverse of [`read_back`].
+fn store(runtime: &mut Runtime, datum: &Datum, ty: &Type, atom: &mut dyn FnMut(&Datum) -> i64) -> Computed<i64> {
+    if !ty.on_heap() {
+        return Ok(atom(datum));
+    }
+    let items = datum.items().iter().enumerate();
+    let words = items.map(|(at, item)| store(runtime, item, ty.word(at), atom)).collect::<Computed<Vec<_>>>()?;
+    Ok(runtime.heap.add(&words)?)
+}
+
+fn binary(op: Op, a: &Datum, b: &Datum) -> Computed {
+    let result = match (a, b) {
+        (&Datum::Number(a), &Datum::Number(b)) => return op.apply(a, b).map(Datum::Number).ok_or(Obstacle::Fault),
+        (Datum::Reading(a), &Datum::Number(b)) => Datum::reading(a.cell, a.possible, |value| op.apply(a.at(value), b)),
+        (&Datum::Number(a), Datum::Reading(b)) => Datum::reading(b.cell, b.possible, |value| op.apply(a, b.at(value))),
+        (Datum::Reading(a), Datum::Reading(b)) if a.cell == b.cell => {
+            Datum::reading(a.cell, a.possible & b.possible, |value| op.apply(a.at(value), b.at(value)))
+        }
+        _ => None,
+    };
+    match result {
+        Some(result) => Ok(result),
+        None => number(a).and(number(b)).and(Err(Obstacle::Fault)),
+    }
+}
+
+fn place(list: &Datum, index: &Datum) -> Computed<usize> {
+    let place = number(index)?.to_index();
+    if place < list.items().len() { Ok(place) } else { Err(Obstacle::Fault) }
+}
+
+fn edited(old: &Datum, path: &[&Datum], edit: Edit, arguments: &[&Datum]) -> Computed {
+    let mut items = Vec::with_capacity(old.items().len() + 1);
+    items.extend_from_slice(old.items());
+    match (path.split_first(), edit) {
+        (Some((index, path)), _) => {
+            let at = place(old, index)?;
+            items[at] = edited(&items[at], path, edit, arguments)?;
+        }
+        (None, Edit::Set) => items[place(old, arguments[0])?] = arguments[1].clone(),
+        (None, Edit::Append) => items.push(arguments[0].clone()),
+        (None, Edit::Delete) => _ = items.remove(place(old, arguments[0])?),
+        (None, Edit::Splice) => {
+            let from = number(arguments[0])?.to_index().min(items.len());
+            let to = number(arguments[1])?.to_index().clamp(from, items.len());
+            items.splice(from..to, arguments[2].items().iter().cloned());
+        }
+    }
+    Ok(list(items)?)
+}
+
+fn slice(whole: &Datum, from: &Datum, to: &Datum) -> Computed {
+    let items = whole.items();
+    let from = number(from)?.to_index().min(items.len());
+    let to = number(to)?.to_index().clamp(from, items.len());
+    Ok(Datum::list(items[from..to].to_vec()))
+}
+
+/// Whether a number passes `test`, whatever the cells are.
+fn always(datum: &Datum, test: impl Fn(i64) -> bool) -> bool {
+    match datum {
+        &Datum::Number(number) => test(number),
+        Datum::Reading(reading) => reading.values_with(test) == reading.possible,
+        Datum::List(_) => false,
+    }
+}
+
+fn primitive(runtime: &mut Runtime, expr: &Expr, operands: &[&Datum]) -> Computed {
+    let Node::Prim(prim, arguments) = &expr.node else { return Err(Obstacle::Fault) };
+    let is_character = |code| u32::try_from(code).is_ok_and(|code| char::from_u32(code).is_some());
+    let is_letter = |code| operands[1].items().contains(&Datum::Number(code));
+    match prim {
+        Prim::List => Ok(list(operands.iter().copied().cloned().collect())?),
+        Prim::Copy { .. } => Ok(operands[0].clone()),
+        Prim::Concat => Ok(list([operands[0].items(), operands[1].items()].concat())?),
+        Prim::Slice => slice(operands[0], operands[1], operands[2]),
+        Prim::Char if always(operands[0], is_character) => Ok(Datum::list(vec![operands[0].clone()])),
+        Prim::Ord if let [code] = operands[0].items() => Ok(code.clone()),
+        Prim::CheckText if operands[0].items().iter().all(|code| always(code, is_letter)) => Ok(Datum::ZERO),
+        Prim::Fail(_) => Err(Obstacle::Fault),
+        // An index only saves time: the guard is tested on all that it gives.
+        Prim::Matches => Ok(list((0..number(operands[3])?).take(LONGEST_LIST + 1).map(Datum::Number).collect())?),
+        Prim::Stuck | Prim::Write | Prim::Ask(_) | Prim::Group => {
+            Err(Refusal::from("the rules call the solver").into())
+        }
+        Prim::Repeat | Prim::Stride | Prim::Reversed | Prim::Subset | Prim::Transpose | Prim::Join => {
+            rearranged(runtime, prim, arguments, &expr.ty, operands)
+        }
+        _ => {
+            if let Some(reading) = operands.iter().find_map(|operand| operand.first_reading()) {
+                let is_element = !operands.iter().any(|&operand| *operand == Datum::Reading(reading.clone()));
+                return Err(if is_element { Obstacle::NeedsElement } else { Obstacle::Needs }(reading.clone()));
+            }
+            runtime.reset();
+            let mut words = Vec::new();
+            for (operand, argument) in operands.iter().zip(arguments) {
+                words.push(store(runtime, operand, &argument.ty, &mut |atom| number(atom).unwrap_or(0))?);
+            }
+            let word = runtime.prim(prim, arguments, &expr.ty, &words)?;
+            Ok(read_back(&runtime.heap.words, word, &expr.ty, &Datum::Number)?)
+        }
+    }
+}
+
+/// A primitive that moves elements without looking at them, so that the runtime can be given tickets for them.
+fn rearranged(runtime: &mut Runtime, prim: &Prim, arguments: &[Expr], ty: &Type, operands: &[&Datum]) -> Computed {
+    runtime.reset();
+    let mut atoms = Vec::new();
+    let mut ticket = |atom: &Datum| {
+        atoms.push(atom.clone());
+        atoms.len() as i64 - 1
+    };
+    let mut words = Vec::new();
+    for (operand, argument) in operands.iter().zip(arguments) {
+        let is_list = argument.ty.on_heap();
+        words.push(if is_list { store(runtime, operand, &argument.ty, &mut ticket)? } else { number(operand)? });
+    }
+    let word = runtime.prim(prim, arguments, ty, &words)?;
+    Ok(read_back(&runtime.heap.words, word, ty, &|ticket| atoms[ticket.to_index()].clone())?)
+}
+
+pub fn operate(runtime: &mut Runtime, operation: Operation, operands: &[&Datum]) -> Computed {
+    match operation {
+        Operation::Copy => Ok(operands[0].clone()),
+        Operation::Binary(op) => binary(op, operands[0], operands[1]),
+        Operation::Len => Ok(Datum::Number(operands[0].items().len() as i64)),
+        Operation::At => Ok(operands[0].items()[place(operands[0], operands[1])?].clone()),
+        Operation::Slice => slice(operands[0], operands[1], operands[2]),
+        Operation::Prim(expr) => primitive(runtime, expr, operands),
+        Operation::Change(change) => {
+            let (path, arguments) = operands[1..].split_at(change.path.len());
+            edited(operands[0], path, change.edit, arguments)
+        }
+    }
+}

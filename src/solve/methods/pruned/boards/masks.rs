@@ -1,0 +1,361 @@
+//! The board for any ground rules. A position has a bit for each value of each cell, so a test is one mask and a move
+//! is two. Tables by byte tell at once which moves pass their first tests; what is left of a diagram is walked.
+
+use crate::ground::{Cells, Cube, Diagram, Ground, Leaf, Node as Decision, NodeId, Ordered, Turn, Values, members};
+use crate::machine::Part;
+use crate::solve::halt::{Attempt, Halt};
+use crate::solve::methods::pruned::bits::{Bits, Mirror};
+use crate::solve::methods::pruned::board::{Board, Bounds, Choice, Order, Step, WON};
+use hashbrown::HashMap;
+use std::sync::Arc;
+
+const MOST_ACTIONS: usize = 1 << 13;
+/// An action whose ways pass no more nodes than this becomes one action for each way.
+const MOST_NODES_TO_SPLIT: usize = 100;
+/// The work that showing symmetries may take.
+const MOST_SELECTIONS: usize = 1_500_000;
+
+/// An index into [`Game::tests`], or with this bit into [`Game::verdicts`].
+type Target = u32;
+const VERDICT: Target = 1 << 31;
+const NOTHING: Target = VERDICT;
+
+struct Test {
+    mask: u64,
+    word: u32,
+    /// If the mask meets the position, and if not.
+    next: [Target; 2],
+}
+
+#[derive(Clone, Copy)]
+enum Verdict<const N: usize> {
+    Nothing,
+    Move { kept: Bits<N>, set: Bits<N>, again: bool, gain: i64 },
+    End(i64),
+    Fault,
+}
+
+/// The rules for one player to move.
+struct Side {
+    /// For each 64 actions and each byte of a position: those whose first tests that byte passes.
+    sieve: Vec<[u64; 256]>,
+    /// Where each action goes on after its first tests.
+    actions: Vec<Target>,
+    /// For each 64 actions: those that are legal once they pass these.
+    plain: Vec<u64>,
+    ending: Target,
+    stuck_ending: Target,
+}
+
+struct Game<const N: usize> {
+    ground: Arc<Ground>,
+    /// By cell: the bit of its first value. No cell lies across two words.
+    offsets: Vec<usize>,
+    bytes: usize,
+    tests: Vec<Test>,
+    verdicts: Vec<Verdict<N>>,
+    sides: Vec<Side>,
+    is_scored: bool,
+    mirrors: Vec<Mirror<N>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Node<const N: usize> {
+    bits: Bits<N>,
+    turn: usize,
+}
+
+pub struct Masks<const N: usize>(Arc<Game<N>>);
+
+/// With one more at the end, where the bits end.
+fn offsets(cells: &Cells) -> Vec<usize> {
+    let mut offsets = Vec::new();
+    let mut end = 0usize;
+    for cell in 0..cells.len() {
+        let len = cells.values(cell).len();
+        let start = if end % 64 + len > 64 { end.next_multiple_of(64) } else { end };
+        offsets.push(start);
+        end = start + len;
+    }
+    offsets.push(end);
+    offsets
+}
+
+pub fn bits_needed(cells: &Cells) -> usize {
+    offsets(cells)[cells.len()]
+}
+
+fn fault() -> Halt {
+    Halt::declined("the rules stop with an error")
+}
+
+/// The tests that all ways to a move pass at the start of a diagram, and the rest of it.
+fn first_tests(diagram: &Diagram, mut root: NodeId) -> (Cube, NodeId) {
+    let mut cube = Cube::new();
+    while let Decision::Test { cell, branches: [(_, Diagram::NOTHING), open] | [open, (_, Diagram::NOTHING)] } =
+        diagram[root]
+    {
+        *cube.entry(cell).or_insert(Values::MAX) &= open.0;
+        root = open.1;
+    }
+    (cube, root)
+}
+
+impl<const N: usize> Game<N> {
+    fn mask(&self, cell: usize, values: Values) -> Bits<N> {
+        members(values & self.ground.cells.all_values(cell)).map(|value| self.offsets[cell] + value).collect()
+    }
+
+    fn add_verdict(&mut self, leaf: &Leaf) -> Target {
+        let verdict = match leaf {
+            Leaf::Nothing => return NOTHING,
+            Leaf::Fault => Verdict::Fault,
+            &Leaf::End(value) => Verdict::End(if self.is_scored { value } else { value.signum() * WON }),
+            Leaf::Move(effect) => {
+                let mut kept = !Bits::NONE;
+                let mut set = Bits::NONE;
+                for &(cell, value) in &effect.writes {
+                    kept &= !self.mask(cell, Values::MAX);
+                    set |= self.mask(cell, 1 << value);
+                }
+                Verdict::Move { kept, set, again: effect.again, gain: effect.gain }
+            }
+        };
+        self.verdicts.push(verdict);
+        VERDICT | (self.verdicts.len() - 1) as Target
+    }
+
+    fn add_diagram(&mut self, root: NodeId, targets: &mut HashMap<NodeId, Target>) -> Target {
+        let ground = self.ground.clone();
+        for id in ground.diagram.below(root) {
+            let target = match &ground.diagram[id] {
+                _ if targets.contains_key(&id) => continue,
+                &Decision::Test { cell, branches } => {
+                    let word = self.offsets[cell] / 64;
+                    let next = branches.map(|branch| targets[&branch.1]);
+                    self.tests.push(Test { mask: self.mask(cell, branches[0].0).0[word], word: word as u32, next });
+                    (self.tests.len() - 1) as Target
+                }
+                Decision::Leaf(leaf) => self.add_verdict(leaf),
+                Decision::Try { .. } => self.add_verdict(&Leaf::Fault),
+            };
+            targets.insert(id, target);
+        }
+        targets[&root]
+    }
+
+    fn add_side(&mut self, turn: &Turn) -> Attempt<()> {
+        let ground = self.ground.clone();
+        let mut targets = HashMap::new();
+        let mut actions: Vec<(Cube, Target)> = Vec::new();
+        for &action in &turn.actions {
+            match ground.diagram.cases(action, &ground.cells, MOST_NODES_TO_SPLIT) {
+                Some(cases) => actions.extend(cases.into_iter().map(|case| (case.cube, self.add_verdict(&case.leaf)))),
+                None => {
+                    let (cube, rest) = first_tests(&ground.diagram, action);
+                    actions.push((cube, self.add_diagram(rest, &mut targets)));
+                }
+            }
+        }
+        if actions.len() > MOST_ACTIONS {
+            return Err(Halt::declined("there are too many moves"));
+        }
+        let mut sieve = Vec::new();
+        let mut plain = Vec::new();
+        for actions in actions.chunks(64) {
+            let forbidden =
+                |cube: &Cube| cube.iter().fold(Bits::NONE, |all, (&cell, values)| all | self.mask(cell, !values));
+            let forbidden: Vec<Bits<N>> = actions.iter().map(|action| forbidden(&action.0)).collect();
+            let those =
+                |test: &dyn Fn(usize) -> bool| (0..actions.len()).filter(|&at| test(at)).collect::<Bits<1>>().0[0];
+            for byte in 0..self.bytes {
+                sieve.push(std::array::from_fn(|bits| those(&|at| forbidden[at].byte(byte) & bits == 0)));
+            }
+            plain.push(those(&|at| {
+                actions[at].1 & VERDICT != 0 && matches!(self.verdict(actions[at].1), Verdict::Move { .. })
+            }));
+        }
+        let ending = self.add_diagram(turn.ending, &mut targets);
+        let stuck_ending = self.add_diagram(turn.stuck_ending, &mut targets);
+        let actions = actions.into_iter().map(|action| action.1).collect();
+        self.sides.push(Side { sieve, actions, plain, ending, stuck_ending });
+        Ok(())
+    }
+
+    fn add_mirrors(&mut self) {
+        let cells = &self.ground.cells;
+        let mut ordered = Ordered::new(&self.ground, MOST_SELECTIONS);
+        for permutation in cells.mirrorings().iter().filter(|permutation| ordered.is_symmetry(permutation)) {
+            let mut targets: Vec<usize> = (0..self.offsets[cells.len()]).collect();
+            for (cell, &image) in permutation.iter().enumerate() {
+                for value in 0..cells.values(cell).len() {
+                    targets[self.offsets[cell] + value] = self.offsets[image] + value;
+                }
+            }
+            self.mirrors.push(Mirror::new(&targets));
+        }
+    }
+
+    #[inline(always)]
+    fn verdict(&self, target: Target) -> &Verdict<N> {
+        &self.verdicts[(target & !VERDICT) as usize]
+    }
+
+    #[inline(always)]
+    fn walk(&self, mut target: Target, bits: Bits<N>) -> Target {
+        while let Some(test) = self.tests.get(target as usize) {
+            target = if bits.0[test.word as usize % N] & test.mask != 0 { test.next[0] } else { test.next[1] };
+        }
+        target
+    }
+
+    /// Of the 64 actions in `group`, those that pass their first tests.
+    #[inline(always)]
+    fn sifted(&self, side: &Side, group: usize, bits: Bits<N>) -> u64 {
+        let mut passed = u64::MAX;
+        for (tables, mut word) in side.sieve[group * self.bytes..][..self.bytes].chunks(8).zip(bits.0) {
+            for table in tables {
+                passed &= table[usize::from(word as u8)];
+                word >>= 8;
+            }
+        }
+        passed
+    }
+
+    /// How many moves a player has, or at least `enough` if there are as many. An error counts as a move.
+    #[inline(always)]
+    fn count_moves(&self, bits: Bits<N>, turn: usize, enough: u32) -> u32 {
+        let side = &self.sides[turn];
+        let mut count = 0;
+        for (group, &plain) in side.plain.iter().enumerate() {
+            let passed = self.sifted(side, group, bits);
+            count += (passed & plain).count_ones();
+            for at in members(passed & !plain) {
+                if count >= enough {
+                    return count;
+                }
+                count += u32::from(self.walk(side.actions[64 * group + at], bits) != NOTHING);
+            }
+        }
+        count
+    }
+
+    #[inline(always)]
+    fn after(&self, node: &Node<N>, target: Target) -> Step<Node<N>> {
+        let &Verdict::Move { kept, set, again, gain } = self.verdict(target) else {
+            return Step { node: *node, again: false, gain: 0 };
+        };
+        let turn = if again { node.turn } else { self.sides.len() - 1 - node.turn };
+        Step { node: Node { bits: node.bits & kept | set, turn }, again, gain }
+    }
+
+    #[inline(always)]
+    fn rank(&self, node: &Node<N>, target: Target, order: usize) -> i64 {
+        let Step { node: next, again, gain } = self.after(node, target);
+        let sign = if again { 1 } else { -1 };
+        if order < 2
+            && let &Verdict::End(value) = self.verdict(self.walk(self.sides[next.turn].ending, next.bits))
+        {
+            return value.saturating_mul(sign << 20);
+        }
+        let replies = || sign * i64::from(self.count_moves(next.bits, next.turn, u32::MAX));
+        let mobility = match order {
+            0 => replies(),
+            1 => replies() - sign * i64::from(self.count_moves(next.bits, self.sides.len() - 1 - next.turn, u32::MAX)),
+            _ => 0,
+        };
+        gain.saturating_mul(64).saturating_add(mobility)
+    }
+}
+
+impl<const N: usize> Masks<N> {
+    pub fn new(ground: &Arc<Ground>, is_scored: bool) -> Attempt<Self> {
+        let mut game = Game {
+            ground: ground.clone(),
+            offsets: offsets(&ground.cells),
+            bytes: bits_needed(&ground.cells).div_ceil(8).max(1),
+            tests: Vec::new(),
+            verdicts: vec![Verdict::Nothing],
+            sides: Vec::new(),
+            is_scored,
+            mirrors: Vec::new(),
+        };
+        ground.turns.iter().try_for_each(|turn| game.add_side(turn))?;
+        game.add_mirrors();
+        Ok(Self(Arc::new(game)))
+    }
+
+    pub fn symmetries(&self) -> usize {
+        self.0.mirrors.len()
+    }
+}
+
+impl<const N: usize> Board for Masks<N> {
+    type Node = Node<N>;
+    type Key = Bits<N>;
+
+    const ORDERS: &'static [Order] = &[
+        Order { name: "the fewest replies", steps: 4 },
+        Order { name: "the lead in moves", steps: 6 },
+        Order { name: "the order of the rules", steps: 1 },
+    ];
+
+    fn twin(&self) -> Attempt<Self> {
+        Ok(Self(self.0.clone()))
+    }
+
+    fn key_words(&self) -> usize {
+        N
+    }
+
+    fn start(&mut self, part: &Part) -> Option<Node<N>> {
+        let values = self.0.ground.cells.read(part)?;
+        let bits = values.iter().zip(&self.0.offsets).map(|(value, offset)| offset + value).collect();
+        Some(Node { bits, turn: part.turn() as usize })
+    }
+
+    #[inline(always)]
+    fn glance(&mut self, node: &mut Node<N>) -> Attempt<Bounds> {
+        let game = &*self.0;
+        let side = &game.sides[node.turn];
+        let is_stuck = game.count_moves(node.bits, node.turn, 1) == 0;
+        match game.verdict(game.walk(if is_stuck { side.stuck_ending } else { side.ending }, node.bits)) {
+            &Verdict::End(value) => Ok(Bounds::exactly(value)),
+            Verdict::Nothing => Ok(if game.is_scored { Bounds::UNKNOWN } else { Bounds::IN_PLAY }),
+            Verdict::Move { .. } | Verdict::Fault => Err(fault()),
+        }
+    }
+
+    #[inline(always)]
+    fn key(&self, node: &Node<N>) -> Option<(Bits<N>, u32)> {
+        Some((Mirror::least(&self.0.mirrors, node.bits), node.turn as u32))
+    }
+
+    #[inline(always)]
+    fn moves(&mut self, node: &mut Node<N>, order: usize, out: &mut Vec<Choice>) -> Attempt<Option<i64>> {
+        let game = &*self.0;
+        let side = &game.sides[node.turn];
+        let first = out.len();
+        for group in 0..side.plain.len() {
+            for action in members(game.sifted(side, group, node.bits)).map(|at| 64 * group + at) {
+                let target = game.walk(side.actions[action], node.bits);
+                match game.verdict(target) {
+                    Verdict::Nothing => {}
+                    Verdict::Move { .. } => {
+                        out.push(Choice { id: target, label: (2 * action + node.turn) as u32, rank: 0 })
+                    }
+                    Verdict::End(_) | Verdict::Fault => return Err(fault()),
+                }
+            }
+        }
+        if out.len() > first + 1 {
+            out[first..].iter_mut().for_each(|choice| choice.rank = game.rank(node, choice.id, order));
+        }
+        Ok(None)
+    }
+
+    #[inline(always)]
+    fn play(&mut self, node: &Node<N>, id: u32) -> Step<Node<N>> {
+        self.0.after(node, id)
+    }
+}

@@ -1,0 +1,13 @@
+//! The boards that pruned search runs on, from the one that needs the most of the rules to the one that needs nothing.
+
+mod claims;
+mod exclusion;
+mod lines;
+mod masks;
+mod plain;
+
+pub use claims::Claims;
+pub use exclusion::{Conflicts, Exclusion};
+pub use lines::Positional;
+pub use masks::{Masks, bits_needed};
+pub use plain::Plain;

@@ -1,0 +1,225 @@
+//! Values from null-window searches. A long search is broken off now and then, and goes on from the table. In the
+//! breaks the table grows, the move orders are tried against each other, and iterative deepening looks for a short win.
+
+use super::board::{BEYOND, Board, Bounds, WON};
+use super::search::{DEEPEST, Sample, Scale, Searcher, Strategy, Team};
+use super::table::Table;
+use crate::limits::Budget;
+use crate::machine::Part;
+use crate::solve::halt::{Attempt, Halt};
+use crate::solve::solver::Settings;
+use crate::solve::trace::Event;
+use crate::solve::value::Goal;
+
+/// Each round of a search has this many times the steps of the one before.
+const ROUND_GROWTH: u64 = 6;
+/// The parts of a round that go to deepening, and to one sample.
+const DEEPENING_SHARE: u64 = 24;
+const SAMPLE_SHARE: u64 = 200;
+const SAMPLES: usize = 6;
+
+pub struct Driver<B> {
+    /// One for each thread, once a search has been long enough for them.
+    searchers: Vec<Searcher<B>>,
+    scale: Scale,
+    table: Table,
+    strategy: Strategy,
+    /// The length of the last round after which strategies were tried.
+    auditioned: u64,
+    settings: Settings,
+}
+
+pub fn out_of_reach() -> Halt {
+    Halt::declined("the position is unlike the one that the rules were grounded for")
+}
+
+impl<B: Board> Driver<B> {
+    pub fn new(board: B, scale: Scale, settings: &Settings) -> Attempt<Self> {
+        Ok(Self {
+            table: Table::new(board.key_words(), settings.tuning.most_table, &settings.budget)?,
+            searchers: vec![Searcher::new(board, scale)],
+            scale,
+            strategy: Strategy { order: 0, by_history: false },
+            auditioned: 0,
+            settings: settings.clone(),
+        })
+    }
+
+    pub fn board(&mut self) -> &mut B {
+        &mut self.searchers[0].board
+    }
+
+    /// In the words of `goal`.
+    pub fn value(&mut self, part: &Part, goal: Goal) -> Attempt<i64> {
+        if self.scale == Scale::Score {
+            return self.score(part);
+        }
+        let mut bound = self.test(part, 1)?;
+        if bound == 0 {
+            bound = self.test(part, 0)?.min(0);
+        }
+        if goal == Goal::Outcome || bound == 0 {
+            return Ok(bound.signum());
+        }
+        let mut plies = 0;
+        // A failed test may show that more plies are needed than just one more.
+        while let Err(needed) = self.ends_within(part, bound.signum(), plies)? {
+            plies = needed;
+        }
+        Ok(Goal::with_plies(bound.signum(), plies))
+    }
+
+    /// Whether the value is at least `need`, in the words of `goal`.
+    pub fn reaches(&mut self, part: &Part, goal: Goal, need: i64) -> Attempt<bool> {
+        let need = match goal {
+            Goal::Plies if need.abs() > 1 => need.signum() * (WON - Goal::plies(need).unwrap_or(0)),
+            Goal::Outcome if need.abs() == 1 && need < 0 || need.abs() > 1 => return Ok(need < 0),
+            _ => need.clamp(-BEYOND, BEYOND),
+        };
+        Ok(self.test(part, need)? >= need)
+    }
+
+    /// Whether the game ends with `outcome` within `plies`, or else how many it may take at the least.
+    fn ends_within(&mut self, part: &Part, outcome: i64, plies: i64) -> Attempt<Result<(), i64>> {
+        let for_winner = outcome * self.test(part, need_for_end(outcome, plies))?;
+        Ok(if for_winner >= WON - plies { Ok(()) } else { Err(WON - for_winner) })
+    }
+
+    /// Gallops away from 0 until the score is enclosed, and then bisects.
+    fn score(&mut self, part: &Part) -> Attempt<i64> {
+        let mut bounds = Bounds::UNKNOWN;
+        let mut stride = 1;
+        while bounds.low < bounds.high {
+            let need = match (bounds.low, bounds.high) {
+                (i64::MIN, i64::MAX) => 0,
+                (i64::MIN, high) => high + 1 - stride,
+                (low, i64::MAX) => low + stride,
+                (low, high) => low + (high - low + 1) / 2,
+            };
+            stride *= 2;
+            match self.test(part, need)? {
+                low if low >= need => bounds.low = low,
+                high => bounds.high = high,
+            }
+        }
+        Ok(bounds.low)
+    }
+
+    /// A bound that says whether the value is at least `need`.
+    fn test(&mut self, part: &Part, need: i64) -> Attempt<i64> {
+        let mut steps = self.settings.tuning.first_round;
+        let mut plies = 1;
+        loop {
+            let is_audition_due = steps > self.auditioned;
+            let first = &mut self.searchers[0];
+            first.samples.clear();
+            first.sample_steps = if is_audition_due { (steps / SAMPLE_SHARE).max(1) } else { u64::MAX };
+            if let Some(bound) = self.round(part, need, steps)? {
+                return Ok(bound);
+            }
+            self.searchers[0].sample_steps = u64::MAX;
+            if self.scale == Scale::Plies
+                && (0..=1).contains(&need)
+                && let Some(bound) =
+                    self.deepen(part, &mut plies, steps.saturating_mul(ROUND_GROWTH) / DEEPENING_SHARE)?
+            {
+                return Ok(bound);
+            }
+            if is_audition_due {
+                self.audition(part, steps)?;
+            }
+            steps = steps.saturating_mul(ROUND_GROWTH);
+        }
+    }
+
+    /// Looks for a win or a loss in `plies` and then in more, for `steps`.
+    fn deepen(&mut self, part: &Part, plies: &mut i64, steps: u64) -> Attempt<Option<i64>> {
+        let budget = self.settings.budget.clone();
+        let until = budget.spent().saturating_add(steps);
+        while *plies < DEEPEST as i64 {
+            for outcome in [1, -1] {
+                match self.round(part, need_for_end(outcome, *plies), until.saturating_sub(budget.spent()))? {
+                    Some(bound) if outcome * bound >= WON - *plies => return Ok(Some(bound)),
+                    Some(_) => {}
+                    None => return Ok(None),
+                }
+            }
+            *plies += 1;
+        }
+        Ok(None)
+    }
+
+    fn round(&mut self, part: &Part, need: i64, steps: u64) -> Attempt<Option<i64>> {
+        let Settings { budget, tuning, .. } = &self.settings;
+        let threads = if steps > tuning.first_round && !budget.is_bounded() { budget.threads() } else { 1 };
+        while self.searchers.len() < threads {
+            self.searchers.push(Searcher::new(self.searchers[0].board.twin()?, self.scale));
+        }
+        let until = budget.spent().saturating_add(steps);
+        while budget.spent() < until {
+            self.table.grow_if_crowded(tuning.most_table, budget)?;
+            let team = Team::new(&self.table, budget, self.strategy, until - budget.spent().min(until), threads);
+            let bounds = budget.map(self.searchers[..threads].iter_mut().collect(), |searcher| {
+                let root = searcher.board.start(part).ok_or_else(out_of_reach)?;
+                searcher.test(&team, root, &[], need)
+            })?;
+            if let Some(&bound) = bounds.iter().flatten().next() {
+                return Ok(Some(bound));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Takes the strategy that does some of the last round's searches again in the fewest steps.
+    fn audition(&mut self, part: &Part, round: u64) -> Attempt<()> {
+        let all = std::mem::take(&mut self.searchers[0].samples);
+        let samples: Vec<Sample> = all.iter().step_by(all.len().div_ceil(SAMPLES).max(1)).cloned().collect();
+        if samples.is_empty() {
+            return Ok(());
+        }
+        self.auditioned = round;
+        let incumbent = self.strategy;
+        let others =
+            (0..B::ORDERS.len()).flat_map(|order| [false, true].map(|by_history| Strategy { order, by_history }));
+        let mut fewest = round / 2;
+        for strategy in [incumbent].into_iter().chain(others.filter(|&other| other != incumbent)) {
+            if let Some(steps) = self.trial(part, &samples, strategy, fewest)? {
+                // A small lead is as likely to be chance.
+                fewest = if strategy == incumbent { steps - steps / 8 } else { steps };
+                self.strategy = strategy;
+            }
+        }
+        if self.strategy != incumbent {
+            let Strategy { order, by_history } = self.strategy;
+            self.settings.trace.tell(&Event::Order { name: B::ORDERS[order].name, by_history });
+        }
+        Ok(())
+    }
+
+    /// The steps that a strategy takes for all of `samples`, on a table of its own, unless they are more than `most`.
+    fn trial(&mut self, part: &Part, samples: &[Sample], strategy: Strategy, most: u64) -> Attempt<Option<u64>> {
+        let budget: &Budget = &self.settings.budget;
+        let most_table = self.settings.tuning.most_table;
+        let mut searcher = Searcher::new(self.searchers[0].board.twin()?, self.scale);
+        searcher.history.clone_from(&self.searchers[0].history);
+        let mut table = Table::new(searcher.board.key_words(), most_table, budget)?;
+        let before = budget.spent();
+        for sample in samples {
+            loop {
+                let Some(left) = most.checked_sub(budget.spent() - before) else { return Ok(None) };
+                table.grow_if_crowded(most_table, budget)?;
+                let root = searcher.board.start(part).ok_or_else(out_of_reach)?;
+                let team = Team::new(&table, budget, strategy, left, 1);
+                if searcher.test(&team, root, &sample.path, sample.need)?.is_some() {
+                    break;
+                }
+            }
+        }
+        Ok(Some(budget.spent() - before).filter(|&steps| steps < most))
+    }
+}
+
+/// The need whose test tells whether the game ends with `outcome` within `plies`.
+fn need_for_end(outcome: i64, plies: i64) -> i64 {
+    if outcome > 0 { WON - plies } else { 1 - (WON - plies) }
+}
