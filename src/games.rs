@@ -9,8 +9,8 @@ macro_rules! embedded {
 
 embedded! {
     "ball" "chomp" "connect-four" "cram" "dawsons-chess" "domineering" "dots-and-boxes" "eat-the-chip" "euclid"
-    "fair-shares" "fibonacci-nim" "grundys-game" "hexapawn" "kayles" "krk" "misere-nim" "mu-torere" "nim"
-    "pong-hau-ki" "tic-tac-toe" "wythoff"
+    "fair-shares" "fibonacci-nim" "grundys-game" "hex" "hexapawn" "kayles" "krk" "misere-nim" "mnk"
+    "mu-torere" "nim" "othello" "pong-hau-ki" "tic-tac-toe" "wythoff"
 }
 
 /// The rules of a built-in game or an octal code, if `name` is one.

@@ -84,7 +84,7 @@ impl Position {
 
     /// The state as it is shown to a player; with `colour`, in a terminal's colours.
     pub fn board(&self, colour: bool) -> Result<String, Error> {
-        let shown = self.ask(|solver, position| Ok(board::show(&solver.instance, position)))?;
+        let shown = self.ask(|solver, position| board::show(&mut solver.machine, position))?;
         Ok(with_colour(colour, shown.value))
     }
 }

@@ -9,6 +9,7 @@ use crate::query::best::{Analysis, Basis, Best};
 use crate::query::graph::Graph;
 use crate::query::line::{Finish, follow};
 use crate::query::words;
+use crate::render::{board, with_colour};
 use crate::solve::{Certainty, Event, Goal, Outcome, Solver, Worth};
 use serde::Serialize;
 use std::ops::ControlFlow;
@@ -121,6 +122,9 @@ pub struct Explanation {
     /// The position in words, as it was read.
     #[serde(skip)]
     pub position: String,
+    /// The position as lines of text, if it is a board.
+    #[serde(skip)]
+    pub board: Option<String>,
     /// The name of the player to move.
     #[serde(skip)]
     pub player: String,
@@ -186,6 +190,14 @@ fn glance(solver: &mut Solver, start: &machine::Position, analysis: &Analysis) -
     }
 }
 
+fn picture(solver: &mut Solver, position: &machine::Position) -> Result<Option<String>> {
+    match board::picture(&mut solver.machine, position) {
+        // The winner is still to be told.
+        Err(error) if error.cause() == Cause::Stopped => Ok(None),
+        other => Ok(other?.map(|picture| with_colour(false, picture))),
+    }
+}
+
 pub(super) fn explanation(
     solver: &mut Solver,
     position: &machine::Position,
@@ -199,6 +211,7 @@ pub(super) fn explanation(
     let followed = line.as_ref().or(glanced.as_ref()).filter(|line| !line.moves.is_empty());
     let end = followed.and_then(|line| line.end.clone());
 
+    let board = picture(solver, position)?;
     let instance = &solver.instance;
     let (best, over, unknown) = match &analysis.best {
         Best::Move(part, played) => (Some(Ply::new(instance, position, *part, played)), None, None),
@@ -221,6 +234,7 @@ pub(super) fn explanation(
         moves,
         line,
         position: words::heading(instance, position),
+        board,
         player,
         best,
         over,
@@ -248,7 +262,8 @@ fn explanation_by_stages(solver: &mut Solver, position: &machine::Position, deta
     }
     let winner = worth.outcome().winner(position.turn).map(|winner| winner.name(&solver.instance.rules).into());
     let heading = words::heading(&solver.instance, position);
-    solver.settings.trace.tell(&Event::Winner { position: heading, outcome: worth.outcome(), winner });
+    let board = picture(solver, position)?;
+    solver.settings.trace.tell(&Event::Winner { position: heading, board, outcome: worth.outcome(), winner });
 
     let basis = Basis { goal: Goal::Outcome, laws: false, any_move: true };
     let mut known = Analysis { worth, grundy: None, best: Best::Unknown("a limit was reached first"), basis };

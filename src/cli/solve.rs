@@ -47,6 +47,10 @@ pub fn listing(line: &Line) -> String {
     }
 }
 
+fn heading(position: &str, board: Option<&str>) -> String {
+    board.map_or(position.into(), |board| format!("{position}\n{board}"))
+}
+
 fn verdict(outcome: Outcome, winner: Option<&str>) -> String {
     bold(&coloured(outcome, &winner.map_or("Draw".into(), |winner| format!("{winner} wins"))))
 }
@@ -65,7 +69,7 @@ fn in_words(explanation: &Explanation, is_winner_shown: bool) -> String {
     let Explanation { answer, moves, line, position, best, over, end, .. } = explanation;
     let mut text = match is_winner_shown {
         true => answer.plies.map(|plies| format!("It takes {}.", words::plies(plies))).into_iter().collect(),
-        false => vec![position.clone(), headline(explanation)],
+        false => vec![heading(position, explanation.board.as_deref()), headline(explanation)],
     };
     if let Some(best) = best {
         text.push(format!("Best move: {}", best.description));
@@ -99,8 +103,12 @@ fn listener(session: &Session, is_json: bool, is_shown: Arc<AtomicBool>) -> impl
     let usual = session.listener();
     move |event| match event {
         Event::Winner { .. } if is_json => terminal::note(&format!("{event}; `--value outcome` would stop here")),
-        Event::Winner { position, outcome, winner } => {
-            let said = terminal::say(&format!("{position}\n{}.", verdict(*outcome, winner.as_deref())));
+        Event::Winner { position, board, outcome, winner } => {
+            let said = terminal::say(&format!(
+                "{}\n{}.",
+                heading(position, board.as_deref()),
+                verdict(*outcome, winner.as_deref())
+            ));
             is_shown.store(said.is_ok(), Relaxed);
         }
         _ => usual(event),

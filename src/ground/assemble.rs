@@ -7,7 +7,6 @@ use super::operate::read_back;
 use crate::machine::Instance;
 use crate::rules::Type;
 use crate::rules::ir::{self, Child, Edit, Expr, Function, Loop, Node, Op, Prim, Stmt};
-use std::ops::Range;
 
 const MOST_NODES: usize = 30_000;
 
@@ -27,7 +26,6 @@ struct Assembler<'r> {
     loops: Vec<Exits>,
     /// For each open attempt, the jumps out of it.
     attempts: Vec<Vec<Address>>,
-    worklists: Vec<Range<Address>>,
 }
 
 pub fn assemble<'r>(instance: &'r Instance, function: &'r Function) -> Result<Code<'r>, Refusal> {
@@ -41,12 +39,16 @@ pub fn assemble<'r>(instance: &'r Instance, function: &'r Function) -> Result<Co
         registers: function.locals.len(),
         loops: Vec::new(),
         attempts: Vec::new(),
-        worklists: Vec::new(),
     };
     assembler.block(&function.body)?;
     assembler.push(Kind::Return, [0.into()]);
-    let Assembler { instructions, registers, worklists, .. } = assembler;
-    Ok(Code { live: liveness(&instructions), instructions, registers, worklists })
+    let Assembler { instructions, registers, .. } = assembler;
+    Ok(Code { live: liveness(&instructions), instructions, registers, has_worklist: has(&function.body, is_worklist) })
+}
+
+fn is_worklist(stmt: &Stmt) -> bool {
+    let takes_work = |stmt: &Stmt| matches!(stmt, Stmt::Change(change) if change.edit == Edit::Delete);
+    matches!(stmt, Stmt::Loop(repeat) if repeat.counter.is_none() && has(&repeat.body, takes_work))
 }
 
 fn has(body: &[Stmt], wanted: impl Fn(&Stmt) -> bool) -> bool {
@@ -132,8 +134,12 @@ impl<'r> Assembler<'r> {
     fn stmt(&mut self, stmt: &'r Stmt) -> Result<(), Refusal> {
         match stmt {
             Stmt::Assign(local, value) => {
+                let is_one_step = matches!(value.node, Node::Binary(..) | Node::At(_) | Node::Len(_));
                 let value = self.expr(value)?;
-                self.set(*local, value);
+                match self.instructions.last_mut() {
+                    Some(Instruction { kind: Kind::Compute(_, target), .. }) if is_one_step => *target = *local,
+                    _ => self.set(*local, value),
+                }
             }
             Stmt::Change(change) => {
                 let mut operands = self.operands(change.path.iter().chain(&change.arguments))?;
@@ -212,17 +218,17 @@ impl<'r> Assembler<'r> {
             exits.breaks.push(self.jump_unless(has_more));
             self.add_to(*at, 1.into());
         }
-        let end = self.push(Kind::Jump(head), []);
+        self.push(Kind::Jump(head), []);
         self.land(exits.breaks);
-        let edits_list = |stmt: &Stmt| matches!(stmt, Stmt::Change(change) if change.edit == Edit::Delete);
-        if counting.is_none() && has(&repeat.body, edits_list) {
-            self.worklists.push(head..end);
-        }
         Ok(())
     }
 
     /// The jumps that are taken where `condition` is false.
     fn unless(&mut self, condition: &'r Expr) -> Result<Vec<Address>, Refusal> {
+        if let Node::Block(body, value) = &condition.node {
+            self.block(body)?;
+            return self.unless(value);
+        }
         if let Node::If(parts) = &condition.node
             && parts[2].as_const() == Some(0)
         {

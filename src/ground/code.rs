@@ -3,7 +3,6 @@
 use super::datum::Datum;
 use crate::rules::ir::{Change, Expr, FunctionId, Op};
 use bit_set::BitSet;
-use std::ops::Range;
 
 pub type Register = usize;
 pub type Address = usize;
@@ -12,6 +11,16 @@ pub type Address = usize;
 pub enum Operand {
     Register(Register),
     Constant(Datum),
+}
+
+impl Operand {
+    #[inline]
+    pub fn value<'d>(&'d self, registers: &'d [Datum]) -> &'d Datum {
+        match self {
+            &Operand::Register(register) => &registers[register],
+            Operand::Constant(datum) => datum,
+        }
+    }
 }
 
 impl From<i64> for Operand {
@@ -74,8 +83,8 @@ pub struct Code<'r> {
     pub registers: usize,
     /// By address: the registers that may be read from there on before they are written.
     pub live: Vec<BitSet>,
-    /// The loops that run until a list of work is done.
-    pub worklists: Vec<Range<Address>>,
+    /// Whether it has a loop that runs until a list of work is done.
+    pub has_worklist: bool,
 }
 
 /// Live variable analysis, backwards to a fixed point.

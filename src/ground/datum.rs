@@ -87,6 +87,7 @@ impl Datum {
     }
 
     /// As in the heap, a local that was never set is an empty list.
+    #[inline]
     pub fn items(&self) -> &[Datum] {
         if let Datum::List(list) = self { &list.items } else { &[] }
     }

@@ -1,11 +1,11 @@
 //! Symbolic execution with state merging. A run goes on until it needs to know a cell, and then forks. What was learnt
 //! of the cell is kept only in the registers that hold it, so runs soon become equal again, and share one future.
 //!
-//! A loop over a list of work, such as a flood fill, is the exception. Its runs would not meet again, and it asks about
+//! A function with a list of work, such as a flood fill, is the exception. Its runs would not meet again, and it asks about
 //! each cell many times; so there the answers are remembered.
 
 use super::assemble::assemble;
-use super::code::{Address, Code, Instruction, Kind, Operand};
+use super::code::{Address, Code, Instruction, Kind, Operation};
 use super::datum::{Datum, members};
 use super::operate::{Computed, Obstacle, number, operate};
 use super::{Cells, Diagram, Effect, Leaf, Node, NodeId, Refusal, Values};
@@ -78,6 +78,36 @@ fn unknown(cells: &Cells, words: &mut &[i64], ty: &Type, next: &mut usize) -> Da
     let cell = *next;
     *next += 1;
     Datum::reading(cell, cells.all_values(cell), |value| Some(cells.values(cell)[value])).unwrap_or(Datum::ZERO)
+}
+
+/// Most instructions count and index with plain numbers. This runs up to a hundred such, and returns how many.
+fn run_on_numbers(code: &Code, address: &mut Address, registers: &mut [Datum]) -> usize {
+    const MOST: usize = 100;
+    for done in 0..MOST {
+        let instruction = &code.instructions[*address];
+        let operand = |at: usize| instruction.operands[at].value(registers);
+        let (result, register) = match instruction.kind {
+            Kind::Jump(target) => {
+                *address = target;
+                continue;
+            }
+            Kind::JumpUnless(target) if let &Datum::Number(number) = operand(0) => {
+                *address = if number == 0 { target } else { *address + 1 };
+                continue;
+            }
+            Kind::Compute(Operation::Copy, register) if let &Datum::Number(number) = operand(0) => (number, register),
+            Kind::Compute(Operation::Binary(op), register)
+                if let (&Datum::Number(a), &Datum::Number(b)) = (operand(0), operand(1))
+                    && let Some(result) = op.apply(a, b) =>
+            {
+                (result, register)
+            }
+            _ => return done,
+        };
+        registers[register] = Datum::Number(result);
+        *address += 1;
+    }
+    MOST
 }
 
 impl<'r> Explorer<'r> {
@@ -217,7 +247,7 @@ impl<'r> Explorer<'r> {
         Ok(node)
     }
 
-    /// Clears the registers that will not be read, and returns whether the run is inside a loop over a list of work.
+    /// Clears the registers that will not be read, and returns whether the run is inside a function with a list of work.
     fn tidy(&mut self, run: &mut Run) -> Result<bool, Refusal> {
         let mut is_in_worklist = false;
         for (depth, frame) in run.frames.iter().enumerate() {
@@ -230,7 +260,7 @@ impl<'r> Explorer<'r> {
                     *datum = Datum::ZERO;
                 }
             }
-            is_in_worklist |= code.worklists.iter().any(|addresses| addresses.contains(&frame.address));
+            is_in_worklist |= code.has_worklist;
         }
         Ok(is_in_worklist)
     }
@@ -272,7 +302,9 @@ impl<'r> Explorer<'r> {
             let code = self.code(frame.function)?;
             let top = run.frames.len() - 1;
             while run.frames.len() == top + 1 {
-                self.runtime.burn(INSTRUCTION_STEPS)?;
+                let frame = &mut run.frames[top];
+                let done = run_on_numbers(&code, &mut frame.address, &mut run.registers[frame.base..]);
+                self.runtime.burn(INSTRUCTION_STEPS + done / 2)?;
                 if let Some(stop) = self.step(run, &code.instructions[run.frames[top].address])? {
                     return Ok(stop);
                 }
@@ -284,10 +316,7 @@ impl<'r> Explorer<'r> {
     fn step(&mut self, run: &mut Run, instruction: &Instruction) -> Computed<Option<Stop>> {
         let top = run.frames.len() - 1;
         let Frame { base, address, .. } = run.frames[top];
-        let operand = |at: usize| match &instruction.operands[at] {
-            Operand::Register(register) => &run.registers[base + register],
-            Operand::Constant(datum) => datum,
-        };
+        let operand = |at: usize| instruction.operands[at].value(&run.registers[base..]);
         let all = || (0..instruction.operands.len()).map(operand);
         let mut next = address + 1;
         match instruction.kind {

@@ -178,6 +178,7 @@ fn rearranged(runtime: &mut Runtime, prim: &Prim, arguments: &[Expr], ty: &Type,
     Ok(read_back(&runtime.heap.words, word, ty, &|ticket| atoms[ticket.to_index()].clone())?)
 }
 
+#[inline]
 pub fn operate(runtime: &mut Runtime, operation: Operation, operands: &[&Datum]) -> Computed {
     match operation {
         Operation::Copy => Ok(operands[0].clone()),

@@ -30,7 +30,7 @@ impl<'g> Ordered<'g> {
     pub fn is_symmetry(&mut self, permutation: &[usize]) -> bool {
         let identity: Vec<usize> = (0..permutation.len()).collect();
         for turn in &self.ground.turns {
-            for roots in [&turn.actions[..], &[turn.ending], &[turn.stuck_ending]] {
+            for roots in [&[turn.ending], &[turn.stuck_ending], &turn.actions[..]] {
                 let permuted = self.forms_of(roots, permutation);
                 if permuted.is_none() || permuted != self.forms_of(roots, &identity) {
                     return false;

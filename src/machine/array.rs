@@ -9,6 +9,9 @@ use crate::interval::Interval;
 pub const DRAWN: u8 = 3;
 /// Lower bytes are of unsolved positions.
 pub const SOLVED: u8 = DRAWN - 1;
+/// With Grundy values, the byte is instead [`SOLVED`] plus the value, or this for any that is too large for that. Only
+/// those are in the array of values, so that the others stay in the caches.
+pub const LARGE: u8 = u8::MAX;
 /// A cell holds its value xor this, which is no value, so that fresh memory reads as unsolved.
 pub const FLIP: i64 = i64::MIN;
 

@@ -173,7 +173,8 @@ impl Setup {
                 return Err(error.caused_by(Cause::ExcludedParams).at(&rules.source, rules.functions[require].span));
             }
         }
-        self.compute_all(&rules.globals_read_by(rules.game_functions().chain(functions.iter().copied())))?;
+        let show = rules.show.filter(|&show| self.can_run(show));
+        self.compute_all(&rules.globals_read_by(rules.game_functions().chain(show).chain(functions.iter().copied())))?;
         let domains = rules.state.iter().map(|&variable| self.domain(variable)).collect::<Result<_>>()?;
         Ok(Arc::new(Instance {
             heap: self.runtime.heap.words[..self.runtime.heap.top].to_vec(),

@@ -315,6 +315,20 @@ impl Machine {
         Ok(self.runtime.heap.value(word, ty))
     }
 
+    /// The lines that `show` makes of a part, if the rules have one, and the params that it reads have values.
+    pub fn shown(&mut self, part: &Part, turn: Player) -> Result<Option<Vec<String>>> {
+        let instance = self.instance.clone();
+        let can_run = |&show: &FunctionId| instance.rules.globals_read_by([show]).iter().all(|&at| instance.known[at]);
+        let Some(show) = instance.rules.show.filter(can_run) else { return Ok(None) };
+        let state: Vec<Option<Value>> = instance.values(part).into_iter().map(Some).collect();
+        let text = match self.evaluate(show, &state, turn).map_err(|error| self.at_position(error, part))? {
+            Value::Text(text) => text,
+            rows => rows.items().iter().map(|row| row.bare() + "\n").collect(),
+        };
+        let plain = |line: &str| line.chars().map(|c| if c.is_control() { ' ' } else { c }).collect();
+        Ok(Some(text.lines().map(plain).collect()))
+    }
+
     /// Runs `output` with `host` answering its calls, and returns what it printed.
     pub fn output(&mut self, state: &[Option<Value>], host: Arc<std::sync::Mutex<dyn QueryHandler>>) -> Result<String> {
         self.runtime.host = Some(host);

@@ -13,12 +13,14 @@ use std::collections::HashMap;
 const MAX_BRANCHES: usize = 40;
 /// The most moves in all, for each position that is allowed.
 const EDGES_PER_NODE: usize = 8;
+/// The most lines of a position that are drawn.
+const MAX_ROWS: usize = 20;
 
 /// A position in a [`Graph`].
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Node {
-    /// Its state, and then its value, in words.
+    /// Its state, which `show` may give several lines, and then its value, in words.
     pub lines: Vec<String>,
     /// For the player to move.
     pub outcome: Outcome,
@@ -81,6 +83,7 @@ impl Explorer<'_> {
 
     fn node(&mut self, position: &Position, cut: bool) -> Result<Node> {
         let worth = self.solver.worth(position, self.basis.goal)?;
+        let shown = position.single().map(|part| self.solver.machine.shown(part, position.turn)).transpose()?;
         let instance = &self.solver.instance;
         let mut caption = match worth {
             Worth::Plies(outcome, Some(0)) => outcome.name().into(),
@@ -89,8 +92,9 @@ impl Explorer<'_> {
         if !instance.rules.impartial {
             caption = format!("{} to move: {caption}", position.turn.name(&instance.rules));
         }
-        let state = brief(&words::parts(instance, position.parts()));
-        Ok(Node { lines: vec![state, caption], outcome: worth.outcome(), cut })
+        let state = shown.flatten().unwrap_or_else(|| vec![words::parts(instance, position.parts())]);
+        let lines = state.iter().take(MAX_ROWS).map(|row| brief(row)).chain([caption]).collect();
+        Ok(Node { lines, outcome: worth.outcome(), cut })
     }
 
     fn explore(&mut self, start: &Position) -> Result<Graph> {

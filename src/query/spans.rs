@@ -109,6 +109,17 @@ pub struct Spans {
 }
 
 impl Spans {
+    /// The range of each word of a list of numbers that has a fixed length, if a range is given for its elements.
+    pub fn words_of_list(&self, variable: usize, domain: &Domain) -> Result<Option<Vec<Interval>>> {
+        let narrowing = &self.narrowings[variable];
+        let (Domain::List { element, len: Some(len), .. }, Some(_), None) = (domain, narrowing.range, narrowing.len)
+        else {
+            return Ok(None);
+        };
+        let each = numbers(element, narrowing, &self.program.rules.variables[variable].name)?;
+        Ok(Some([vec![Interval::point(*len)], vec![each; len.to_index()]].concat()))
+    }
+
     pub fn is_param(&self, variable: usize) -> bool {
         self.program.rules.variables[variable].global.is_some()
     }

@@ -89,20 +89,26 @@ impl Tabulation {
 
     /// The state as a box, with the params of `case`.
     fn state_box(&self, case: &Case, solver: &Solver) -> Result<Option<Vec<Interval>>> {
-        if self.reachable {
+        if self.reachable || solver.types().is_empty() {
             return Ok(None);
         }
         let mut ranges = Vec::new();
         for (&variable, domain) in self.rules().state.iter().zip(&solver.instance.domains) {
+            if let Some(words) = self.spans.words_of_list(variable, domain)? {
+                ranges.extend(words);
+                continue;
+            }
             match self.spans.of(variable, case)? {
-                Span::Numbers(range) | Span::Truths(range) if !range.is_empty() => ranges.push(range),
-                Span::One(value) if let (Some(number), Ok(())) = (value.number(), value.clone().admit(domain)) => {
-                    ranges.push(Interval::point(number))
+                Span::Numbers(range) | Span::Truths(range) => ranges.push(range),
+                Span::One(value) if value.clone().admit(domain).is_ok() => {
+                    let mut words = Vec::new();
+                    value.pack(&mut words);
+                    ranges.extend(words.into_iter().map(Interval::point));
                 }
                 _ => return Ok(None),
             }
         }
-        Ok(Some(ranges))
+        Ok(ranges.iter().all(|range| !range.is_empty()).then_some(ranges))
     }
 
     /// `None` where the params are ranged, and a `require` line excludes those of `case`.

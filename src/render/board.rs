@@ -1,12 +1,13 @@
 //! A position as a player would like to see it: heaps as sticks, boards as grids.
 
 use super::{bold, dim};
-use crate::error::brief;
-use crate::machine::{Instance, Position, Value};
+use crate::error::{Result, brief};
+use crate::machine::{Instance, Machine, Position, Value};
 use crate::rules::ir::{self, Child, Expr, Node, Op};
 use crate::rules::{Domain, Rules};
 
 const MOST_STICKS: i64 = 60;
+const MOST_ROWS: usize = 50;
 
 fn sticks(count: i64) -> String {
     let shown = if (0..=MOST_STICKS).contains(&count) { count } else { 0 };
@@ -78,7 +79,7 @@ fn variable(instance: &Instance, name: &str, value: &Value, domain: &Domain) -> 
         ]
         .concat(),
         (Value::List(items), _)
-            if (1..=50).contains(&items.len()) && items.iter().all(|item| item.number().is_none()) =>
+            if (1..=MOST_ROWS).contains(&items.len()) && items.iter().all(|item| item.number().is_none()) =>
         {
             [title, grid(items.iter().map(cells).collect())].concat()
         }
@@ -89,12 +90,30 @@ fn variable(instance: &Instance, name: &str, value: &Value, domain: &Domain) -> 
     }
 }
 
-pub fn show(instance: &Instance, position: &Position) -> String {
+/// As [`show`], if the position is better seen than read: the rules say how to show it, or it has a grid.
+pub fn picture(machine: &mut Machine, position: &Position) -> Result<Option<String>> {
+    let instance = &machine.instance;
+    let Some(part) = position.single() else { return Ok(None) };
+    let is_grid = |(value, domain): (&Value, &Domain)| match domain {
+        Domain::List { element, bag: false, .. } if element.numbers().is_none() => {
+            value.len() <= MOST_ROWS && value.items().iter().all(|row| (1..=MOST_ROWS).contains(&row.len()))
+        }
+        Domain::Text { len: Some(_), .. } => board_width(instance, value.len()).is_some(),
+        _ => false,
+    };
+    let has_picture = instance.rules.show.is_some() || instance.values(part).iter().zip(&instance.domains).any(is_grid);
+    has_picture.then(|| show(machine, position)).transpose()
+}
+
+pub fn show(machine: &mut Machine, position: &Position) -> Result<String> {
+    let instance = &machine.instance.clone();
     let mut lines = Vec::new();
     for (index, part) in position.parts().enumerate().take(30) {
         let named = instance.rules.state_variables().zip(instance.values(part)).zip(&instance.domains);
-        let own: Vec<String> =
-            named.flat_map(|((declared, value), domain)| variable(instance, &declared.name, &value, domain)).collect();
+        let own: Vec<String> = match machine.shown(part, position.turn)? {
+            Some(rows) => rows.iter().map(|row| format!("    {row}")).collect(),
+            None => named.flat_map(|((own, value), domain)| variable(instance, &own.name, &value, domain)).collect(),
+        };
         match (position.single(), &own[..]) {
             (Some(_), _) => lines.extend(own),
             (None, [only]) => lines.push(format!("  {}{only}", dim(&format!("part {index}:")))),
@@ -102,5 +121,5 @@ pub fn show(instance: &Instance, position: &Position) -> String {
         }
     }
     lines.extend((position.parts().len() > 30).then(|| "  …".into()));
-    lines.iter().map(|line| line.trim_end()).collect::<Vec<_>>().join("\n")
+    Ok(lines.iter().map(|line| line.trim_end()).collect::<Vec<_>>().join("\n"))
 }

@@ -17,6 +17,17 @@ fn dot_text(text: &str) -> String {
     text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;").replace('\n', "\\n")
 }
 
+/// The lines of a node, with the rows of its state equally long, so that they stay aligned when centred. Its blanks are
+/// of the kind that no viewer drops.
+fn padded(lines: &[String]) -> Vec<String> {
+    let [rows @ .., caption] = lines else { return Vec::new() };
+    if rows.len() <= 1 {
+        return lines.to_vec();
+    }
+    let width = rows.iter().map(|row| row.chars().count()).max().unwrap_or(0);
+    rows.iter().map(|row| format!("{row:width$}").replace(' ', "\u{a0}")).chain([caption.clone()]).collect()
+}
+
 impl Graph {
     /// As a picture in SVG. It suits graphs of up to about 60 positions.
     pub fn svg(&self) -> String {
@@ -36,7 +47,7 @@ impl Graph {
             let dashed = if node.cut { ", style=\"rounded,filled,dashed\"" } else { "" };
             lines.push(format!(
                 "  p{id} [label=\"{}\", fillcolor=\"{}\", color=\"{}\"{dashed}];",
-                dot_text(&node.lines.join("\n")),
+                dot_text(&padded(&node.lines).join("\n")),
                 hex(fill),
                 hex(line)
             ));
@@ -102,7 +113,9 @@ impl Graph {
         let widest = layers.iter().map(Vec::len).max().unwrap_or(1) as f64;
         let step = 2.0 * half + 24.0;
         let side = if widest > 1.0 { 110.0 } else { 190.0 };
-        let drop = 76.0 + 8.0 * widest.min(12.0);
+        let most_lines = self.nodes.iter().map(|node| node.lines.len()).max().unwrap_or(0);
+        let rise = 4.0 + 8.0 * most_lines as f64;
+        let drop = 36.0 + 2.0 * rise + 8.0 * widest.min(12.0);
         let mut centres = vec![(0.0, 0.0); self.nodes.len()];
         for (row, layer) in layers.iter_mut().enumerate() {
             let pull = |node: usize| {
@@ -116,8 +129,10 @@ impl Graph {
             };
             layer.sort_by_cached_key(|&node| pull(node));
             for (at, &node) in layer.iter().enumerate() {
-                centres[node] =
-                    (side + half + step * (at as f64 + (widest - layer.len() as f64) / 2.0), 84.0 + drop * row as f64);
+                centres[node] = (
+                    side + half + step * (at as f64 + (widest - layer.len() as f64) / 2.0),
+                    64.0 + rise + drop * row as f64,
+                );
             }
         }
         let heads = [DRAW, INK, WIN].map(|colour| format!(r##"<marker id="to{0}" viewBox="0 0 10 10" refX="9" refY="5" markerUnits="userSpaceOnUse" markerWidth="10" markerHeight="10" orient="auto"><path d="M0 0L10 5L0 10z" fill="#{0}"/></marker>"##, &hex(colour)[1..]));
@@ -130,7 +145,7 @@ impl Graph {
                 let jump = rows[edge.to] as i64 - rows[edge.from] as i64;
                 let (path, middle) = if jump == 1 || jump > 1 && (x1 - x0).abs() > step * 0.9 {
                     (
-                        format!("M{x0:.0} {:.0}L{x1:.0} {:.0}", y0 + 20.0, y1 - 20.0),
+                        format!("M{x0:.0} {:.0}L{x1:.0} {:.0}", y0 + rise, y1 - rise),
                         (x0 + (x1 - x0) * 0.55, y0 + (y1 - y0) * 0.5),
                     )
                 } else if jump == 0 && edge.from != edge.to {
@@ -138,11 +153,11 @@ impl Graph {
                     (
                         format!(
                             "M{x0:.0} {0:.0}Q{1:.0} {2:.0} {x1:.0} {0:.0}",
-                            y0 + 20.0 * bend,
+                            y0 + rise * bend,
                             (x0 + x1) / 2.0,
-                            y0 + 70.0 * bend
+                            y0 + (rise + 50.0) * bend
                         ),
-                        ((x0 + x1) / 2.0, y0 + 45.0 * bend),
+                        ((x0 + x1) / 2.0, y0 + (rise + 25.0) * bend),
                     )
                 } else {
                     let way = if jump > 0 && jump % 2 == 0 { 1.0 } else { -1.0 };
@@ -180,9 +195,11 @@ impl Graph {
         for (node, &(x, y)) in self.nodes.iter().zip(&centres) {
             let (fill, line) = colours(node.outcome);
             let dashes = if node.cut { r#" stroke-dasharray="4 3""# } else { "" };
-            drawing.markup(format!(r#"<rect x="{:.0}" y="{:.0}" width="{:.0}" height="40" rx="8" fill="{}" stroke="{}" stroke-width="1.5"{dashes}/>"#, x - half, y - 20.0, 2.0 * half, hex(fill), hex(line)));
-            (0..).zip(&node.lines).for_each(|(at, text)| drawing.text(x as i64, y as i64 - 8 + 16 * at, 1, text, INK));
-            drawing.reach((x + half + side) as i64, y as i64 + 44);
+            drawing.markup(format!(r#"<rect x="{:.0}" y="{:.0}" width="{:.0}" height="{:.0}" rx="8" fill="{}" stroke="{}" stroke-width="1.5"{dashes}/>"#, x - half, y - rise, 2.0 * half, 2.0 * rise, hex(fill), hex(line)));
+            (0..)
+                .zip(&padded(&node.lines))
+                .for_each(|(at, text)| drawing.text(x as i64, (y - rise) as i64 + 12 + 16 * at, 1, text, INK));
+            drawing.reach((x + half + side) as i64, (y + rise) as i64 + 24);
         }
         let dashed =
             if self.edges.iter().any(|edge| edge.outcome == Outcome::Draw) { " Dashed moves draw." } else { "" };

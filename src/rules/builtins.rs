@@ -1,9 +1,10 @@
 //! The built-in functions.
 
 use super::Type;
-use super::checker::{Checked, Checker, advise, error};
+use super::checker::{Checked, Checker, Context, advise, error};
 use super::expressions::{is_starred, mismatch, ord, power, truth, tuple};
-use super::ir::{Expr, Op, Prim};
+use super::ir::{Expr, Node, Op, Prim};
+use super::sequences::Sequence;
 use crate::error::Diagnostic;
 use crate::syntax::Span;
 use crate::syntax::tree::{self, Arguments, ExprKind, Name};
@@ -66,6 +67,9 @@ impl Checker<'_> {
     pub fn builtin(&mut self, name: &Name, given: &Arguments, call: &tree::Expr) -> Checked<Expr> {
         let function = &*name.text;
         let Some(&(_, keywords, usage)) = SIGNATURES.iter().find(|signature| signature.0 == function) else {
+            if let Some(helper) = super::library::helpers().get(function) {
+                return self.call_helper(helper, given, call.span);
+            }
             return self.solver_call(name, given, call.span).unwrap_or_else(|| self.unknown_function(name));
         };
         only_named(given, function, keywords)?;
@@ -135,6 +139,11 @@ impl Checker<'_> {
                 Ok(Expr::prim(Prim::Adjacency, [n, edges, directed], Type::list(ints())))
             }
             ("any" | "all", [items]) => self.quantify(items, function == "all"),
+            ("sum", [tree::Expr { kind: ExprKind::Slice(list, bounds), .. }])
+                if let (Some(list), None) = (self.constant_numbers(list), &bounds[2]) =>
+            {
+                self.sum_of_slice(list, bounds, call.span)
+            }
             ("sum", [items]) => self.fold(items, 0.into(), |total, item| total.op(Op::Add, item)),
             ("sum", [items, start]) => {
                 let start = self.number(start)?;
@@ -156,6 +165,7 @@ impl Checker<'_> {
     fn unknown_function(&self, name: &Name) -> Checked<Expr> {
         let unknown = Diagnostic::at(name.span, format!("unknown function `{}`", name.text));
         let known = SIGNATURES.iter().map(|signature| signature.0).chain(self.helpers.keys().copied());
+        let known = known.chain(super::library::helpers().keys().copied());
         Err(Some(match &*name.text {
             "set" | "frozenset" => {
                 unknown.hint("there are no sets: use a list or a `bag`; `distinct(xs)` tests for repeats")
@@ -197,6 +207,42 @@ impl Checker<'_> {
             Ok(None)
         })?;
         Ok(self.local(total))
+    }
+
+    /// The list of numbers that `expr` names, if it is a param or a `let`, and this is no place that runs just once.
+    fn constant_numbers(&self, expr: &tree::Expr) -> Option<Expr> {
+        let name =
+            expr.name().filter(|&name| !self.frame.names.contains_key(name) && !self.frame.assigns.contains(name))?;
+        let global = *self.global_names.get(name)?;
+        let ty = &self.globals[global].ty;
+        let is_in_play =
+            matches!(self.frame.context, Context::MoveRule | Context::Helper) || self.frame.stuck.is_some();
+        (is_in_play && *ty == Type::list(Type::Int)).then(|| Expr::new(Node::Global(global), ty.clone()))
+    }
+
+    /// By prefix sums; or by a loop, where those overflow.
+    fn sum_of_slice(&mut self, list: Expr, bounds: &[Option<tree::Expr>; 3], span: Span) -> Checked<Expr> {
+        let prefix_sums = |checker: &mut Self| {
+            let total = checker.temporary(0.into());
+            let padded = Expr::prim(Prim::Concat, [tuple(vec![0.into()]), list.clone()], list.ty.clone());
+            checker.map_list(padded, |checker, item| {
+                checker.set(total, checker.local(total).op(Op::Add, item));
+                Ok(checker.local(total))
+            })
+        };
+        let sums = self.shortcut(span, prefix_sums).ok_or(None)?;
+        let [from, to] = self.slice_bounds(&list, bounds)?.map(|bound| self.snapshot(bound));
+        let by_loop = self.scoped(|checker| {
+            let total = checker.temporary(0.into());
+            let items = Sequence { from: from.clone(), to: to.clone().op(Op::Sub, 1), ..Sequence::of_list(list) };
+            checker.walk(items, false, |checker, item| {
+                checker.set(total, checker.local(total).op(Op::Add, item));
+                Ok(())
+            })?;
+            Ok(checker.local(total))
+        })?;
+        let difference = sums.clone().at(to.op(Op::Max, from.clone())).op(Op::Sub, sums.clone().at(from));
+        Ok(sums.len().op(Op::Gt, 0).select(difference, by_loop))
     }
 
     fn better(&mut self, op: Op, best: Expr, item: Expr, span: Span) -> Checked<Expr> {

@@ -128,6 +128,8 @@ pub struct Checker<'a> {
     pub functions: Vec<Function>,
     pub findings: Vec<Findings>,
     pub instances: super::helpers::Instances,
+    /// Those of the library's helpers, by the call that they report their errors at.
+    pub library_instances: HashMap<Span, super::helpers::Instances>,
     pub checked_helpers: HashSet<String>,
     pub pool: Vec<i64>,
     pub choice_types: Vec<(String, Type)>,
@@ -198,6 +200,16 @@ impl Checker<'_> {
             checker.emit(Stmt::Return(value));
             Ok(())
         })
+    }
+
+    /// A global that only saves time: see [`Origin::Index`].
+    pub fn shortcut(&mut self, span: Span, value: impl Fn(&mut Self) -> Checked<Expr>) -> Option<Expr> {
+        let global = self.computed("", span, value).ok()?;
+        let origin = &mut self.globals.last_mut()?.origin;
+        if let Origin::Computed(function) = *origin {
+            *origin = Origin::Index(function);
+        }
+        Some(global)
     }
 
     /// A global that is computed once. It fails silently if the function has errors, which are kept with it.

@@ -63,8 +63,11 @@ pub fn check(source: &Arc<Source>, file: &[Declaration], probes: &[Probe]) -> Re
         laws.extend(checker.report(checked));
     }
 
+    let show = declared!(file, Kind::Show(body) => body).next().map(|(body, span)| checker.show(body, span));
+
     let mut roots = [&param_requires[..], &layout.requires, &played, &[layout.output]].concat();
     roots.extend(laws.iter().flat_map(super::Law::functions));
+    roots.extend(show);
     roots.extend(checker.unused_helpers(file));
     let (errors, warnings) = checker.findings_of(roots);
     if !errors.is_empty() {
@@ -80,7 +83,7 @@ pub fn check(source: &Arc<Source>, file: &[Declaration], probes: &[Probe]) -> Re
     let Checker { players, variables, state, globals, functions, pool, .. } = checker;
     let proved = file.iter().filter(|line| match line.kind {
         Kind::Input(_) => laws.iter().any(|law| law.at_start),
-        Kind::Output(_) | Kind::OutputWords(_) => false,
+        Kind::Output(_) | Kind::OutputWords(_) | Kind::Show(_) => false,
         _ => true,
     });
     let ending = |&((verdict, condition), span): &((&Verdict, &tree::Expr), Span)| Ending {
@@ -112,6 +115,7 @@ pub fn check(source: &Arc<Source>, file: &[Declaration], probes: &[Probe]) -> Re
         probes,
         entries,
         layout,
+        show,
         no_grundy,
         misere,
         warnings,
@@ -165,6 +169,7 @@ impl<'a> Checker<'a> {
             functions: Vec::new(),
             findings: Vec::new(),
             instances: HashMap::new(),
+            library_instances: HashMap::new(),
             checked_helpers: HashSet::new(),
             pool: pool::new(),
             choice_types: Vec::new(),
@@ -196,6 +201,7 @@ impl<'a> Checker<'a> {
                 Kind::Move(family) => (2, named(std::slice::from_ref(&family.name))),
                 Kind::Players(_) => single("players"),
                 Kind::Input(_) => single("input"),
+                Kind::Show(_) => single("show"),
                 Kind::Output(_) | Kind::OutputWords(_) => single("output"),
                 _ => continue,
             };
@@ -425,6 +431,19 @@ impl<'a> Checker<'a> {
             Ok(requires.iter().map(holds).fold(Expr::truth(true), Expr::and))
         });
         Entries { ending, moves, expand, exists }
+    }
+
+    fn show(&mut self, body: &[tree::Stmt], span: Span) -> FunctionId {
+        let function = self.function("show", span, Context::Helper, |checker| {
+            checker.take_position();
+            checker.note_assigns(body);
+            checker.returning_body(body, &tree::Name { text: "show".into(), span })
+        });
+        let is_text = |ty: &Type| *ty == Type::Text || ty.join(&Type::list(Type::Text)).is_some();
+        if let Some(ty) = self.functions[function].result.clone().filter(|ty| !is_text(ty)) {
+            self.report::<()>(mismatch(span, "text, or a list of rows of text", &ty));
+        }
+        function
     }
 
     /// Checks each helper that nothing calls as far as can be done without the types of its arguments.

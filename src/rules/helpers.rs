@@ -76,7 +76,10 @@ impl<'a> Checker<'a> {
                 arguments.push(value);
             }
         }
-        let function = self.instance(helper, types, state);
+        let function = match self.helpers.contains_key(&**name) {
+            true => self.instance(helper, types, state),
+            false => self.library_instance(helper, types, span),
+        };
         Ok(Expr::new(Node::Call(function, arguments), self.functions[function].result.clone().unwrap_or(Type::Never)))
     }
 

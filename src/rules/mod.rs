@@ -6,10 +6,12 @@ mod declarations;
 mod equal_parts;
 mod expressions;
 mod finish;
+mod generators;
 mod helpers;
 pub mod ir;
 mod laws;
 mod layout;
+mod library;
 mod methods;
 mod moves;
 pub mod octal;
@@ -63,6 +65,8 @@ pub struct Rules {
     pub probes: Vec<Result<FunctionId, Vec<Diagnostic>>>,
     pub entries: Entries,
     pub layout: Layout,
+    /// Of a position: the text, or the rows of text, that it is shown as.
+    pub show: Option<FunctionId>,
     pub scored: bool,
     pub impartial: bool,
     /// Whether some move has `split`.

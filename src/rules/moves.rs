@@ -4,7 +4,7 @@ use super::checker::{Checked, Checker, advise, error};
 use super::expressions::{is_starred, mismatch, tuple};
 use super::ir::{Emit, Expr, FunctionId, LocalId, Node, Op, Prim, Stmt};
 use super::sequences::Sequence;
-use super::{Domain, Origin, Type};
+use super::{Domain, Type};
 use crate::error::Diagnostic;
 use crate::syntax::Span;
 use crate::syntax::tree::{self, ExprKind, StmtKind};
@@ -146,6 +146,14 @@ impl Checker<'_> {
         body: &mut dyn FnMut(&mut Self) -> Checked<()>,
     ) -> Checked<()> {
         let Some((target, source)) = family.choices.get(depth) else { return body(self) };
+        if let Some(generator) = self.generator(source) {
+            // This finds any mistake in the source, where it would be found in a list.
+            self.collect(|checker| checker.sequence(source))?;
+            return self.generate(&generator, &mut |checker, item| {
+                checker.bind_names(target, item.placed(source.span))?;
+                checker.choose(family, depth + 1, body)
+            });
+        }
         let mut sequence = match self.indexed_choice(family, depth) {
             Some(sequence) => sequence,
             None => self.sequence(source)?,
@@ -216,20 +224,13 @@ impl Checker<'_> {
             return None;
         }
         let list = Expr::new(Node::Global(list), self.globals[list].ty.clone());
-        let index = |checker: &mut Self, value: &dyn Fn(&mut Self) -> Checked<Expr>| {
-            let global = checker.computed("", source.span, value).ok()?;
-            let origin = &mut checker.globals.last_mut()?.origin;
-            if let Origin::Computed(function) = *origin {
-                *origin = Origin::Index(function);
-            }
-            Some(global)
-        };
-        let keys = index(self, &|checker| {
+        let keys = self.shortcut(source.span, |checker| {
             checker.map_list(list.clone(), |checker, item| {
                 checker.bind_names(target, item).and_then(|()| checker.value(key))
             })
         })?;
-        let group = index(self, &|_| Ok(Expr::prim(Prim::Group, [keys.clone()], Type::list(Type::Int))))?;
+        let group =
+            self.shortcut(source.span, |_| Ok(Expr::prim(Prim::Group, [keys.clone()], Type::list(Type::Int))))?;
         let wanted = self.value(wanted).ok().filter(|wanted| wanted.ty == *keys.ty.word(0))?;
         let matches = Expr::prim(Prim::Matches, [group, keys, wanted, list.clone().len()], Type::list(Type::Int));
         // With no element the guard is never tested, so `wanted` must not be evaluated.

@@ -201,7 +201,7 @@ impl Solver {
     fn attempt_around(&mut self, method: &dyn Method, part: &Part, goal: Goal) -> Attempt<Reply> {
         let exact: Vec<Interval> = part.state().iter().map(|&word| Interval::point(word)).collect();
         let sides = self.histories[goal].solved.iter().zip(&exact).zip(self.types());
-        let larger: Vec<Interval> = sides.map(|((&old, &new), ty)| doubled(old, new).meet(ty)).collect();
+        let larger: Vec<Interval> = sides.map(|((&old, &new), ty)| doubled(old, new).meet(*ty)).collect();
         let question = |around| Question { scope: Scope::Position { part, around }, goal };
         if !larger.is_empty() {
             match self.attempt(method, question(&larger)) {

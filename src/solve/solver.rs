@@ -13,8 +13,7 @@ use crate::error::{Error, Result};
 use crate::interval::Interval;
 use crate::limits::Budget;
 use crate::machine::{Instance, Machine, Part, Position};
-use crate::rules::Domain;
-use crate::symbolic::{Declined, Model};
+use crate::symbolic::{Declined, Model, word_types};
 use enum_map::EnumMap;
 use std::sync::Arc;
 
@@ -23,7 +22,7 @@ use std::sync::Arc;
 pub enum Scope<'q> {
     /// For a method that [wants a box](Interest::wants_box), `around` is one that holds the part.
     Position { part: &'q Part, around: &'q [Interval] },
-    /// A range for each variable of a state that is all numbers, within its type. With `counting`, only the counts of
+    /// A range for each word of a state that is a few numbers, within its type. With `counting`, only the counts of
     /// the outcomes are wanted, with the first player to move.
     Box { ranges: &'q [Interval], counting: bool },
     /// The counts of the outcomes of all that play can reach.
@@ -113,6 +112,7 @@ pub struct Solver {
     pub(super) histories: EnumMap<Goal, History>,
     pub(super) misere: Option<Box<MisereSearch>>,
     pub(super) pruning: Pruning,
+    types: Vec<Interval>,
     model: Option<Result<Arc<Model>, Declined>>,
 }
 
@@ -130,6 +130,7 @@ impl Solver {
             histories: EnumMap::default(),
             misere: None,
             pruning: Pruning::default(),
+            types: word_types(instance).unwrap_or_default(),
             model: None,
         })
     }
@@ -156,12 +157,12 @@ impl Solver {
 
     /// Whether the rules show by their shape that play cannot go on for ever.
     pub fn always_ends(&mut self) -> bool {
-        self.model().is_ok_and(|model| Model::clone(&model).always_ends())
+        Model::suits(&self.instance.rules) && self.model().is_ok_and(|model| Model::clone(&model).always_ends())
     }
 
-    /// The types of a state that is all numbers.
-    pub(super) fn types(&self) -> Vec<Interval> {
-        self.instance.domains.iter().filter_map(Domain::numbers).collect()
+    /// The type of each word of a state that is a few numbers; for any other, nothing.
+    pub fn types(&self) -> &[Interval] {
+        &self.types
     }
 
     /// Whether some law may give a value for `goal`.

@@ -65,6 +65,8 @@ pub enum Event {
     Winner {
         /// The position in words.
         position: String,
+        /// As [`crate::Explanation::board`].
+        board: Option<String>,
         /// For the player to move.
         outcome: Outcome,
         /// The name of the player who wins.

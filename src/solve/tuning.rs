@@ -63,6 +63,8 @@ pub struct Tuning {
     pub most_grounding: u64,
     /// The steps of search before pruned search on the machine takes turns with it.
     pub before_pruning: u64,
+    /// The steps that search gets for each step of its rival, while they take turns.
+    pub share_beside_pruning: f64,
     /// The steps of a pruned search before its first break.
     pub first_round: u64,
     /// The most bytes of a table of pruned search, beside the limit on memory.
@@ -106,9 +108,10 @@ impl Tuning {
         layers_for_outcomes: false,
         least_cells: 9,
         before_grounding: 1_000_000,
-        first_grounding: 40_000_000,
+        first_grounding: 125_000_000,
         most_grounding: 2_000_000_000,
         before_pruning: 1_500_000,
+        share_beside_pruning: 1.0,
         first_round: 600_000,
         most_table: usize::MAX,
         huge_heap: 1 << 25,

@@ -5,6 +5,8 @@ use crate::interval::Interval;
 
 /// Enough to halve a range of 64 bits down to a point from both sides of 0.
 const MAX_PIECES: usize = 300;
+/// The most inequalities that are tried in pairs.
+const MOST_PAIRED: usize = 12;
 
 /// Ranges for some variables; the others have their own.
 #[derive(Clone, Default)]
@@ -131,10 +133,25 @@ impl Region {
         }
     }
 
+    /// Whether two of `conjuncts` are inequalities whose sum cannot hold, as `m < n` and `n < m`.
+    fn has_opposed_pair(&self, terms: &mut Terms, conjuncts: &[Term]) -> bool {
+        let sum_in =
+            |&conjunct: &Term| if let Kind::NonNegative(sum) = *terms.kind(conjunct) { Some(sum) } else { None };
+        let sums: Vec<Term> = conjuncts.iter().filter_map(sum_in).take(MOST_PAIRED).collect();
+        let mut pairs = sums.iter().enumerate().flat_map(|(at, &a)| sums[..at].iter().map(move |&b| (a, b)));
+        pairs.any(|(a, b)| {
+            let both = terms.add(a, b);
+            terms.range(both).high < 0
+        })
+    }
+
     /// Whether `condition` surely fails throughout. A conjunct that is an alternative is tried case by case.
     pub fn excludes(&self, terms: &mut Terms, condition: Term, splits: usize) -> bool {
         let Some(region) = self.under(terms, condition) else { return true };
         let conjuncts = terms.conjuncts(condition);
+        if region.has_opposed_pair(terms, &conjuncts) {
+            return true;
+        }
         let alternatives =
             conjuncts.iter().enumerate().filter(|_| splits > 0).filter_map(|(at, &conjunct)| {
                 match terms.kind(conjunct) {
@@ -247,7 +264,7 @@ impl Model {
     /// Refuses unless `roots` and the rules' own arithmetic fit in 64 bits within `ranges`.
     pub fn require_fit(&self, ranges: &[Interval], roots: &[Term]) -> Result<(), Declined> {
         let mut region = Region::new(&self.state, ranges);
-        for choice in self.families().flat_map(|family| &family.open) {
+        for choice in self.written_choices.iter().chain(self.families().flat_map(|family| &family.open)) {
             let low = region.range(&self.terms, choice.from).low;
             let high = region.range(&self.terms, choice.to).high;
             let own = self.terms.range(choice.variable);

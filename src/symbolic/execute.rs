@@ -262,8 +262,8 @@ impl Symbolic {
         }
         let rules = self.rules.clone();
         let value = match rules.globals[global].origin {
-            Origin::Index(_) => Sym::Unset,
             _ if self.known[global] => self.of_word(self.runtime.globals[global], &rules.globals[global].ty, span)?,
+            Origin::Index(_) => Sym::Unset,
             Origin::Computed(function) => {
                 let live = std::mem::replace(&mut self.path.live, Term::TRUE);
                 let value = self.call(function, Vec::new())?;

@@ -7,7 +7,7 @@ use crate::error::Diagnostic;
 
 const KEYWORDS: &[&str] = &[
     "players", "param", "state", "let", "require", "def", "move", "win", "lose", "draw", "score", "law", "input",
-    "output",
+    "output", "show",
 ];
 
 impl Parser<'_> {
@@ -48,6 +48,7 @@ impl Parser<'_> {
                 return Ok(DeclarationKind::Law(Law { value, at_start, by, guard, body: self.block()? }));
             }
             Some("input") => return self.block_of(Self::input_line, Self::input_line).map(DeclarationKind::Input),
+            Some("show") => return self.block().map(DeclarationKind::Show),
             Some("output") if self.is(":") => return self.block().map(DeclarationKind::Output),
             Some("output") => DeclarationKind::OutputWords(self.separated(Self::quoted_word)?),
             Some("players") => match self.separated(Self::name)?.try_into() {

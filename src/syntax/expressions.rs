@@ -158,7 +158,9 @@ impl Parser<'_> {
         }
     }
 
+    /// `a[r, c]` is `a[r][c]`.
     fn subscript(&mut self, list: Expr) -> Parsed<ExprKind> {
+        let start = list.span;
         let bound = |parser: &mut Self| (!parser.is(":") && !parser.is("]")).then(|| parser.expression()).transpose();
         let from = bound(self)?;
         let kind = match (self.after(":", bound)?, from) {
@@ -166,6 +168,11 @@ impl Parser<'_> {
             (None, Some(index)) => ExprKind::Index(list.into(), index.into()),
             (None, None) => return self.expected("an index"),
         };
+        if matches!(kind, ExprKind::Index(..)) && self.eat(",") {
+            self.link()?;
+            let row = self.node(start, kind);
+            return self.subscript(row);
+        }
         self.expect("]")?;
         Ok(kind)
     }

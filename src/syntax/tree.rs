@@ -151,6 +151,7 @@ pub enum DeclarationKind {
     Input(Vec<InputLine>),
     Output(Vec<Stmt>),
     OutputWords(Vec<String>),
+    Show(Vec<Stmt>),
 }
 
 #[derive(Debug)]

@@ -91,6 +91,6 @@ fn a_fault_after_a_winning_move_is_still_reported() {
 fn a_grundy_value_beyond_the_stamps_is_right() {
     deep(|| {
         let text = "state n, m: 0..\nmove take(k in 1..n):\n    split (n - k, m), (0, m)\n";
-        assert!(agree(text, &[140, 1, 0]).contains(IN_ONE_ARRAY));
+        assert!(agree(text, &[530, 1, 0]).contains(IN_ONE_ARRAY));
     });
 }

@@ -32,6 +32,7 @@ pub fn agree(text: &str, root: &[i64]) -> String {
             (Planner::Kernels, 1),
             (Planner::Kernels, 3),
             (Planner::Layers, 2),
+            (Planner::Pruned, 1),
             (Planner::Usual, 1),
             (Planner::Shrunk, 1),
         ] {

@@ -3,6 +3,7 @@
 mod arrays;
 #[cfg(not(target_family = "wasm"))]
 mod automata;
+mod boards;
 #[cfg(feature = "system")]
 mod emitted;
 mod language;
@@ -18,8 +19,10 @@ mod planner;
 #[cfg(feature = "system")]
 mod proofs;
 mod random;
+mod random_boards;
 #[cfg(feature = "system")]
 mod snippets;
+mod spellings;
 #[cfg(feature = "system")]
 #[path = "../../tests/cli/z3.rs"]
 mod z3_program;

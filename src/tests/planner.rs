@@ -6,7 +6,8 @@ use crate::laws::step::Credulous;
 use crate::limits::Budget;
 use crate::machine::{Instance, Machine, Options, Part, Position};
 use crate::query::best::Best;
-use crate::solve::methods::{dense::Arrays, heaps::HeapTables, layers::PlyByPly, sweep::Sweeps};
+use crate::solve::methods::pruned::{OnGround, OnMachine};
+use crate::solve::methods::{self, dense::Arrays, heaps::HeapTables, layers::PlyByPly, sweep::Sweeps};
 use crate::solve::{Certainty, Goal, Outcome, Settings, Solver, Trace, Tuning, reference};
 use fastrand::Rng;
 use std::collections::BTreeMap;
@@ -19,6 +20,9 @@ pub enum Planner {
     /// Sweeps, arrays and tables of heaps wherever they apply, however small the game.
     Kernels,
     Layers,
+    /// Pruned search from the first step, with many breaks and a table of a few dozen entries.
+    Grounded,
+    Pruned,
     Usual,
     /// All the methods, with search giving way after a few dozen positions.
     Shrunk,
@@ -36,6 +40,16 @@ const EAGER: Tuning = Tuning {
     before_layers: 0,
     before_counting: 0,
     layers_for_outcomes: true,
+    ..Tuning::USUAL
+};
+
+const CRAMPED: Tuning = Tuning {
+    least_cells: 0,
+    before_grounding: 0,
+    before_pruning: 0,
+    share_beside_pruning: 0.0,
+    first_round: 300,
+    most_table: 1 << 12,
     ..Tuning::USUAL
 };
 
@@ -63,7 +77,9 @@ pub fn logged(instance: &Arc<Instance>, planner: Planner, threads: usize) -> (So
         Planner::Search => Settings { methods: &[], ..usual },
         Planner::Kernels => Settings { methods: &[&HeapTables, &Sweeps, &Arrays], tuning: EAGER, ..usual },
         Planner::Layers => Settings { methods: &[&PlyByPly], tuning: EAGER, ..usual },
-        Planner::Usual => usual,
+        Planner::Grounded => Settings { methods: &[&OnGround], tuning: CRAMPED, ..usual },
+        Planner::Pruned => Settings { methods: &[&OnMachine], tuning: CRAMPED, ..usual },
+        Planner::Usual => Settings { methods: methods::ALL, ..usual },
         Planner::Shrunk => Settings { tuning: SHRUNK, ..usual },
     };
     (Solver::new(instance, &settings).unwrap(), lines)

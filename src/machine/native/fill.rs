@@ -6,15 +6,16 @@
 use super::translate::{Known, Translator};
 use crate::interval::Interval;
 use crate::machine::Runtime;
-use crate::machine::array::{Axis, DRAWN, FLIP, Fold, SOLVED, Walk};
+use crate::machine::array::{Axis, DRAWN, FLIP, Fold, LARGE, SOLVED, Walk};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Value};
 use cranelift_frontend::Variable;
 use std::mem::offset_of;
 
-/// Grundy values from here up share one stamp. A last stamp, never set, ends the search for the mex.
-pub const STAMPED: i64 = if cfg!(test) { 1 << 6 } else { 1 << 16 };
+/// Grundy values from here up are left to Rust. It is a power of two above those that a byte holds, so their sums stay
+/// below it. One more stamp, never set, ends the search for the mex.
+pub const STAMPED: i64 = if cfg!(test) { 1 << 9 } else { 1 << 16 };
 /// The arguments after the position: how many positions to walk, and the addresses of the bytes, values and stamps.
 pub const EXTRA: usize = 4;
 /// Scores and gains up to this size cannot add up to one that wraps round to this size.
@@ -154,15 +155,18 @@ impl<'r> Translator<'r, '_> {
     }
 
     fn record(&mut self, filling: &Filling, own: Value, value: Value) {
-        let outcome = match filling.fold {
-            Fold::Outcome { .. } => value,
+        let byte = match filling.fold {
+            Fold::Outcome { .. } => self.plus(value, DRAWN.into()),
             Fold::Grundy => {
-                let [won, lost] = [1, -1].map(|outcome| self.constant(outcome).value);
-                self.builder.ins().select(value, won, lost)
+                let byte = self.plus(value, SOLVED.into());
+                let large = self.constant(LARGE.into()).value;
+                self.builder.ins().umin(byte, large)
             }
-            _ => self.signum(value),
+            _ => {
+                let outcome = self.signum(value);
+                self.plus(outcome, DRAWN.into())
+            }
         };
-        let byte = self.plus(outcome, DRAWN.into());
         let address = self.builder.ins().iadd(filling.bytes, own);
         self.builder.ins().istore8(MemFlagsData::trusted(), byte, address, 0);
         if !matches!(filling.fold, Fold::Outcome { .. }) {
@@ -210,17 +214,74 @@ impl<'r> Translator<'r, '_> {
     /// The value of a position that a move leads to.
     fn look_up(&mut self, filling: &Filling, position: &[Known]) -> Value {
         let place = self.place(filling.walk, filling.stop, position);
-        if let Fold::Outcome { .. } = filling.fold {
-            let byte = self.byte(filling, place);
+        if let Fold::Plies { .. } | Fold::Score = filling.fold {
+            return self.wide_value(filling, place);
+        }
+        let byte = self.byte(filling, place);
+        if filling.fold != Fold::Grundy {
             let is_unsolved = self.compare(IntCC::UnsignedLessThan, byte, SOLVED.into());
             self.leave_for(filling.stop, is_unsolved);
             return self.plus(byte, -i64::from(DRAWN));
         }
+        let result = self.builder.declare_var(I64);
+        let small = self.plus(byte, -i64::from(SOLVED));
+        self.builder.def_var(result, small);
+        let is_other = self.compare(IntCC::UnsignedGreaterThanOrEqual, small, (LARGE - SOLVED).into());
+        self.rarely(is_other, |this| {
+            let value = Known { value: this.wide_value(filling, place), range: Interval::WORD };
+            // So that no sum of values has a stamp beyond the array.
+            let value = this.stop_unless(filling.stop, value, Interval::new(0, STAMPED - 1));
+            this.builder.def_var(result, value);
+            Some(())
+        });
+        self.builder.use_var(result)
+    }
+
+    fn wide_value(&mut self, filling: &Filling, place: Value) -> Value {
         let address = self.word_address(filling.values, place);
         let cell = self.load(address, 0);
         let is_unsolved = self.compare(IntCC::Equal, cell, 0);
         self.leave_for(filling.stop, is_unsolved);
         self.flipped(cell)
+    }
+
+    /// Takes in a move that passes the turn, where the first win settles the position. The usual move loses, and then
+    /// costs one comparison.
+    fn offer_until_win(&mut self, filling: &Filling, position: &[Known]) -> Option<()> {
+        let place = self.place(filling.walk, filling.stop, position);
+        let byte = self.byte(filling, place);
+        let [other, wins, loses, done] = [(); 4].map(|()| self.builder.create_block());
+        let is_won = self.compare(IntCC::Equal, byte, (DRAWN + 1).into());
+        self.builder.ins().brif(is_won, loses, &[], other, &[]);
+
+        self.builder.switch_to_block(other);
+        let is_lost = self.compare(IntCC::Equal, byte, (DRAWN - 1).into());
+        self.leave_for(wins, is_lost);
+        let is_unsolved = self.compare(IntCC::NotEqual, byte, DRAWN.into());
+        self.leave_for(filling.stop, is_unsolved);
+        self.raise_best(filling, 0);
+        self.builder.ins().jump(done, &[]);
+
+        self.builder.switch_to_block(wins);
+        let win = self.constant(1).value;
+        self.builder.def_var(filling.best, win);
+        let moves = self.frames.last_mut()?;
+        moves.exit.arrive(&self.ranges);
+        let exit = moves.exit.block;
+        self.builder.ins().jump(exit, &[]);
+
+        self.builder.switch_to_block(loses);
+        self.raise_best(filling, -1);
+        self.builder.ins().jump(done, &[]);
+        self.builder.switch_to_block(done);
+        Some(())
+    }
+
+    fn raise_best(&mut self, filling: &Filling, offer: i64) {
+        let before = self.builder.use_var(filling.best);
+        let offer = self.constant(offer).value;
+        let best = self.builder.ins().smax(before, offer);
+        self.builder.def_var(filling.best, best);
     }
 
     /// Takes in a move to `parts`; `None` for a split whose parts are counted only as it is made.
@@ -229,15 +290,16 @@ impl<'r> Translator<'r, '_> {
             self.builder.ins().jump(filling.stop, &[]);
             return None;
         };
+        if filling.fold == (Fold::Outcome { stops_at_win: true }) && again.range.as_point() == Some(0) {
+            return self.offer_until_win(filling, &parts[0]);
+        }
         let mut value = self.constant(0).value;
         for part in parts {
             let own = self.look_up(filling, part);
             value = self.builder.ins().bxor(value, own);
         }
         if filling.fold == Fold::Grundy {
-            let most = self.constant(STAMPED).value;
             let any = self.constant(0).value;
-            let value = self.builder.ins().umin(value, most);
             let address = self.word_address(filling.stamps, value);
             self.store(address, 0, filling.stamp);
             self.builder.def_var(filling.best, any);

@@ -181,7 +181,7 @@ pub struct Filler<'w> {
 impl<'w> Filler<'w> {
     pub(super) fn new(instance: &Instance, walk: &'w Walk, fold: Fold) -> Option<Self> {
         let code = compile_as(&instance.rules, instance.rules.entries.expand, Some(instance), Some((walk, fold)))?;
-        let stamps = vec![0; if fold == Fold::Grundy { fill::STAMPED.to_index() + 2 } else { 0 }];
+        let stamps = vec![0; if fold == Fold::Grundy { fill::STAMPED.to_index() + 1 } else { 0 }];
         let has_values = !matches!(fold, Fold::Outcome { .. });
         let arguments = vec![0; code.arity];
         Some(Self { code, walk, has_values, arguments, stamps })

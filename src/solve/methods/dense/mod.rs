@@ -65,7 +65,7 @@ fn speculate<T>(solver: &mut Solver, steps: u64, attempt: impl FnOnce(&mut Solve
 fn route(solver: &mut Solver, wanted: &[Interval], is_table: bool, goal: Goal) -> Attempt<Route> {
     let reach = solver.model().and_then(|model| Model::clone(&model).reach(wanted));
     let tuning = solver.settings.tuning;
-    let types = solver.types();
+    let types = solver.types().to_vec();
     speculate(solver, tuning.route_sampling, |Solver { machine, budget, .. }| {
         let ranges = match reach {
             Ok((ranges, _)) => ranges,

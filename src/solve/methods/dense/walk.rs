@@ -5,7 +5,7 @@
 
 use crate::limits::Budget;
 use crate::machine::Machine;
-use crate::machine::array::{DRAWN, FLIP, Fold, SOLVED, Walk};
+use crate::machine::array::{DRAWN, FLIP, Fold, LARGE, SOLVED, Walk};
 use crate::solve::halt::{Attempt, Halt};
 use crate::solve::known::Lookup;
 use crate::solve::store::Slab;
@@ -26,8 +26,12 @@ pub struct Dense {
 
 /// The value of a solved position.
 #[inline(always)]
-fn read(bytes: &[u8], values: &[i64], place: usize) -> i64 {
-    values.get(place).map_or(i64::from(bytes[place]) - i64::from(DRAWN), |cell| cell ^ FLIP)
+fn read(goal: Goal, bytes: &[u8], values: &[i64], place: usize) -> i64 {
+    match goal {
+        Goal::Outcome => i64::from(bytes[place]) - i64::from(DRAWN),
+        Goal::Grundy if bytes[place] != LARGE => i64::from(bytes[place]) - i64::from(SOLVED),
+        _ => values[place] ^ FLIP,
+    }
 }
 
 struct Walker<'w> {
@@ -63,7 +67,7 @@ impl Walker<'_> {
                     if self.bytes[child] < SOLVED {
                         self.unsolved.push(child);
                     }
-                    value ^= read(self.bytes, self.values, child);
+                    value ^= read(goal, self.bytes, self.values, child);
                     self.steps += 1;
                 }
                 if self.unsolved.len() > known {
@@ -84,7 +88,10 @@ impl Walker<'_> {
             }
             if goal == Goal::Grundy { mex(self.offers.iter().copied(), &mut self.seen) } else { best }
         };
-        self.bytes[own] = DRAWN.wrapping_add_signed(goal.outcome(value) as i8);
+        self.bytes[own] = match goal {
+            Goal::Grundy => u8::try_from(value + i64::from(SOLVED)).unwrap_or(LARGE),
+            _ => DRAWN.wrapping_add_signed(goal.outcome(value) as i8),
+        };
         if let Some(cell) = self.values.get_mut(own) {
             *cell = value ^ FLIP;
         }
@@ -179,9 +186,11 @@ impl Dense {
             position[row.word] = row.first.min(row.last);
             let bytes = self.walk.place(&position).map_or(&[][..], |start| &self.bytes[start..][..row.len()]);
             // Sums that fit in a byte are made 32 at a time. A position that does not exist was never solved.
-            let in_chunk = |chunk: &[u8], wanted| chunk.iter().map(|&byte| u8::from(byte == wanted)).sum::<u8>();
-            let count = |wanted| bytes.chunks(128).map(|chunk| u64::from(in_chunk(chunk, wanted))).sum();
-            counts += Counts { win: count(DRAWN + 1), lose: count(DRAWN - 1), draw: count(DRAWN) };
+            let in_chunk = |chunk: &[u8], least| chunk.iter().map(|&byte| u8::from(byte >= least)).sum::<u8>();
+            let from = |least| bytes.chunks(128).map(|chunk| u64::from(in_chunk(chunk, least))).sum::<u64>();
+            let not_lost = from(SOLVED + 1);
+            let win = if self.goal == Goal::Grundy { not_lost } else { from(DRAWN + 1) };
+            counts += Counts { win, lose: from(SOLVED) - not_lost, draw: not_lost - win };
         }
         counts
     }
@@ -194,6 +203,6 @@ impl Lookup for Dense {
 
     fn value(&self, position: &[i64], _: Goal) -> Option<i64> {
         let place = self.walk.place(position).filter(|&place| self.bytes[place] >= SOLVED)?;
-        Some(read(&self.bytes, &self.values, place))
+        Some(read(self.goal, &self.bytes, &self.values, place))
     }
 }

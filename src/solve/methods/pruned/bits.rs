@@ -11,7 +11,11 @@ impl<const N: usize> Bits<N> {
 
     #[inline(always)]
     pub fn only(member: usize) -> Self {
-        Self(std::array::from_fn(|word| if word == member / 64 % N { 1 << (member % 64) } else { 0 }))
+        let mut set = Self::NONE;
+        for word in 0..N {
+            set.0[word] = u64::from(word == member / 64 % N) << (member % 64);
+        }
+        set
     }
 
     #[inline(always)]
@@ -36,7 +40,11 @@ impl<const N: usize> Bits<N> {
 
     #[inline(always)]
     pub fn len(self) -> u32 {
-        self.0.iter().map(|word| word.count_ones()).sum()
+        let mut len = 0;
+        for word in self.0 {
+            len += word.count_ones();
+        }
+        len
     }
 
     #[inline(always)]
@@ -86,8 +94,11 @@ impl<const N: usize> BitAnd for Bits<N> {
     type Output = Self;
 
     #[inline(always)]
-    fn bitand(self, other: Self) -> Self {
-        Self(std::array::from_fn(|word| self.0[word] & other.0[word]))
+    fn bitand(mut self, other: Self) -> Self {
+        for word in 0..N {
+            self.0[word] &= other.0[word];
+        }
+        self
     }
 }
 
@@ -95,8 +106,11 @@ impl<const N: usize> BitOr for Bits<N> {
     type Output = Self;
 
     #[inline(always)]
-    fn bitor(self, other: Self) -> Self {
-        Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
+    fn bitor(mut self, other: Self) -> Self {
+        for word in 0..N {
+            self.0[word] |= other.0[word];
+        }
+        self
     }
 }
 
@@ -104,8 +118,11 @@ impl<const N: usize> Not for Bits<N> {
     type Output = Self;
 
     #[inline(always)]
-    fn not(self) -> Self {
-        Self(std::array::from_fn(|word| !self.0[word]))
+    fn not(mut self) -> Self {
+        for word in &mut self.0 {
+            *word = !*word;
+        }
+        self
     }
 }
 

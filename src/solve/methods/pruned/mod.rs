@@ -96,9 +96,10 @@ fn bid_on<'q>(question: Question<'q>, solve: fn(&mut Solver, &Part, Goal) -> Att
     Ok(Bid { head_start: 0, work: Box::new(work) })
 }
 
-/// Gives search a turn of `steps`, unless it has run out of memory before.
+/// Gives search its share of `steps`, unless it has run out of memory before.
 fn searched(solver: &mut Solver, part: &Part, goal: Goal, steps: u64, has_room: &mut bool) -> Attempt<Option<i64>> {
-    if !*has_room {
+    let steps = (steps as f64 * solver.settings.tuning.share_beside_pruning) as u64;
+    if !*has_room || steps == 0 {
         return Ok(None);
     }
     let value = match solver.budget.clone().within(steps, || solver.search(part, goal)) {

@@ -99,9 +99,10 @@ fn progression(terms: &mut Terms, k: Term, conditions: Vec<Term>) -> Option<(i12
     let mut stride = 1;
     for &condition in &conditions {
         if let Kind::NonNegative(sum) = *terms.kind(condition)
-            && terms.linear(sum).1 == [(k, 1)]
+            && let [(only, times @ 1..)] = terms.linear(sum).1[..]
+            && only == k
         {
-            low = low.max(-terms.linear(sum).0);
+            low = low.max(-terms.linear(sum).0.div_euclid(times));
             continue;
         }
         // Any other must repeat with `k`, and read nothing else.
@@ -261,6 +262,8 @@ impl Grid {
         let changes: Changes = motions.iter().map(|motion| measure(motion, &model)).collect();
         let mut widest: Vec<usize> = (0..ranges.len()).rev().collect();
         widest.sort_by_key(|&at| std::cmp::Reverse(ranges[at].len()));
+        // The length of a list would make blocks of one lane.
+        widest.retain(|&at| model.terms.range(model.state[at]).len() > 1);
         let all = widest.clone();
         widest.retain(|&at| can_be_inner(&mut model, &motions, at, |_| false));
         let size = |variables: &[usize]| variables.iter().map(|&at| ranges[at].len()).product::<u128>();

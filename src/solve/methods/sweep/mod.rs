@@ -18,7 +18,6 @@ use crate::solve::plan::size;
 use crate::solve::solver::{Bid, Interest, Method, Question, Scope, Solver};
 use crate::solve::trace::Event;
 use crate::solve::value::{Counts, Goal};
-use crate::symbolic::Model;
 use run::{Sweep, Swept};
 
 pub struct Sweeps;
@@ -29,7 +28,7 @@ impl Method for Sweeps {
     }
 
     fn interest(&self, solver: &Solver, question: Question) -> Option<Interest> {
-        if matches!(question.scope, Scope::Reachable(_)) || !Model::suits(&solver.instance.rules) {
+        if matches!(question.scope, Scope::Reachable(_)) || solver.types().is_empty() {
             return None;
         }
         Some(Interest { head_start: solver.steps_before_shapes(question.goal), wants_box: true })

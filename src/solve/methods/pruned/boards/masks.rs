@@ -13,7 +13,7 @@ const MOST_ACTIONS: usize = 1 << 13;
 /// An action whose ways pass no more nodes than this becomes one action for each way.
 const MOST_NODES_TO_SPLIT: usize = 100;
 /// The work that showing symmetries may take.
-const MOST_SELECTIONS: usize = 1_500_000;
+const MOST_SELECTIONS: usize = 30_000;
 
 /// An index into [`Game::tests`], or with this bit into [`Game::verdicts`].
 type Target = u32;

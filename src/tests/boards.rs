@@ -1,0 +1,97 @@
+//! Ground rules and pruned search against the reference, on random board games.
+
+use super::planner::{Planner, logged, position};
+use super::{deep, instances, random_boards, seeds};
+use crate::limits::Budget;
+use crate::machine::{Instance, Machine, Part, Player, Setup};
+use crate::query::best::Best;
+use crate::solve::{Goal, reference};
+use fastrand::Rng;
+
+fn start(instance: &Instance) -> Vec<i64> {
+    let mut setup = Setup::new(&instance.program, &Budget::default()).unwrap();
+    let state = instance.rules.state.iter().map(|&variable| setup.default(variable).unwrap()).collect();
+    instance.position(state, Player::First).unwrap().part(0).to_vec()
+}
+
+/// Holds the values and the best moves of some positions against the reference, and returns the trace.
+fn agree(text: &str, rng: &mut Rng) -> String {
+    let [plain, native] = instances(text);
+    let root = start(&plain);
+    let mut machine = Machine::new(&plain, &Budget::default()).unwrap();
+    let Some(graph) = reference::explore(&mut machine, &root, 6000).unwrap() else { return String::new() };
+    let mut asked: Vec<&Vec<i64>> = graph.keys().collect();
+    rng.shuffle(&mut asked);
+    asked.truncate(40);
+    asked.insert(0, &root);
+    let mut ran = String::new();
+    for goal in [Goal::Outcome, Goal::Plies, Goal::Grundy, Goal::Score] {
+        let (solver, _) = logged(&native, Planner::Search, 1);
+        if solver.require_defined(goal).is_err() || goal == Goal::Outcome && solver.outcome_goal() != goal {
+            continue;
+        }
+        let expected = reference::values(&graph, goal);
+        if expected.len() < graph.len() {
+            continue;
+        }
+        for (planner, threads) in [(Planner::Grounded, 1), (Planner::Grounded, 3), (Planner::Pruned, 2)] {
+            let (mut solver, log) = logged(&native, planner, threads);
+            for &part in &asked {
+                let context = format!("{goal:?} by {planner:?} at {} in\n{text}", plain.describe(part));
+                assert_eq!(solver.value(Part::of(part), goal).unwrap(), expected[part], "{context}");
+                if goal == Goal::Grundy || graph[part].end.is_some() || rng.u8(..4) > 0 {
+                    continue;
+                }
+                let mut keeping = graph[part].moves.iter().filter(|played| {
+                    goal.offer(expected[&played.parts[0]], played.again, played.gain).unwrap() == expected[part]
+                });
+                let only = (goal == Goal::Outcome).then_some(goal);
+                match solver.analyse_for(&position(&[part]), only).unwrap().best {
+                    Best::Move(_, best) if only.is_some() => assert!(keeping.any(|own| *own == best), "{context}"),
+                    Best::Move(_, best) => assert_eq!(keeping.next(), Some(&best), "{context}"),
+                    other => panic!("{other:?} for {context}"),
+                }
+            }
+            ran += &log.lock().unwrap();
+        }
+    }
+    ran
+}
+
+/// Each of `wanted` must be in the trace of at least one game in twenty.
+fn agree_on_games(games: u64, game: fn(&mut Rng) -> String, wanted: &[&str]) {
+    deep(|| {
+        let trace = |seed| {
+            let rng = &mut Rng::with_seed(seed);
+            agree(&game(rng), rng)
+        };
+        let traces: Vec<String> = seeds(games).map(trace).collect();
+        for wanted in wanted {
+            let count = traces.iter().filter(|trace| trace.contains(wanted)).count();
+            assert!(20 * count >= traces.len(), "`{wanted}` is tested {count} times");
+        }
+    });
+}
+
+#[test]
+fn games_of_lines_agree_with_the_reference() {
+    let wanted = ["to complete, with 0", "to complete, with 1", "to complete, with 3", "as masks"];
+    agree_on_games(100, random_boards::lines_game, &wanted);
+}
+
+#[test]
+fn games_of_laying_pieces_agree_with_the_reference() {
+    let wanted = ["each other out, with 0", "each other out, with 3", "as masks", "ground rules, for the grundy"];
+    agree_on_games(120, random_boards::laying_game, &wanted);
+}
+
+#[test]
+fn games_of_moving_pieces_agree_with_the_reference() {
+    let wanted = ["masks, with 0", "masks, with 1", "ground rules, for the score", "pruned search, for the score"];
+    agree_on_games(120, random_boards::moving_game, &wanted);
+}
+
+#[test]
+fn games_on_a_row_of_numbers_agree_with_the_reference() {
+    agree_on_games(60, random_boards::numbers_game, &["as masks", "in a cycle"]);
+}
