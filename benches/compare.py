@@ -57,6 +57,40 @@ WORKLOADS = [
 
 
 @dataclass
+class Question:
+    """A command, with the keys of its JSON that the baseline prints; with none, both print the same."""
+
+    command: str
+    baseline: str
+    keys: tuple[str, ...] = ()
+
+
+def board(game: str, values: str, baseline: str, value: str = "outcome") -> Question:
+    return Question(f"solve boards/{game}.zug {values} --value {value}", f"boards/{baseline}", (value,))
+
+
+WHOLE_ANSWER = ("outcome", "plies", "grundy")
+QUESTIONS = [
+    Question("solve games/squares.zug 1e7 --value outcome", "baselines/tables outcome squares 10000000", ("outcome",)),
+    Question("solve games/squares.zug 1e6", "baselines/tables solve squares 1000000", WHOLE_ANSWER),
+    Question("table games/squares.zug n=0..1e6 --value grundy --format csv", "baselines/tables csv squares 1000000"),
+    Question("solve wythoff 1500 1500 --value outcome", "baselines/tables outcome wythoff 1500", ("outcome",)),
+    Question("solve wythoff 1000 1000", "baselines/tables solve wythoff 1000", WHOLE_ANSWER),
+    Question("table wythoff x=0..1000 y=0..1000 --value grundy --format csv", "baselines/tables csv wythoff 1000"),
+]
+BOARDS = [
+    board("connect-four", "w=5 h=5", "connect-four 5 5"),
+    board("connect-four", "w=6 h=5", "connect-four 6 5"),
+    board("connect-four", "w=7 h=6 opening=3246313", "connect-four 7 6 3246313"),
+    board("domineering", "rows=6 cols=7", "domineering 6 7"),
+    board("hex", "rows=5 cols=4", "hex 5 4"),
+    board("mnk", "m=5 n=5 k=4", "mnk 5 5 4"),
+    board("clobber", "rows=4 cols=5", "discs clobber 4 5"),
+    board("othello", "rows=4 cols=6", "discs othello 4 6", "score"),
+]
+
+
+@dataclass
 class Run:
     output: str
     cpu: float
@@ -69,7 +103,8 @@ def run(*command: object, times: int = 1) -> Run:
     runs = []
     for _ in range(times):
         start = time.monotonic()
-        with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True, cwd=HERE) as child:
+        words = list(map(str, command))
+        with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True, cwd=HERE) as child:
             assert child.stdout
             output = child.stdout.read()
             _, status, usage = os.wait4(child.pid, 0)
@@ -85,10 +120,28 @@ def count(work: Workload, sizes: list[int], threads: int, times: int) -> Run:
     return run(ZUG, "table", work.game, *values, "--count", "--no-laws", "--threads", threads, times=times)
 
 
+def run_baseline(command: str, folder: Path) -> Run:
+    source, *arguments = command.split()
+    program = folder / Path(source).name
+    if not program.exists():
+        run("g++", "-std=c++17", "-O3", "-march=native", "-o", program, f"{source}.cpp")
+    return run(program, *arguments, times=2)
+
+
+def ask(question: Question, folder: Path) -> None:
+    command = [ZUG, *question.command.split(), "--no-laws", *(["--json"] if question.keys else [])]
+    theirs, ours = run_baseline(question.baseline, folder), run(*command, "--threads", 1, times=2)
+    answer = " ".join(str(json.loads(ours.output)[key]) for key in question.keys) or ours.output
+    if theirs.output.split() != answer.split():
+        sys.exit(f"{question.command}: C++ prints {theirs.output[:80]!r}, and zug {answer[:80]!r}")
+    threads = ours.wall / run(*command, "--threads", 2, times=2).wall
+    times = f"{theirs.cpu:.2f} s | {ours.cpu:.2f} s | **{theirs.cpu / ours.cpu:.1f}x**"
+    print(f"| `{question.command}` | {times} | {theirs.megabytes} / {ours.megabytes} | {threads:.1f}x |", flush=True)
+
+
 def against_cpp(work: Workload, folder: Path) -> None:
-    source, *arguments = work.baseline.split()
-    run("g++", "-std=c++17", "-O3", "-march=native", "-o", folder / source, f"baselines/{source}.cpp")
-    theirs, ours = run(folder / source, *arguments, *work.sizes, times=2), count(work, work.sizes, 1, 2)
+    theirs = run_baseline(" ".join([f"baselines/{work.baseline}", *map(str, work.sizes)]), folder)
+    ours = count(work, work.sizes, 1, 2)
     if theirs.output != ours.output:
         sys.exit(f"{work.name}: C++ prints {theirs.output!r}, and zug {ours.output!r}")
     threads = ours.wall / count(work, work.sizes, 2, 2).wall
@@ -120,6 +173,11 @@ def main() -> None:
         for work in WORKLOADS:
             if is_wanted(work.name):
                 against_cpp(work, Path(folder))
+        for questions in (QUESTIONS, BOARDS):
+            print("\n| Command | C++ | zug | Speed | Peak MB, C++ / zug | Two threads |\n" + "| --- " * 6 + "|")
+            for question in questions:
+                if is_wanted(question.command):
+                    ask(question, Path(folder))
     codes = [code for code in ("0.6", "0.161", "0.007") if is_wanted(code) and shutil.which("ogsolve")]
     if codes:
         print("\n| Code | Value | ogsolve | zug | Speed |\n" + "| --- " * 5 + "|")

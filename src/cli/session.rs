@@ -18,7 +18,7 @@ use std::time::Duration;
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Limits and methods")]
 pub struct Options {
-    /// Threads to use; results never depend on it [default: all cores]
+    /// Threads to use; values never depend on it [default: all cores]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
     /// Memory to use, as 512M or 4G [default: half of the machine's]

@@ -1,7 +1,7 @@
 //! One function of the rules to [`Code`].
 
 use super::Refusal;
-use super::code::{Address, Code, Instruction, Kind, Operand, Operation, Register, liveness};
+use super::code::{Address, Code, Instruction, Kind, Operand, Operation, Register, Use, liveness};
 use super::datum::Datum;
 use super::operate::read_back;
 use crate::machine::Instance;
@@ -28,7 +28,7 @@ struct Assembler<'r> {
     attempts: Vec<Vec<Address>>,
 }
 
-pub fn assemble<'r>(instance: &'r Instance, function: &'r Function) -> Result<Code<'r>, Refusal> {
+pub fn assemble<'r>(instance: &'r Instance, function: &'r Function, returned: Use) -> Result<Code<'r>, Refusal> {
     if function.size > MOST_NODES {
         return Err("the rules are too long".into());
     }
@@ -43,7 +43,12 @@ pub fn assemble<'r>(instance: &'r Instance, function: &'r Function) -> Result<Co
     assembler.block(&function.body)?;
     assembler.push(Kind::Return, [0.into()]);
     let Assembler { instructions, registers, .. } = assembler;
-    Ok(Code { live: liveness(&instructions), instructions, registers, has_worklist: has(&function.body, is_worklist) })
+    Ok(Code {
+        live: liveness(&instructions, returned),
+        instructions,
+        registers,
+        has_worklist: has(&function.body, is_worklist),
+    })
 }
 
 fn is_worklist(stmt: &Stmt) -> bool {

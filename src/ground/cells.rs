@@ -24,6 +24,8 @@ struct Block {
     /// The length of its innermost lists, if they all have the same.
     width: Option<usize>,
     is_nested: bool,
+    /// Whether its type allows more values than it is thought to have.
+    is_open: bool,
 }
 
 pub struct Cells {
@@ -65,8 +67,11 @@ impl Cells {
             cells.add(domain, &mut word, &mut widths);
             widths.dedup();
             let width = if let [width] = widths[..] { Some(width) } else { None };
-            let values = declared_values(domain).unwrap_or_default();
-            cells.blocks.push(Block { cells: first..cells.len(), values, width, is_nested: domain.ty().is_nested() });
+            let declared = declared_values(domain);
+            let is_open = declared.is_none();
+            let values = declared.unwrap_or_default();
+            let is_nested = domain.ty().is_nested();
+            cells.blocks.push(Block { cells: first..cells.len(), values, width, is_nested, is_open });
             seen.extend((first..cells.len()).map(|cell| (cell, root[cells.places[cell].0])));
         }
         if cells.len() > MOST_CELLS {
@@ -109,6 +114,10 @@ impl Cells {
         self.places.len()
     }
 
+    pub(super) fn is_open(&self, cell: usize) -> bool {
+        self.blocks[self.places[cell].1].is_open
+    }
+
     pub(super) fn template(&self) -> &[i64] {
         &self.template
     }
@@ -134,6 +143,11 @@ impl Cells {
             state[word] = self.template[word];
         }
         (state == self.template).then_some(numbers)
+    }
+
+    /// The cells of the state variable that has the most.
+    pub fn largest_variable(&self) -> Range<usize> {
+        self.blocks.iter().map(|block| block.cells.clone()).max_by_key(Range::len).unwrap_or_default()
     }
 
     /// The mirror images and turns of the largest variable as a grid, which others of its size follow. A flat list is

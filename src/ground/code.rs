@@ -1,7 +1,7 @@
 //! Rules as code for a register machine, so that a run can be copied and compared at any point.
 
 use super::datum::Datum;
-use crate::rules::ir::{Change, Expr, FunctionId, Op};
+use crate::rules::ir::{Change, Edit, Expr, FunctionId, Node, Op, Prim};
 use bit_set::BitSet;
 
 pub type Register = usize;
@@ -81,26 +81,72 @@ impl Instruction<'_> {
 pub struct Code<'r> {
     pub instructions: Vec<Instruction<'r>>,
     pub registers: usize,
-    /// By address: the registers that may be read from there on before they are written.
-    pub live: Vec<BitSet>,
+    /// By address.
+    pub live: Vec<Live>,
     /// Whether it has a loop that runs until a list of work is done.
     pub has_worklist: bool,
 }
 
-/// Live variable analysis, backwards to a fixed point.
-pub fn liveness(instructions: &[Instruction]) -> Vec<BitSet> {
-    let mut live = vec![BitSet::new(); instructions.len()];
+/// The registers that may be read from some point on before they are written.
+#[derive(Clone, Default, PartialEq)]
+pub struct Live {
+    pub read: BitSet,
+    /// Those of them of which more may matter than the length of a list.
+    pub whole: BitSet,
+}
+
+/// How much of a value matters.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, enum_map::Enum)]
+pub enum Use {
+    Length,
+    Whole,
+}
+
+impl Live {
+    pub fn use_of(&self, register: Register) -> Use {
+        if self.whole.contains(register) { Use::Whole } else { Use::Length }
+    }
+}
+
+impl Instruction<'_> {
+    /// How it uses an operand, if it does, given the use of its result.
+    fn use_of(&self, operand: usize, result: Use) -> Option<Use> {
+        match self.kind {
+            Kind::Compute(Operation::Len, _) => Some(Use::Length),
+            Kind::Compute(Operation::Copy, _) | Kind::Return => Some(result),
+            Kind::Compute(Operation::Prim(Expr { node: Node::Prim(Prim::Copy { .. } | Prim::Concat, _), .. }), _) => {
+                Some(result)
+            }
+            Kind::Compute(Operation::Change(Change { edit: Edit::Append, path, .. }), _) if path.is_empty() => {
+                (operand == 0 || result == Use::Whole).then_some(result)
+            }
+            _ => Some(Use::Whole),
+        }
+    }
+}
+
+/// Live variable analysis, backwards to a fixed point. `returned` is the use of the function's result.
+pub fn liveness(instructions: &[Instruction], returned: Use) -> Vec<Live> {
+    let mut live = vec![Live::default(); instructions.len()];
     let mut has_changed = true;
     while std::mem::take(&mut has_changed) {
         for (address, instruction) in instructions.iter().enumerate().rev() {
-            let mut before = BitSet::new();
-            instruction.successors(address).into_iter().for_each(|next| before.union_with(&live[next]));
-            if let Some(register) = instruction.written() {
-                before.remove(register);
+            let mut before = Live::default();
+            for next in instruction.successors(address) {
+                before.read.union_with(&live[next].read);
+                before.whole.union_with(&live[next].whole);
             }
-            for operand in &instruction.operands {
-                if let &Operand::Register(register) = operand {
-                    before.insert(register);
+            let result = instruction.written().map_or(returned, |register| before.use_of(register));
+            if let Some(register) = instruction.written() {
+                before.read.remove(register);
+                before.whole.remove(register);
+            }
+            for (at, operand) in instruction.operands.iter().enumerate() {
+                if let (&Operand::Register(register), Some(used)) = (operand, instruction.use_of(at, result)) {
+                    before.read.insert(register);
+                    if used == Use::Whole {
+                        before.whole.insert(register);
+                    }
                 }
             }
             has_changed |= before != live[address];

@@ -92,6 +92,18 @@ impl Datum {
         if let Datum::List(list) = self { &list.items } else { &[] }
     }
 
+    /// About the memory that it takes, less what it may share with other runs.
+    pub fn own_bytes(&self) -> usize {
+        let behind = match self {
+            Datum::List(list) if Rc::strong_count(list) <= 2 => {
+                64 + list.items.iter().map(Datum::own_bytes).sum::<usize>()
+            }
+            Datum::Reading(reading) if Rc::strong_count(reading) <= 2 => 96 + size_of_val(&reading.numbers[..]),
+            _ => 0,
+        };
+        size_of::<Self>() + behind
+    }
+
     /// The first part of it that depends on a cell.
     pub fn first_reading(&self) -> Option<&Rc<Reading>> {
         match self {

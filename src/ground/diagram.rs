@@ -35,6 +35,11 @@ pub enum Leaf {
     End(i64),
     /// The rules stop with an error.
     Fault,
+    /// A move writes a value that its cell was not thought to have.
+    Unforeseen {
+        cell: usize,
+        value: i64,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -106,29 +111,52 @@ impl Diagram {
         let mut found = vec![root];
         let mut done = 0;
         while let Some(&id) = found.get(done) {
-            let children = match self[id] {
-                Node::Leaf(_) => [id; 2],
-                Node::Test { branches, .. } => branches.map(|branch| branch.1),
-                Node::Try { rest, .. } => [rest; 2],
-            };
-            found.extend(children.into_iter().filter(|&child| seen.insert(child)));
+            if !matches!(self[id], Node::Leaf(_)) {
+                found.extend(self.children(id).into_iter().filter(|&child| seen.insert(child)));
+            }
             done += 1;
         }
         found.sort_unstable();
         found
     }
 
-    /// A copy of the last of `nodes`, which are all [below](Self::below) it. `replace` is given each node, with its
-    /// children copied, and may name another to stand for it.
+    /// Cuts all the `nodes` [below](Self::below) a root before each that every way passes through. The first piece has
+    /// the root.
+    pub(super) fn stretches<'n>(&self, nodes: &'n [NodeId]) -> Vec<&'n [NodeId]> {
+        let mut stretches = Vec::new();
+        let mut end = nodes.len();
+        let mut furthest = NodeId::MAX;
+        for (at, &id) in nodes.iter().enumerate().rev() {
+            furthest = furthest.min(self.children(id)[0]).min(self.children(id)[1]);
+            if at == 0 || furthest >= nodes[at - 1] {
+                stretches.push(&nodes[at..end]);
+                end = at;
+            }
+        }
+        stretches
+    }
+
+    /// A leaf counts as leading to the end.
+    fn children(&self, id: NodeId) -> [NodeId; 2] {
+        match self[id] {
+            Node::Leaf(_) => [Self::NOTHING; 2],
+            Node::Test { branches, .. } => branches.map(|branch| branch.1),
+            Node::Try { rest, .. } => [rest; 2],
+        }
+    }
+
+    /// A copy of the last of `nodes`, which are in order, with nothing in place of all others. `replace` is given each
+    /// node, with its children copied, and may name another to stand for it.
     pub(super) fn rebuilt(&mut self, nodes: &[NodeId], replace: impl Fn(&Node) -> Option<NodeId>) -> Result<NodeId> {
-        let mut copies = HashMap::with_capacity(nodes.len());
+        let mut copies: HashMap<NodeId, NodeId> = HashMap::with_capacity(nodes.len());
         let mut last = Self::NOTHING;
         for &id in nodes {
+            let copy = |child: NodeId| copies.get(&child).copied().unwrap_or(Self::NOTHING);
             let node = match self[id].clone() {
                 Node::Test { cell, branches } => {
-                    Node::Test { cell, branches: branches.map(|(values, child)| (values, copies[&child])) }
+                    Node::Test { cell, branches: branches.map(|(values, child)| (values, copy(child))) }
                 }
-                Node::Try { action, rest } => Node::Try { action, rest: copies[&rest] },
+                Node::Try { action, rest } => Node::Try { action, rest: copy(rest) },
                 leaf => leaf,
             };
             last = match replace(&node) {

@@ -5,20 +5,22 @@
 //! each cell many times; so there the answers are remembered.
 
 use super::assemble::assemble;
-use super::code::{Address, Code, Instruction, Kind, Operation};
+use super::code::{Address, Code, Kind, Operation, Use};
 use super::datum::{Datum, members};
 use super::operate::{Computed, Obstacle, number, operate};
-use super::{Cells, Diagram, Effect, Leaf, Node, NodeId, Refusal, Values};
+use super::{Cells, Diagram, Effect, Leaf, Node, NodeId, Pause, Refusal, Values};
 use crate::index::ToIndex;
 use crate::limits::{Budget, Claim, with_stack};
 use crate::machine::{Instance, Player, Runtime};
 use crate::rules::Type;
 use crate::rules::ir::FunctionId;
-use hashbrown::HashMap;
+use enum_map::EnumMap;
+use hashbrown::{HashMap, HashSet};
 use std::rc::Rc;
 
 const DEEPEST_CALL: usize = 300;
 const LONGEST_PATH: usize = 30_000;
+const LONGEST_RUN: usize = 1 << 20;
 /// What an instruction and a fork cost, in the budget's steps.
 const INSTRUCTION_STEPS: usize = 2;
 const FORK_STEPS: usize = 60;
@@ -26,6 +28,8 @@ const FORK_STEPS: usize = 60;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Frame {
     function: FunctionId,
+    /// Of its result. Lists of which only the length matters are made equal, so that their runs can merge.
+    returned: Use,
     /// In a caller, that of its call.
     address: Address,
     base: usize,
@@ -58,15 +62,14 @@ pub struct Explorer<'r> {
     cells: &'r Cells,
     /// The state variables, with every cell unknown.
     state: Vec<Datum>,
-    code: Vec<Option<Rc<Code<'r>>>>,
+    code: Vec<EnumMap<Use, Option<Rc<Code<'r>>>>>,
     runtime: Runtime,
     /// The future of each run that has forked; `None` while it is being explored.
     futures: HashMap<Run, Option<NodeId>>,
     claim: Claim,
     depth: usize,
     pub diagram: Diagram,
-    /// Values that a move writes, which its cell was not thought to have.
-    pub unforeseen: Vec<(usize, i64)>,
+    pause: Pause<'r>,
 }
 
 /// Takes a value off the front of `words`, with the unknown cells from `next` on in place of its numbers.
@@ -111,7 +114,7 @@ fn run_on_numbers(code: &Code, address: &mut Address, registers: &mut [Datum]) -
 }
 
 impl<'r> Explorer<'r> {
-    pub fn new(instance: &'r Instance, cells: &'r Cells, budget: &Budget) -> Result<Self, Refusal> {
+    pub fn new(instance: &'r Instance, cells: &'r Cells, budget: &Budget, pause: Pause<'r>) -> Result<Self, Refusal> {
         let rules = &instance.rules;
         let mut words = cells.template();
         let mut next = 0;
@@ -122,13 +125,13 @@ impl<'r> Explorer<'r> {
                 .state_variables()
                 .map(|variable| unknown(cells, &mut words, &variable.ty, &mut next))
                 .collect(),
-            code: vec![None; rules.functions.len()],
+            code: vec![EnumMap::default(); rules.functions.len()],
             runtime: Runtime::new(rules.clone(), &rules.pool, Vec::new(), budget)?,
             futures: HashMap::new(),
             claim: budget.claim(),
             depth: 0,
             diagram: Diagram::new(budget),
-            unforeseen: Vec::new(),
+            pause,
         })
     }
 
@@ -136,26 +139,33 @@ impl<'r> Explorer<'r> {
     pub fn actions(&mut self, player: Player) -> Result<Vec<NodeId>, Refusal> {
         let listing = self.call(self.instance.rules.entries.moves, player, None)?;
         let nodes = self.diagram.below(listing);
-        let mut actions = Vec::new();
-        let mut is_conditional = false;
-        for &id in nodes.iter().rev() {
-            match self.diagram[id] {
-                Node::Try { action, .. } if !actions.contains(&action) => actions.push(action),
-                Node::Test { .. } => is_conditional = true,
-                Node::Leaf(Leaf::Fault) => return Err("listing the moves may stop with an error".into()),
-                _ => {}
-            }
+        if nodes.iter().any(|&id| self.diagram[id] == Node::Leaf(Leaf::Fault)) {
+            return Err("listing the moves may stop with an error".into());
         }
-        if is_conditional {
-            for wanted in &mut actions {
-                self.runtime.burn(8 * nodes.len())?;
-                *wanted = self.diagram.rebuilt(&nodes, |node| match *node {
-                    Node::Try { action, rest } => Some(if action == *wanted { action } else { rest }),
+        let mut actions = Vec::new();
+        let mut seen = HashSet::new();
+        for stretch in self.diagram.stretches(&nodes) {
+            let tried =
+                |&id: &NodeId| if let Node::Try { action, .. } = self.diagram[id] { Some(action) } else { None };
+            let mut tried: Vec<NodeId> = stretch.iter().rev().filter_map(tried).collect();
+            let mut own = HashSet::new();
+            tried.retain(|&action| own.insert(action));
+            for wanted in tried {
+                self.work(8 * stretch.len())?;
+                let action = self.diagram.rebuilt(stretch, |node| match *node {
+                    Node::Try { action, rest } => Some(if action == wanted { action } else { rest }),
                     _ => None,
                 })?;
+                actions.extend(seen.insert(action).then_some(action));
             }
         }
         Ok(actions)
+    }
+
+    /// Counts steps, and lets the caller's other work have its turn when that is due.
+    fn work(&mut self, steps: usize) -> Result<(), Refusal> {
+        self.runtime.burn(steps)?;
+        (self.pause)()
     }
 
     /// The end of the game for a player who has a move, and for one who has none.
@@ -179,28 +189,35 @@ impl<'r> Explorer<'r> {
     fn call(&mut self, function: FunctionId, player: Player, stuck: Option<Datum>) -> Result<NodeId, Refusal> {
         let mut run = Run { frames: Vec::new(), registers: Vec::new(), concluded: None, known: Vec::new() };
         let arguments = self.state.iter().cloned().chain([Datum::Number(player.word())]).chain(stuck).collect();
-        self.enter(&mut run, function, arguments)?;
+        self.enter(&mut run, function, Use::Whole, arguments)?;
         let root = self.future(run)?;
         self.futures = HashMap::new();
         self.claim.set(0)?;
         Ok(root)
     }
 
-    fn code(&mut self, function: FunctionId) -> Result<Rc<Code<'r>>, Refusal> {
-        Ok(match &mut self.code[function] {
+    fn code(&mut self, frame: &Frame) -> Result<Rc<Code<'r>>, Refusal> {
+        let function = &self.instance.rules.functions[frame.function];
+        Ok(match &mut self.code[frame.function][frame.returned] {
             Some(code) => code.clone(),
-            empty => empty.insert(Rc::new(assemble(self.instance, &self.instance.rules.functions[function])?)).clone(),
+            empty => empty.insert(Rc::new(assemble(self.instance, function, frame.returned)?)).clone(),
         })
     }
 
-    fn enter(&mut self, run: &mut Run, function: FunctionId, arguments: Vec<Datum>) -> Result<(), Refusal> {
+    fn enter(
+        &mut self,
+        run: &mut Run,
+        function: FunctionId,
+        returned: Use,
+        arguments: Vec<Datum>,
+    ) -> Result<(), Refusal> {
         if run.frames.len() == DEEPEST_CALL {
             return Err("helpers call each other too deeply".into());
         }
-        let base = run.registers.len();
-        run.frames.push(Frame { function, address: 0, base });
+        let frame = Frame { function, returned, address: 0, base: run.registers.len() };
+        run.frames.push(frame);
         run.registers.extend(arguments);
-        run.registers.resize(base + self.code(function)?.registers, Datum::ZERO);
+        run.registers.resize(frame.base + self.code(&frame)?.registers, Datum::ZERO);
         Ok(())
     }
 
@@ -226,7 +243,7 @@ impl<'r> Explorer<'r> {
             Err(Obstacle::Fault) => Stop::Leaf(Leaf::Fault),
             Err(Obstacle::Refused(refusal)) => return Err(refusal),
         };
-        self.runtime.burn(FORK_STEPS)?;
+        self.work(FORK_STEPS)?;
         let (cell, classes, deeply) = match stop {
             Stop::Leaf(leaf) => return Ok(self.diagram.add(Node::Leaf(leaf))?),
             Stop::Try(after) => return self.try_move(run, after),
@@ -240,7 +257,7 @@ impl<'r> Explorer<'r> {
         if let Some(&future) = self.futures.get(&run) {
             return future.ok_or("a loop may never end".into());
         }
-        self.claim.add(256 + 2 * size_of_val(&run.registers[..]))?;
+        self.claim.add(400 + run.registers.iter().map(Datum::own_bytes).sum::<usize>())?;
         self.futures.insert(run.clone(), None);
         let node = self.fork(&run, cell, &classes, deeply)?;
         self.futures.insert(run, Some(node));
@@ -251,13 +268,16 @@ impl<'r> Explorer<'r> {
     fn tidy(&mut self, run: &mut Run) -> Result<bool, Refusal> {
         let mut is_in_worklist = false;
         for (depth, frame) in run.frames.iter().enumerate() {
-            let code = self.code(frame.function)?;
+            let code = self.code(frame)?;
             let is_caller = depth + 1 < run.frames.len();
             let live = &code.live[frame.address + usize::from(is_caller)];
             let result = if is_caller { code.instructions[frame.address].written() } else { None };
             for (register, datum) in run.registers[frame.base..][..code.registers].iter_mut().enumerate() {
-                if !live.contains(register) || result == Some(register) {
+                if !live.read.contains(register) || result == Some(register) {
                     *datum = Datum::ZERO;
+                } else if live.use_of(register) == Use::Length && datum.items().iter().any(|item| *item != Datum::ZERO)
+                {
+                    *datum = Datum::list(vec![Datum::ZERO; datum.items().len()]);
                 }
             }
             is_in_worklist |= code.has_worklist;
@@ -298,14 +318,19 @@ impl<'r> Explorer<'r> {
 
     /// Runs up to a stop. An instruction that meets an obstacle has changed nothing.
     fn advance(&mut self, run: &mut Run) -> Computed<Stop> {
+        let mut steps = 0;
         while let Some(&frame) = run.frames.last() {
-            let code = self.code(frame.function)?;
+            let code = self.code(&frame)?;
             let top = run.frames.len() - 1;
             while run.frames.len() == top + 1 {
                 let frame = &mut run.frames[top];
                 let done = run_on_numbers(&code, &mut frame.address, &mut run.registers[frame.base..]);
                 self.runtime.burn(INSTRUCTION_STEPS + done / 2)?;
-                if let Some(stop) = self.step(run, &code.instructions[run.frames[top].address])? {
+                steps += 1;
+                if steps > LONGEST_RUN {
+                    return Err(Refusal::from("a loop runs for very long").into());
+                }
+                if let Some(stop) = self.step(run, &code)? {
                     return Ok(stop);
                 }
             }
@@ -313,9 +338,10 @@ impl<'r> Explorer<'r> {
         Ok(Stop::Leaf(run.concluded.map_or(Leaf::Nothing, Leaf::End)))
     }
 
-    fn step(&mut self, run: &mut Run, instruction: &Instruction) -> Computed<Option<Stop>> {
+    fn step(&mut self, run: &mut Run, code: &Code) -> Computed<Option<Stop>> {
         let top = run.frames.len() - 1;
         let Frame { base, address, .. } = run.frames[top];
+        let instruction = &code.instructions[address];
         let operand = |at: usize| instruction.operands[at].value(&run.registers[base..]);
         let all = || (0..instruction.operands.len()).map(operand);
         let mut next = address + 1;
@@ -334,9 +360,9 @@ impl<'r> Explorer<'r> {
                 }
                 run.registers[base + register] = result;
             }
-            Kind::Call(function, _) => {
+            Kind::Call(function, register) => {
                 let arguments = all().cloned().collect();
-                self.enter(run, function, arguments)?;
+                self.enter(run, function, code.live[next].use_of(register), arguments)?;
                 return Ok(None);
             }
             Kind::Return => {
@@ -359,7 +385,7 @@ impl<'r> Explorer<'r> {
             Kind::Conclude => run.concluded = Some(number(operand(0))?),
             Kind::Try(after) => return Ok(Some(Stop::Try(after))),
             Kind::Refuse => return Ok(Some(Stop::Leaf(Leaf::Nothing))),
-            Kind::Emit => return Ok(Some(Stop::Leaf(Leaf::Move(self.effect(&all().collect::<Vec<_>>())?)))),
+            Kind::Emit => return Ok(Some(Stop::Leaf(self.effect(&all().collect::<Vec<_>>())?))),
         }
         run.frames[top].address = next;
         Ok(None)
@@ -369,7 +395,7 @@ impl<'r> Explorer<'r> {
         let base = run.frames.pop().map_or(0, |frame| frame.base);
         run.registers.truncate(base);
         if let Some(caller) = run.frames.last_mut() {
-            if let Some(register) = self.code(caller.function)?.instructions[caller.address].written() {
+            if let Some(register) = self.code(caller)?.instructions[caller.address].written() {
                 run.registers[caller.base + register] = result;
             }
             caller.address += 1;
@@ -377,7 +403,7 @@ impl<'r> Explorer<'r> {
         Ok(())
     }
 
-    fn effect(&mut self, operands: &[&Datum]) -> Computed<Effect> {
+    fn effect(&self, operands: &[&Datum]) -> Computed<Leaf> {
         let mut changes = Vec::new();
         let mut next = 0;
         for (old, new) in self.state.iter().zip(&operands[2..]) {
@@ -387,10 +413,10 @@ impl<'r> Explorer<'r> {
         for (cell, value) in changes {
             match self.cells.number_of(cell, value) {
                 Some(number) => effect.writes.push((cell, number)),
-                None => self.unforeseen.push((cell, value)),
+                None => return Ok(Leaf::Unforeseen { cell, value }),
             }
         }
-        Ok(effect)
+        Ok(Leaf::Move(effect))
     }
 
     /// Appends the cells, from `next` on, that `new` gives a value.

@@ -19,13 +19,14 @@ pub use diagram::{Case, Cube, Diagram, Effect, Leaf, Node, NodeId};
 pub use ordered::Ordered;
 
 use crate::error::Error;
-use crate::limits::{Budget, Stop};
+use crate::limits::Budget;
 use crate::machine::{Instance, Part, Player};
 use crate::symbolic::Declined;
 use explore::Explorer;
 
 /// How often the run starts again because a move wrote a value that a cell of an open type was not known to have.
 const MOST_WIDENINGS: usize = 8;
+const MOST_NODES_IN_CASES: usize = 20_000;
 
 /// Why there are no ground rules.
 pub enum Refusal {
@@ -45,12 +46,6 @@ impl From<Error> for Refusal {
     }
 }
 
-impl Stop for Refusal {
-    fn is_end_of_allowance(&self) -> bool {
-        matches!(self, Refusal::Failed(error) if error.is_end_of_allowance())
-    }
-}
-
 /// The rules for one player to move.
 pub struct Turn {
     /// One for each try at a move. Its leaves are [`Leaf::Nothing`] where the move is illegal.
@@ -67,20 +62,41 @@ pub struct Ground {
     pub turns: Vec<Turn>,
 }
 
+/// Is called often while rules are grounded, and may stop that.
+pub type Pause<'p> = &'p mut dyn FnMut() -> Result<(), Refusal>;
+
+/// The values that the moves may write, and that their cells were not thought to have.
+fn unforeseen(diagram: &Diagram, cells: &Cells, actions: &[NodeId]) -> Vec<(usize, i64)> {
+    let value_in = |leaf: &Leaf| if let Leaf::Unforeseen { cell, value } = *leaf { Some((cell, value)) } else { None };
+    let mut found = Vec::new();
+    for &action in actions {
+        let leaf_at = |id| if let Node::Leaf(leaf) = &diagram[id] { value_in(leaf) } else { None };
+        let all: Vec<_> = diagram.below(action).into_iter().filter_map(leaf_at).collect();
+        // A diagram forgets what it has asked, so it has ways that no position takes.
+        match (!all.is_empty()).then(|| diagram.cases(action, cells, MOST_NODES_IN_CASES)).flatten() {
+            Some(cases) => found.extend(cases.iter().filter_map(|case| value_in(&case.leaf))),
+            None => found.extend(all),
+        }
+    }
+    found.retain(|&(cell, _)| cells.is_open(cell));
+    found
+}
+
 impl Ground {
     /// The rules for positions whose lists are as long as those of `root`.
-    pub fn new(instance: &Instance, root: &Part, budget: &Budget) -> Result<Self, Refusal> {
+    pub fn new(instance: &Instance, root: &Part, budget: &Budget, pause: Pause) -> Result<Self, Refusal> {
         if instance.rules.splits {
             return Err("a move splits the position".into());
         }
         let mut cells = Cells::new(instance, root)?;
         let players = &Player::BOTH[..if instance.rules.impartial { 1 } else { 2 }];
         for _ in 0..MOST_WIDENINGS {
-            let mut explorer = Explorer::new(instance, &cells, budget)?;
+            let mut explorer = Explorer::new(instance, &cells, budget, pause)?;
             let actions = players.iter().map(|&player| explorer.actions(player)).collect::<Result<Vec<_>, _>>()?;
-            if !explorer.unforeseen.is_empty() {
-                let unforeseen = explorer.unforeseen;
-                cells.widen(&unforeseen)?;
+            let more = unforeseen(&explorer.diagram, &cells, &actions.concat());
+            if !more.is_empty() {
+                drop(explorer);
+                cells.widen(&more)?;
                 continue;
             }
             let mut turns = Vec::new();

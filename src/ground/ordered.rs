@@ -26,6 +26,11 @@ impl<'g> Ordered<'g> {
         Self { ground, forms: Vec::new(), ids: HashMap::new(), selections: HashMap::new(), allowance }
     }
 
+    /// Whether a symmetry may have gone unshown for lack of allowance.
+    pub fn is_exhausted(&self) -> bool {
+        self.allowance == 0
+    }
+
     /// Whether the rules are shown to stay the same when the cells are permuted.
     pub fn is_symmetry(&mut self, permutation: &[usize]) -> bool {
         let identity: Vec<usize> = (0..permutation.len()).collect();
@@ -54,6 +59,7 @@ impl<'g> Ordered<'g> {
         for id in self.ground.diagram.below(root) {
             let form = match &self.ground.diagram[id] {
                 Node::Leaf(Leaf::Move(effect)) => self.add(Form::Leaf(Leaf::Move(effect.permuted(permutation)))),
+                Node::Leaf(Leaf::Unforeseen { .. }) => self.add(Form::Leaf(Leaf::Fault)),
                 Node::Leaf(leaf) => self.add(Form::Leaf(leaf.clone())),
                 &Node::Test { cell, branches: [(values, yes), (_, no)] } => {
                     self.select(permutation[cell], values, forms[&yes], forms[&no])?

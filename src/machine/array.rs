@@ -36,6 +36,8 @@ pub struct Walk {
     pub axes: Vec<Axis>,
     /// One for each word, the innermost first.
     pub legs: Vec<Leg>,
+    /// The moves, by their index in the rules, whose one choice need only be tried up to its middle.
+    pub mirrored_moves: Vec<usize>,
 }
 
 /// How native code gets the value of a position from those of its moves.

@@ -1,175 +1,199 @@
-//! A choice from a comprehension, or from a list that a helper builds, as the loops that would build it. The moves and
-//! their order stay the same; but no list is made, and each loop is a choice whose shape can be read.
+//! A choice from a comprehension, or from a list that a helper builds, as the code that would build it, with the move in
+//! place of the `append`. The moves and their order stay the same; but no list is made, and the loops can be read.
 
+use super::Type;
 use super::checker::{Checked, Checker};
-use super::ir::{Expr, Stmt};
-use crate::syntax::tree::{self, Clause, ExprKind, StmtKind};
+use super::ir::{self, Change, Child, Edit, Expr, FunctionId, LocalId, Node, Prim, Stmt};
+use crate::syntax::tree;
 
-enum Level<'t> {
-    For(&'t tree::Expr, &'t tree::Expr),
-    /// Goes on where the condition is, or is not, true.
-    If(&'t tree::Expr, bool),
-    Let(&'t tree::Expr, &'t tree::Expr),
+/// Statements that start a list empty, append to it in one place, and do nothing else with it.
+pub struct Generator {
+    body: Vec<Stmt>,
+    list: LocalId,
 }
 
-/// A nest of levels with one element at its heart.
-pub struct Generator<'t> {
-    /// For a helper, whose levels see only its arguments.
-    arguments: Option<Vec<(&'t str, &'t tree::Expr)>>,
-    levels: Vec<Level<'t>>,
-    element: &'t tree::Expr,
-}
-
-/// The element of a comprehension, whose clauses it appends.
-fn comprehension<'t>(expr: &'t tree::Expr, levels: &mut Vec<Level<'t>>) -> Option<&'t tree::Expr> {
-    let ExprKind::Comprehension(element, clauses) = &expr.kind else { return None };
-    levels.extend(clauses.iter().map(|clause| match clause {
-        Clause::For(target, source) => Level::For(target, source),
-        Clause::If(condition) => Level::If(condition, true),
-    }));
-    Some(element)
-}
-
-/// What a nest of statements appends to `list`, if that is the last that it does.
-fn appended<'t>(body: &'t [tree::Stmt], list: &str, levels: &mut Vec<Level<'t>>) -> Option<&'t tree::Expr> {
-    let (last, before) = body.split_last()?;
-    for stmt in before {
-        levels.push(match &stmt.kind {
-            StmtKind::Assign(targets, value) if let [target] = &targets[..] => Level::Let(target, value),
-            StmtKind::If(condition, then, otherwise)
-                if let ([tree::Stmt { kind: StmtKind::Continue, .. }], []) = (&then[..], &otherwise[..]) =>
-            {
-                Level::If(condition, false)
-            }
-            _ => return None,
-        });
+fn without_copy(expr: &Expr) -> &Expr {
+    match &expr.node {
+        Node::Prim(Prim::Copy { .. }, original) => without_copy(&original[0]),
+        _ => expr,
     }
-    let (level, inside) = match &last.kind {
-        StmtKind::For(target, source, inside, otherwise) if otherwise.is_empty() => {
-            (Level::For(target, source), inside)
-        }
-        StmtKind::If(condition, inside, otherwise) if otherwise.is_empty() => (Level::If(condition, true), inside),
-        StmtKind::Expr(tree::Expr { kind: ExprKind::Method(receiver, method, given), .. })
-            if receiver.name() == Some(list) && method.text == "append" && given.named.is_empty() =>
-        {
-            return if let [element] = &given.plain[..] { Some(element) } else { None };
-        }
-        _ => return None,
-    };
-    levels.push(level);
-    appended(inside, list, levels)
 }
 
-impl<'t> Generator<'t> {
-    fn of_helper(helper: &'t tree::Helper, given: &'t tree::Arguments) -> Option<Self> {
-        let [before @ .., tree::Stmt { kind: StmtKind::Return(Some(result)), .. }] = &helper.body[..] else {
-            return None;
-        };
-        let mut levels = Vec::new();
-        let mut names: Vec<&str> = helper.arguments.iter().map(|argument| &*argument.0.text).collect();
-        let arguments = names.iter().copied().zip(&given.plain).collect();
-        let element = match (before, result.name()) {
-            ([], _) => comprehension(result, &mut levels)?,
-            ([tree::Stmt { kind: StmtKind::Assign(targets, empty), .. }, nest @ ..], Some(list)) if matches!((&targets[..], &empty.kind), ([own], ExprKind::List(items)) if own.name() == Some(list) && items.is_empty()) => {
-                appended(nest, list, &mut levels)?
+fn mentions(body: &[Stmt], wanted: LocalId) -> usize {
+    let mut count = 0;
+    ir::walk(body, &mut |item| match item {
+        Child::Expr(Expr { node: Node::Local(local), .. })
+        | Child::Stmt(Stmt::Assign(local, _) | Stmt::Change(Change { local, .. })) => {
+            count += usize::from(*local == wanted)
+        }
+        _ => {}
+    });
+    count
+}
+
+/// The statement that appends to `list`, unless that is inside an expression.
+fn append_in(body: &mut [Stmt], list: LocalId) -> Option<&mut Stmt> {
+    body.iter_mut().find_map(|stmt| match stmt {
+        Stmt::Change(Change { local, edit: Edit::Append, path, .. }) if *local == list && path.is_empty() => Some(stmt),
+        Stmt::If(_, then, otherwise) => append_in(then, list).or_else(|| append_in(otherwise, list)),
+        Stmt::Loop(repeat) => append_in(&mut repeat.body, list),
+        _ => None,
+    })
+}
+
+fn renumber(item: Child<&mut Expr, &mut Stmt>, offset: usize) {
+    match item {
+        Child::Expr(expr) => {
+            if let Node::Local(local) = &mut expr.node {
+                *local += offset;
             }
-            _ => return None,
-        };
-        let generator = Self { arguments: Some(arguments), levels, element };
-        // A name that is given two values might carry one from round to round.
-        for level in &generator.levels {
-            if let Level::For(target, _) | Level::Let(target, _) = level {
-                let mut is_plain = true;
-                target.walk(&mut |part| is_plain &= matches!(part.kind, ExprKind::Name(_) | ExprKind::Tuple(_)));
-                if !is_plain || target.targets().iter().any(|name| names.contains(name)) {
-                    return None;
+            expr.children_mut(&mut |child| renumber(child, offset));
+        }
+        Child::Stmt(stmt) => {
+            match stmt {
+                Stmt::Assign(local, _) | Stmt::Change(Change { local, .. }) => *local += offset,
+                Stmt::Loop(repeat) => repeat.counter.iter_mut().for_each(|counter| counter.local += offset),
+                _ => {}
+            }
+            stmt.children_mut(&mut |child| renumber(child, offset));
+        }
+    }
+}
+
+/// Whether the first that `body` does with `local` is surely to give it a value that does not depend on the old one.
+fn sets_first(body: &[Stmt], local: LocalId) -> bool {
+    let Some(at) = body.iter().position(|stmt| mentions(std::slice::from_ref(stmt), local) > 0) else { return true };
+    let is_last = mentions(&body[at + 1..], local) == 0;
+    let inside = mentions(&body[at..=at], local);
+    match &body[at] {
+        Stmt::Assign(own, _) => *own == local && inside == 1,
+        Stmt::If(_, then, otherwise) if inside == mentions(then, local) + mentions(otherwise, local) => {
+            is_last && sets_first(then, local) && sets_first(otherwise, local)
+        }
+        Stmt::Loop(repeat) if inside == mentions(&repeat.body, local) => {
+            let counts = repeat.counter.as_ref().is_some_and(|counter| counter.local == local);
+            is_last && (counts || sets_first(&repeat.body, local))
+        }
+        _ => false,
+    }
+}
+
+/// Marks the loops round the append as choices, from the outside in, as long as no round affects another.
+fn mark_choices(body: &mut [Stmt], list: LocalId, whole: &[Stmt]) {
+    for stmt in body.iter_mut().filter(|stmt| mentions(std::slice::from_ref(stmt), list) > 0) {
+        match stmt {
+            Stmt::If(_, then, otherwise) => {
+                [then, otherwise].into_iter().for_each(|own| mark_choices(own, list, whole))
+            }
+            Stmt::Loop(repeat) => {
+                let inside = &repeat.body;
+                let is_own =
+                    |local: LocalId| mentions(inside, local) == mentions(whole, local) && sets_first(inside, local);
+                let breaks =
+                    inside.iter().any(|stmt| Child::Stmt(stmt).any(|item| matches!(item, Child::Stmt(Stmt::Break))));
+                let is_independent =
+                    !breaks && ir::written(inside).into_iter().all(|local| local == list || is_own(local));
+                if let Some(counter) = &mut repeat.counter
+                    && is_independent
+                    && mentions(&repeat.body, counter.local) == mentions(whole, counter.local)
+                {
+                    counter.is_choice = true;
+                    mark_choices(&mut repeat.body, list, whole);
                 }
-                names.extend(target.targets());
             }
+            _ => {}
         }
-        let is_whole_call = given.plain.len() == helper.arguments.len() && given.named.is_empty();
-        let reads_list = generator.exprs().any(|expr| expr.mentions(|name| Some(name) == result.name()));
-        (is_whole_call && !reads_list && !generator.reads_before_setting()).then_some(generator)
-    }
-
-    fn exprs(&self) -> impl Iterator<Item = &'t tree::Expr> {
-        let of_levels =
-            self.levels.iter().map(|(Level::For(_, expr) | Level::If(expr, _) | Level::Let(_, expr))| *expr);
-        of_levels.chain([self.element])
-    }
-
-    fn reads_before_setting(&self) -> bool {
-        self.levels.iter().enumerate().any(|(at, level)| match level {
-            Level::For(target, _) | Level::Let(target, _) => {
-                self.exprs().take(at + 1).any(|expr| expr.mentions(|name| target.targets().contains(&name)))
-            }
-            Level::If(..) => false,
-        })
     }
 }
 
-type Consumer<'c, 'a> = &'c mut dyn FnMut(&mut Checker<'a>, Expr) -> Checked<()>;
-
-impl<'a> Checker<'a> {
-    pub fn generator<'t>(&self, source: &'t tree::Expr) -> Option<Generator<'t>>
-    where
-        'a: 't,
-    {
-        let generator = match &source.kind {
-            ExprKind::Call(name, given) => Generator::of_helper(self.helpers.get(&*name.text)?, given)?,
-            _ => {
-                let mut levels = Vec::new();
-                let element = comprehension(source, &mut levels)?;
-                Generator { arguments: None, levels, element }
-            }
+impl Checker<'_> {
+    /// What builds the list `source`, if it is built element by element.
+    pub fn generator(&mut self, source: &tree::Expr) -> Checked<Option<Generator>> {
+        let is_helper = matches!(&source.kind, tree::ExprKind::Call(name, _) if self.helpers.contains_key(&*name.text));
+        if !is_helper && !matches!(source.kind, tree::ExprKind::Comprehension(..)) || !source.edits().is_empty() {
+            return Ok(None);
+        }
+        let mut body = Vec::new();
+        let mut value = self.lazy(source)?;
+        let mut inlined = None;
+        let list = loop {
+            value = match without_copy(&value).node.clone() {
+                Node::Local(list) => break list,
+                Node::Block(more, result) => {
+                    body.extend(more);
+                    *result
+                }
+                Node::Call(function, arguments) if inlined.is_none() => {
+                    let Some(result) = self.inline(function, arguments, &mut body) else { return Ok(None) };
+                    inlined = Some(function);
+                    result
+                }
+                _ => return Ok(None),
+            };
         };
-        let changes_lists = generator.exprs().any(|expr| !expr.edits().is_empty());
-        (!changes_lists).then_some(generator)
+        let starts_empty = body
+            .iter()
+            .any(|stmt| matches!(stmt, Stmt::Assign(local, start) if *local == list && self.is_empty_list(start)));
+        let is_list = matches!(&self.frame.locals[list].ty, Type::List(element) if **element != Type::Never);
+        if !is_list || !starts_empty || mentions(&body, list) != 2 || append_in(&mut body, list).is_none() {
+            return Ok(None);
+        }
+        body.retain(|stmt| !matches!(stmt, Stmt::Assign(local, _) if *local == list));
+        let whole = body.clone();
+        mark_choices(&mut body, list, &whole);
+        if let Some(findings) = inlined.map(|function| &self.findings[function]) {
+            let own = &mut self.frame.findings;
+            own.errors.extend_from_slice(&findings.errors);
+            own.warnings.extend_from_slice(&findings.warnings);
+            own.partisan = own.partisan.or(findings.partisan);
+        }
+        Ok(Some(Generator { body, list }))
     }
 
-    /// Hands each element to `consume`, which sees the names as they are now.
-    pub fn generate(&mut self, generator: &Generator, consume: Consumer<'_, 'a>) -> Checked<()> {
-        let outer = self.frame.names.clone();
-        if let Some(arguments) = &generator.arguments {
-            let values = arguments.iter().map(|argument| self.lazy(argument.1)).collect::<Checked<Vec<_>>>()?;
-            self.frame.names.clear();
-            for (&(name, _), value) in arguments.iter().zip(values) {
-                let local = self.new_local(name, value.ty.clone());
-                self.set(local, value);
-                self.shadow(name, local);
-            }
+    fn is_empty_list(&self, expr: &Expr) -> bool {
+        match &without_copy(expr).node {
+            &Node::Const(address) => super::pool::words(&self.pool, address).is_empty(),
+            Node::Prim(Prim::List, items) => items.is_empty(),
+            _ => false,
         }
-        self.levels(&generator.levels, generator.element, &mut |checker, element| {
-            checker.frame.names = outer.clone();
-            consume(checker, element)
-        })
     }
 
-    fn levels(&mut self, levels: &[Level], element: &tree::Expr, consume: Consumer<'_, 'a>) -> Checked<()> {
-        match levels.split_first() {
-            None => {
-                let element = self.value(element)?;
-                consume(self, element)
-            }
-            Some((Level::For(target, source), inner)) => {
-                let mut sequence = self.sequence(source)?;
-                sequence.to = sequence.to.placed(source.span);
-                self.walk(sequence, true, |checker, item| {
-                    checker.bind_names(target, item)?;
-                    checker.levels(inner, element, consume)
-                })
-            }
-            Some((&Level::If(condition, wanted), inner)) => {
-                let holds = self.condition(condition)?;
-                let (body, ()) = self.collect(|checker| checker.levels(inner, element, consume))?;
-                self.emit(Stmt::If(if wanted { holds } else { holds.not() }, body, Vec::new()));
-                Ok(())
-            }
-            Some((Level::Let(target, value), inner)) => {
-                let value = self.lazy(value)?;
-                self.bind_names(target, value)?;
-                self.levels(inner, element, consume)
+    /// Appends the body of a function that returns only at its end, in locals of this one, and gives its result.
+    fn inline(&mut self, function: FunctionId, arguments: Vec<Expr>, out: &mut Vec<Stmt>) -> Option<Expr> {
+        let function = &self.functions[function];
+        let offset = self.frame.locals.len();
+        let mut body = function.body.clone();
+        body.iter_mut().for_each(|stmt| renumber(Child::Stmt(stmt), offset));
+        let Some(Stmt::Return(result)) = body.pop() else { return None };
+        let is_return = |item: ir::Item| matches!(item, Child::Stmt(Stmt::Return(_)));
+        if body.iter().any(|stmt| Child::Stmt(stmt).any(is_return)) {
+            return None;
+        }
+        out.extend((offset..).zip(arguments).map(|(local, argument)| Stmt::Assign(local, argument)));
+        // A flag that says whether a local has a value is read before it is set, and a call would find it false.
+        for (local, declared) in (offset..).zip(&function.locals).skip(function.arity) {
+            if declared.ty == Type::Bool && !sets_first(&body, local) {
+                out.push(Stmt::Assign(local, Expr::truth(false)));
             }
         }
+        out.extend(body);
+        self.frame.locals.extend_from_slice(&function.locals);
+        Some(result)
+    }
+
+    /// Hands each element to `consume`.
+    pub fn generate(
+        &mut self,
+        generator: Generator,
+        consume: impl FnOnce(&mut Self, Expr) -> Checked<()>,
+    ) -> Checked<()> {
+        let Generator { mut body, list } = generator;
+        let append = append_in(&mut body, list).ok_or(None)?;
+        let Stmt::Change(change) = append else { return Err(None) };
+        let element = change.arguments.remove(0).typed(self.frame.locals[list].ty.word(0).clone());
+        let (inside, ()) = self.collect(|checker| consume(checker, element))?;
+        *append = Stmt::If(Expr::truth(true), inside, Vec::new());
+        self.frame.out.extend(body);
+        Ok(())
     }
 }

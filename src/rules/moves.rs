@@ -146,10 +146,8 @@ impl Checker<'_> {
         body: &mut dyn FnMut(&mut Self) -> Checked<()>,
     ) -> Checked<()> {
         let Some((target, source)) = family.choices.get(depth) else { return body(self) };
-        if let Some(generator) = self.generator(source) {
-            // This finds any mistake in the source, where it would be found in a list.
-            self.collect(|checker| checker.sequence(source))?;
-            return self.generate(&generator, &mut |checker, item| {
+        if let Some(generator) = self.generator(source)? {
+            return self.generate(generator, |checker, item| {
                 checker.bind_names(target, item.placed(source.span))?;
                 checker.choose(family, depth + 1, body)
             });

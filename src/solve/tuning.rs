@@ -57,14 +57,17 @@ pub struct Tuning {
 
     /// A state with fewer words than this is not grounded.
     pub least_cells: usize,
-    /// The steps of search before the rules are grounded, and those of the first and the last try at that.
+    /// The steps of search before the rules are grounded, and those of the first and the longest stint at that.
     pub before_grounding: u64,
     pub first_grounding: u64,
     pub most_grounding: u64,
+    /// The steps that the other methods get after a stint, for each of its own.
+    pub share_beside_grounding: f64,
     /// The steps of search before pruned search on the machine takes turns with it.
     pub before_pruning: u64,
-    /// The steps that search gets for each step of its rival, while they take turns.
-    pub share_beside_pruning: f64,
+    /// Whether search does take turns with it, and the length of a turn that the two share evenly.
+    pub has_race: bool,
+    pub even_race: f64,
     /// The steps of a pruned search before its first break.
     pub first_round: u64,
     /// The most bytes of a table of pruned search, beside the limit on memory.
@@ -108,10 +111,12 @@ impl Tuning {
         layers_for_outcomes: false,
         least_cells: 9,
         before_grounding: 1_000_000,
-        first_grounding: 125_000_000,
+        first_grounding: 60_000_000,
+        share_beside_grounding: 0.25,
         most_grounding: 2_000_000_000,
         before_pruning: 1_500_000,
-        share_beside_pruning: 1.0,
+        has_race: true,
+        even_race: 5e7,
         first_round: 600_000,
         most_table: usize::MAX,
         huge_heap: 1 << 25,

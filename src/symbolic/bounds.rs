@@ -120,8 +120,13 @@ impl Region {
     fn implies(&self, terms: &mut Terms, margins: &[Term], condition: Term) -> bool {
         match terms.kind(condition).clone() {
             Kind::NonNegative(sum) => margins.iter().chain(&[Term::FALSE]).any(|&margin| {
-                let excess = terms.sub(sum, margin);
-                self.is_never_negative(terms, excess)
+                // As many times the margin as leaves the first of its variables out.
+                let cancelling =
+                    terms.linear(margin).1.first().map_or(1, |&(part, own)| terms.coefficient(sum, part) / own);
+                [1].into_iter().chain((cancelling > 1).then_some(cancelling)).any(|times| {
+                    let excess = terms.sum(0, [(sum, 1), (margin, -times)]);
+                    self.is_never_negative(terms, excess)
+                })
             }),
             Kind::Not(inner) if matches!(terms.kind(inner), Kind::All(_)) => {
                 terms.conjuncts(inner).into_iter().any(|denial| {

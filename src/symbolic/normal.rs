@@ -134,3 +134,18 @@ fn by_amount(terms: &mut Terms, state: &[Term], family: &Family) -> Option<Famil
         changes(terms, &new).iter().all(|change| !is_uneven(terms, change)).then_some(new)
     })
 }
+
+/// Whether a split in two has one choice, and wherever it is legal, so is the choice as far from the other end, which
+/// leaves the same parts.
+pub fn is_mirrored(terms: &mut Terms, family: &Family) -> bool {
+    let (&[Choice { variable, from, to }], [first, second]) = (&family.open[..], &family.parts[..]) else {
+        return false;
+    };
+    let image = terms.sum(0, [(from, 1), (to, 1), (variable, -1)]);
+    let pair = [(variable, image)];
+    let words = |part: &[Sym]| -> Vec<Term> { part.iter().flat_map(Sym::leaves).collect() };
+    let swaps = words(first).into_iter().zip(words(second)).all(|(a, b)| terms.substitute(a, &pair) == b);
+    let is_legal = terms.substitute(family.legal, &pair);
+    let known = terms.conjuncts(family.legal);
+    swaps && terms.conjuncts(is_legal).iter().all(|conjunct| known.contains(conjunct))
+}

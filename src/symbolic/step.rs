@@ -1,7 +1,7 @@
 //! One step of the rules from a symbolic position.
 
 use super::execute::Run;
-use super::normal::normal_families;
+use super::normal::{is_mirrored, normal_families};
 use super::{Choice, Declined, Family, Sym, Symbolic, Term, Terms};
 use crate::index::ToIndex;
 use crate::interval::Interval;
@@ -101,6 +101,8 @@ pub struct Model {
     pub results: Vec<Term>,
     /// The open choices as they were written, which `results` are in terms of.
     pub written_choices: Vec<Choice>,
+    /// The splits, by their index in the rules, that leave the same parts from either end of their one choice.
+    pub mirrored_moves: Vec<usize>,
 }
 
 /// The most elements of all the lists that stand in place of variables.
@@ -152,6 +154,10 @@ impl Model {
             steps.map_err(|why| Declined(format!("line {} has {}", instance.rules.source.line(why.span), why.what)))?;
         let mut terms = symbolic.terms;
         let mut written_choices = Vec::new();
+        let written = &steps[0].families;
+        let is_only = |family: &Family| written.iter().filter(|other| other.index == family.index).count() == 1;
+        let mirrored = written.iter().filter(|family| is_mirrored(&mut terms, family) && is_only(family));
+        let mirrored_moves = mirrored.map(|family| family.index).collect();
         for step in &mut steps {
             for mut family in std::mem::take(&mut step.families) {
                 for part in &mut family.parts {
@@ -164,7 +170,7 @@ impl Model {
                 step.families.extend(normal_families(&mut terms, &state, family));
             }
         }
-        Ok(Self { terms, state, steps, results: symbolic.results, written_choices })
+        Ok(Self { terms, state, steps, results: symbolic.results, written_choices, mirrored_moves })
     }
 
     pub fn families(&self) -> impl Iterator<Item = &Family> {

@@ -94,3 +94,20 @@ fn a_grundy_value_beyond_the_stamps_is_right() {
         assert!(agree(text, &[530, 1, 0]).contains(IN_ONE_ARRAY));
     });
 }
+
+#[test]
+fn splits_that_are_nearly_their_own_mirror_images_are_right() {
+    deep(|| {
+        for cut in [
+            "(a in 1..n - 1):\n    split (a, m), (n - a, m)",
+            "(a in 2..n - 3):\n    split (a, m), (n - 1 - a, m)",
+            "(a in 2..n - 1):\n    split (a, m), (n - a, m)",
+            "(a in 1..n - 1) if a % 3 != 1:\n    split (a, m), (n - a, m)",
+            "(a in 1..n - 1):\n    split (a, m), (n - a, 0)",
+            "(a in 1..n - 1, b in 0..2) if b == 2:\n    split (a, m), (n - a, m)",
+        ] {
+            let text = format!("state n, m: 0..\nmove cut{cut}\nmove trim(k in 2..3):\n    n, m = n - m, m - k\n");
+            assert!(agree(&text, &[60, 5, 0]).contains(IN_ONE_ARRAY), "{text}");
+        }
+    });
+}

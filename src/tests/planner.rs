@@ -47,7 +47,9 @@ const CRAMPED: Tuning = Tuning {
     least_cells: 0,
     before_grounding: 0,
     before_pruning: 0,
-    share_beside_pruning: 0.0,
+    has_race: false,
+    first_grounding: 1 << 30,
+    most_grounding: 0,
     first_round: 300,
     most_table: 1 << 12,
     ..Tuning::USUAL

@@ -9,9 +9,10 @@ use crate::machine::{Machine, Part};
 use crate::solve::{Goal, reference};
 use fastrand::Rng;
 
-/// The trace of the kernels, which are held against the reference below `root`.
+/// The trace of the kernels, which are held against the reference below `root`. That gets its choices from real lists.
 fn swept(text: &str, root: &[i64]) -> String {
-    let [plain, native] = instances(text);
+    let [_, native] = instances(text);
+    let [plain, _] = instances(&text.replace("t in [k", "t in [] + [k").replace("return out", "return out + []"));
     let mut machine = Machine::new(&plain, &Budget::default()).unwrap();
     let graph = reference::explore(&mut machine, root, 20_000).unwrap().unwrap();
     let mut ran = String::new();
@@ -20,15 +21,43 @@ fn swept(text: &str, root: &[i64]) -> String {
         if solver.require_defined(goal).is_err() {
             continue;
         }
-        let expected = reference::values(&graph, if goal == Goal::Outcome { Goal::Plies } else { goal });
+        let by = if goal == Goal::Outcome { solver.outcome_goal() } else { goal };
+        let expected = reference::values(&graph, by);
         for part in [root].into_iter().chain(expected.keys().map(Vec::as_slice)) {
-            let wanted = if goal == Goal::Outcome { expected[part].signum() } else { expected[part] };
+            let wanted = if goal == Goal::Outcome { by.outcome(expected[part]) } else { expected[part] };
             assert_eq!(solver.value(Part::of(part), goal).unwrap(), wanted, "{goal:?} at {part:?} in\n{text}");
         }
         ran += &log.lock().unwrap();
     }
     ran
 }
+
+/// Lists to choose from. In the last two, one round affects the next.
+const STEPS: &str = "
+def steps(n, d):
+    out = []
+    for k in 1..n:
+        if k % 4 == d:
+            continue
+        s = k * d
+        out.append(s)
+    return out
+
+def carried(n, d):
+    out = []
+    for k in 1..n:
+        if k % 3 == 1:
+            s = k + d
+        out.append(s)
+    return out
+
+def doubled(n, d):
+    out = []
+    while d <= n:
+        out.append(d)
+        d *= 2
+    return out
+";
 
 fn random_move(rng: &mut Rng, x: &str, y: &str) -> String {
     let c = rng.u8(1..4);
@@ -41,7 +70,7 @@ fn random_move(rng: &mut Rng, x: &str, y: &str) -> String {
         4 => format!("(t in 1..X, u in 0..Y) if t + u == {}{also}:\n    X -= t\n    Y -= u", 2 * c),
         5 => format!("(t in 0..X, u in 0..Y) if t < X and X - t == Y - u + {c}{also}:\n    X, Y = t, u"),
         6 => format!("(t in [k * k + {c} for k in 0..X if k != 2]) if t > 0{also}:\n    X -= t"),
-        7 => format!("(t in steps(X, {c})) if t > 0{also}:\n    X -= t"),
+        7 => format!("(t in {}(X, {c})) if t > 0{also}:\n    X -= t", pick(rng, &["steps", "carried", "doubled"])),
         _ => format!(
             "(t in 1..X + Y, u in 0..t) if (u == t or u + {c} == t or u > 9){also}:\n    X -= u\n    Y -= t - u"
         ),
@@ -51,7 +80,6 @@ fn random_move(rng: &mut Rng, x: &str, y: &str) -> String {
 
 #[test]
 fn random_spellings_agree_with_the_reference() {
-    const STEPS: &str = "def steps(n, d):\n    out = []\n    for k in 1..n:\n        if k % 4 == d:\n            continue\n        s = k * d\n        out.append(s)\n    return out\n";
     deep(|| {
         let mut swept_lists = 0;
         for seed in seeds(60) {

@@ -7,6 +7,7 @@ use super::translate::{Known, Translator};
 use crate::interval::Interval;
 use crate::machine::Runtime;
 use crate::machine::array::{Axis, DRAWN, FLIP, Fold, LARGE, SOLVED, Walk};
+use crate::rules::ir::{self, Child, Loop, Op, Stmt};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Value};
@@ -111,7 +112,10 @@ impl<'r> Translator<'r, '_> {
                 self.builder.ins().isub(best, sign)
             }
             Fold::Grundy => self.mex(filling),
-            _ => best,
+            Fold::Outcome { .. } => {
+                self.stop_unless(filling.stop, Known { value: best, range: Interval::WORD }, Interval::new(-1, 1))
+            }
+            Fold::Score => best,
         };
         self.record(filling, own, value);
         Some(())
@@ -245,41 +249,8 @@ impl<'r> Translator<'r, '_> {
         self.flipped(cell)
     }
 
-    /// Takes in a move that passes the turn, where the first win settles the position. The usual move loses, and then
-    /// costs one comparison.
-    fn offer_until_win(&mut self, filling: &Filling, position: &[Known]) -> Option<()> {
-        let place = self.place(filling.walk, filling.stop, position);
-        let byte = self.byte(filling, place);
-        let [other, wins, loses, done] = [(); 4].map(|()| self.builder.create_block());
-        let is_won = self.compare(IntCC::Equal, byte, (DRAWN + 1).into());
-        self.builder.ins().brif(is_won, loses, &[], other, &[]);
-
-        self.builder.switch_to_block(other);
-        let is_lost = self.compare(IntCC::Equal, byte, (DRAWN - 1).into());
-        self.leave_for(wins, is_lost);
-        let is_unsolved = self.compare(IntCC::NotEqual, byte, DRAWN.into());
-        self.leave_for(filling.stop, is_unsolved);
-        self.raise_best(filling, 0);
-        self.builder.ins().jump(done, &[]);
-
-        self.builder.switch_to_block(wins);
-        let win = self.constant(1).value;
-        self.builder.def_var(filling.best, win);
-        let moves = self.frames.last_mut()?;
-        moves.exit.arrive(&self.ranges);
-        let exit = moves.exit.block;
-        self.builder.ins().jump(exit, &[]);
-
-        self.builder.switch_to_block(loses);
-        self.raise_best(filling, -1);
-        self.builder.ins().jump(done, &[]);
-        self.builder.switch_to_block(done);
-        Some(())
-    }
-
-    fn raise_best(&mut self, filling: &Filling, offer: i64) {
+    fn raise_best(&mut self, filling: &Filling, offer: Value) {
         let before = self.builder.use_var(filling.best);
-        let offer = self.constant(offer).value;
         let best = self.builder.ins().smax(before, offer);
         self.builder.def_var(filling.best, best);
     }
@@ -290,8 +261,14 @@ impl<'r> Translator<'r, '_> {
             self.builder.ins().jump(filling.stop, &[]);
             return None;
         };
-        if filling.fold == (Fold::Outcome { stops_at_win: true }) && again.range.as_point() == Some(0) {
-            return self.offer_until_win(filling, &parts[0]);
+        if let (Fold::Outcome { stops_at_win: false }, Some(0)) = (filling.fold, again.range.as_point()) {
+            // An unsolved position makes an offer above a win, which is looked for once all are in.
+            let place = self.place(filling.walk, filling.stop, &parts[0]);
+            let byte = self.byte(filling, place);
+            let drawn = self.constant(DRAWN.into()).value;
+            let offer = self.builder.ins().isub(drawn, byte);
+            self.raise_best(filling, offer);
+            return Some(());
         }
         let mut value = self.constant(0).value;
         for part in parts {
@@ -312,9 +289,7 @@ impl<'r> Translator<'r, '_> {
             let value = self.builder.ins().iadd(offer, gain);
             offer = self.modest(filling, Known { value, range: Interval::WORD });
         }
-        let before = self.builder.use_var(filling.best);
-        let best = self.builder.ins().smax(before, offer);
-        self.builder.def_var(filling.best, best);
+        self.raise_best(filling, offer);
         if filling.fold == (Fold::Outcome { stops_at_win: true }) {
             let wins = self.compare(IntCC::Equal, offer, 1);
             let moves = self.frames.last_mut()?;
@@ -323,6 +298,29 @@ impl<'r> Translator<'r, '_> {
             self.leave_for(exit, wins);
         }
         Some(())
+    }
+
+    /// The last value to try of a choice that runs from `from` to `to`.
+    pub fn last_choice(&mut self, repeat: &Loop, from: Known, to: Known) -> Known {
+        let Some(filling) = self.filling else { return to };
+        let mut is_mirrored = false;
+        let mut has_inner_choice = false;
+        ir::walk(&repeat.body, &mut |item| match item {
+            Child::Stmt(Stmt::Emit(emit)) => is_mirrored |= filling.walk.mirrored_moves.contains(&emit.family),
+            Child::Stmt(Stmt::Loop(inner)) => {
+                has_inner_choice |= inner.counter.as_ref().is_some_and(|own| own.is_choice)
+            }
+            _ => {}
+        });
+        let ends = from.range.apply(Op::Add, to.range);
+        let is_choice = repeat.counter.as_ref().is_some_and(|counter| counter.is_choice);
+        if !is_choice || !is_mirrored || has_inner_choice || !self.loops.is_empty() || !ends.within(Interval::WORD) {
+            return to;
+        }
+        let sum = self.builder.ins().iadd(from.value, to.value);
+        let one = self.constant(1).value;
+        let middle = self.builder.ins().sshr(sum, one);
+        Known { value: middle, range: Interval::new(ends.low >> 1, ends.high >> 1) }
     }
 
     /// Whether no move has been offered.

@@ -184,7 +184,9 @@ impl<'r> Translator<'r, '_> {
     fn repeat(&mut self, repeat: &'r Loop) -> Option<()> {
         let counter = match &repeat.counter {
             Some(counter) => {
-                Some((self.variable_of(counter.local), self.expr(&counter.from)?, self.expr(&counter.to)?))
+                let from = self.expr(&counter.from)?;
+                let to = self.expr(&counter.to)?;
+                Some((self.variable_of(counter.local), from, self.last_choice(repeat, from, to)))
             }
             None => None,
         };

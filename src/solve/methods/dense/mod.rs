@@ -15,6 +15,8 @@ use crate::symbolic::Model;
 use route::{Route, guess_reach};
 use walk::Dense;
 
+const FEW_MOVES: usize = 16;
+
 pub struct Arrays;
 
 impl Method for Arrays {
@@ -89,10 +91,18 @@ fn is_faultless(solver: &mut Solver, route: &Route) -> bool {
     Model::clone(&model).require_no_fault(&ranges).is_ok() && model.require_fit(&ranges, &[]).is_ok()
 }
 
-fn follow(solver: &mut Solver, route: Route, goal: Goal, counting: bool) -> Attempt<Option<Counts>> {
+/// Whether trying all the moves, without a branch, is quicker than stopping at the first win.
+fn has_few_moves(model: &Model) -> bool {
+    model.steps.iter().all(|step| step.families.len() <= FEW_MOVES) && model.written_choices.is_empty()
+}
+
+fn follow(solver: &mut Solver, mut route: Route, goal: Goal, counting: bool) -> Attempt<Option<Counts>> {
     let tuning = solver.settings.tuning;
+    let model = solver.model().ok();
+    let has_few_moves = model.as_deref().is_some_and(has_few_moves);
+    route.walk.mirrored_moves = model.map_or(Vec::new(), |model| model.mirrored_moves.clone());
     let fold = (route.cost >= tuning.worth_compiling).then(|| match goal {
-        Goal::Outcome => Fold::Outcome { stops_at_win: is_faultless(solver, &route) },
+        Goal::Outcome => Fold::Outcome { stops_at_win: !has_few_moves && is_faultless(solver, &route) },
         Goal::Plies => Fold::Plies { horizon: HORIZON },
         Goal::Grundy => Fold::Grundy,
         Goal::Score => Fold::Score,

@@ -126,6 +126,6 @@ impl Route {
             cells = grown;
         }
         legs.insert(0, turn);
-        Ok(Self { walk: Walk { axes, legs }, cost: cells as f64 * sample.steps })
+        Ok(Self { walk: Walk { axes, legs, mirrored_moves: Vec::new() }, cost: cells as f64 * sample.steps })
     }
 }

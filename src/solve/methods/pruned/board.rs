@@ -50,6 +50,14 @@ pub struct Choice {
     pub rank: i64,
 }
 
+impl Choice {
+    /// The rank of a move that ends a game without a score, with `value` for its player. No history outweighs it.
+    #[inline(always)]
+    pub fn decisive_rank(value: i64) -> i64 {
+        value.signum() << 60
+    }
+}
+
 pub struct Step<N> {
     pub node: N,
     pub again: bool,
@@ -75,6 +83,11 @@ pub trait Board: Send + Sized + 'static {
 
     /// One for another thread.
     fn twin(&self) -> Attempt<Self>;
+
+    /// A better one for the same table, if a search of `steps` makes it worth looking harder at the rules.
+    fn improved(&self, _steps: u64, _memory: usize) -> Option<Self> {
+        None
+    }
 
     fn key_words(&self) -> usize;
 

@@ -127,6 +127,10 @@ impl<B: Board> Driver<B> {
             }
             if is_audition_due {
                 self.audition(part, steps)?;
+                if let Some(board) = self.searchers[0].board.improved(steps, self.settings.budget.memory_left()) {
+                    self.searchers.truncate(1);
+                    self.searchers[0].board = board;
+                }
             }
             steps = steps.saturating_mul(ROUND_GROWTH);
         }

@@ -15,12 +15,13 @@ use crate::ground::{Ground, Refusal};
 use crate::machine::{LegalMove, Part};
 use crate::solve::halt::{Attempt, Halt};
 use crate::solve::known::Lookup;
-use crate::solve::solver::{Bid, Interest, Method, Question, Scope, Solver};
+use crate::solve::solver::{Bid, Interest, Method, Question, Scope, Settings, Solver};
 use crate::solve::trace::Event;
 use crate::solve::value::Goal;
 use engine::Engine;
 use enum_map::EnumMap;
 use hashbrown::HashMap;
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 /// What a solver keeps of pruned search.
@@ -32,6 +33,8 @@ pub struct Pruning {
     plain: Option<Box<dyn Engine>>,
     /// Whether the plain engine has been quicker than search.
     has_plain_won: bool,
+    /// Whether a question has been answered sooner than the rules were grounded.
+    has_outrun_grounding: bool,
 }
 
 /// The values that it has been asked for.
@@ -96,24 +99,78 @@ fn bid_on<'q>(question: Question<'q>, solve: fn(&mut Solver, &Part, Goal) -> Att
     Ok(Bid { head_start: 0, work: Box::new(work) })
 }
 
-/// Gives search its share of `steps`, unless it has run out of memory before.
-fn searched(solver: &mut Solver, part: &Part, goal: Goal, steps: u64, has_room: &mut bool) -> Attempt<Option<i64>> {
-    let steps = (steps as f64 * solver.settings.tuning.share_beside_pruning) as u64;
-    if !*has_room || steps == 0 {
-        return Ok(None);
+/// Search, and pruned search on the machine, which take turns at one question. Where most positions are met again and
+/// again, as in a table of dynamic programming, search is the quicker; and there is no telling beforehand.
+struct Rivals<'q> {
+    part: &'q Part,
+    goal: Goal,
+    /// Whether each is still in the running.
+    has_search: bool,
+    has_pruning: bool,
+}
+
+impl<'q> Rivals<'q> {
+    fn new(part: &'q Part, goal: Goal) -> Self {
+        Self { part, goal, has_search: true, has_pruning: goal != Goal::Grundy }
     }
-    let value = match solver.budget.clone().within(steps, || solver.search(part, goal)) {
-        Err(error) if error.cause() == Cause::Memory => {
-            solver.searches[goal] = None;
-            *has_room = false;
-            None
+
+    /// They share `steps`. The longer the race, the more go to pruned search, which will not run out of memory.
+    fn take_turns(&mut self, solver: &mut Solver, steps: u64) -> Attempt<Option<i64>> {
+        let lead = (steps as f64 / solver.settings.tuning.even_race).sqrt().clamp(0.2, 5.0);
+        let for_pruning = (steps as f64 * lead / (1.0 + lead)) as u64;
+        if let Some(value) = self.search(solver, steps - for_pruning)? {
+            return Ok(Some(value));
         }
-        other => other?,
-    };
-    if value.is_none() && solver.met_cycle() {
-        return Err(Halt::declined("there is a cycle"));
+        if !self.has_pruning {
+            return Ok(None);
+        }
+        let budget = solver.budget.clone();
+        let pruned = budget.within(for_pruning, || self.prune(solver));
+        if self.has_search && matches!(&pruned, Err(Halt::Failed(error)) if error.cause() == Cause::Memory) {
+            // Search has taken it all, and would be the next to run out.
+            solver.searches[self.goal] = None;
+            self.has_search = false;
+            return Ok(None);
+        }
+        match pruned.map_err(left_to_search) {
+            Err(Halt::Declined(why)) => {
+                solver.settings.trace.tell(&Event::Declined { method: OnMachine.name(), reason: why.0 });
+                solver.pruning.plain = None;
+                self.has_pruning = false;
+                Ok(None)
+            }
+            other => other,
+        }
     }
-    Ok(value)
+
+    fn search(&mut self, solver: &mut Solver, steps: u64) -> Attempt<Option<i64>> {
+        if !self.has_search || !solver.settings.tuning.has_race {
+            return Ok(None);
+        }
+        let value = match solver.budget.clone().within(steps, || solver.search(self.part, self.goal)) {
+            Err(error) if error.cause() == Cause::Memory => {
+                solver.searches[self.goal] = None;
+                self.has_search = false;
+                None
+            }
+            other => other?,
+        };
+        if value.is_none() && solver.met_cycle() {
+            return Err(Halt::declined("there is a cycle"));
+        }
+        Ok(value)
+    }
+
+    fn prune(&self, solver: &mut Solver) -> Attempt<i64> {
+        let engine = match &mut solver.pruning.plain {
+            Some(engine) => engine,
+            empty => empty.insert(engine::plain(&solver.instance, self.part, &solver.settings)?),
+        };
+        let value = engine.value(self.part, self.goal)?;
+        solver.pruning.has_plain_won = true;
+        solver.settings.trace.tell(&Event::ran("pruned search", self.goal));
+        Ok(value)
+    }
 }
 
 pub struct OnGround;
@@ -127,7 +184,8 @@ impl Method for OnGround {
         let tuning = &solver.settings.tuning;
         let is_board = matches!(question.scope, Scope::Position { part, .. } if part.len() > tuning.least_cells);
         let head_start = if solver.pruning.grounded.is_some() { 0 } else { tuning.before_grounding };
-        (is_board && may_prune(solver, question)).then_some(Interest { head_start, wants_box: false })
+        (is_board && !solver.pruning.has_outrun_grounding && may_prune(solver, question))
+            .then_some(Interest { head_start, wants_box: false })
     }
 
     fn bid<'q>(&self, _solver: &mut Solver, question: Question<'q>) -> Attempt<Bid<'q>> {
@@ -135,37 +193,55 @@ impl Method for OnGround {
     }
 }
 
-/// What grounding will cost is not known, so it takes turns with search.
 fn solve_on_ground(solver: &mut Solver, part: &Part, goal: Goal) -> Attempt<i64> {
-    let settings = solver.settings.clone();
-    let instance = solver.instance.clone();
-    let mut steps = settings.tuning.first_grounding;
-    let mut has_room = true;
+    let mut rivals = Rivals::new(part, goal);
     // A position of another shape than the last is not worth new ground rules if it is small.
     if solver.pruning.grounded.take_if(|engine| !engine.takes(part)).is_some()
-        && let Some(value) = searched(solver, part, goal, steps, &mut has_room)?
+        && let Some(value) = rivals.search(solver, solver.settings.tuning.first_grounding)?
     {
         return Ok(value);
     }
-    loop {
-        if let Some(engine) = &mut solver.pruning.grounded {
-            let value = engine.value(part, goal)?;
-            settings.trace.tell(&Event::ran("pruned search on ground rules", goal));
-            return Ok(value);
+    let engine = match solver.pruning.grounded.take() {
+        Some(engine) => engine,
+        None => match ground_beside(solver, rivals)? {
+            ControlFlow::Continue(engine) => engine,
+            ControlFlow::Break(value) => return Ok(value),
+        },
+    };
+    let value = solver.pruning.grounded.insert(engine).value(part, goal)?;
+    solver.settings.trace.tell(&Event::ran("pruned search on ground rules", goal));
+    Ok(value)
+}
+
+/// What grounding will cost is not known, so its rivals get turns on the way, and may well find the value first.
+fn ground_beside(solver: &mut Solver, mut rivals: Rivals) -> Attempt<ControlFlow<i64, Box<dyn Engine>>> {
+    let (instance, settings) = (solver.instance.clone(), solver.settings.clone());
+    let Settings { budget, tuning, .. } = &settings;
+    let (part, goal) = (rivals.part, rivals.goal);
+    let mut stint = tuning.first_grounding;
+    let mut due = budget.spent().saturating_add(stint);
+    let mut by_rivals = Ok(None);
+    let mut pause = || {
+        if budget.spent() < due {
+            return Ok(());
         }
-        solver.pruning.grounded = settings.budget.within(steps, || {
-            let ground = Ground::new(&instance, part, &settings.budget)?;
-            engine::grounded(&instance, Arc::new(ground), part, &settings)
-        })?;
-        if solver.pruning.grounded.is_some() {
-            solver.searches[goal] = None;
-        } else if steps >= settings.tuning.most_grounding {
-            return Err(Halt::declined("the rules take too long to ground"));
-        } else if let Some(value) = searched(solver, part, goal, steps / 4, &mut has_room)? {
-            return Ok(value);
+        by_rivals = rivals.take_turns(solver, (stint as f64 * tuning.share_beside_grounding) as u64);
+        stint = stint.saturating_mul(2);
+        due = budget.spent().saturating_add(stint);
+        match by_rivals {
+            Ok(None) if stint < tuning.most_grounding => Ok(()),
+            _ => Err(Refusal::from("the rules take too long to ground")),
         }
-        steps = steps.saturating_mul(16).min(settings.tuning.most_grounding);
+    };
+    let ground = Ground::new(&instance, part, budget, &mut pause);
+    if let Some(value) = by_rivals? {
+        solver.pruning.has_outrun_grounding = true;
+        return Ok(ControlFlow::Break(value));
     }
+    let ground = Arc::new(ground?);
+    solver.searches[goal] = None;
+    solver.pruning.plain = None;
+    engine::grounded(&instance, ground, part, &settings).map(ControlFlow::Continue)
 }
 
 pub struct OnMachine;
@@ -186,38 +262,24 @@ impl Method for OnMachine {
     }
 }
 
-/// Where most positions are met again and again, as in a table of dynamic programming, search is the quicker; and there
-/// is no telling beforehand. So the two take turns until one has the answer, or search has no more room.
 fn solve_on_machine(solver: &mut Solver, part: &Part, goal: Goal) -> Attempt<i64> {
-    let settings = solver.settings.clone();
-    let mut steps = settings.tuning.before_pruning.max(1);
-    let mut has_room = true;
-    loop {
-        if !solver.pruning.has_plain_won
-            && let Some(value) = searched(solver, part, goal, steps, &mut has_room)?
-        {
+    let mut rivals = Rivals::new(part, goal);
+    let mut steps = solver.settings.tuning.before_pruning;
+    while rivals.has_search && solver.settings.tuning.has_race && !solver.pruning.has_plain_won {
+        steps = steps.saturating_mul(2).max(1);
+        if let Some(value) = rivals.take_turns(solver, steps)? {
             return Ok(value);
         }
-        let engine = match &mut solver.pruning.plain {
-            Some(engine) => engine,
-            empty => empty.insert(engine::plain(&solver.instance, part, &settings)?),
-        };
-        let value = match has_room && !solver.pruning.has_plain_won {
-            true => settings.budget.within(steps, || engine.value(part, goal))?,
-            false => Some(engine.value(part, goal)?),
-        };
-        if let Some(value) = value {
-            solver.pruning.has_plain_won = true;
-            settings.trace.tell(&Event::ran("pruned search", goal));
-            return Ok(value);
+        if !rivals.has_pruning {
+            return Err(Halt::declined("it has given up"));
         }
-        steps = steps.saturating_mul(2);
     }
+    rivals.prune(solver)
 }
 
 impl Solver {
     fn engine(&mut self) -> Option<&mut Box<dyn Engine>> {
-        let Pruning { grounded, plain, has_plain_won, is_off } = &mut self.pruning;
+        let Pruning { grounded, plain, has_plain_won, is_off, .. } = &mut self.pruning;
         let plain = if *has_plain_won { plain.as_mut() } else { None };
         if *is_off { None } else { grounded.as_mut().or(plain) }
     }

@@ -25,7 +25,7 @@ pub struct Table {
     key_words: usize,
     buckets: usize,
     filled: AtomicUsize,
-    /// With this many entries it should grow; or `usize::MAX`, once it cannot.
+    /// With this many entries it should grow; or `usize::MAX`, while it cannot.
     crowded_at: usize,
 }
 
@@ -80,9 +80,11 @@ impl Table {
     }
 
     pub fn grow_if_crowded(&mut self, most_bytes: usize, budget: &Budget) -> Result<()> {
-        if !self.count_new(0) {
+        if self.filled.load(Relaxed) <= self.buckets * ways(self.key_words) / 2 {
             return Ok(());
         }
+        // In a bounded attempt it is one of several rivals for the memory.
+        let most_bytes = if budget.is_bounded() { most_bytes.min(budget.memory_limit() / 8) } else { most_bytes };
         let own = size_of_val(&self.words[..]);
         let bytes = own.saturating_mul(GROWTH).min(most_bytes).min(budget.memory_left() / 4 * 3);
         if bytes < own + own / 2 {

@@ -126,7 +126,9 @@ impl<const N: usize> Claims<N> {
         let Prospects { start, end, .. } = node.prospects[player];
         for &line in &self.stack[start..end] {
             let worth = worth((line & node.empty).len());
-            (line & node.candidates).members().for_each(|cell| self.worth[cell] += worth);
+            for cell in (line & node.candidates).members() {
+                self.worth[cell] += worth;
+            }
         }
     }
 

@@ -158,7 +158,9 @@ impl<const N: usize> Exclusion<N> {
     /// How many of `own` a player can surely make, whatever the opponent does with `other`.
     #[inline(always)]
     fn safe_moves(&self, mut own: Bits<N>, other: Bits<N>) -> u32 {
-        other.members().for_each(|at| own &= self.0.relations[at].spared);
+        for at in other.members() {
+            own &= self.0.relations[at].spared;
+        }
         let mut count = 0;
         while let Some(at) = own.first() {
             own &= self.0.relations[at].spared;

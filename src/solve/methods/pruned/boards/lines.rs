@@ -104,8 +104,14 @@ impl Positional {
         let empty = empty.trailing_zeros() as usize;
         let mut game = Self { empty, marks, lines: [Vec::new(), Vec::new()], supports, when_full: [DRAW; 2] };
         let not_lines = || Halt::declined("the endings are not just lines");
-        let ending = |root| Ending { diagram: &ground.diagram, nodes: ground.diagram.below(root), marks, budget };
-        let in_play = [0, 1].map(|player| ending(ground.turns[player].ending));
+        let ending = |root, possible| Ending {
+            diagram: &ground.diagram,
+            nodes: ground.diagram.below(root),
+            marks,
+            possible,
+            budget,
+        };
+        let in_play = [0, 1].map(|player| ending(ground.turns[player].ending, Values::MAX));
         let mut losses = Vec::new();
         for (mover, ending) in in_play.iter().enumerate() {
             let owned = ending.least_owned(&Leaf::End(LOSE))?.ok_or_else(not_lines)?;
@@ -120,7 +126,7 @@ impl Positional {
             if game.without_line(&in_play[mover], mover, Some(losses))? != Some(Leaf::Nothing) {
                 return Err(not_lines());
             }
-            match game.without_line(&ending(ground.turns[mover].stuck_ending), mover, None)? {
+            match game.without_line(&ending(ground.turns[mover].stuck_ending, !(1 << empty)), mover, None)? {
                 Some(Leaf::End(outcome @ LOSE..=WIN)) => game.when_full[mover] = outcome,
                 _ => return Err(not_lines()),
             }
@@ -175,6 +181,8 @@ struct Ending<'g> {
     /// The last is the root.
     nodes: Vec<NodeId>,
     marks: [usize; 2],
+    /// The values that a cell may have.
+    possible: Values,
     budget: &'g Budget,
 }
 
@@ -195,6 +203,11 @@ impl Ending<'_> {
         for &id in &self.nodes {
             last = match &self.diagram[id] {
                 Node::Leaf(leaf) if leaf == wanted => Rc::new([[Set::NONE; 2]]),
+                Node::Test { branches: [(values, _), (_, other)] | [(_, other), (values, _)], .. }
+                    if values & self.possible == 0 =>
+                {
+                    found[other].clone()
+                }
                 Node::Test { cell, branches } => {
                     let [a, b] = branches.map(|(values, child)| (values, &found[&child]));
                     let (first, second) = if self.owner(a.0).is_some() { (b, a) } else { (a, b) };
@@ -270,7 +283,7 @@ impl Ending<'_> {
                 match &self.diagram[id] {
                     Node::Leaf(leaf) if leaf == wanted && here != 0 => return Ok(true),
                     Node::Test { cell, branches } => {
-                        for &(values, child) in branches {
+                        for &(values, child) in branches.iter().filter(|branch| branch.0 & self.possible != 0) {
                             reaching[child] |= if values >> value & 1 == 1 { here } else { here & !pinned[*cell] };
                         }
                     }

@@ -2,6 +2,7 @@
 //! is two. Tables by byte tell at once which moves pass their first tests; what is left of a diagram is walked.
 
 use crate::ground::{Cells, Cube, Diagram, Ground, Leaf, Node as Decision, NodeId, Ordered, Turn, Values, members};
+use crate::index::ToIndex;
 use crate::machine::Part;
 use crate::solve::halt::{Attempt, Halt};
 use crate::solve::methods::pruned::bits::{Bits, Mirror};
@@ -9,11 +10,18 @@ use crate::solve::methods::pruned::board::{Board, Bounds, Choice, Order, Step, W
 use hashbrown::HashMap;
 use std::sync::Arc;
 
+/// In ranking moves, a point is worth so many moves more, and a move more so many steps of the weight of a cell.
+const GAIN_RANK: i64 = 64;
+const WEIGHTS: i64 = 256;
 const MOST_ACTIONS: usize = 1 << 13;
 /// An action whose ways pass no more nodes than this becomes one action for each way.
 const MOST_NODES_TO_SPLIT: usize = 100;
-/// The work that showing symmetries may take.
-const MOST_SELECTIONS: usize = 30_000;
+/// The work that showing symmetries may take at first, and at the most; and what a search must have spent for each
+/// further piece of it.
+const FIRST_SELECTIONS: usize = 20_000;
+const MOST_SELECTIONS: usize = 400_000;
+const STEPS_FOR_SELECTION: u64 = 400;
+const BYTES_FOR_SELECTION: usize = 1000;
 
 /// An index into [`Game::tests`], or with this bit into [`Game::verdicts`].
 type Target = u32;
@@ -30,7 +38,7 @@ struct Test {
 #[derive(Clone, Copy)]
 enum Verdict<const N: usize> {
     Nothing,
-    Move { kept: Bits<N>, set: Bits<N>, again: bool, gain: i64 },
+    Move { kept: Bits<N>, set: Bits<N>, again: bool, gain: i64, weight: u8 },
     End(i64),
     Fault,
 }
@@ -52,11 +60,12 @@ struct Game<const N: usize> {
     /// By cell: the bit of its first value. No cell lies across two words.
     offsets: Vec<usize>,
     bytes: usize,
+    /// By cell: how much the rules look at it.
+    weights: Vec<u8>,
     tests: Vec<Test>,
     verdicts: Vec<Verdict<N>>,
     sides: Vec<Side>,
     is_scored: bool,
-    mirrors: Vec<Mirror<N>>,
 }
 
 #[derive(Clone, Copy)]
@@ -65,7 +74,13 @@ pub struct Node<const N: usize> {
     turn: usize,
 }
 
-pub struct Masks<const N: usize>(Arc<Game<N>>);
+#[derive(Clone)]
+pub struct Masks<const N: usize> {
+    game: Arc<Game<N>>,
+    mirrors: Arc<[Mirror<N>]>,
+    /// The work that did not suffice to tell which symmetries there are.
+    short_allowance: Option<usize>,
+}
 
 /// With one more at the end, where the bits end.
 fn offsets(cells: &Cells) -> Vec<usize> {
@@ -83,6 +98,24 @@ fn offsets(cells: &Cells) -> Vec<usize> {
 
 pub fn bits_needed(cells: &Cells) -> usize {
     offsets(cells)[cells.len()]
+}
+
+/// For each cell, how many tests there are of it, on a scale of [`WEIGHTS`].
+fn weights(ground: &Ground) -> Vec<u8> {
+    let mut counts = vec![0u64; ground.cells.len()];
+    let turn = &ground.turns[0];
+    let tested = |root: NodeId| {
+        let cell = |id| if let Decision::Test { cell, .. } = ground.diagram[id] { Some(cell) } else { None };
+        ground.diagram.below(root).into_iter().filter_map(cell)
+    };
+    for &root in turn.actions.iter().chain([&turn.ending]) {
+        tested(root).for_each(|cell| counts[cell] += 1);
+    }
+    // Only cells of the largest variable are compared: a counter is read by every move.
+    let board = ground.cells.largest_variable();
+    let most = counts[board.clone()].iter().copied().max().unwrap_or(0).max(1);
+    let scaled = |cell: usize| if board.contains(&cell) { counts[cell] * (WEIGHTS as u64 - 1) / most } else { 0 };
+    (0..counts.len()).map(|cell| scaled(cell) as u8).collect()
 }
 
 fn fault() -> Halt {
@@ -109,16 +142,17 @@ impl<const N: usize> Game<N> {
     fn add_verdict(&mut self, leaf: &Leaf) -> Target {
         let verdict = match leaf {
             Leaf::Nothing => return NOTHING,
-            Leaf::Fault => Verdict::Fault,
+            Leaf::Fault | Leaf::Unforeseen { .. } => Verdict::Fault,
             &Leaf::End(value) => Verdict::End(if self.is_scored { value } else { value.signum() * WON }),
             Leaf::Move(effect) => {
                 let mut kept = !Bits::NONE;
                 let mut set = Bits::NONE;
+                let weight = effect.writes.iter().map(|write| self.weights[write.0]).max().unwrap_or(0);
                 for &(cell, value) in &effect.writes {
                     kept &= !self.mask(cell, Values::MAX);
                     set |= self.mask(cell, 1 << value);
                 }
-                Verdict::Move { kept, set, again: effect.again, gain: effect.gain }
+                Verdict::Move { kept, set, again: effect.again, gain: effect.gain, weight }
             }
         };
         self.verdicts.push(verdict);
@@ -182,18 +216,15 @@ impl<const N: usize> Game<N> {
         Ok(())
     }
 
-    fn add_mirrors(&mut self) {
+    fn mirror(&self, permutation: &[usize]) -> Mirror<N> {
         let cells = &self.ground.cells;
-        let mut ordered = Ordered::new(&self.ground, MOST_SELECTIONS);
-        for permutation in cells.mirrorings().iter().filter(|permutation| ordered.is_symmetry(permutation)) {
-            let mut targets: Vec<usize> = (0..self.offsets[cells.len()]).collect();
-            for (cell, &image) in permutation.iter().enumerate() {
-                for value in 0..cells.values(cell).len() {
-                    targets[self.offsets[cell] + value] = self.offsets[image] + value;
-                }
+        let mut targets: Vec<usize> = (0..self.offsets[cells.len()]).collect();
+        for (cell, &image) in permutation.iter().enumerate() {
+            for value in 0..cells.values(cell).len() {
+                targets[self.offsets[cell] + value] = self.offsets[image] + value;
             }
-            self.mirrors.push(Mirror::new(&targets));
         }
+        Mirror::new(&targets)
     }
 
     #[inline(always)]
@@ -242,29 +273,55 @@ impl<const N: usize> Game<N> {
 
     #[inline(always)]
     fn after(&self, node: &Node<N>, target: Target) -> Step<Node<N>> {
-        let &Verdict::Move { kept, set, again, gain } = self.verdict(target) else {
+        let &Verdict::Move { kept, set, again, gain, .. } = self.verdict(target) else {
             return Step { node: *node, again: false, gain: 0 };
         };
         let turn = if again { node.turn } else { self.sides.len() - 1 - node.turn };
         Step { node: Node { bits: node.bits & kept | set, turn }, again, gain }
     }
 
+    /// The value for the player to move, if an ending holds even with a move left.
+    #[inline(always)]
+    fn end(&self, node: &Node<N>) -> Option<i64> {
+        let &Verdict::End(value) = self.verdict(self.walk(self.sides[node.turn].ending, node.bits)) else {
+            return None;
+        };
+        Some(value)
+    }
+
+    /// How many moves would win at once for `turn`.
+    #[inline(always)]
+    fn count_threats(&self, bits: Bits<N>, turn: usize) -> i64 {
+        let side = &self.sides[turn];
+        let mut count = 0;
+        for group in 0..side.plain.len() {
+            for at in members(self.sifted(side, group, bits)) {
+                let step = self.after(&Node { bits, turn }, self.walk(side.actions[64 * group + at], bits));
+                count += i64::from(self.end(&step.node).is_some_and(|value| (value < 0) != step.again && value != 0));
+            }
+        }
+        count
+    }
+
     #[inline(always)]
     fn rank(&self, node: &Node<N>, target: Target, order: usize) -> i64 {
         let Step { node: next, again, gain } = self.after(node, target);
         let sign = if again { 1 } else { -1 };
-        if order < 2
-            && let &Verdict::End(value) = self.verdict(self.walk(self.sides[next.turn].ending, next.bits))
-        {
-            return value.saturating_mul(sign << 20);
-        }
-        let replies = || sign * i64::from(self.count_moves(next.bits, next.turn, u32::MAX));
-        let mobility = match order {
-            0 => replies(),
-            1 => replies() - sign * i64::from(self.count_moves(next.bits, self.sides.len() - 1 - next.turn, u32::MAX)),
-            _ => 0,
+        let waiting = self.sides.len() - 1 - next.turn;
+        let end = if order == Masks::<N>::ORDERS.len() - 1 { None } else { self.end(&next) };
+        let lead = match (end, order) {
+            (Some(value), _) if !self.is_scored => return Choice::decisive_rank(sign * value),
+            (Some(value), _) => value.saturating_mul(sign * GAIN_RANK),
+            (None, 0) => sign * i64::from(self.count_moves(next.bits, next.turn, u32::MAX)),
+            (None, 1) => {
+                let own = self.count_moves(next.bits, next.turn, u32::MAX);
+                sign * (i64::from(own) - i64::from(self.count_moves(next.bits, waiting, u32::MAX)))
+            }
+            (None, 2) => self.count_threats(next.bits, node.turn),
+            (None, _) => 0,
         };
-        gain.saturating_mul(64).saturating_add(mobility)
+        let weight = if let Verdict::Move { weight, .. } = self.verdict(target) { *weight } else { 0 };
+        gain.saturating_mul(GAIN_RANK).saturating_add(lead).saturating_mul(WEIGHTS).saturating_add(weight.into())
     }
 }
 
@@ -274,19 +331,26 @@ impl<const N: usize> Masks<N> {
             ground: ground.clone(),
             offsets: offsets(&ground.cells),
             bytes: bits_needed(&ground.cells).div_ceil(8).max(1),
+            weights: weights(ground),
             tests: Vec::new(),
             verdicts: vec![Verdict::Nothing],
             sides: Vec::new(),
             is_scored,
-            mirrors: Vec::new(),
         };
         ground.turns.iter().try_for_each(|turn| game.add_side(turn))?;
-        game.add_mirrors();
-        Ok(Self(Arc::new(game)))
+        Ok(Self::with_mirrors(Arc::new(game), FIRST_SELECTIONS))
+    }
+
+    fn with_mirrors(game: Arc<Game<N>>, allowance: usize) -> Self {
+        let mut ordered = Ordered::new(&game.ground, allowance);
+        let mut symmetries = game.ground.cells.mirrorings();
+        symmetries.retain(|permutation| ordered.is_symmetry(permutation));
+        let short_allowance = ordered.is_exhausted().then_some(allowance);
+        Self { mirrors: symmetries.iter().map(|permutation| game.mirror(permutation)).collect(), game, short_allowance }
     }
 
     pub fn symmetries(&self) -> usize {
-        self.0.mirrors.len()
+        self.mirrors.len()
     }
 }
 
@@ -297,11 +361,18 @@ impl<const N: usize> Board for Masks<N> {
     const ORDERS: &'static [Order] = &[
         Order { name: "the fewest replies", steps: 4 },
         Order { name: "the lead in moves", steps: 6 },
-        Order { name: "the order of the rules", steps: 1 },
+        Order { name: "the threats made", steps: 12 },
+        Order { name: "wins, and the cells that the rules look at most", steps: 2 },
+        Order { name: "the cells that the rules look at most", steps: 1 },
     ];
 
     fn twin(&self) -> Attempt<Self> {
-        Ok(Self(self.0.clone()))
+        Ok(self.clone())
+    }
+
+    fn improved(&self, steps: u64, memory: usize) -> Option<Self> {
+        let allowance = (steps / STEPS_FOR_SELECTION).to_index().min(memory / BYTES_FOR_SELECTION).min(MOST_SELECTIONS);
+        (allowance > 2 * self.short_allowance?).then(|| Self::with_mirrors(self.game.clone(), allowance))
     }
 
     fn key_words(&self) -> usize {
@@ -309,14 +380,14 @@ impl<const N: usize> Board for Masks<N> {
     }
 
     fn start(&mut self, part: &Part) -> Option<Node<N>> {
-        let values = self.0.ground.cells.read(part)?;
-        let bits = values.iter().zip(&self.0.offsets).map(|(value, offset)| offset + value).collect();
+        let values = self.game.ground.cells.read(part)?;
+        let bits = values.iter().zip(&self.game.offsets).map(|(value, offset)| offset + value).collect();
         Some(Node { bits, turn: part.turn() as usize })
     }
 
     #[inline(always)]
     fn glance(&mut self, node: &mut Node<N>) -> Attempt<Bounds> {
-        let game = &*self.0;
+        let game = &*self.game;
         let side = &game.sides[node.turn];
         let is_stuck = game.count_moves(node.bits, node.turn, 1) == 0;
         match game.verdict(game.walk(if is_stuck { side.stuck_ending } else { side.ending }, node.bits)) {
@@ -328,12 +399,12 @@ impl<const N: usize> Board for Masks<N> {
 
     #[inline(always)]
     fn key(&self, node: &Node<N>) -> Option<(Bits<N>, u32)> {
-        Some((Mirror::least(&self.0.mirrors, node.bits), node.turn as u32))
+        Some((Mirror::least(&self.mirrors, node.bits), node.turn as u32))
     }
 
     #[inline(always)]
     fn moves(&mut self, node: &mut Node<N>, order: usize, out: &mut Vec<Choice>) -> Attempt<Option<i64>> {
-        let game = &*self.0;
+        let game = &*self.game;
         let side = &game.sides[node.turn];
         let first = out.len();
         for group in 0..side.plain.len() {
@@ -349,13 +420,15 @@ impl<const N: usize> Board for Masks<N> {
             }
         }
         if out.len() > first + 1 {
-            out[first..].iter_mut().for_each(|choice| choice.rank = game.rank(node, choice.id, order));
+            for choice in &mut out[first..] {
+                choice.rank = game.rank(node, choice.id, order);
+            }
         }
         Ok(None)
     }
 
     #[inline(always)]
     fn play(&mut self, node: &Node<N>, id: u32) -> Step<Node<N>> {
-        self.0.after(node, id)
+        self.game.after(node, id)
     }
 }

@@ -8,6 +8,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 const MOST_KEY_WORDS: usize = 24;
+/// In ranking moves, what a reply fewer and a point more are worth, beside a place nearer the middle of the list.
+const REPLY_RANK: i64 = 256;
+const GAIN_RANK: i64 = 64 * REPLY_RANK;
 
 #[derive(Clone, Copy)]
 pub struct Key {
@@ -104,8 +107,9 @@ impl Plain {
     fn rank_by_replies(&mut self, record: usize) -> Attempt<i64> {
         let sign = if self.records[record].again { 1 } else { -1 };
         Ok(match self.expand(record)? {
-            Some(value) => value.saturating_mul(sign << 20),
-            None => sign * self.machine.successors().count() as i64,
+            Some(value) if self.is_scored => value.saturating_mul(sign * GAIN_RANK),
+            Some(value) => Choice::decisive_rank(sign * value),
+            None => sign * REPLY_RANK * self.machine.successors().count() as i64,
         })
     }
 }
@@ -116,7 +120,7 @@ impl Board for Plain {
 
     /// The machine counts its own steps.
     const ORDERS: &'static [Order] = &[
-        Order { name: "the fewest replies", steps: 2 },
+        Order { name: "wins, and the fewest replies", steps: 2 },
         Order { name: "the order of the rules", steps: 2 },
         Order { name: "the middle of the rules' order", steps: 2 },
     ];
@@ -175,14 +179,15 @@ impl Board for Plain {
         let own = fingerprint(&self.words[self.records[node.record].words.clone()]);
         for id in 0..count {
             let record = node.children + id;
+            let middle = -((2 * id + 1).abs_diff(count) as i64);
             let rank = match order {
-                0 if count > 1 => self.rank_by_replies(record)?,
-                2 => -((2 * id + 1).abs_diff(count) as i64),
+                0 if count > 1 => self.rank_by_replies(record)?.saturating_add(middle),
+                2 => middle,
                 _ => 0,
             };
             let Record { words, gain, .. } = &self.records[record];
             let label = (fingerprint(&self.words[words.clone()]).wrapping_sub(own) >> 40) as u32;
-            out.push(Choice { id: id as u32, label, rank: gain.saturating_mul(64).saturating_add(rank) });
+            out.push(Choice { id: id as u32, label, rank: gain.saturating_mul(GAIN_RANK).saturating_add(rank) });
         }
         Ok(None)
     }
