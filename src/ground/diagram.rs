@@ -70,6 +70,7 @@ pub struct Case {
 pub struct Diagram {
     nodes: Vec<Node>,
     ids: HashMap<Node, NodeId>,
+    bytes: usize,
     claim: Claim,
 }
 
@@ -86,7 +87,16 @@ impl Diagram {
 
     pub(super) fn new(budget: &Budget) -> Self {
         let nothing = Node::Leaf(Leaf::Nothing);
-        Self { ids: HashMap::from([(nothing.clone(), Self::NOTHING)]), nodes: vec![nothing], claim: budget.claim() }
+        Self {
+            ids: HashMap::from([(nothing.clone(), Self::NOTHING)]),
+            nodes: vec![nothing],
+            bytes: 0,
+            claim: budget.claim(),
+        }
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.bytes
     }
 
     pub(super) fn add(&mut self, node: Node) -> Result<NodeId> {
@@ -99,7 +109,8 @@ impl Diagram {
             return Ok(id);
         }
         let writes = if let Node::Leaf(Leaf::Move(effect)) = &node { size_of_val(&effect.writes[..]) } else { 0 };
-        self.claim.add(4 * size_of::<Node>() + 2 * writes)?;
+        self.bytes += 4 * size_of::<Node>() + 2 * writes;
+        self.claim.set(self.bytes)?;
         self.ids.insert(node.clone(), self.nodes.len());
         self.nodes.push(node);
         Ok(self.nodes.len() - 1)

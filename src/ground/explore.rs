@@ -20,6 +20,9 @@ use std::rc::Rc;
 
 const DEEPEST_CALL: usize = 300;
 const LONGEST_PATH: usize = 30_000;
+/// It takes memory in small pieces, which the allocator may not give back for the tables that come after.
+const MEMORY_SHARE: usize = 5;
+const MOST_BYTES: usize = 1 << 29;
 const LONGEST_RUN: usize = 1 << 20;
 /// What an instruction and a fork cost, in the budget's steps.
 const INSTRUCTION_STEPS: usize = 2;
@@ -66,6 +69,7 @@ pub struct Explorer<'r> {
     runtime: Runtime,
     /// The future of each run that has forked; `None` while it is being explored.
     futures: HashMap<Run, Option<NodeId>>,
+    bytes: usize,
     claim: Claim,
     depth: usize,
     pub diagram: Diagram,
@@ -128,6 +132,7 @@ impl<'r> Explorer<'r> {
             code: vec![EnumMap::default(); rules.functions.len()],
             runtime: Runtime::new(rules.clone(), &rules.pool, Vec::new(), budget)?,
             futures: HashMap::new(),
+            bytes: 0,
             claim: budget.claim(),
             depth: 0,
             diagram: Diagram::new(budget),
@@ -165,6 +170,9 @@ impl<'r> Explorer<'r> {
     /// Counts steps, and lets the caller's other work have its turn when that is due.
     fn work(&mut self, steps: usize) -> Result<(), Refusal> {
         self.runtime.burn(steps)?;
+        if self.bytes + self.diagram.bytes() > (self.runtime.budget.memory_limit() / MEMORY_SHARE).min(MOST_BYTES) {
+            return Err("the rules have too many cases".into());
+        }
         (self.pause)()
     }
 
@@ -192,6 +200,7 @@ impl<'r> Explorer<'r> {
         self.enter(&mut run, function, Use::Whole, arguments)?;
         let root = self.future(run)?;
         self.futures = HashMap::new();
+        self.bytes = 0;
         self.claim.set(0)?;
         Ok(root)
     }
@@ -257,7 +266,8 @@ impl<'r> Explorer<'r> {
         if let Some(&future) = self.futures.get(&run) {
             return future.ok_or("a loop may never end".into());
         }
-        self.claim.add(400 + run.registers.iter().map(Datum::own_bytes).sum::<usize>())?;
+        self.bytes += 400 + run.registers.iter().map(Datum::own_bytes).sum::<usize>();
+        self.claim.set(self.bytes)?;
         self.futures.insert(run.clone(), None);
         let node = self.fork(&run, cell, &classes, deeply)?;
         self.futures.insert(run, Some(node));

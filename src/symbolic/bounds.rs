@@ -314,11 +314,17 @@ impl Model {
 
     /// The conjuncts of `family.guard` that do not follow from the new position's lying within `ranges`.
     pub fn own_conditions(&mut self, family: &Family, ranges: &[Interval]) -> Vec<Term> {
-        let region = Region::new(&self.state, ranges);
+        let mut region = Region::new(&self.state, ranges);
         let mut margins = Vec::new();
         for (next, range) in family.next().into_iter().zip(ranges.iter().cycle()) {
             margins.extend((range.low > Interval::ALL.low).then(|| self.terms.sum(-range.low, [(next, 1)])));
             margins.extend((range.high < Interval::ALL.high).then(|| self.terms.sum(range.high, [(next, -1)])));
+        }
+        let stays: Vec<Term> = margins.iter().map(|&margin| self.terms.non_negative(margin)).collect();
+        let stays = self.terms.all(stays);
+        for choice in &family.open {
+            region.restrict(&self.terms, choice.variable, Interval::WORD);
+            region.trim(&self.terms, choice.variable, stays);
         }
         let mut conjuncts = self.terms.conjuncts(family.guard);
         conjuncts.retain(|&conjunct| !region.implies(&mut self.terms, &margins, conjunct));

@@ -112,10 +112,12 @@ impl<'r> Translator<'r, '_> {
                 self.builder.ins().isub(best, sign)
             }
             Fold::Grundy => self.mex(filling),
-            Fold::Outcome { .. } => {
-                self.stop_unless(filling.stop, Known { value: best, range: Interval::WORD }, Interval::new(-1, 1))
+            Fold::Outcome { stops_at_win: false } => {
+                let least = self.builder.ins().ctz(best);
+                let value = self.opposed(least);
+                self.stop_unless(filling.stop, Known { value, range: Interval::WORD }, Interval::new(-1, 1))
             }
-            Fold::Score => best,
+            Fold::Outcome { stops_at_win: true } | Fold::Score => best,
         };
         self.record(filling, own, value);
         Some(())
@@ -249,10 +251,20 @@ impl<'r> Translator<'r, '_> {
         self.flipped(cell)
     }
 
-    fn raise_best(&mut self, filling: &Filling, offer: Value) {
+    /// Where all the moves are tried for an outcome, `best` has a bit for each byte that they lead to. That is quicker to
+    /// keep than a maximum, and an unsolved position shows as an offer above a win.
+    fn note_byte(&mut self, filling: &Filling, byte: Value) {
+        let one = self.constant(1).value;
+        let bit = self.builder.ins().ishl(one, byte);
         let before = self.builder.use_var(filling.best);
-        let best = self.builder.ins().smax(before, offer);
-        self.builder.def_var(filling.best, best);
+        let seen = self.builder.ins().bor(before, bit);
+        self.builder.def_var(filling.best, seen);
+    }
+
+    /// The offer of a move that passes the turn and leads to this byte, and also the other way round.
+    fn opposed(&mut self, byte: Value) -> Value {
+        let drawn = self.constant(DRAWN.into()).value;
+        self.builder.ins().isub(drawn, byte)
     }
 
     /// Takes in a move to `parts`; `None` for a split whose parts are counted only as it is made.
@@ -262,12 +274,9 @@ impl<'r> Translator<'r, '_> {
             return None;
         };
         if let (Fold::Outcome { stops_at_win: false }, Some(0)) = (filling.fold, again.range.as_point()) {
-            // An unsolved position makes an offer above a win, which is looked for once all are in.
             let place = self.place(filling.walk, filling.stop, &parts[0]);
             let byte = self.byte(filling, place);
-            let drawn = self.constant(DRAWN.into()).value;
-            let offer = self.builder.ins().isub(drawn, byte);
-            self.raise_best(filling, offer);
+            self.note_byte(filling, byte);
             return Some(());
         }
         let mut value = self.constant(0).value;
@@ -289,7 +298,14 @@ impl<'r> Translator<'r, '_> {
             let value = self.builder.ins().iadd(offer, gain);
             offer = self.modest(filling, Known { value, range: Interval::WORD });
         }
-        self.raise_best(filling, offer);
+        if filling.fold == (Fold::Outcome { stops_at_win: false }) {
+            let byte = self.opposed(offer);
+            self.note_byte(filling, byte);
+            return Some(());
+        }
+        let before = self.builder.use_var(filling.best);
+        let best = self.builder.ins().smax(before, offer);
+        self.builder.def_var(filling.best, best);
         if filling.fold == (Fold::Outcome { stops_at_win: true }) {
             let wins = self.compare(IntCC::Equal, offer, 1);
             let moves = self.frames.last_mut()?;

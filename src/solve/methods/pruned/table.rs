@@ -86,7 +86,7 @@ impl Table {
         // In a bounded attempt it is one of several rivals for the memory.
         let most_bytes = if budget.is_bounded() { most_bytes.min(budget.memory_limit() / 8) } else { most_bytes };
         let own = size_of_val(&self.words[..]);
-        let bytes = own.saturating_mul(GROWTH).min(most_bytes).min(budget.memory_left() / 4 * 3);
+        let bytes = own.saturating_mul(GROWTH).min(most_bytes).min(budget.memory_left() / 3 * 2);
         if bytes < own + own / 2 {
             self.crowded_at = usize::MAX;
             return Ok(());
@@ -134,7 +134,7 @@ impl Table {
         let version = bucket[0].load(Acquire);
         let data = bucket[1..].chunks_exact(key.len() + 1).find_map(|entry| data_in(entry, key, place.tag))?;
         fence(Acquire);
-        (version % 2 == 0 && bucket[0].load(Relaxed) == version).then_some(data >> (WORK_BITS + TAG_BITS))
+        (version.is_multiple_of(2) && bucket[0].load(Relaxed) == version).then_some(data >> (WORK_BITS + TAG_BITS))
     }
 
     /// Keeps a payload that cost `steps` to find, and returns whether it has taken an empty entry.

@@ -187,7 +187,7 @@ impl<const N: usize> Board for Claims<N> {
             return Ok(Bounds::exactly(WON - 1));
         }
         let left = node.empty.len() as usize;
-        let when_full = if left % 2 == 0 { game.when_full[node.turn] } else { -game.when_full[1 - node.turn] };
+        let when_full = if left.is_multiple_of(2) { game.when_full[node.turn] } else { -game.when_full[1 - node.turn] };
         let without_line = when_full * (WON - left as i64);
         let mut bounds = Bounds { low: without_line.min(2 - WON), high: without_line.max(WON - 3) };
         let is_free = !node.empty.meets(game.waiting);
