@@ -12,6 +12,7 @@ mod play;
 mod position;
 mod report;
 mod solve;
+mod suite;
 mod table;
 
 pub use check::{Check, CheckOptions, Counterexample};
@@ -23,6 +24,7 @@ pub use play::LegalMoves;
 pub use position::Position;
 pub use report::{Move, Ply, Report, UnprovedLaw, ValueKind};
 pub use solve::{Answer, Detail, Explanation, Line, Moves, ValuedMove};
+pub use suite::{Test, TestOptions, Tests};
 pub use table::{Row, Table};
 
 #[cfg(feature = "cli")]

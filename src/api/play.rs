@@ -65,14 +65,15 @@ impl Position {
     /// The position after a move, which must be legal, under the same limits. It takes the questions about one
     /// position.
     pub fn play(&self, played: &Move) -> Result<Position, Error> {
-        let family = family_named(self.rules(), &played.name)?;
-        let declared = &self.rules().moves[family].choices;
-        let fits = |((name, value), (own, ty)): (&(String, Value), &(String, Type))| name == own && has_type(value, ty);
-        if played.choices.len() != declared.len() || !played.choices.iter().zip(declared).all(fits) {
-            return Err(Error::input(format!("those are not the choices of `{}`", played.name)));
-        }
         let choices: Vec<Value> = played.choices.iter().map(|(_, value)| value.clone()).collect();
         let reached = self.ask(|solver, position| {
+            let family = family_named(self.rules(), &played.name, position.turn)?;
+            let declared = &self.rules().moves[family].choices;
+            let fits =
+                |((name, value), (own, ty)): (&(String, Value), &(String, Type))| name == own && has_type(value, ty);
+            if played.choices.len() != declared.len() || !played.choices.iter().zip(declared).all(fits) {
+                return Err(Error::input(format!("those are not the choices of `{}`", played.name)));
+            }
             if played.part >= position.parts().len() {
                 return Err(Error::input(format!("the position has no part {}", played.part)));
             }

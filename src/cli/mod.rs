@@ -13,6 +13,7 @@ mod run;
 mod session;
 mod signals;
 mod solve;
+mod suite;
 mod table;
 mod terminal;
 mod values;
@@ -76,6 +77,11 @@ enum Command {
         after_help = "Examples:\n  zug check eat-the-chip -- solution.cpp\n  zug check mine.zug n=1..50 a.len=1..6 -- python3 solution.py\n  zug check mine.zug --gen 'python3 gen.py' -- ./solution"
     )]
     Check(check::Arguments),
+    /// Write a judge's tests, with their answers
+    #[command(
+        after_help = "Examples:\n  zug tests eat-the-chip -o tests\n  zug tests mine.zug n=1..100000 -o tests --count 30 --against greedy.py"
+    )]
+    Tests(suite::Arguments),
     /// Find the period of a game on one heap
     #[command(after_help = "Examples:\n  zug period kayles\n  zug period 0.376 --max 5e6 --checkpoint run.zugc")]
     Period(period::Arguments),
@@ -115,6 +121,7 @@ fn dispatch(command: Command, session: &Session) -> Result<Status> {
         Command::Play(arguments) => play::play(&arguments, session),
         Command::Run(arguments) => run::run(&arguments, session),
         Command::Check(arguments) => check::check(arguments, session),
+        Command::Tests(arguments) => suite::tests(&arguments, session),
         Command::Period(arguments) => period::period(&arguments, session),
         Command::Prove(arguments) => prove::prove(&arguments, session),
         Command::Discover(arguments) => discover::discover(&arguments, session),

@@ -1,7 +1,6 @@
 //! The library's hints, in terms of the command line.
 
 use crate::error::{Error, ErrorKind, Remedy};
-use crate::judge::trial::RUN_LIMIT;
 use crate::limits::Budget;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -27,7 +26,7 @@ pub fn with_flags(error: Error) -> Error {
         Remedy::WithoutLaws => "correct the law, or search without it: `--no-laws`",
         Remedy::LongerPeriodSearch => "`zug period --max N` looks further",
         Remedy::RunInstead => "`zug run` answers the input instead",
-        Remedy::TimeForHang => &format!("raise `--time`: a solution has hung only after {} s", RUN_LIMIT.as_secs()),
+        Remedy::TimeForHang => "raise `--time`: a solution has hung only after its `--limit`, 5 s by default",
         Remedy::Generator => "narrow the ranges, or write a generator and give it with `--gen`",
         Remedy::RowsInstead => "use `--count` or `--format csv`",
     };

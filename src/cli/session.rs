@@ -43,7 +43,7 @@ fn parse_size(text: &str) -> Result<usize, String> {
     }
 }
 
-fn parse_seconds(text: &str) -> Result<Duration, String> {
+pub fn parse_seconds(text: &str) -> Result<Duration, String> {
     let seconds = text.trim_end_matches('s').parse::<f64>().ok().filter(|&seconds| seconds > 0.0);
     seconds.map(|seconds| Duration::from_secs_f64(seconds.min(1e9))).ok_or("write a positive number of seconds".into())
 }

@@ -122,6 +122,6 @@ pub fn position(game: &Game, words: &[String]) -> Result<Position> {
     }
     let variables = rules.variables.iter().zip(is_given);
     let open: Vec<&Variable> =
-        variables.filter(|(own, given)| own.default.is_none() && !given).map(|(own, _)| own).collect();
+        variables.filter(|(own, given)| !own.has_default() && !given).map(|(own, _)| own).collect();
     set_in_order(position, &open, &bare)
 }

@@ -4,6 +4,7 @@ use super::Refusal;
 use crate::index::ToIndex;
 use crate::machine::{Instance, Part};
 use crate::rules::Domain;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 const MOST_CELLS: usize = 512;
@@ -41,6 +42,11 @@ fn declared_values(domain: &Domain) -> Option<Vec<i64>> {
     let mut values: Vec<i64> = match domain {
         Domain::List { element, .. } => return declared_values(element),
         Domain::Text { alphabet, .. } => alphabet.as_ref()?.iter().map(|&letter| letter as i64).collect(),
+        Domain::Tuple(fields) => {
+            let values: BTreeSet<i64> =
+                fields.iter().map(declared_values).collect::<Option<Vec<_>>>()?.concat().into_iter().collect();
+            values.into_iter().collect()
+        }
         Domain::Bool => vec![0, 1],
         Domain::Int { low, high } => ((*low)?..=(*high)?).take(MOST_VALUES + 1).collect(),
     };
@@ -86,6 +92,7 @@ impl Cells {
         *word += 1;
         let element = match domain {
             Domain::Int { .. } | Domain::Bool => return self.places.push((first, self.blocks.len())),
+            Domain::Tuple(fields) => return fields.iter().for_each(|field| self.add(field, word, widths)),
             Domain::List { element, .. } => element,
             Domain::Text { .. } => &Domain::Int { low: None, high: None },
         };

@@ -66,6 +66,16 @@ pub struct Request<'r> {
     pub patience: Duration,
     /// With more bytes of output it has flooded.
     pub most_output: usize,
+    /// For a [function](Solution::is_function): the fields of each case, in the order of the input.
+    pub cases: &'r [Vec<crate::Value>],
+    /// Whether it may run in a process that was [kept warm](Solution::can_stay_warm).
+    pub may_be_warm: bool,
+}
+
+impl<'r> Request<'r> {
+    pub(crate) fn new(input: &'r str, patience: Duration, most_output: usize) -> Self {
+        Self { input, seed: None, patience, most_output, cases: &[], may_be_warm: false }
+    }
 }
 
 /// How a run has ended.
@@ -92,12 +102,14 @@ pub struct Run {
     pub output: String,
     /// What else it printed.
     pub errors: String,
+    /// If it has given no answer, the likely cause.
+    pub advice: Option<String>,
 }
 
 impl Run {
     /// From its parts.
     pub fn new(ending: Ending, output: String, errors: String) -> Self {
-        Self { ending, output, errors }
+        Self { ending, output, errors, advice: None }
     }
 }
 
@@ -108,6 +120,17 @@ pub trait Solution {
     /// # Errors
     /// If it cannot be started. Its own failures are an [`Ending`].
     fn run(&mut self, request: Request) -> io::Result<Run>;
+
+    /// Whether it is a function, which is called for each of [`Request::cases`], and prints each value on a line.
+    /// Brackets, commas and quotes in its output then count as spaces.
+    fn is_function(&self) -> bool {
+        false
+    }
+
+    /// Whether it can use one process for many runs. A failure there is tried again without.
+    fn can_stay_warm(&self) -> bool {
+        false
+    }
 }
 
 impl<F: FnMut(&str) -> String> Solution for F {

@@ -2,12 +2,11 @@
 
 use super::inputs::{Inputs, Solved, Yield};
 use super::minimise::{Minimised, minimise};
+use super::read;
 use super::trial::{RUN_LIMIT, Trials};
-use super::{read, write};
 use crate::error::{Cause, Error, Remedy, Result, brief};
 use crate::host::{Ending, Request, Solution};
 use crate::limits::Budget;
-use crate::rules::Cases;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
@@ -20,6 +19,8 @@ const FIRST_BATCH: usize = 2;
 const LARGEST_BATCH: usize = 2000;
 /// Where each case costs a run, so many are solved for each that is tried, so that rare answers can go first.
 const DRAWN_FOR_ONE: usize = 6;
+/// A run that is quicker costs about as much as solving a case, so each one that is solved is tried.
+const CHEAP_RUN: Duration = Duration::from_millis(4);
 const DISTINCT_ANSWERS_KEPT: usize = 10_000;
 
 #[derive(Default)]
@@ -34,6 +35,9 @@ pub struct Findings {
     pub failure: Option<Minimised>,
     /// Whether time ran out while the solution or the generator was running.
     pub was_cut: bool,
+    /// The time that the solution took, and that all of it did.
+    pub running: Duration,
+    pub elapsed: Duration,
 }
 
 impl Findings {
@@ -84,7 +88,7 @@ pub struct Checker<'c> {
 
 impl<'c> Checker<'c> {
     pub fn new(inputs: Inputs, trials: Trials<'c>, generator: Option<&'c mut dyn Solution>, seed: u64) -> Self {
-        let ceiling = if inputs.program().rules.layout.cases == Cases::One { 1 } else { LARGEST_BATCH };
+        let ceiling = if trials.shares_runs() { LARGEST_BATCH } else { 1 };
         Self {
             budget: inputs.budget().clone(),
             inputs,
@@ -106,7 +110,7 @@ impl<'c> Checker<'c> {
         let Some(generator) = &mut self.generator else { return Ok(Vec::new()) };
         let allowed = self.trials.allowed(RUN_LIMIT);
         let most_output = self.budget.memory_limit() / 16;
-        let run = generator.run(Request { input: "", seed: Some(seed), patience: allowed, most_output })?;
+        let run = generator.run(Request { seed: Some(seed), ..Request::new("", allowed, most_output) })?;
         let blame = |error: Error| error.prefixed(format!("the generator, with the seed {seed}"));
         if run.ending == Ending::Hung && allowed < RUN_LIMIT {
             self.findings.was_cut = true;
@@ -125,7 +129,8 @@ impl<'c> Checker<'c> {
 
     /// New cases: a whole batch, or those that `time` suffices for.
     fn drawn(&mut self, order: Order, time: Duration) -> Result<Vec<Solved>> {
-        let wanted = if order == Order::Random && self.batch_size == 1 { DRAWN_FOR_ONE } else { self.batch_size };
+        let is_choosy = self.batch_size == 1 && self.trials.quickest.is_none_or(|quickest| quickest > CHEAP_RUN);
+        let wanted = if order == Order::Random && is_choosy { DRAWN_FOR_ONE } else { self.batch_size };
         let started = self.now();
         let mut batch = Vec::new();
         while !self.inputs.odometer.exhausted {
@@ -149,41 +154,35 @@ impl<'c> Checker<'c> {
         Ok(batch)
     }
 
-    /// The batch as inputs: cases share one if they agree on the lines that are read once.
-    fn grouped(&self, batch: Vec<Solved>) -> Vec<Vec<Solved>> {
-        let rules = &self.inputs.program().rules;
-        let mut places = BTreeMap::new();
-        let mut groups: Vec<Vec<Solved>> = Vec::new();
-        for solved in batch {
-            let place = match rules.layout.cases {
-                Cases::One => groups.len(),
-                _ => *places.entry(write::head(rules, &solved.case)).or_insert(groups.len()),
-            };
-            if place == groups.len() {
-                groups.push(Vec::new());
-            }
-            groups[place].push(solved);
-        }
-        groups
-    }
-
     /// Runs the solution once, and minimises a failure.
     fn run_once(&mut self, cases: &[Solved]) -> Result<Batch> {
         // What a solution keeps from one case to the next shows only in a second, if need be the same one again.
         let repeats = if cases.len() == 1 && !self.tried_together { 2 } else { 1 };
         self.tried_together = true;
         let given: Vec<Solved> = cases.iter().cycle().take(repeats * cases.len()).cloned().collect();
-        let failure = self.trials.attempt(&given, RUN_LIMIT).inspect_err(|_| self.findings.was_cut = true)?;
+        let limit = self.trials.limit;
+        let failure = self
+            .trials
+            .attempt(&given, limit, &mut self.inputs.runner)
+            .inspect_err(|_| self.findings.was_cut = true)?;
+        self.findings.running += self.trials.last;
         // Batches stop growing where their cases make a run slow. A slow start is no reason to.
-        if self.trials.last.saturating_sub(self.trials.quickest.unwrap_or_default()) > RUN_LIMIT / 10 {
+        if self.trials.last.saturating_sub(self.trials.quickest.unwrap_or_default()) > limit / 10 {
             self.ceiling = self.ceiling.min(cases.len().div_ceil(2).max(FIRST_BATCH));
         }
         let Some(failure) = failure else {
-            self.findings.count(cases);
-            return Ok(Batch::Passed);
+            let judged = cases.len().saturating_sub(self.trials.unjudged);
+            self.findings.count(&cases[..judged]);
+            if judged == cases.len() {
+                return Ok(Batch::Passed);
+            }
+            self.inputs.skip(Error::limit("the solution's answer is too large to judge"));
+            return Ok(Batch::Incomplete);
         };
-        let compared = cases.len().min(failure.culprit() + 1);
-        self.findings.failure = minimise(failure, &mut self.trials, &mut self.inputs)?;
+        let compared = cases.len().min(failure.culprit + 1);
+        // A generator may know of guarantees that the rules do not state.
+        let search_from = self.findings.exhaustive_below.filter(|_| self.generator.is_none());
+        self.findings.failure = minimise(failure, &mut self.trials, &mut self.inputs, search_from)?;
         if self.findings.failure.is_none() {
             return Ok(Batch::Incomplete);
         }
@@ -192,7 +191,7 @@ impl<'c> Checker<'c> {
     }
 
     fn run_batch(&mut self, batch: Vec<Solved>, until: Duration) -> Result<Batch> {
-        let groups = self.grouped(batch);
+        let groups = self.trials.grouped(batch);
         for cases in &groups {
             if self.now() >= until && self.findings.cases > 0 {
                 return Ok(Batch::Incomplete);
@@ -254,10 +253,12 @@ impl<'c> Checker<'c> {
     /// what it needs to confirm and minimise one.
     pub fn check(&mut self, time: Option<Duration>) -> Result<Findings> {
         self.trials.deadline = time.map(|time| self.now() + time + OVERTIME);
+        let started = self.now();
         match self.look_for_failure(time.unwrap_or(DEFAULT_TIME)) {
             Err(error) if error.cause() != Cause::Stopped => return Err(error),
             _ => self.require_no_doubt(time.unwrap_or(DEFAULT_TIME))?,
         }
+        self.findings.elapsed = self.now() - started;
         self.findings.inputs = std::mem::take(&mut self.inputs.counts);
         Ok(std::mem::take(&mut self.findings))
     }

@@ -1,19 +1,27 @@
 //! The cases that a solution is tested on, each with its answer by search: all in order of size, or random ones.
 
 use super::run::Runner;
-use super::{read, write};
+use super::{read, variety, write};
 use crate::error::{Cause, Error, Result};
+use crate::interval::Interval;
 use crate::limits::{Budget, Claim};
 use crate::machine::sample::{self, Case, Narrowing, Odometer, Sampler};
-use crate::machine::{Player, Program, Value};
-use crate::solve::{Settings, Solvers};
-use std::collections::HashSet;
+use crate::machine::{Player, Program, Setup, Value};
+use crate::rules::{Cases, Judging, Rules};
+use crate::solve::{Goal, Outcome, Settings, Solvers};
+use fastrand::Rng;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 /// The steps of search that one input gets before it is skipped.
-const CASE_WORK: u64 = 12_000_000;
-/// How many cases with rare answers are kept, to draw others near.
+pub const CASE_WORK: u64 = 12_000_000;
+/// Random inputs are kept so small that most take fewer.
+const USUAL_WORK: u64 = CASE_WORK / 20;
+/// How many cases with rare answers are kept, to draw others near; and how many of the latest valid ones.
 const RARE_KEPT: usize = 256;
+const LATEST_KEPT: usize = 64;
+/// For each outcome, how many of the cases with the longest lines of play are kept.
+const LONGEST_KEPT: usize = 6;
 
 #[derive(Clone)]
 pub struct Solved {
@@ -39,19 +47,43 @@ pub struct Yield {
     /// Random inputs that were drawn, and those among them that were valid and new.
     pub drawn: u64,
     pub kept: u64,
+    /// The plies of the longest line of best play, among the inputs for which it was counted.
+    pub longest_line: Option<i64>,
+}
+
+/// `batch` as inputs: cases share one if they agree on the lines that are read once.
+pub fn as_inputs(rules: &Rules, batch: Vec<Solved>) -> Vec<Vec<Solved>> {
+    let mut places = BTreeMap::new();
+    let mut inputs: Vec<Vec<Solved>> = Vec::new();
+    for solved in batch {
+        let place = match rules.layout.cases {
+            Cases::One => inputs.len(),
+            _ => *places.entry(write::head(rules, &solved.case)).or_insert(inputs.len()),
+        };
+        if place == inputs.len() {
+            inputs.push(Vec::new());
+        }
+        inputs[place].push(solved);
+    }
+    inputs.iter_mut().for_each(|cases| cases.sort_by_cached_key(|solved| write::group_head(rules, &solved.case)));
+    inputs
 }
 
 pub struct Inputs {
     pub runner: Runner,
     pub odometer: Odometer,
     pub counts: Yield,
-    sampler: Sampler,
-    rng: fastrand::Rng,
+    pub sampler: Sampler,
+    pub rng: Rng,
     /// The cases so far, while they take only a small part of the memory. Beyond that a case may come twice.
     seen: HashSet<Case>,
     seen_bytes: usize,
     claim: Claim,
     rare: Vec<Case>,
+    /// Changing a valid case a little mostly gives another, however rare the guarantees are.
+    latest: Vec<Case>,
+    /// By outcome, with their plies, the longest first. Changing these climbs to ever longer lines.
+    longest: BTreeMap<i64, Vec<(i64, Case)>>,
     /// How far from the simplest random values go. It follows what search can afford.
     reach: f64,
 }
@@ -63,11 +95,13 @@ impl Inputs {
             odometer: Odometer::default(),
             counts: Yield::default(),
             sampler: Sampler { narrowings, ..Sampler::of_input(program, &settings.budget) },
-            rng: fastrand::Rng::with_seed(seed),
+            rng: Rng::with_seed(seed),
             seen: HashSet::new(),
             seen_bytes: 0,
             claim: settings.budget.claim(),
             rare: Vec::new(),
+            latest: Vec::new(),
+            longest: BTreeMap::new(),
             reach: 6.0,
         }
     }
@@ -83,7 +117,9 @@ impl Inputs {
     /// An error unless the case is within the types, keeps the guarantees, and can be written as an input.
     fn require_valid(&mut self, case: &Case) -> Result<()> {
         let (machine, state) = self.runner.admit(case)?;
-        if let Ok(position) = machine.instance.position(state, Player::First) {
+        if !machine.instance.rules.layout.replaces_params
+            && let Ok(position) = machine.instance.position(state, Player::First)
+        {
             position.parts().try_for_each(|part| machine.require_exists(part))?;
         }
         // An input must read back as it was meant, which one that starts with the closing words does not.
@@ -96,16 +132,33 @@ impl Inputs {
         }
     }
 
+    /// What `output` prints, which `accept` must take.
+    fn answer(&mut self, case: &Case) -> Result<String> {
+        let expected = self.runner.answer(case)?;
+        let layout = &self.sampler.program.rules.layout;
+        if let (Judging::Accept(_), true) = (&layout.judging, layout.has_output) {
+            let mut words = expected.split_whitespace().map(String::from).collect();
+            if let Some(fault) = self.runner.judge(case, &mut words)? {
+                return Err(Error::rules(format!("`accept` refuses what `output` prints: {}", fault.reason)));
+            }
+        }
+        Ok(expected)
+    }
+
     /// The only error is that time has run out.
     pub fn solve(&mut self, case: Case) -> Result<Tried> {
+        self.solve_within(case, CASE_WORK)
+    }
+
+    pub fn solve_within(&mut self, case: Case, work: u64) -> Result<Tried> {
         let budget = self.sampler.budget.clone();
         budget.spend(0)?;
-        match budget.within(CASE_WORK, || self.require_valid(&case)) {
+        match budget.within(work.max(CASE_WORK), || self.require_valid(&case)) {
             Ok(Some(())) => {}
             Err(error) if error.cause() == Cause::Stopped => return Err(error),
             _ => return Ok(Tried::Invalid),
         }
-        match budget.within(CASE_WORK, || self.runner.answer(&case)) {
+        match budget.within(work, || self.answer(&case)) {
             Ok(Some(expected)) => Ok(Tried::Solved(Solved { case, expected })),
             Ok(None) => Ok(Tried::Unsolved(Error::limit("it is too large to search"))),
             Err(error) if error.cause() == Cause::Stopped => Err(error),
@@ -118,12 +171,22 @@ impl Inputs {
         match self.solve(case)? {
             Tried::Solved(solved) => return Ok(Some(solved)),
             Tried::Invalid => {}
-            Tried::Unsolved(error) => {
-                self.counts.skipped += 1;
-                self.counts.skip_reason.get_or_insert(error);
-            }
+            Tried::Unsolved(error) => self.skip(error),
         }
         Ok(None)
+    }
+
+    pub fn skip(&mut self, reason: Error) {
+        self.counts.skipped += 1;
+        self.counts.skip_reason.get_or_insert(reason);
+    }
+
+    /// The outcome of the first position that the last case asked about.
+    pub fn last_outcome(&self, work: u64) -> Option<Outcome> {
+        let worth = self
+            .runner
+            .with_last_solver(|solver, position| self.budget().within(work, || solver.worth(position, Goal::Outcome)));
+        Some(worth?.ok()??.outcome())
     }
 
     fn solve_new(&mut self, case: Option<Case>) -> Result<Option<Solved>> {
@@ -149,38 +212,104 @@ impl Inputs {
         self.solve_new(case)
     }
 
-    /// A case like one with a rare answer, with one number nudged.
-    fn neighbour(&mut self) -> Option<Case> {
-        let mut case = self.rng.choice(&self.rare)?.clone();
-        let variable = *self.rng.choice(&self.sampler.variables)?;
-        let narrowing = &self.sampler.narrowings[variable];
-        if narrowing.fixed.is_some() {
-            return None;
+    /// `case` with a few small changes, if it stays within the ranges.
+    fn mutated(&mut self, mut case: Case) -> Option<Case> {
+        for _ in 0..1 + self.rng.u8(..4) / 2 * self.rng.u8(1..=3) {
+            let variable = *self.rng.choice(&self.sampler.variables)?;
+            let narrowing = &self.sampler.narrowings[variable];
+            let mut setup = Setup::with(self.program(), self.budget(), &case[..variable]).ok()?;
+            let domain = self.sampler.domain(&mut setup, variable)?;
+            if narrowing.fixed.is_none() {
+                variety::mutate(case[variable].as_mut()?, &domain, narrowing, &mut self.rng);
+            }
         }
-        let mut value = case[variable].as_mut()?;
-        while let Value::List(items) = value {
-            let at = self.rng.choice(0..items.len())?;
-            value = &mut items[at];
+        Some(case).filter(|case| self.is_within_ranges(case))
+    }
+
+    /// A case with its lists as boards or graphs. A number may then be set to count the elements of one.
+    pub fn styled(&mut self, reach: impl Fn(usize, &mut Rng) -> (u64, u64)) -> Option<Case> {
+        let mut case = self.sampler.draw_shaped(&mut self.rng, reach, variety::restyle)?;
+        let [counter, list] = [(); 2].map(|()| self.rng.choice(&self.sampler.variables).copied());
+        let len = case[list?].as_ref().filter(|list| list.number().is_none()).map(Value::len);
+        if let (Some(Value::Int(number)), Some(len), true) = (&mut case[counter?], len, self.rng.bool()) {
+            *number = len as i64 + self.rng.i64(0..=1);
         }
-        let Value::Int(number) = value else { return None };
-        let step = self.rng.i64(-3..=3);
-        let stretch = if self.rng.bool() { 1 } else { self.rng.i64(1..=10) };
-        *number = number.checked_add(step * stretch)?;
-        narrowing.range.map_or(number.unsigned_abs() <= 1000, |range| range.contains(*number)).then_some(case)
+        Some(case).filter(|case| self.is_within_ranges(case))
+    }
+
+    fn has_lists(&self) -> bool {
+        let rules = &self.program().rules;
+        !self.sampler.sums.is_empty()
+            || self.sampler.variables.iter().any(|&variable| rules.variables[variable].ty.on_heap())
+    }
+
+    fn draw(&mut self) -> Option<Case> {
+        let reach = self.reach as u64;
+        let longest = self.rng.choice(self.longest.values()).and_then(|cases| self.rng.choice(cases)).map(|own| &own.1);
+        let near = match self.rng.u8(..8) {
+            0 | 1 => self.rng.choice(&self.rare),
+            _ if !self.has_lists() => None,
+            2 => self.rng.choice(&self.latest),
+            3 | 4 => longest,
+            5 => return self.styled(|_, rng| (rng.u64(2..=reach.clamp(2, 30)), rng.u64(2..=reach.clamp(2, 12)))),
+            _ => None,
+        };
+        match near.cloned() {
+            Some(case) => self.mutated(case),
+            None => self.sampler.random(&mut self.rng, reach),
+        }
+    }
+
+    /// Keeps the case that has just been solved, to draw others near.
+    fn remember(&mut self, case: &Case) {
+        match self.latest.len() {
+            LATEST_KEPT => self.latest[self.rng.usize(..LATEST_KEPT)].clone_from(case),
+            _ => self.latest.push(case.clone()),
+        }
+        let worth = self.runner.with_last_solver(|solver, position| {
+            let is_counted = position.single().is_some() && solver.require_defined(Goal::Plies).is_ok();
+            is_counted.then(|| self.budget().within(USUAL_WORK, || solver.worth(position, Goal::Plies)))
+        });
+        let Some(Some(Ok(Some(worth)))) = worth else { return };
+        let Some(plies) = worth.plies() else { return };
+        self.counts.longest_line = self.counts.longest_line.max(Some(plies));
+        let longest = self.longest.entry(worth.outcome().word()).or_default();
+        // Among equals the newer goes first, so that the climb can drift along a plateau.
+        longest.insert(longest.partition_point(|own| own.0 > plies), (plies, case.clone()));
+        longest.truncate(LONGEST_KEPT);
     }
 
     /// A random case, if this draw gives a new and valid one.
     pub fn random(&mut self) -> Result<Option<Solved>> {
-        let near = if self.rng.u8(..4) == 0 { self.neighbour() } else { None };
-        let case = near.or_else(|| self.sampler.random(&mut self.rng, self.reach as u64));
+        let case = self.draw();
         let spent = self.sampler.budget.spent();
         let skipped = self.counts.skipped;
         let solved = self.solve_new(case)?;
-        let is_costly = self.sampler.budget.spent() - spent > CASE_WORK / 20;
+        let is_costly = self.sampler.budget.spent() - spent > USUAL_WORK;
         self.reach = (self.reach * if is_costly { 0.8 } else { 1.01 }).clamp(3.0, 1e18);
         self.counts.drawn += 1;
         self.counts.kept += u64::from(solved.is_some() || self.counts.skipped > skipped);
+        if let (Some(solved), false, true) = (&solved, is_costly, self.has_lists()) {
+            self.remember(&solved.case);
+        }
         Ok(solved)
+    }
+
+    /// About `count` cases with no list longer than in `case`: the next in order of size, and random ones near it.
+    pub fn no_longer_than(&mut self, case: &Case, odometer: &mut Odometer, count: usize) -> Vec<Case> {
+        let given = self.sampler.narrowings.clone();
+        for (narrowing, value) in self.sampler.narrowings.iter_mut().zip(case) {
+            if let Some(value) = value.as_ref().filter(|value| value.number().is_none()) {
+                narrowing.len = Some(narrowing.len.unwrap_or(Interval::ALL).meet(Interval::new(0, value.len() as i64)));
+            }
+        }
+        let mut cases = Vec::new();
+        for _ in 0..count / 2 {
+            cases.extend(self.sampler.next_in_order(odometer));
+            cases.extend(self.mutated(case.clone()));
+        }
+        self.sampler.narrowings = given;
+        cases
     }
 
     /// Has more cases drawn near these.

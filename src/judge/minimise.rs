@@ -1,12 +1,14 @@
 //! Cuts a failure down to as few and as small cases as can be found: first by delta debugging on the list of cases
-//! (Zeller and Hildebrandt, 2002), then greedily within each.
+//! (Zeller and Hildebrandt, 2002), then greedily within each. Since that stops at a local minimum, a moment then goes
+//! to smaller cases of any other shape.
 
 use super::inputs::{Inputs, Solved, Tried};
-use super::trial::{Failure, RUN_LIMIT, Trials};
+use super::trial::{Failure, Trials};
 use super::{shrink, write};
 use crate::error::{Cause, Result};
 use crate::host::Ending;
 use crate::limits::Budget;
+use crate::machine::sample::{Case, Odometer};
 use std::collections::HashSet;
 use std::time::Duration;
 
@@ -14,6 +16,10 @@ use std::time::Duration;
 const DEFAULT_TIME: Duration = Duration::from_secs(12);
 /// Of a failure that needs many cases, only so many are made smaller.
 const CASES_SHRUNK: usize = 4;
+/// How long it looks for a smaller case of another shape, after the last one that it has found.
+const MOMENT: Duration = Duration::from_millis(1500);
+/// The cases that it tries together.
+const DRAWN_AT_ONCE: usize = 200;
 
 pub struct Minimised {
     pub failure: Failure,
@@ -32,12 +38,14 @@ struct Minimiser<'m, 't> {
 }
 
 impl Minimiser<'_, '_> {
+    fn require_time(&self) -> Result<()> {
+        if self.trials.clock.now() >= self.until { Err(Budget::out_of_time()) } else { Ok(()) }
+    }
+
     /// Whether the solution fails on `cases` too. They then become the failure.
     fn fails(&mut self, cases: &[Solved]) -> Result<bool> {
-        if self.trials.clock.now() >= self.until {
-            return Err(Budget::out_of_time());
-        }
-        let Some(smaller) = self.trials.attempt(cases, self.limit)? else { return Ok(false) };
+        self.require_time()?;
+        let Some(smaller) = self.trials.attempt(cases, self.limit, &mut self.inputs.runner)? else { return Ok(false) };
         self.failure = smaller;
         Ok(true)
     }
@@ -55,7 +63,7 @@ impl Minimiser<'_, '_> {
 
     fn fewer_cases(&mut self) -> Result<()> {
         let all = self.failure.cases.clone();
-        let culprit = self.failure.culprit();
+        let culprit = self.failure.culprit;
         for likely in [&all[culprit..=culprit], &all[..=culprit]] {
             if likely.len() < all.len() && self.fails(likely)? {
                 break;
@@ -75,14 +83,18 @@ impl Minimiser<'_, '_> {
     }
 
     /// Whether the case at `at` could be made smaller, by one that is not among those `tried`.
-    fn smaller_case(&mut self, at: usize, tried: &mut HashSet<crate::machine::sample::Case>) -> Result<bool> {
+    fn smaller_case(&mut self, at: usize, tried: &mut HashSet<Case>) -> Result<bool> {
         let rules = self.inputs.program().rules.clone();
         let mut cases = self.failure.cases.clone();
         let head = write::head(&rules, &cases[at].case);
-        for case in shrink::smaller(&rules.layout, &cases[at].case) {
+        let mut smaller = shrink::smaller(&rules.layout, &cases[at].case);
+        smaller.retain(|case| self.inputs.is_within_ranges(case) && !tried.contains(case));
+        if cases.len() == 1 && self.trials.shares_runs() {
+            smaller = self.sifted(smaller, tried)?;
+        }
+        for case in smaller {
             let fits_the_others = cases.len() == 1 || write::head(&rules, &case) == head;
             if fits_the_others
-                && self.inputs.is_within_ranges(&case)
                 && tried.insert(case.clone())
                 && let Tried::Solved(solved) = self.inputs.solve(case)?
             {
@@ -95,6 +107,30 @@ impl Minimiser<'_, '_> {
         Ok(false)
     }
 
+    /// `cases` less the first ones, as far as runs on many at once show that those pass.
+    fn sifted(&mut self, mut cases: Vec<Case>, tried: &mut HashSet<Case>) -> Result<Vec<Case>> {
+        for chunk in cases.clone().chunks(DRAWN_AT_ONCE) {
+            let mut batch = Vec::new();
+            for case in chunk {
+                match self.inputs.solve(case.clone())? {
+                    Tried::Solved(solved) => batch.push(solved),
+                    _ => _ = tried.insert(case.clone()),
+                }
+            }
+            for run in self.trials.grouped(batch) {
+                self.require_time()?;
+                let failure = self.trials.attempt(&run, self.limit, &mut self.inputs.runner)?;
+                let passed = failure.as_ref().map_or(run.len(), |failure| failure.culprit);
+                tried.extend(run[..passed].iter().map(|solved| solved.case.clone()));
+                if failure.is_some() {
+                    cases.retain(|case| !tried.contains(case));
+                    return Ok(cases);
+                }
+            }
+        }
+        Ok(Vec::new())
+    }
+
     fn run(&mut self) -> Result<()> {
         self.fewer_cases()?;
         let mut tried = vec![HashSet::new(); self.failure.cases.len().min(CASES_SHRUNK)];
@@ -104,26 +140,84 @@ impl Minimiser<'_, '_> {
         }
         Ok(())
     }
+
+    /// Whether the solution fails on one of `cases` that is smaller than the failure, and has not been `tried`.
+    fn fails_on_smaller(&mut self, cases: Vec<Case>, tried: &mut HashSet<Case>) -> Result<bool> {
+        let weight = shrink::weight(&self.failure.cases[0].case);
+        let mut batch = Vec::new();
+        for case in cases {
+            if shrink::weight(&case) < weight
+                && tried.insert(case.clone())
+                && let Tried::Solved(solved) = self.inputs.solve(case)?
+            {
+                batch.push(solved);
+            }
+        }
+        let before = self.failure.clone();
+        for cases in self.trials.grouped(batch) {
+            if self.fails(&cases)? {
+                let shrunk = self.run();
+                if self.failure.cases.len() == 1 {
+                    return shrunk.map(|()| true);
+                }
+                self.failure = before;
+                return shrunk.map(|()| false);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Tries all the smaller cases in order from the size `from`, and by turns random ones near the failure.
+    fn look_elsewhere(&mut self, from: u64) -> Result<()> {
+        let mut odometer = Odometer::at_size(from);
+        let mut tried = HashSet::new();
+        let mut until = self.trials.clock.now() + MOMENT;
+        while self.trials.clock.now() < until {
+            let case = self.failure.cases[0].case.clone();
+            let (words, sum) = shrink::weight(&case);
+            if odometer.exhausted || u128::from(odometer.size) > words as u128 + sum / 2 {
+                break;
+            }
+            let cases = self.inputs.no_longer_than(&case, &mut odometer, DRAWN_AT_ONCE);
+            if self.fails_on_smaller(cases, &mut tried)? {
+                until = self.trials.clock.now() + MOMENT;
+            }
+        }
+        Ok(())
+    }
 }
 
-/// `None` if the solution was only slow over many cases.
-pub fn minimise(failure: Failure, trials: &mut Trials, inputs: &mut Inputs) -> Result<Option<Minimised>> {
+/// `None` if the solution was only slow over many cases. With `search_from`, below which size every case has passed, it
+/// also looks for a smaller case of another shape.
+pub fn minimise(
+    failure: Failure,
+    trials: &mut Trials,
+    inputs: &mut Inputs,
+    search_from: Option<u64>,
+) -> Result<Option<Minimised>> {
+    let full = trials.limit;
     let original = failure.clone();
     let hung = failure.run.ending == Ending::Hung;
     // Meanwhile a hang is taken to be one sooner; what comes of that is confirmed with the full limit.
-    let hasty = RUN_LIMIT.min(RUN_LIMIT / 10 + 2 * trials.quickest.unwrap_or_default());
+    let hasty = full.min(full / 10 + 2 * trials.quickest.unwrap_or_default());
     let until = trials.deadline.unwrap_or_else(|| trials.clock.now() + DEFAULT_TIME);
-    let mut minimiser = Minimiser { trials, inputs, failure, limit: if hung { hasty } else { RUN_LIMIT }, until };
+    let mut minimiser = Minimiser { trials, inputs, failure, limit: if hung { hasty } else { full }, until };
     let is_complete = match minimiser.run() {
         Ok(()) => true,
         Err(error) if error.cause() == Cause::Stopped => false,
         Err(error) => return Err(error),
     };
+    if let (Some(from), true, false, 1) = (search_from, is_complete, hung, minimiser.failure.cases.len())
+        && let Err(error) = minimiser.look_elsewhere(from)
+        && error.cause() != Cause::Stopped
+    {
+        return Err(error);
+    }
     let failure = minimiser.failure;
     if !hung || failure.run.ending != Ending::Hung || failure.input == original.input {
         return Ok(Some(Minimised { failure, is_complete }));
     }
-    match trials.attempt(&failure.cases, RUN_LIMIT) {
+    match trials.attempt(&failure.cases, full, &mut inputs.runner) {
         Ok(Some(failure)) => Ok(Some(Minimised { failure, is_complete })),
         Ok(None) if original.cases.len() > 1 => Ok(None),
         Err(error) if error.cause() != Cause::Stopped => Err(error),

@@ -1,10 +1,15 @@
 //! A game as a judge's problem: its input read and written, its output produced, and solutions checked against it.
 
+mod answerer;
 pub mod check;
 pub mod inputs;
+pub mod largest;
+mod literal;
 pub mod minimise;
 pub mod read;
 pub mod run;
 pub mod shrink;
+pub mod suite;
 pub mod trial;
+mod variety;
 pub mod write;

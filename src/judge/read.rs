@@ -1,6 +1,7 @@
 //! Reads an input by the game's `input:` layout.
 
-use crate::error::{Cause, Error, Result, brief};
+use super::literal;
+use crate::error::{Cause, Error, ErrorKind, Result, brief};
 use crate::index::ToIndex;
 use crate::limits::{Budget, Claim, MAX_LIST};
 use crate::machine::sample::Case;
@@ -18,6 +19,8 @@ const BATCH_BYTES: usize = 4 << 20;
 pub struct ReadCase {
     pub values: Case,
     pub lines: Vec<usize>,
+    /// The number of its group, where there are cases within cases.
+    pub group: Option<usize>,
 }
 
 impl ReadCase {
@@ -77,9 +80,26 @@ impl<'t> Cursor<'t> {
         (!word.is_empty()).then_some(word)
     }
 
+    /// Moves on to `rest`, which is further on in the same text.
+    fn move_to(&mut self, rest: &'t str) {
+        self.line += self.rest[..self.rest.len() - rest.len()].matches('\n').count();
+        self.rest = rest;
+    }
+
     fn is_done(mut self) -> bool {
         self.word().is_none()
     }
+}
+
+/// How far one level of `cases` has come.
+#[derive(Clone, Default)]
+struct Round {
+    /// The values of the lines above it.
+    values: Case,
+    count: i64,
+    done: i64,
+    /// The bytes that were left when the last case began.
+    left: Option<usize>,
 }
 
 /// Reads the cases of an input, a batch at a time.
@@ -90,13 +110,16 @@ pub struct Reader<'t> {
     values: Case,
     lines: Vec<usize>,
     lens: Vec<Option<i64>>,
+    /// What the last `cases` field said.
     count: i64,
+    is_literal: bool,
     /// Counts from 1; 0 before the cases.
     case: usize,
     /// The types that read no param, once they are known.
     fixed_domains: Vec<Option<Domain>>,
-    /// The values of the lines that are read once.
-    head: Case,
+    outer: Round,
+    /// That of the cases in the present group.
+    inner: Option<Round>,
     is_finished: bool,
     /// For the last batch.
     claim: Claim,
@@ -136,6 +159,11 @@ impl Reader<'_> {
         match (domain, len.or(domain.len().copied())) {
             (Domain::Text { .. }, Some(0)) => Ok("".into()),
             (Domain::Text { alphabet, .. }, len) => self.word(field, &Domain::Text { alphabet: alphabet.clone(), len }),
+            (Domain::Tuple(fields), _) => {
+                let items =
+                    fields.iter().enumerate().map(|(at, own)| self.value(field, own, None, starts_line && at == 0));
+                items.collect::<Result<_>>().map(Value::List)
+            }
             (Domain::List { element, .. }, Some(len)) => {
                 self.budget.claim().set(len.max(0).to_index().saturating_mul(size_of::<Value>()))?;
                 (0..len).map(|_| self.value(field, element, None, true)).collect::<Result<_>>().map(Value::List)
@@ -190,7 +218,55 @@ impl Reader<'_> {
         Ok(if is_sum { domain.summed() } else { domain })
     }
 
+    fn literal(&mut self, field: &str, domain: &Domain) -> Result<Value> {
+        self.cursor.skip(true);
+        let mut rest = self.cursor.rest;
+        let (name, mut value) = literal::field(&mut rest).map_err(|why| self.error(field, why))?;
+        let rules = &self.program.rules;
+        if let Some(name) = name
+            && name != field
+            && rules.variable(name).is_some_and(|other| rules.layout.reads(other))
+        {
+            return Err(self.error(field, format!("it comes next in the layout, but `{name}` stands here")));
+        }
+        literal::join_characters(&mut value, domain);
+        value.clone().admit(domain).map_err(|why| self.error(field, why))?;
+        self.cursor.move_to(rest);
+        Ok(value)
+    }
+
+    fn line_of_literals(&mut self, line: &Line) -> Result<()> {
+        let fields = match line {
+            Line::Fields(fields) => fields.clone(),
+            Line::Each(variables) => variables.iter().copied().map(Field::Value).collect(),
+        };
+        for field in fields {
+            match field {
+                Field::Cases => {
+                    let count = self.literal("cases", &Domain::Int { low: Some(0), high: Some(MAX_LIST) })?;
+                    self.count = count.number().unwrap_or(0);
+                }
+                Field::Len(_) => {}
+                Field::Value(variable) => {
+                    let domain = self.domain(variable)?;
+                    self.values[variable] = Some(self.literal(&self.program.rules.variables[variable].name, &domain)?);
+                    self.lines[variable] = self.cursor.line;
+                }
+            }
+        }
+        let len = |&variable: &usize| self.values[variable].as_ref().map(Value::len);
+        match line {
+            Line::Each(variables) if variables.iter().any(|own| len(own) != len(&variables[0])) => {
+                Err(self.error(&self.program.rules.variables[variables[0]].name, "the lists of `each` need one length"))
+            }
+            _ => Ok(()),
+        }
+    }
+
     fn line(&mut self, line: &Line) -> Result<()> {
+        if self.is_literal {
+            return self.line_of_literals(line);
+        }
         let program = self.program;
         let name = |variable: usize| &*program.rules.variables[variable].name;
         match line {
@@ -251,14 +327,29 @@ fn place(line: usize, case: usize) -> String {
     if case == 0 { format!("line {line}") } else { format!("line {line}, case {case}") }
 }
 
-/// `text` with plain spaces and minus signs, as [`Reader::new`] needs it.
+/// `text` with plain spaces and minus signs, as [`Reader::open`] needs it.
 pub fn cleaned(text: &str) -> Cow<'_, str> {
     if text.is_ascii() && !text.contains('\u{1a}') { text.into() } else { text.chars().filter_map(plain).collect() }
 }
 
 impl<'t> Reader<'t> {
+    /// A reader and its first batch. The fields are words, or else, if the batch cannot be read so, literals.
+    pub fn open(program: &'t Arc<Program>, text: &'t str, budget: &'t Budget) -> Result<(Self, Vec<ReadCase>)> {
+        let open = |is_literal: bool| {
+            let mut reader = Self::new(program, text, budget, is_literal)?;
+            reader.next_batch().map(|batch| (reader, batch))
+        };
+        match open(false) {
+            Err(error) if error.kind() == ErrorKind::Input && literal::may_be_in(text) => {
+                // A lone comma is more likely a slip in plain words.
+                open(true).map_err(|as_literals| if text.contains(['[', '"', '=']) { as_literals } else { error })
+            }
+            other => other,
+        }
+    }
+
     /// Reads the lines that come before the cases.
-    pub fn new(program: &'t Arc<Program>, text: &'t str, budget: &'t Budget) -> Result<Self> {
+    fn new(program: &'t Arc<Program>, text: &'t str, budget: &'t Budget, is_literal: bool) -> Result<Self> {
         let count = program.rules.variables.len();
         let mut reader = Self {
             program,
@@ -270,14 +361,16 @@ impl<'t> Reader<'t> {
             count: 1,
             case: 0,
             fixed_domains: vec![None; count],
-            head: Vec::new(),
+            is_literal,
+            outer: Round::default(),
+            inner: None,
             is_finished: false,
             claim: budget.claim(),
         };
         for line in &program.rules.layout.head {
             reader.line(line)?;
         }
-        reader.head = std::mem::take(&mut reader.values);
+        reader.outer = reader.begin_round();
         Ok(reader)
     }
 
@@ -290,33 +383,76 @@ impl<'t> Reader<'t> {
         Err(Error::input(format!("{place}: `{}` is left over after the last field, `{last}`", brief(extra))))
     }
 
-    fn next_case(&mut self) -> Result<Option<ReadCase>> {
-        let layout = &self.program.rules.layout;
+    fn begin_round(&mut self) -> Round {
+        Round { values: std::mem::take(&mut self.values), count: self.count, done: 0, left: None }
+    }
+
+    /// Whether `round` has another case, which it then begins. Closing words are taken.
+    fn goes_on(&mut self, round: &mut Round, cases: &Cases) -> bool {
         let mut ahead = self.cursor;
-        match &layout.cases {
-            Cases::Until(_) if ahead.is_done() => return Ok(None),
-            // What follows the closing words is not part of the input.
+        let left = Some(self.cursor.rest.len());
+        let goes_on = match cases {
+            Cases::One | Cases::Counted => round.done < round.count,
+            // Cases that take no text would never end.
+            Cases::Until(_) if ahead.is_done() || round.left == left => false,
             Cases::Until(words) if !words.is_empty() && words.iter().all(|word| ahead.word() == Some(word)) => {
-                return Ok(None);
+                self.cursor = ahead;
+                false
             }
-            Cases::One | Cases::Counted if self.case as i64 == self.count => {
-                return self.require_nothing_left().map(|()| None);
-            }
-            _ => {}
+            Cases::Until(_) => true,
+        };
+        if goes_on {
+            round.done += 1;
+            round.left = left;
+            self.values = round.values.clone();
         }
+        goes_on
+    }
+
+    /// Whether there is another group, or without groups another case.
+    fn outer_goes_on(&mut self) -> Result<bool> {
+        let cases = &self.program.rules.layout.cases;
         let before = self.cursor.rest.len();
-        self.values = self.head.clone();
+        let mut outer = std::mem::take(&mut self.outer);
+        let goes_on = self.goes_on(&mut outer, cases);
+        self.outer = outer;
+        // What follows the closing words is not part of the input.
+        if !goes_on && self.cursor.rest.len() == before {
+            self.require_nothing_left()?;
+        }
+        Ok(goes_on)
+    }
+
+    /// Reads up to the next case, and says whether there is one.
+    fn find_case(&mut self) -> Result<bool> {
+        let Some(groups) = &self.program.rules.layout.groups else { return self.outer_goes_on() };
+        loop {
+            if let Some(mut inner) = self.inner.take()
+                && self.goes_on(&mut inner, &groups.cases)
+            {
+                self.inner = Some(inner);
+                return Ok(true);
+            }
+            if !self.outer_goes_on()? {
+                return Ok(false);
+            }
+            groups.lines.iter().try_for_each(|line| self.line(line))?;
+            self.inner = Some(self.begin_round());
+            self.budget.spend(1)?;
+        }
+    }
+
+    fn next_case(&mut self) -> Result<Option<ReadCase>> {
+        if !self.find_case()? {
+            return Ok(None);
+        }
         self.case += 1;
-        for line in &layout.body {
+        for line in &self.program.rules.layout.body {
             self.line(line)?;
         }
-        // Cases that take no text would never end.
-        if matches!(layout.cases, Cases::Until(_)) && self.cursor.rest.len() == before && self.case > 1 {
-            self.case -= 1;
-            return self.require_nothing_left().map(|()| None);
-        }
         self.budget.spend(1)?;
-        Ok(Some(ReadCase { values: std::mem::take(&mut self.values), lines: self.lines.clone() }))
+        let group = self.inner.as_ref().map(|_| self.outer.done.to_index());
+        Ok(Some(ReadCase { values: std::mem::take(&mut self.values), lines: self.lines.clone(), group }))
     }
 
     /// The next cases; none at the end of the input.
@@ -339,8 +475,7 @@ impl<'t> Reader<'t> {
 /// All the cases of an input.
 pub fn read(program: &Arc<Program>, text: &str, budget: &Budget) -> Result<Vec<ReadCase>> {
     let text = cleaned(text);
-    let mut reader = Reader::new(program, &text, budget)?;
-    let mut cases = Vec::new();
+    let (mut reader, mut cases) = Reader::open(program, &text, budget)?;
     while !reader.is_finished {
         cases.append(&mut reader.next_batch()?);
     }
@@ -350,5 +485,5 @@ pub fn read(program: &Arc<Program>, text: &str, budget: &Budget) -> Result<Vec<R
 /// The cases at the head of an input: all of them, unless it is large.
 pub fn first_cases(program: &Arc<Program>, input: &str, budget: &Budget) -> Result<Vec<Case>> {
     let input = cleaned(input);
-    Ok(Reader::new(program, &input, budget)?.next_batch()?.into_iter().map(|case| case.values).collect())
+    Ok(Reader::open(program, &input, budget)?.1.into_iter().map(|case| case.values).collect())
 }

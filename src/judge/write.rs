@@ -2,16 +2,10 @@
 
 use crate::machine::Value;
 use crate::machine::sample::Case;
-use crate::rules::{Cases, Field, Layout, Line, Rules};
+use crate::rules::{Cases, Field, Line, Rules};
 
-fn text(value: &Value, is_rows: bool) -> String {
-    match value {
-        Value::List(items) => {
-            items.iter().map(|item| text(item, false)).collect::<Vec<_>>().join(if is_rows { "\n" } else { " " })
-        }
-        Value::Text(text) => text.clone(),
-        number => number.number().unwrap_or(0).to_string(),
-    }
+fn rows(list: &Value) -> String {
+    list.items().iter().map(Value::words).collect::<Vec<_>>().join("\n")
 }
 
 /// `has_len` says whether the length of a variable is known to the reader.
@@ -23,7 +17,7 @@ fn lines(lines: &[Line], case: &Case, count: usize, has_len: &dyn Fn(usize) -> b
                 // Lists of different lengths make an input that is read otherwise, which the caller finds out.
                 for at in 0..value(variables[0]).len() {
                     let items = variables.iter().filter_map(|&variable| value(variable).items().get(at));
-                    *out += &items.map(|item| text(item, false)).collect::<Vec<_>>().join(" ");
+                    *out += &items.map(Value::words).collect::<Vec<_>>().join(" ");
                     out.push('\n');
                 }
             }
@@ -31,10 +25,12 @@ fn lines(lines: &[Line], case: &Case, count: usize, has_len: &dyn Fn(usize) -> b
                 let field = |field: &Field| match *field {
                     Field::Cases => count.to_string(),
                     Field::Len(variable) => value(variable).len().to_string(),
-                    Field::Value(variable) => text(
-                        value(variable),
-                        has_len(variable) && value(variable).items().iter().any(|item| item.number().is_none()),
-                    ),
+                    Field::Value(variable)
+                        if has_len(variable) && value(variable).items().iter().any(|item| item.number().is_none()) =>
+                    {
+                        rows(value(variable))
+                    }
+                    Field::Value(variable) => value(variable).words(),
                 };
                 *out += &(fields.iter().map(field).collect::<Vec<_>>().join(" ") + "\n");
             }
@@ -46,23 +42,55 @@ fn has_len(rules: &Rules, variable: usize) -> bool {
     rules.layout.reads_len(variable) || rules.variables[variable].domain.len().is_some()
 }
 
-/// What the cases of one input must agree on: the lines that are read once, but for the number of cases.
-pub fn head(rules: &Rules, case: &Case) -> String {
+fn shared_lines(rules: &Rules, shared: &[Line], case: &Case) -> String {
     let mut out = String::new();
-    lines(&rules.layout.head, case, 0, &|variable| has_len(rules, variable), &mut out);
+    lines(shared, case, 0, &|variable| has_len(rules, variable), &mut out);
     out
 }
 
-/// The cases must agree on the lines that are read once.
-pub fn write(rules: &Rules, cases: &[&Case]) -> String {
-    let (layout, mut out): (&Layout, _) = (&rules.layout, String::new());
-    let has_len = |variable: usize| has_len(rules, variable);
-    cases.first().into_iter().for_each(|first| lines(&layout.head, first, cases.len(), &has_len, &mut out));
-    cases.iter().for_each(|case| lines(&layout.body, case, cases.len(), &has_len, &mut out));
-    if let Cases::Until(words) = &layout.cases
+/// What the cases of one input must agree on: the lines that are read once, but for the number of cases.
+pub fn head(rules: &Rules, case: &Case) -> String {
+    shared_lines(rules, &rules.layout.head, case)
+}
+
+/// The same for the cases of one group.
+pub fn group_head(rules: &Rules, case: &Case) -> String {
+    shared_lines(rules, rules.layout.group_lines(), case)
+}
+
+fn close(cases: &Cases, out: &mut String) {
+    if let Cases::Until(words) = cases
         && !words.is_empty()
     {
-        out += &(words.join(" ") + "\n");
+        *out += &(words.join(" ") + "\n");
     }
+}
+
+/// The cases must agree on the lines that are read once. Neighbours that can share a group do.
+pub fn write(rules: &Rules, cases: &[&Case]) -> String {
+    let layout = &rules.layout;
+    let has_len = |variable: usize| has_len(rules, variable);
+    let mut out = String::new();
+    let groups: Vec<&[&Case]> =
+        cases.chunk_by(|a, b| layout.groups.is_some() && group_head(rules, a) == group_head(rules, b)).collect();
+    cases.first().into_iter().for_each(|first| lines(&layout.head, first, groups.len(), &has_len, &mut out));
+    for group in groups {
+        lines(layout.group_lines(), group[0], group.len(), &has_len, &mut out);
+        group.iter().for_each(|case| lines(&layout.body, case, 1, &has_len, &mut out));
+        layout.groups.iter().for_each(|groups| close(&groups.cases, &mut out));
+    }
+    close(&layout.cases, &mut out);
     out
+}
+
+/// Ends the line that the output of a group has left unfinished.
+pub fn end_line(printed: &mut String) {
+    if !printed.is_empty() && !printed.ends_with('\n') {
+        printed.push('\n');
+    }
+}
+
+/// The values of a case in the order of the input, as a function takes them.
+pub fn fields(rules: &Rules, case: &Case) -> Vec<Value> {
+    rules.layout.lines().flat_map(Line::variables).filter_map(|variable| case[variable].clone()).collect()
 }

@@ -207,8 +207,7 @@ impl Tester {
                 round += 1;
                 let turn = Player::of_word(round % 2);
                 if !in_order && turn == Player::First {
-                    for &variable in rules.state.iter().filter(|&&variable| rules.variables[variable].default.is_some())
-                    {
+                    for &variable in rules.state.iter().filter(|&&variable| rules.variables[variable].has_default()) {
                         case[variable] = None;
                     }
                 }

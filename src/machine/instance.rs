@@ -5,7 +5,7 @@ use super::{Effort, Player, Position, Program, Runtime, Value};
 use crate::error::{Cause, Error, ErrorKind, Result, brief};
 use crate::limits::Budget;
 use crate::rules::ir::{Expr, FunctionId, Node};
-use crate::rules::{Domain, Origin, Rules, Type, pool};
+use crate::rules::{Derived, Domain, Origin, Rules, Type, pool};
 use std::sync::Arc;
 
 /// The steps that a constant is interpreted for before it is compiled.
@@ -135,8 +135,11 @@ impl Setup {
         Ok(match domain {
             Domain::Int { low, high } => Domain::Int { low: self.bound(low)?, high: self.bound(high)? },
             Domain::Bool => Domain::Bool,
-            Domain::List { element, len, bag } => {
-                Domain::List { element: self.resolve(element)?.into(), len: self.bound(len)?, bag: *bag }
+            &Domain::List { ref element, ref len, bag, distinct } => {
+                Domain::List { element: self.resolve(element)?.into(), len: self.bound(len)?, bag, distinct }
+            }
+            Domain::Tuple(fields) => {
+                Domain::Tuple(fields.iter().map(|field| self.resolve(field)).collect::<Result<_>>()?)
             }
             Domain::Text { alphabet, len } => {
                 let alphabet =
@@ -148,12 +151,52 @@ impl Setup {
 
     /// For each state variable, the value in `values`, which are by variable, or else its start value.
     pub fn state(&mut self, values: &[Option<Value>]) -> Result<Vec<Option<Value>>> {
+        self.state_by(values, Self::default)
+    }
+
+    /// The same for a case of the input.
+    pub fn input_state(&mut self, values: &[Option<Value>]) -> Result<Vec<Option<Value>>> {
+        self.state_by(values, Self::input_default)
+    }
+
+    /// It ends where `values` do, and has one variable more.
+    fn state_by(
+        &mut self,
+        values: &[Option<Value>],
+        default: fn(&mut Self, usize) -> Result<Option<Value>>,
+    ) -> Result<Vec<Option<Value>>> {
         let rules = self.program.rules.clone();
-        rules
-            .state
-            .iter()
-            .map(|&variable| values[variable].clone().map_or_else(|| self.default(variable), |value| Ok(Some(value))))
-            .collect()
+        let mut state = Vec::new();
+        for &variable in rules.state.iter().take_while(|&&variable| variable <= values.len()) {
+            let value = match (values.get(variable), &rules.variables[variable].derived) {
+                (Some(Some(given)), _) => Some(given.clone()),
+                (_, Some(derived)) => self.derive(derived, &mut state)?,
+                _ => default(self, variable)?,
+            };
+            state.push(value);
+        }
+        Ok(state)
+    }
+
+    fn derive(&mut self, derived: &Derived, above: &mut [Option<Value>]) -> Result<Option<Value>> {
+        let program = self.program.clone();
+        let rules = &program.rules;
+        for &at in &derived.reads {
+            let domain = self.domain(rules.state[at])?;
+            above[at].iter_mut().try_for_each(|value| admit_state(rules, rules.state[at], value, &domain))?;
+        }
+        self.compute_all(&rules.globals_read_by([derived.function]))?;
+        start_value(rules, derived, above, |state| {
+            let top = self.runtime.heap.top;
+            let stored = state.iter().map(|value| value.as_ref().map_or(Ok(0), |value| self.runtime.heap.store(value)));
+            let arguments = [stored.collect::<Result<Vec<i64>>>()?, vec![0]].concat();
+            self.runtime.depth = 0;
+            let word = Interpreter::new(rules, &mut self.runtime).run(derived.function, &arguments)?;
+            let value =
+                self.runtime.heap.value(word, rules.functions[derived.function].result.as_ref().unwrap_or(&Type::Int));
+            self.runtime.heap.top = top;
+            Ok(value)
+        })
     }
 
     /// Whether every param that `function` reads has a value or a default.
@@ -167,27 +210,81 @@ impl Setup {
     /// An instance that can run the game, and `functions` too.
     pub fn finish(mut self, functions: &[FunctionId]) -> Result<Arc<Instance>> {
         let rules = self.program.rules.clone();
+        self.require_allowed_params()?;
+        let show = rules.show.filter(|&show| self.can_run(show));
+        self.compute_all(&rules.globals_read_by(rules.game_functions().chain(show).chain(functions.iter().copied())))?;
+        let domains = rules.state.iter().map(|&variable| self.domain(variable)).collect::<Result<_>>()?;
+        Ok(self.into_instance(domains))
+    }
+
+    /// An instance that can run only `functions`, and knows no types of the state.
+    pub fn finish_without_game(mut self, functions: &[FunctionId]) -> Result<Arc<Instance>> {
+        self.require_allowed_params()?;
+        self.compute_all(&self.program.rules.globals_read_by(functions.iter().copied()))?;
+        Ok(self.into_instance(Vec::new()))
+    }
+
+    fn require_allowed_params(&mut self) -> Result<()> {
+        let rules = self.program.rules.clone();
         for &require in &rules.param_requires {
             if self.can_run(require) && self.run(require)? == 0 {
                 let error = Error::input(format!("the params {} are not allowed", name_values(&rules, &self.params)));
                 return Err(error.caused_by(Cause::ExcludedParams).at(&rules.source, rules.functions[require].span));
             }
         }
-        let show = rules.show.filter(|&show| self.can_run(show));
-        self.compute_all(&rules.globals_read_by(rules.game_functions().chain(show).chain(functions.iter().copied())))?;
-        let domains = rules.state.iter().map(|&variable| self.domain(variable)).collect::<Result<_>>()?;
-        Ok(Arc::new(Instance {
+        Ok(())
+    }
+
+    fn into_instance(mut self, domains: Vec<Domain>) -> Arc<Instance> {
+        Arc::new(Instance {
             heap: self.runtime.heap.words[..self.runtime.heap.top].to_vec(),
             globals: std::mem::take(&mut self.runtime.globals),
             known: self.known,
             params: self.params,
+            rules: self.program.rules.clone(),
             program: self.program,
-            rules,
             domains,
             #[cfg(feature = "native")]
             specialised: std::sync::OnceLock::new(),
-        }))
+        })
     }
+}
+
+/// Puts the value of a state variable, which may be a sum, in the form that its type keeps it in.
+pub fn admit_state(rules: &Rules, variable: usize, value: &mut Value, domain: &Domain) -> Result<()> {
+    let admitted = match value {
+        Value::List(parts) if !rules.variables[variable].ty.on_heap() => {
+            parts.iter_mut().try_for_each(|part| part.admit(domain))
+        }
+        _ => value.admit(domain),
+    };
+    admitted.map_err(|why| misfit(rules, variable, why))
+}
+
+/// A start value that follows from the state `above` it, if that has its values. Each part of a sum gets its own.
+/// `call` runs the function on a whole state.
+pub fn start_value(
+    rules: &Rules,
+    derived: &Derived,
+    above: &[Option<Value>],
+    mut call: impl FnMut(&[Option<Value>]) -> Result<Value>,
+) -> Result<Option<Value>> {
+    let mut state = vec![None; rules.state.len()];
+    let mut sums = Vec::new();
+    for &at in &derived.reads {
+        match &above[at] {
+            None => return Ok(None),
+            Some(Value::List(parts)) if !rules.variables[rules.state[at]].ty.on_heap() => sums.push((at, parts)),
+            value => state[at].clone_from(value),
+        }
+    }
+    let Some(count) = sums.iter().map(|(_, parts)| parts.len()).min() else { return call(&state).map(Some) };
+    let mut values = Vec::new();
+    for part in 0..count {
+        sums.iter().for_each(|&(at, parts)| state[at] = Some(parts[part].clone()));
+        values.push(call(&state)?);
+    }
+    Ok(Some(Value::List(values)))
 }
 
 /// The error for a value that is not of its variable's type.

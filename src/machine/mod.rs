@@ -15,7 +15,7 @@ mod start;
 mod successors;
 mod value;
 
-pub use instance::{Instance, Setup, misfit};
+pub use instance::{Instance, Setup, admit_state};
 #[cfg(feature = "cli")]
 pub use literal::parse_integer;
 pub use literal::{parse_value, pieces};
@@ -329,13 +329,31 @@ impl Machine {
         Ok(Some(text.lines().map(plain).collect()))
     }
 
-    /// Runs `output` with `host` answering its calls, and returns what it printed.
-    pub fn output(&mut self, state: &[Option<Value>], host: Arc<std::sync::Mutex<dyn QueryHandler>>) -> Result<String> {
+    /// The start value of the state variable at `at`, if it follows from the `state` above it.
+    pub fn derived(&mut self, at: usize, state: &[Option<Value>]) -> Result<Option<Value>> {
+        let rules = self.instance.rules.clone();
+        let Some(derived) = &rules.variables[rules.state[at]].derived else { return Ok(None) };
+        instance::start_value(&rules, derived, state, |state| self.evaluate(derived.function, state, Player::First))
+    }
+
+    /// Runs a function of the layout with `host` answering its calls.
+    pub fn call_with_host(
+        &mut self,
+        function: FunctionId,
+        state: &[Option<Value>],
+        host: Arc<std::sync::Mutex<dyn QueryHandler>>,
+    ) -> Result<i64> {
         self.runtime.host = Some(host);
-        self.runtime.printed.clear();
-        let result = self.call_on_case(self.instance.rules.layout.output, state);
+        let result = self.call_on_case(function, state);
         self.runtime.host = None;
-        result.map(|_| std::mem::take(&mut self.runtime.printed))
+        result
+    }
+
+    /// Runs `output` in that way, and returns what it printed.
+    pub fn output(&mut self, state: &[Option<Value>], host: Arc<std::sync::Mutex<dyn QueryHandler>>) -> Result<String> {
+        self.runtime.printed.clear();
+        self.call_with_host(self.instance.rules.layout.output, state, host)?;
+        Ok(std::mem::take(&mut self.runtime.printed))
     }
 }
 

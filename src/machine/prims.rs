@@ -314,7 +314,7 @@ impl Runtime {
             Type::Player => *out += &self.rules.players[word.to_index()],
             Type::Text if quote => _ = write!(out, "'{}'", pool::text(&self.heap.words, word)),
             Type::Text => *out += &pool::text(&self.heap.words, word),
-            Type::List(_) | Type::Range | Type::Tuple(_) => {
+            Type::List(_) | Type::Range | Type::Tuple(_) | Type::Container(..) => {
                 let (open, close) = if matches!(ty, Type::Tuple(_)) { ('(', ')') } else { ('[', ']') };
                 out.push(open);
                 for (at, &element) in self.heap.get(word).iter().enumerate() {

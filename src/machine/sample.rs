@@ -58,6 +58,8 @@ pub struct Sampler {
     pub narrowings: Vec<Narrowing>,
     /// Whether text may be empty, which a word of an input cannot.
     pub empty_text: bool,
+    /// The most elements of any list.
+    pub most_len: i128,
 }
 
 /// Walks all the cases of one size, then all of the next. The size of a case is how far each number, length and letter
@@ -72,6 +74,12 @@ pub struct Odometer {
     /// Whether some pick of this size was held back by the size.
     held_back: bool,
     pub exhausted: bool,
+}
+
+impl Odometer {
+    pub fn at_size(size: u64) -> Self {
+        Self { size, ..Self::default() }
+    }
 }
 
 pub enum Source<'s> {
@@ -141,11 +149,18 @@ impl Source<'_> {
     }
 }
 
-fn int_range(domain: &Domain, narrowing: &Narrowing) -> Interval {
+pub fn int_range(domain: &Domain, narrowing: &Narrowing) -> Interval {
     let &Domain::Int { low, high } = domain else { return Interval::TRUTH };
     let own = Interval::between(low, high);
     let open = Interval::new(low.map_or(-OPEN_END, Into::into), high.map_or(OPEN_END.max(own.low + 10), Into::into));
     own.meet(narrowing.range.unwrap_or(open))
+}
+
+/// The type of a node, if `element` is a pair of numbers.
+pub fn edge_node(element: &Domain) -> Option<&Domain> {
+    let is_pair = element.len() == Some(&2) || matches!(element, Domain::Tuple(fields) if fields.len() == 2);
+    let is_node = |at: usize| matches!(element.element(at), Some(Domain::Int { .. }));
+    element.element(0).filter(|_| is_pair && is_node(0) && is_node(1))
 }
 
 /// Gives a random list one of the shapes that guarantees ask for, which chance alone seldom meets.
@@ -172,7 +187,7 @@ fn reshape(items: &mut [Value], element: &Domain, narrowing: &Narrowing, rng: &m
             .zip(items.iter_mut())
             .for_each(|(at, item)| *item = Value::Int(simplest.saturating_add(rng.i64(0..=at)))),
         (Domain::Int { .. }, 9) if len > 0 => items[rng.usize(..len.to_index())] = Value::Int(simplest),
-        (Domain::List { element: node, len: Some(2), .. }, 2..=8) if matches!(**node, Domain::Int { .. }) => {
+        (_, 2..=8) if let Some(node) = edge_node(element) => {
             let first = int_range(node, narrowing).low.clamp(0, 1 << 40) as i64;
             let mut names: Vec<i64> = (first..=first + len).collect();
             let style = rng.u8(..3);
@@ -188,7 +203,9 @@ fn reshape(items: &mut [Value], element: &Domain, narrowing: &Narrowing, rng: &m
             }
         }
         (Domain::List { element: node, len: row, .. }, 2..=9)
-            if matches!(**node, Domain::Int { .. } | Domain::Bool) && row.is_none_or(|row| row == len) =>
+            if matches!(**node, Domain::Int { .. } | Domain::Bool)
+                && row.is_none_or(|row| row == len)
+                && i128::from(len) <= MAX_LEN =>
         {
             let mut joined = vec![vec![false; items.len()]; items.len()];
             let density = rng.u8(..100);
@@ -222,6 +239,7 @@ impl Sampler {
             parallel: Vec::new(),
             narrowings,
             empty_text: true,
+            most_len: MAX_LEN,
         }
     }
 
@@ -265,17 +283,24 @@ impl Sampler {
         source: &mut Source,
     ) -> Option<Value> {
         let mut length = |least: i128| {
-            let own = domain.len().map_or(Interval::new(least, MAX_LEN), |&len| Interval::point(len));
-            source.number(len.map_or(own, |len| own.meet(len)).at_most(MAX_LEN), true)
+            let own = domain.len().map_or(Interval::new(least, self.most_len), |&len| Interval::point(len));
+            source.number(len.map_or(own, |len| own.meet(len)).at_most(self.most_len), true)
         };
         Some(match domain {
             Domain::Int { .. } => Value::Int(source.number(int_range(domain, narrowing), false)?),
             Domain::Bool => Value::Bool(source.pick(2, false) == 1),
-            Domain::List { element, .. } => {
+            Domain::Tuple(fields) => Value::List(
+                fields.iter().map(|field| self.value(field, narrowing, None, source)).collect::<Option<_>>()?,
+            ),
+            Domain::List { element, distinct, .. } => {
                 let mut items: Vec<Value> =
                     (0..length(0)?).map(|_| self.value(element, narrowing, None, source)).collect::<Option<_>>()?;
                 if let Source::Random(rng, ..) = source {
                     reshape(&mut items, element, narrowing, rng);
+                }
+                if *distinct {
+                    items.sort_unstable();
+                    items.dedup();
                 }
                 Value::List(items)
             }
@@ -312,13 +337,13 @@ impl Sampler {
         &self,
         rng: &mut Rng,
         reach: impl Fn(usize, &mut Rng) -> (u64, u64),
-        restyle: impl Fn(&mut Value, &Domain, &mut Rng),
+        restyle: impl Fn(&mut Value, &Domain, &Narrowing, &mut Rng),
     ) -> Option<Case> {
         self.draw_by(|variable, domain, len| {
             let (numbers, lens) = reach(variable, rng);
             let mut source = Source::Random(rng, numbers, lens);
             let mut value = self.value(domain, &self.narrowings[variable], len, &mut source)?;
-            restyle(&mut value, domain, rng);
+            restyle(&mut value, domain, &self.narrowings[variable], rng);
             Some(value)
         })
     }

@@ -1,7 +1,7 @@
 //! Tells the positions that an input can give from all others.
 
 use super::sample::Case;
-use super::{Machine, Player, Position, Program, Setup, Value};
+use super::{Machine, Player, Position, Program, Setup, Value, admit_state};
 use crate::error::{ErrorKind, Result};
 use crate::limits::Budget;
 use crate::rules::ir::FunctionId;
@@ -44,7 +44,10 @@ impl Starts {
         let mut defaults = Vec::new();
         for (index, variable) in rules.variables.iter().enumerate() {
             let mut default = None;
-            if !rules.layout.reads(index) && (variable.global.is_none() || values[index].is_some()) {
+            if !rules.layout.reads(index)
+                && variable.derived.is_none()
+                && (variable.global.is_none() || values[index].is_some())
+            {
                 let Some(mut value) = setup.input_default(index)? else { return Ok(None) };
                 // The value of a sum is not of the variable's type, and is left as it is.
                 _ = value.admit(&setup.domain(index)?);
@@ -60,12 +63,27 @@ impl Starts {
         Ok(Some(Self { machine: Machine::new(&setup.finish(&functions)?, budget)?, defaults }))
     }
 
+    /// The value at the start of a variable that the input does not give.
+    fn default(&mut self, at: usize, above: &[Option<Value>]) -> Result<Option<Value>> {
+        let Some(mut value) = unless_excluded(self.machine.derived(at, above))?.flatten() else {
+            return Ok(self.defaults[at].clone());
+        };
+        let instance = &self.machine.instance;
+        Ok(admit_state(&instance.rules, instance.rules.state[at], &mut value, &instance.domains[at])
+            .ok()
+            .map(|()| value))
+    }
+
     /// The state of the start that has the values in `case`, if they are within the types and keep the guarantees.
     pub fn of_case(&mut self, case: &Case) -> Result<Option<Vec<Option<Value>>>> {
         let instance = self.machine.instance.clone();
         let mut state = Vec::new();
         for (at, &variable) in instance.rules.state.iter().enumerate() {
-            let Some(mut value) = self.defaults[at].clone().or_else(|| case[variable].clone()) else { return Ok(None) };
+            let value = match instance.rules.layout.reads(variable) {
+                true => case[variable].clone(),
+                false => self.default(at, &state)?,
+            };
+            let Some(mut value) = value else { return Ok(None) };
             let domain = instance.domains[at].clone();
             let domain = if instance.rules.is_summed_at_start(at) { domain.summed() } else { domain };
             if value.admit(&domain).is_err() {
@@ -102,7 +120,7 @@ impl Starts {
                 let Ok([shared]) = <[Value; 1]>::try_from(column) else { return Ok(None) };
                 shared
             };
-            if self.defaults[at].as_ref().is_some_and(|default| *default != value) {
+            if !rules.layout.reads(rules.state[at]) && self.default(at, &state)?.as_ref() != Some(&value) {
                 return Ok(None);
             }
             state.push(Some(value));

@@ -95,6 +95,15 @@ impl Value {
         if let Value::Text(text) = self { text.clone() } else { self.to_string() }
     }
 
+    /// As an input has it: its numbers and texts, with spaces between.
+    pub(crate) fn words(&self) -> String {
+        match self {
+            Value::List(items) => items.iter().map(Value::words).collect::<Vec<_>>().join(" "),
+            Value::Text(text) => text.clone(),
+            number => number.number().unwrap_or(0).to_string(),
+        }
+    }
+
     /// Appends its words: a number as it is, a list as its length and then its elements.
     pub(crate) fn pack(&self, words: &mut Vec<i64>) {
         words.push(self.number().unwrap_or_else(|| self.len() as i64));
@@ -131,10 +140,16 @@ impl Value {
                 *self = Value::Int(n);
             }
             (Domain::Bool, Some(n @ 0..=1), _) => *self = Value::Bool(n == 1),
-            (Domain::List { element, bag, .. }, _, Value::List(items)) => {
+            (Domain::Tuple(fields), _, Value::List(items)) if items.len() == fields.len() => {
+                items.iter_mut().zip(fields).try_for_each(|(item, field)| item.admit(field))?;
+            }
+            (Domain::List { element, bag, distinct, .. }, _, Value::List(items)) => {
                 items.iter_mut().try_for_each(|item| item.admit(element))?;
                 if *bag {
                     items.sort_unstable();
+                }
+                if *distinct && let Some(pair) = items.windows(2).find(|pair| pair[0] == pair[1]) {
+                    return Err(format!("{} is there twice, which a set does not allow", show(&pair[0])));
                 }
             }
             (Domain::Text { alphabet, .. }, _, Value::Text(text)) => {

@@ -1,7 +1,7 @@
 //! Moves as a player names them.
 
 use crate::error::{Error, Result, counted, did_you_mean};
-use crate::machine::{LegalMove, Machine, Position, Value, parse_value, pieces};
+use crate::machine::{LegalMove, Machine, Player, Position, Value, parse_value, pieces};
 use crate::rules::Rules;
 use crate::solve::oracle::is_decided;
 
@@ -30,10 +30,13 @@ pub fn offered(machine: &mut Machine, position: &Position, most: usize) -> Resul
     Ok(Offered { moves, is_complete })
 }
 
-pub fn family_named(rules: &Rules, name: &str) -> Result<usize> {
+/// Of two with one name, the one that `turn` has.
+pub fn family_named(rules: &Rules, name: &str, turn: Player) -> Result<usize> {
     let names = || rules.moves.iter().map(|family| &*family.name);
-    names().position(|own| own == name).ok_or_else(|| {
-        let listed = || format!("the moves are {}", names().collect::<Vec<_>>().join(", "));
+    let own = rules.moves.iter().position(|family| family.name == name && family.by == Some(turn.word()));
+    own.or_else(|| names().position(|own| own == name)).ok_or_else(|| {
+        let distinct = names().enumerate().filter(|&(at, name)| !names().take(at).any(|earlier| earlier == name));
+        let listed = || format!("the moves are {}", distinct.map(|(_, name)| name).collect::<Vec<_>>().join(", "));
         Error::input(format!("there is no move `{name}`")).hint(did_you_mean(name, names()).unwrap_or_else(listed))
     })
 }
@@ -57,7 +60,7 @@ pub fn read_move(machine: &mut Machine, position: &Position, text: &str) -> Resu
     let rules = machine.instance.rules.clone();
     let (text, part) = split_off_part(text.trim(), position.parts().len())?;
     let (name, rest) = text.split_at(text.find([' ', '(']).unwrap_or(text.len()));
-    let family = family_named(&rules, name)?;
+    let family = family_named(&rules, name, position.turn)?;
     let declared = &rules.moves[family].choices;
     let rest = rest.trim();
     let rest = rest.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).unwrap_or(rest);

@@ -50,6 +50,7 @@ fn all_values(domain: &Domain, narrowing: &Narrowing, len: Option<Interval>, nam
             return Ok((range.low..=range.high).map(|n| Value::Int(n as i64)).collect());
         }
         Domain::List { element, .. } => all_values(element, narrowing, None, name)?,
+        Domain::Tuple(fields) => return all_tuples(fields, narrowing, name),
         Domain::Text { alphabet, .. } => {
             let letters = alphabet.clone().unwrap_or_else(|| ('a'..='z').collect());
             letters.iter().map(|letter| Value::Text(letter.to_string())).collect()
@@ -67,6 +68,21 @@ fn all_values(domain: &Domain, narrowing: &Narrowing, len: Option<Interval>, nam
     all_lists(domain, &elements, lens).ok_or_else(|| too_many(name))
 }
 
+fn all_tuples(fields: &[Domain], narrowing: &Narrowing, name: &str) -> Result<Vec<Value>> {
+    let mut tuples = vec![Vec::new()];
+    for field in fields {
+        let values = all_values(field, narrowing, None, name)?;
+        if tuples.len() as u128 * values.len() as u128 > MAX_ELEMENTS {
+            return Err(too_many(name));
+        }
+        let longer = |tuple: &Vec<Value>| {
+            values.iter().map(|value| [&tuple[..], std::slice::from_ref(value)].concat()).collect::<Vec<_>>()
+        };
+        tuples = tuples.iter().flat_map(longer).collect();
+    }
+    Ok(tuples.into_iter().map(Value::List).collect())
+}
+
 /// The shorter first; `None` if they are too many.
 fn all_lists(domain: &Domain, elements: &[Value], lens: Interval) -> Option<Vec<Value>> {
     let value = |list: &Vec<usize>| {
@@ -78,6 +94,7 @@ fn all_lists(domain: &Domain, elements: &[Value], lens: Interval) -> Option<Vec<
     };
     // A bag is kept sorted.
     let next_elements = |list: &Vec<usize>| match (domain, list.last()) {
+        (Domain::List { distinct: true, .. }, Some(&last)) => last + 1..elements.len(),
         (Domain::List { bag: true, .. }, Some(&last)) => last..elements.len(),
         _ => 0..elements.len(),
     };
@@ -126,8 +143,15 @@ impl Spans {
 
     pub fn is_ranged(&self, variable: usize) -> bool {
         let Narrowing { fixed, range, len } = &self.narrowings[variable];
-        let is_open_state = !self.is_param(variable) && self.program.rules.variables[variable].default.is_none();
+        let is_open_state = !self.is_param(variable) && !self.program.rules.variables[variable].has_default();
         fixed.is_none() && (range.is_some() || len.is_some() || is_open_state)
+    }
+
+    /// Whether its value follows from those of the state variables above it.
+    pub fn is_derived(&self, variable: usize) -> bool {
+        self.program.rules.variables[variable].derived.is_some()
+            && self.narrowings[variable].fixed.is_none()
+            && !self.is_ranged(variable)
     }
 
     pub fn variables(&self, keep: impl Fn(usize) -> bool) -> Vec<usize> {
@@ -143,7 +167,11 @@ impl Spans {
             return Ok(Span::One(value.clone()));
         }
         if !self.is_ranged(variable) {
-            let default = if self.is_param(variable) { None } else { setup.default(variable)? };
+            let default = match self.is_derived(variable) {
+                _ if self.is_param(variable) => None,
+                true => setup.state(&case[..variable])?.pop().flatten(),
+                false => setup.default(variable)?,
+            };
             return Ok(default.map_or(Span::Unset, Span::One));
         }
         Ok(match setup.domain(variable)? {
@@ -165,6 +193,7 @@ impl Spans {
     fn walk(&self, variables: &[usize], case: &mut Case, known: &mut [Option<Rc<Span>>], visit: Visit) -> Result<()> {
         let Some((&variable, rest)) = variables.split_first() else { return visit(case) };
         let span = match &mut known[variable] {
+            _ if self.is_derived(variable) => Rc::new(self.of(variable, case)?),
             Some(span) => span.clone(),
             unknown => unknown.insert(Rc::new(self.of(variable, case)?)).clone(),
         };

@@ -57,6 +57,10 @@ impl Tabulation {
         &self.spans.program.rules
     }
 
+    fn has_derived(&self) -> bool {
+        self.rules().state.iter().any(|&variable| self.spans.is_derived(variable))
+    }
+
     fn empty_case(&self) -> Case {
         vec![None; self.rules().variables.len()]
     }
@@ -89,7 +93,7 @@ impl Tabulation {
 
     /// The state as a box, with the params of `case`.
     fn state_box(&self, case: &Case, solver: &Solver) -> Result<Option<Vec<Interval>>> {
-        if self.reachable || solver.types().is_empty() {
+        if self.reachable || solver.types().is_empty() || self.has_derived() {
             return Ok(None);
         }
         let mut ranges = Vec::new();
@@ -126,9 +130,11 @@ impl Tabulation {
         let Scratch { state, position } = scratch;
         state.clear();
         state.extend(self.rules().state.iter().filter_map(|&variable| case[variable].clone()));
-        // A given value may lie outside the types for only some of the ranged params.
+        // A given value may lie outside the types for only some of the ranged params, and so may a derived one.
         match solver.instance.fill(state, self.turn, position) {
-            Err(error) if error.kind() == ErrorKind::Input && self.has_ranged_param => return Ok(None),
+            Err(error) if error.kind() == ErrorKind::Input && (self.has_ranged_param || self.has_derived()) => {
+                return Ok(None);
+            }
             other => other?,
         }
         solver.budget.spend(1)?;

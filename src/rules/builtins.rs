@@ -2,44 +2,64 @@
 
 use super::Type;
 use super::checker::{Checked, Checker, Context, advise, error};
-use super::expressions::{is_starred, mismatch, ord, power, truth, tuple};
-use super::ir::{Expr, Node, Op, Prim};
+use super::expressions::{is_starred, list_of, mismatch, ord, power, truth, tuple, walkable};
+use super::ir::{Expr, Node, Op, Prim, Stmt};
+use super::iterators::argument;
+use super::library;
 use super::sequences::Sequence;
+use super::types::{Container, Missing};
 use crate::error::Diagnostic;
 use crate::syntax::Span;
-use crate::syntax::tree::{self, Arguments, ExprKind, Name};
+use crate::syntax::tree::{self, Arguments, ExprKind, Name, unqualified};
 
 /// Each function, its named arguments, and how it is called.
 const SIGNATURES: &[(&str, &[&str], &str)] = &[
     ("abs", &[], "abs(n)"),
+    ("accumulate", &["func", "initial"], "accumulate(xs, func, initial=x)"),
     ("adjacency", &["directed"], "adjacency(n, edges, directed=False)"),
     ("all", &[], "all(xs)"),
     ("any", &[], "any(xs)"),
+    ("bisect", &["lo", "hi", "key"], "bisect(xs, x)"),
+    ("bisect_left", &["lo", "hi", "key"], "bisect_left(xs, x)"),
+    ("bisect_right", &["lo", "hi", "key"], "bisect_right(xs, x)"),
     ("bit_length", &[], "bit_length(n)"),
     ("bool", &[], "bool(x)"),
     ("chr", &[], "chr(code)"),
+    ("count", &["start", "step"], "count(start, step)"),
+    ("cycle", &[], "cycle(xs)"),
+    ("deque", &[], "deque(xs)"),
     ("digits", &[], "digits(n)"),
     ("distinct", &[], "distinct(xs)"),
     ("divisors", &[], "divisors(n)"),
     ("divmod", &[], "divmod(a, b)"),
+    ("dropwhile", &[], "dropwhile(test, xs)"),
     ("enumerate", &["start"], "enumerate(xs, start=0)"),
+    ("format", &[], "format(x, spec)"),
+    ("frozenset", &[], "frozenset(xs)"),
     ("gcd", &[], "gcd(a, b, ...)` or `gcd(xs)"),
     ("int", &[], "int(x)` or `int(text, base)"),
     ("is_prime", &[], "is_prime(n)"),
+    ("islice", &[], "islice(xs, start, stop, step)"),
     ("isqrt", &[], "isqrt(n)"),
     ("len", &[], "len(xs)"),
     ("list", &[], "list(xs)"),
-    ("max", &["default"], "max(a, b, ...)` or `max(xs, default=x)"),
-    ("min", &["default"], "min(a, b, ...)` or `min(xs, default=x)"),
+    ("max", &["default", "key"], "max(a, b, ...)` or `max(xs, default=x)"),
+    ("min", &["default", "key"], "min(a, b, ...)` or `min(xs, default=x)"),
+    ("next", &[], "next(generator, default)"),
     ("ord", &[], "ord(character)"),
     ("popcount", &[], "popcount(n)"),
     ("pow", &[], "pow(base, exponent)` or `pow(base, exponent, modulus)"),
     ("range", &[], "range(start, stop, step)"),
+    ("reduce", &[], "reduce(function, xs, initial)"),
+    ("repeat", &[], "repeat(x, times)"),
+    ("repr", &[], "repr(x)"),
     ("reversed", &[], "reversed(xs)"),
+    ("set", &[], "set(xs)"),
     ("sorted", &["reverse"], "sorted(xs, reverse=False)"),
     ("str", &[], "str(x)"),
     ("subsets", &[], "subsets(xs)"),
-    ("sum", &[], "sum(xs)"),
+    ("sum", &["start"], "sum(xs)"),
+    ("takewhile", &[], "takewhile(test, xs)"),
     ("tuple", &[], "tuple(xs)"),
     ("xor", &[], "xor(xs)"),
     ("zip", &[], "zip(xs, ys, ...)"),
@@ -54,8 +74,6 @@ pub fn only_named(given: &Arguments, function: &str, allowed: &[&str]) -> Checke
         let unknown = Diagnostic::at(name.span, format!("`{function}` has no argument `{}`", name.text));
         if given.named[..at].iter().any(|earlier| earlier.0.text == name.text) {
             return error(name.span, format!("`{}` is given twice", name.text));
-        } else if name.text == "key" && !allowed.contains(&"key") {
-            return Err(Some(unknown.hint("compare pairs `(key, value)` instead")));
         } else if !allowed.contains(&&*name.text) {
             return Err(Some(unknown.suggest(&name.text, allowed.iter().copied())));
         }
@@ -65,12 +83,12 @@ pub fn only_named(given: &Arguments, function: &str, allowed: &[&str]) -> Checke
 
 impl Checker<'_> {
     pub fn builtin(&mut self, name: &Name, given: &Arguments, call: &tree::Expr) -> Checked<Expr> {
-        let function = &*name.text;
+        if let Some(form) = self.written_out(call)? {
+            return self.lazy(&form);
+        }
+        let function = unqualified(&name.text);
         let Some(&(_, keywords, usage)) = SIGNATURES.iter().find(|signature| signature.0 == function) else {
-            if let Some(helper) = super::library::helpers().get(function) {
-                return self.call_helper(helper, given, call.span);
-            }
-            return self.solver_call(name, given, call.span).unwrap_or_else(|| self.unknown_function(name));
+            return self.other_builtin(name, given, call.span);
         };
         only_named(given, function, keywords)?;
         let ints = || Type::list(Type::Int);
@@ -87,9 +105,17 @@ impl Checker<'_> {
             ("chr", [n]) => Ok(self.number(n)?.op(Op::Max, -1).character()),
             ("ord", [text]) => Ok(ord(self.of_type(text, &Type::Text)?)),
             ("bool", [value]) => self.condition(value),
-            ("str", [value]) => Ok(Expr::prim(Prim::Format, [self.value(value)?], Type::Text)),
+            ("bool", []) => Ok(Expr::truth(false)),
+            ("int", []) => Ok(0.into()),
+            ("str", []) => Ok(self.text("")),
+            ("str" | "format", [value]) => Ok(super::formats::concatenated([self.piece(value)?])),
+            ("repr", [value]) => self.value(value).and_then(|own| self.repr(own, value.span)),
+            ("format", [value, spec]) => self.formatted(value, spec),
             ("int", [text, base]) => {
-                Ok(Expr::prim(Prim::ParseInt, [self.of_type(text, &Type::Text)?, self.number(base)?], Type::Int))
+                let text = self.of_type(text, &Type::Text).map(|text| self.bind(text))?;
+                let base = self.number(base).map(|base| self.bind(base))?;
+                let digits = self.infallible("_without_prefix", [text, base.clone()], call.span);
+                Ok(Expr::prim(Prim::ParseInt, [digits, base], Type::Int))
             }
             ("int", [argument]) => match self.value(argument)? {
                 value if value.ty == Type::Text => Ok(Expr::prim(Prim::ParseInt, [value, 10.into()], Type::Int)),
@@ -98,7 +124,8 @@ impl Checker<'_> {
             },
             ("pow", [base, exponent]) => Ok(power(self.number(base)?, self.number(exponent)?)),
             ("pow", [a, b, c]) => {
-                Ok(Expr::prim(Prim::PowMod, [self.number(a)?, self.number(b)?, self.number(c)?], Type::Int))
+                let operands = [self.number(a)?, self.number(b)?, self.number(c)?];
+                Ok(self.power_modulo(operands, call.span))
             }
             ("divmod", [a, b]) => {
                 let [a, b] = [self.number(a)?, self.number(b)?].map(|operand| self.bind(operand));
@@ -106,23 +133,39 @@ impl Checker<'_> {
             }
             ("len", [argument]) => match self.lazy(argument)? {
                 value if value.ty == Type::Range => Ok(self.range_parts(value)[2].clone()),
-                value if value.ty.on_heap() || value.ty == Type::Never => Ok(value.len()),
+                value if value.ty.on_heap() || value.ty == Type::Never => Ok(walkable(value).len()),
                 value => mismatch(argument.span, "a list or text", &value.ty),
             },
             ("range", _) => self.range_value(call),
-            ("list" | "tuple", []) => Ok(tuple(Vec::new())),
-            ("list" | "tuple", [items]) => self.as_list(items),
-            ("zip", [tree::Expr { kind: ExprKind::Star(rows), .. }]) => match self.as_list(rows)? {
-                rows if rows.ty == Type::list(Type::Text) => {
-                    let rows =
-                        self.map_list(rows, |checker, row| checker.map_list(row, |_, character| Ok(character)))?;
-                    Ok(Expr::prim(Prim::Transpose, [rows.clone()], rows.ty))
-                }
-                rows if matches!(rows.ty.word(0), Type::List(_) | Type::Never) => {
-                    Ok(Expr::prim(Prim::Transpose, [rows.clone()], rows.ty))
-                }
-                other => mismatch(rows.span, "a list of lists", &other.ty),
-            },
+            ("list" | "tuple" | "deque", [] | [_]) => {
+                let list = given.plain.first().map_or(Ok(list_of(Vec::new())), |items| self.as_list(items))?;
+                Ok(list.clone().typed(match function {
+                    "tuple" => Type::tuple_of(list.ty.word(0).clone()),
+                    "deque" => Container::Deque.of(list.ty),
+                    _ => list.ty,
+                }))
+            }
+            ("set" | "frozenset", []) => Ok(list_of(Vec::new()).typed(Container::Set.of(Type::list(Type::Never)))),
+            ("set" | "frozenset", [items]) => self.set_of(items),
+            ("zip", [tree::Expr { kind: ExprKind::Star(rows), .. }]) => self.transposed(rows),
+            ("next", [items, default @ ..]) if default.len() <= 1 => self.first_of(items, default.first()),
+            ("accumulate", [items] | [items, _]) => {
+                self.reduce(items, argument(given, 1, "func"), named(given, "initial"), true)
+            }
+            ("reduce", [step, items, initial @ ..]) if initial.len() <= 1 => {
+                self.reduce(items, Some(step), initial.first(), false)
+            }
+            ("takewhile" | "dropwhile", [test, items]) => self.cut_while(test, items, function == "takewhile"),
+            ("islice", [items, bounds @ ..]) if (1..=3).contains(&bounds.len()) => {
+                self.islice(items, bounds, call.span)
+            }
+            ("bisect" | "bisect_left" | "bisect_right", [_, _, bounds @ ..]) if bounds.len() <= 2 => {
+                self.bisect(function == "bisect_left", given, call.span)
+            }
+            ("count" | "cycle" | "repeat", _) => {
+                let hint = "walk it with `for`, `zip`, `next`, `islice` or `takewhile`";
+                advise(call.span, format!("`{function}` has no end, so it cannot be made a list"), hint)
+            }
             ("enumerate", _) => self.gather(call),
             ("zip", [_, ..]) | ("reversed" | "subsets", [_]) if self.builtin_call(call, function).is_some() => {
                 self.gather(call)
@@ -131,23 +174,35 @@ impl Checker<'_> {
                 let list = self.as_list(items)?;
                 self.sorted(list, named(given, "reverse"))
             }
-            ("distinct", [items]) => Ok(Expr::prim(Prim::Distinct, [self.as_list(items)?], Type::Bool)),
+            ("distinct", [items]) => {
+                let list = self.as_list(items).and_then(|list| self.comparable(list, items.span))?;
+                Ok(Expr::prim(Prim::Distinct, [list], Type::Bool))
+            }
             ("adjacency", [n, edges]) => {
                 let n = self.number(n)?;
-                let edges = self.of_type(edges, &Type::list(ints()))?;
+                let edges = self.as_list(edges)?;
+                if edges.ty.join(&Type::list(ints())).is_none() {
+                    return mismatch(edges.span, "a list of pairs", &edges.ty);
+                }
                 let directed = named(given, "directed").map_or(Ok(Expr::truth(false)), |flag| self.condition(flag))?;
                 Ok(Expr::prim(Prim::Adjacency, [n, edges, directed], Type::list(ints())))
             }
             ("any" | "all", [items]) => self.quantify(items, function == "all"),
             ("sum", [tree::Expr { kind: ExprKind::Slice(list, bounds), .. }])
-                if let (Some(list), None) = (self.constant_numbers(list), &bounds[2]) =>
+                if let (Some(list), None) = (self.constant_numbers(list), &bounds[2])
+                    && given.named.is_empty() =>
             {
                 self.sum_of_slice(list, bounds, call.span)
             }
-            ("sum", [items]) => self.fold(items, 0.into(), |total, item| total.op(Op::Add, item)),
-            ("sum", [items, start]) => {
-                let start = self.number(start)?;
-                self.fold(items, start, |total, item| total.op(Op::Add, item))
+            ("sum", [items] | [items, _]) => {
+                match argument(given, 1, "start").map_or(Ok(0.into()), |start| self.value(start))? {
+                    start if start.ty.is_number() => self.fold(items, start, |total, item| total.op(Op::Add, item)),
+                    start => {
+                        let all =
+                            self.value(&tree::Expr::builtin("chain_from_iterable", vec![items.clone()], call.span))?;
+                        self.arithmetic("+", start, all, call.span)
+                    }
+                }
             }
             ("xor", [_, ..]) => self.fold(&spread(given, call.span), 0.into(), |total, item| total.op(Op::Xor, item)),
             ("gcd", [_, ..]) => {
@@ -162,25 +217,79 @@ impl Checker<'_> {
         }
     }
 
+    /// A function that takes any keywords, or that the library or the solver has.
+    fn other_builtin(&mut self, name: &Name, given: &Arguments, span: Span) -> Checked<Expr> {
+        let function = unqualified(&name.text);
+        let is_visible = !function.starts_with('_') || function != name.text;
+        match (function, &given.plain[..]) {
+            ("dict", _) => self.new_dict(Missing::Fails, given, span),
+            ("Counter", _) => self.new_dict(Missing::IsZero, given, span),
+            ("defaultdict", _) => self.new_dict(Missing::IsAdded, given, span),
+            ("_hash", [value]) if self.is_in_library => self.value(value).and_then(|value| self.hash(value, span)),
+            ("_fail", [tree::Expr { kind: ExprKind::Text(message), .. }, values @ ..]) if self.is_in_library => {
+                Ok(Expr::fail(message, self.values(values)?))
+            }
+            ("is_tree", [n, edges]) if let Some(first) = self.first_node(edges) => {
+                let arguments = [self.number(n)?, self.value(edges)?, first.into()];
+                Ok(self.library("_is_tree", arguments, span))
+            }
+            _ if is_visible && let Some(helper) = library::helpers().get(function) => {
+                self.call_library(helper, given, span)
+            }
+            _ => self.solver_call(name, given, span).unwrap_or_else(|| self.unknown_function(name)),
+        }
+    }
+
+    /// The number of the first node, if `edges` is a variable whose type tells it.
+    fn first_node(&self, edges: &tree::Expr) -> Option<i64> {
+        let name = edges.name().filter(|name| !self.frame.names.contains_key(*name))?;
+        let variable = self.variables.iter().find(|variable| variable.name == name)?;
+        let super::Domain::Int { low: Some(low), .. } = variable.domain.element(0)?.element(0)? else { return None };
+        low.as_const().filter(|low| (0..=1).contains(low))
+    }
+
     fn unknown_function(&self, name: &Name) -> Checked<Expr> {
+        let function = unqualified(&name.text);
         let unknown = Diagnostic::at(name.span, format!("unknown function `{}`", name.text));
         let known = SIGNATURES.iter().map(|signature| signature.0).chain(self.helpers.keys().copied());
-        let known = known.chain(super::library::helpers().keys().copied());
-        Err(Some(match &*name.text {
-            "set" | "frozenset" => {
-                unknown.hint("there are no sets: use a list or a `bag`; `distinct(xs)` tests for repeats")
+        let known = known.chain(library::helpers().keys().copied().filter(|name| !name.starts_with('_')));
+        let known = known.chain(library::forms::all().iter().map(|form| &*form.name.text));
+        let others = ["print", "outcome", "winner", "grundy", "score", "plies", "dict", "Counter", "defaultdict"];
+        Err(Some(match super::unsupported::advice_for_function(function) {
+            _ if tree::CHANGING_FUNCTIONS.contains(&function) => {
+                Diagnostic::at(name.span, format!("`{function}` gives no value")).hint("call it on a line of its own")
             }
-            "dict" | "Counter" | "defaultdict" => {
-                unknown.hint("there are no dicts: index a list, or use `xs.count(x)`")
+            _ if self.frame.names.contains_key(function) || self.frame.assigns.contains(function) => {
+                unknown.hint("a variable holds no function, and a lambda cannot call itself: write a `def`")
             }
-            "float" | "sqrt" | "round" => unknown.hint("there are no floats: use `//` and `isqrt`"),
-            "map" | "filter" => unknown.hint("write a comprehension: `[f(x) for x in xs if ...]`"),
-            "input" => unknown.hint("the input is read by the `input:` block"),
-            other => unknown.suggest(other, known.chain(["print", "outcome", "winner", "grundy", "score", "plies"])),
+            Some(advice) => unknown.hint(advice),
+            None => unknown.suggest(function, known.chain(others)),
         }))
     }
 
+    /// A negative exponent takes the inverse.
+    fn power_modulo(&mut self, operands: [Expr; 3], span: Span) -> Expr {
+        if operands[1].as_const().is_some_and(|exponent| exponent >= 0) {
+            return Expr::prim(Prim::PowMod, operands, Type::Int);
+        }
+        let [base, exponent, modulus] = operands.map(|operand| self.bind(operand));
+        let inverse = self.library("_inverse", [base.clone(), modulus.clone()], span);
+        let base = exponent.clone().op(Op::Lt, 0).select(inverse, base);
+        Expr::prim(Prim::PowMod, [base, Expr::prim(Prim::Abs, [exponent], Type::Int), modulus], Type::Int)
+    }
+
+    /// `zip(*rows)`
+    fn transposed(&mut self, rows: &tree::Expr) -> Checked<Expr> {
+        let mut list = self.as_list(rows)?;
+        if !matches!(list.ty.word(0).indexed(), Type::List(_) | Type::Never) {
+            list = self.map_list(list, |checker, row| checker.list_from(row, rows.span))?;
+        }
+        let element = list.ty.word(0).word(0).clone();
+        Ok(Expr::prim(Prim::Transpose, [list], Type::list(Type::tuple_of(element))))
+    }
+
     pub fn sorted(&mut self, list: Expr, reverse: Option<&tree::Expr>) -> Checked<Expr> {
+        let list = self.comparable(list.clone(), list.span)?;
         let sorted = Expr::prim(Prim::Sorted, [list.clone()], list.ty.clone());
         let Some(reverse) = reverse else { return Ok(sorted) };
         let sorted = self.bind(sorted);
@@ -217,14 +326,15 @@ impl Checker<'_> {
         let ty = &self.globals[global].ty;
         let is_in_play =
             matches!(self.frame.context, Context::MoveRule | Context::Helper) || self.frame.stuck.is_some();
-        (is_in_play && *ty == Type::list(Type::Int)).then(|| Expr::new(Node::Global(global), ty.clone()))
+        (is_in_play && *ty.indexed() == Type::list(Type::Int))
+            .then(|| Expr::new(Node::Global(global), Type::list(Type::Int)))
     }
 
     /// By prefix sums; or by a loop, where those overflow.
     fn sum_of_slice(&mut self, list: Expr, bounds: &[Option<tree::Expr>; 3], span: Span) -> Checked<Expr> {
         let prefix_sums = |checker: &mut Self| {
             let total = checker.temporary(0.into());
-            let padded = Expr::prim(Prim::Concat, [tuple(vec![0.into()]), list.clone()], list.ty.clone());
+            let padded = Expr::prim(Prim::Concat, [list_of(vec![0.into()]), list.clone()], list.ty.clone());
             checker.map_list(padded, |checker, item| {
                 checker.set(total, checker.local(total).op(Op::Add, item));
                 Ok(checker.local(total))
@@ -252,7 +362,7 @@ impl Checker<'_> {
                 let [best, item] = [best, item].map(|value| self.bind(value));
                 let wins =
                     self.compare(if op == Op::Min { Op::Lt } else { Op::Gt }, item.clone(), best.clone(), span)?;
-                Ok(wins.select(item, best))
+                self.either(wins, item, best, span)
             }
         }
     }
@@ -269,19 +379,31 @@ impl Checker<'_> {
         }
         let seen = self.temporary(Expr::truth(false));
         let best = self.new_local("", Type::Never);
+        let best_key = self.new_local("", Type::Never);
         self.each(&spread(given, span), &mut |checker, item| {
             checker.frame.locals[best].ty = item.ty.clone();
             let item = checker.bind(item);
-            let better = checker.scoped(|checker| checker.better(op, checker.local(best), item.clone(), span))?;
-            checker.set(best, checker.local(seen).select(better, item));
+            if let Some(key) = named(given, "key") {
+                let key = checker.apply(key, vec![item.clone()])?;
+                checker.frame.locals[best_key].ty = key.ty.clone();
+                let key = checker.bind(key);
+                let order = if op == Op::Min { Op::Lt } else { Op::Gt };
+                let wins =
+                    checker.scoped(|checker| checker.compare(order, key.clone(), checker.local(best_key), span))?;
+                let keep = vec![Stmt::Assign(best, item), Stmt::Assign(best_key, key)];
+                checker.emit(Stmt::If(checker.local(seen).not().or(wins), keep, Vec::new()));
+            } else {
+                let better = checker.scoped(|checker| checker.better(op, checker.local(best), item.clone(), span))?;
+                checker.set(best, checker.local(seen).select(better, item));
+            }
             checker.set(seen, Expr::truth(true));
             Ok(None)
         })?;
         let otherwise = match named(given, "default") {
-            Some(default) => self.of_type(default, &self.local(best).ty)?,
+            Some(default) => self.value(default)?,
             None => Expr::fail(&format!("`{}` of an empty list", op.symbol()), []),
         };
-        Ok(self.local(seen).select(self.local(best), otherwise))
+        self.either(self.local(seen), self.local(best), otherwise, span)
     }
 }
 

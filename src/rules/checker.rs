@@ -1,6 +1,6 @@
 //! The checker's state: names and their scopes, and the inference of a function's types by repeated passes.
 
-use super::ir::{Child, Expr, Function, FunctionId, Local, LocalId, Node, Stmt};
+use super::ir::{Child, Expr, Function, FunctionId, Local, LocalId, Node, Prim, Query, Stmt};
 use super::{Global, Origin, Type, Variable, finish, pool};
 use crate::error::Diagnostic;
 use crate::limits::with_stack;
@@ -34,6 +34,7 @@ pub enum Context {
     MoveRule,
     Law,
     Output,
+    Accept,
 }
 
 /// What was learnt about a function besides its code.
@@ -98,6 +99,15 @@ pub struct Frame {
     /// Locals that have been changed and not read since.
     pub unread: BTreeMap<LocalId, Span>,
     pub current_move: Option<super::moves::MoveFrame>,
+    /// What `names` was outside each open comprehension and lambda, the outermost first.
+    pub scopes: Vec<HashMap<String, Binding>>,
+    /// Values that have been [worked out](Checker::worked_out); `#0` names the first.
+    pub hidden: Vec<Expr>,
+    /// The names that have been given a lambda.
+    pub lambdas: HashMap<String, tree::Expr>,
+    /// The names that `:=` assigns to.
+    pub walruses: HashSet<String>,
+    pub iterators: HashMap<LocalId, super::pitfalls::StoredIterator>,
 }
 
 #[derive(Default)]
@@ -130,6 +140,9 @@ pub struct Checker<'a> {
     pub instances: super::helpers::Instances,
     /// Those of the library's helpers, by the call that they report their errors at.
     pub library_instances: HashMap<Span, super::helpers::Instances>,
+    pub is_in_library: bool,
+    /// The state variables that the input gives.
+    pub state_of_input: Vec<usize>,
     pub checked_helpers: HashSet<String>,
     pub pool: Vec<i64>,
     pub choice_types: Vec<(String, Type)>,
@@ -251,7 +264,8 @@ impl Checker<'_> {
     }
 
     pub fn new_local(&mut self, name: &str, ty: Type) -> LocalId {
-        self.frame.locals.push(Local { name: name.into(), ty });
+        let name = name.trim_start_matches('#').into();
+        self.frame.locals.push(Local { name, ty });
         self.frame.locals.len() - 1
     }
 
@@ -281,11 +295,41 @@ impl Checker<'_> {
 
     /// `value` in a form that may be read twice.
     pub fn bind(&mut self, value: Expr) -> Expr {
-        match value.as_prim(&super::ir::Prim::Char) {
+        match value.as_prim(&Prim::Char) {
             Some([code]) => self.bind(code.clone()).character(),
             _ if value.is_plain() => value,
             _ => self.snapshot(value),
         }
+    }
+
+    /// As `bind`, but an element stays where it is, and is not copied. It is for a value that is read at once.
+    pub fn reusable(&mut self, value: Expr) -> Expr {
+        match value.node {
+            Node::Block(body, inner) => {
+                self.frame.out.extend(body);
+                self.reusable(inner.typed(value.ty))
+            }
+            Node::At(pair) if pair[1].is_plain() => {
+                let [list, index] = *pair;
+                Expr { node: Node::At([self.reusable(list), index].into()), ..value }
+            }
+            _ => self.bind(value),
+        }
+    }
+
+    /// Whether working `expr` out changes a variable.
+    pub fn has_effect(&self, expr: &Expr) -> bool {
+        Child::Expr(expr).any(|item| match item {
+            Child::Stmt(Stmt::Assign(local, _)) => self.frame.walruses.contains(&self.frame.locals[*local].name),
+            Child::Expr(Expr { node: Node::Prim(Prim::Ask(query), _), .. }) => {
+                matches!(query, Query::ReadInt | Query::ReadWord)
+            }
+            other => matches!(other, Child::Stmt(Stmt::Change(_))),
+        })
+    }
+
+    pub fn warn(&mut self, span: Span, message: impl Into<String>, hint: impl Into<String>) {
+        self.frame.findings.warnings.push(Diagnostic::at(span, message).hint(hint));
     }
 
     pub fn argument(&mut self, name: &str, ty: Type) -> LocalId {
@@ -304,7 +348,9 @@ impl Checker<'_> {
     }
 
     pub fn take_position(&mut self) {
-        self.take_state(self.state.iter().map(|&variable| Some(self.variables[variable].ty.clone())).collect());
+        self.take_state(
+            self.state.iter().map(|&variable| Some(self.variables[variable].domain.checked_ty())).collect(),
+        );
     }
 
     /// The state variables and `turn`, as they now are.
@@ -341,7 +387,7 @@ impl Checker<'_> {
     /// Declares a variable of at least the type `ty`, or of the wider one that an earlier pass found for it.
     pub fn declare(&mut self, name: &str, generation: usize, ty: &Type) -> LocalId {
         let known = self.frame.inferred.types.get(&(name.to_string(), generation));
-        let local = self.new_local(name, known.and_then(|known| known.join(ty)).unwrap_or(ty.clone()));
+        let local = self.new_local(name, known.and_then(|known| known.unify(ty)).unwrap_or(ty.clone()));
         let binding = Binding { local, block: self.frame.blocks[self.frame.blocks.len() - 1], generation };
         self.frame.names.insert(name.into(), binding);
         local
@@ -390,8 +436,14 @@ impl Checker<'_> {
     }
 
     pub fn lookup(&mut self, name: &str, span: Span) -> Checked<Expr> {
+        if let Some(Ok(place)) = name.strip_prefix('#').map(str::parse::<usize>) {
+            return Ok(self.frame.hidden[place].clone());
+        }
         if self.frame.poisoned.contains(name) {
             return Err(None);
+        }
+        if self.frame.lambdas.contains_key(name) {
+            return super::functions::is_no_value(span, &format!("`{name}`"));
         }
         let is_outer = self.declared.contains_key(name);
         if !is_outer
@@ -403,6 +455,7 @@ impl Checker<'_> {
             self.declare(name, 0, &Type::Never);
         }
         if let Some(binding) = self.frame.names.get(name).cloned() {
+            self.note_read_of_iterator(binding.local, span);
             return self.read(&binding, span);
         }
         self.frame.outer_reads.insert(name.into());
@@ -416,7 +469,8 @@ impl Checker<'_> {
             if index == self.state_names.len() {
                 self.frame.findings.partisan.get_or_insert(span);
             }
-            let hint = "params, lets and types are fixed before play, and `output` sees only what the input gives";
+            let hint = "params, lets and types are fixed before play, a start value sees the state above it, and \
+                `output` what the input gives";
             let unset = || Diagnostic::at(span, format!("`{name}` has no value here")).hint(hint);
             return self.frame.state_local(index).map(|local| self.local(local)).ok_or_else(|| Some(unset()));
         }
@@ -436,6 +490,9 @@ impl Checker<'_> {
             ("stuck", None) => error(span, "`stuck` can be read only in an ending"),
             _ if self.helpers.contains_key(name) => {
                 advise(span, format!("`{name}` is a helper"), format!("call it: `{name}(...)`"))
+            }
+            _ if let Some(hint) = super::unsupported::advice_for_value(name) => {
+                advise(span, format!("unknown name `{name}`"), hint)
             }
             _ => {
                 let names = self.frame.names.keys().chain(&self.players).map(String::as_str);
@@ -461,9 +518,4 @@ impl Frame {
             self.findings.warnings.extend((!name.starts_with('_')).then_some(warning));
         }
     }
-}
-
-/// Whether `expr` changes a list as it is evaluated.
-pub fn has_effect(expr: &Expr) -> bool {
-    Child::Expr(expr).any(|item| matches!(item, Child::Stmt(Stmt::Change(_))))
 }

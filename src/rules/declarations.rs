@@ -5,9 +5,7 @@ use super::expressions::mismatch;
 use super::ir::{self, Child, Expr, FunctionId, Node, Op, Prim, STUCK_UNKNOWN, Stmt};
 use super::laws::Probe;
 use super::moves::{choice_names, find};
-use super::{
-    Domain, Ending, Entries, Global, LOSE, MoveRule, Origin, Rules, StuckUse, Type, Variable, WIN, pool, stuck_matters,
-};
+use super::{Ending, Entries, Judging, LOSE, MoveRule, Origin, Rules, StuckUse, Type, WIN, pool, stuck_matters};
 use crate::error::Diagnostic;
 use crate::index::ToIndex;
 use crate::syntax::tree::{self, Declaration, DeclarationKind as Kind, StmtKind, Verdict};
@@ -39,7 +37,7 @@ pub fn check(source: &Arc<Source>, file: &[Declaration], probes: &[Probe]) -> Re
     let split = in_moves(|kind| matches!(kind, StmtKind::Split(_)));
 
     let (param_requires, requires) = checker.requires(file);
-    let (moves, list) = checker.moves(&families, &requires);
+    let (mut moves, list) = checker.moves(&families, &requires);
     let entries = checker.entries(list, &endings, &requires, scoring.is_some());
     let played = ir::reachable(&checker.functions, [entries.expand, entries.exists]);
     let partisan = played.iter().filter_map(|&function| checker.findings[function].partisan).min();
@@ -54,9 +52,14 @@ pub fn check(source: &Arc<Source>, file: &[Declaration], probes: &[Probe]) -> Re
     if let Some((span, why)) = no_grundy.filter(|_| split.is_some() && !misere) {
         checker.frame.findings.errors.push(super::no_grundy(span, "the sums that `split` makes", why));
     }
-    let output = file.iter().find(|line| matches!(line.kind, Kind::Output(_) | Kind::OutputWords(_)));
+    let output =
+        file.iter().find(|line| matches!(line.kind, Kind::Output(_) | Kind::OutputWords(_) | Kind::OutputMove(_)));
     let mut layout =
         checker.layout(declared!(file, Kind::Input(lines) => &lines[..]).next(), output, scoring.is_some());
+    if let Some((body, span)) = declared!(file, Kind::Accept(body) => body).next() {
+        layout.judging = Judging::Accept(checker.accept(body, span, &layout));
+    }
+    layout.replaces_params = checker.always_replaces_params(&layout);
     let mut laws = Vec::new();
     for (law, span) in declared!(file, Kind::Law(law) => law) {
         let checked = checker.law(law, span, &layout, no_grundy, scoring.is_some());
@@ -65,7 +68,8 @@ pub fn check(source: &Arc<Source>, file: &[Declaration], probes: &[Probe]) -> Re
 
     let show = declared!(file, Kind::Show(body) => body).next().map(|(body, span)| checker.show(body, span));
 
-    let mut roots = [&param_requires[..], &layout.requires, &played, &[layout.output]].concat();
+    let mut roots = [&param_requires[..], &played].concat();
+    roots.extend(layout.functions());
     roots.extend(laws.iter().flat_map(super::Law::functions));
     roots.extend(show);
     roots.extend(checker.unused_helpers(file));
@@ -80,10 +84,14 @@ pub fn check(source: &Arc<Source>, file: &[Declaration], probes: &[Probe]) -> Re
     if partisan.is_none() {
         checker.functions.iter_mut().flat_map(|function| &mut function.body).for_each(forget_turn);
     }
-    let Checker { players, variables, state, globals, functions, pool, .. } = checker;
+    let Checker { players, variables, state, mut globals, mut functions, pool, .. } = checker;
+    functions.iter_mut().for_each(super::conversions::forget_containers);
+    let of_globals = globals.iter_mut().map(|global| &mut global.ty);
+    let of_choices = moves.iter_mut().flat_map(|family| &mut family.choices).map(|choice| &mut choice.1);
+    of_globals.chain(of_choices).chain(layout.state_types.iter_mut().flatten()).for_each(|ty| *ty = ty.plain());
     let proved = file.iter().filter(|line| match line.kind {
         Kind::Input(_) => laws.iter().any(|law| law.at_start),
-        Kind::Output(_) | Kind::OutputWords(_) | Kind::Show(_) => false,
+        Kind::Output(_) | Kind::OutputWords(_) | Kind::OutputMove(_) | Kind::Accept(_) | Kind::Show(_) => false,
         _ => true,
     });
     let ending = |&((verdict, condition), span): &((&Verdict, &tree::Expr), Span)| Ending {
@@ -170,6 +178,8 @@ impl<'a> Checker<'a> {
             findings: Vec::new(),
             instances: HashMap::new(),
             library_instances: HashMap::new(),
+            is_in_library: false,
+            state_of_input: Vec::new(),
             checked_helpers: HashSet::new(),
             pool: pool::new(),
             choice_types: Vec::new(),
@@ -187,6 +197,7 @@ impl<'a> Checker<'a> {
     fn declare_names(&mut self, file: &'a [Declaration]) {
         // Values, helpers and moves each have names of their own.
         let mut taken: HashSet<(u8, &str)> = ["turn", "stuck", "WIN", "LOSE", "DRAW"].map(|name| (0, name)).into();
+        let mut owners: HashMap<&str, Vec<Option<&str>>> = HashMap::new();
         for line in file {
             let single = |what: &'static str| (3, vec![(what, line.span)]);
             let named = |names: &'a [tree::Name]| names.iter().map(|name| (&*name.text, name.span)).collect();
@@ -198,11 +209,22 @@ impl<'a> Checker<'a> {
                     (0, named(names))
                 }
                 Kind::Helper(helper) => (1, named(std::slice::from_ref(&helper.name))),
-                Kind::Move(family) => (2, named(std::slice::from_ref(&family.name))),
+                Kind::Move(family) => {
+                    // Each player may have a move of one name.
+                    let by = family.by.as_ref().map(|by| &*by.text);
+                    let players = owners.entry(&family.name.text).or_default();
+                    let is_shared = by.is_some() && matches!(players[..], [other @ Some(_)] if other != by);
+                    players.push(by);
+                    if is_shared {
+                        continue;
+                    }
+                    (2, named(std::slice::from_ref(&family.name)))
+                }
                 Kind::Players(_) => single("players"),
                 Kind::Input(_) => single("input"),
                 Kind::Show(_) => single("show"),
-                Kind::Output(_) | Kind::OutputWords(_) => single("output"),
+                Kind::Accept(_) => single("accept"),
+                Kind::Output(_) | Kind::OutputWords(_) | Kind::OutputMove(_) => single("output"),
                 _ => continue,
             };
             for (name, span) in names {
@@ -220,99 +242,6 @@ impl<'a> Checker<'a> {
             _ => Ok(()),
         };
         self.report(missing);
-    }
-
-    /// Params, lets and state variables, in order.
-    fn constants(&mut self, file: &'a [Declaration]) {
-        for line in file {
-            let (names, checked) = match &line.kind {
-                Kind::Param(declared) => (&declared.names, self.variables(declared, true)),
-                Kind::State(declared) => (&declared.names, self.variables(declared, false)),
-                Kind::Let(names, value) => (names, self.lets(names, value)),
-                _ => continue,
-            };
-            if self.report(checked).is_none() {
-                self.poisoned.extend(names.iter().map(|name| name.text.clone()));
-            }
-        }
-    }
-
-    fn lets(&mut self, names: &[tree::Name], value: &tree::Expr) -> Checked<()> {
-        if let [name] = names {
-            return self.computed(&name.text, value.span, |checker| checker.lazy(value)).map(drop);
-        }
-        let whole = self.computed("", value.span, |checker| checker.value(value))?;
-        let target = |name: &tree::Name| tree::Expr { kind: tree::ExprKind::Name(name.text.clone()), span: name.span };
-        let targets = tree::Expr { kind: tree::ExprKind::Tuple(names.iter().map(target).collect()), span: value.span };
-        names.iter().try_for_each(|name| {
-            let part = |checker: &mut Self| {
-                checker.bind_names(&targets, whole.clone()).and_then(|()| checker.value(&target(name)))
-            };
-            self.computed(&name.text, value.span, part).map(drop)
-        })
-    }
-
-    fn bound(&mut self, bound: &Option<tree::Expr>, ty: Type) -> Checked<Option<Expr>> {
-        let Some(bound) = bound else { return Ok(None) };
-        let global = self.computed("", bound.span, |checker| checker.of_type(bound, &ty))?;
-        // A bound that is a constant or a param needs no global of its own.
-        if let Some(Global { origin: Origin::Computed(function), .. }) = self.globals.last()
-            && let [Stmt::Return(value)] = &self.functions[*function].body[..]
-            && value.is_plain()
-        {
-            return Ok(Some(Expr { span: Span::default(), ..value.clone() }));
-        }
-        Ok(Some(global))
-    }
-
-    fn domain(&mut self, ty: &tree::Type) -> Checked<Domain<Expr, Expr>> {
-        Ok(match ty {
-            tree::Type::Int(low, high) => {
-                Domain::Int { low: self.bound(low, Type::Int)?, high: self.bound(high, Type::Int)? }
-            }
-            tree::Type::Bool => Domain::Bool,
-            tree::Type::List { element, len, bag } => {
-                Domain::List { element: self.domain(element)?.into(), len: self.bound(len, Type::Int)?, bag: *bag }
-            }
-            tree::Type::Text { alphabet, len } => {
-                Domain::Text { alphabet: self.bound(alphabet, Type::Text)?, len: self.bound(len, Type::Int)? }
-            }
-        })
-    }
-
-    fn variables(&mut self, declared: &tree::Variable, is_param: bool) -> Checked<()> {
-        let domain = self.domain(&declared.ty)?;
-        let ty = domain.ty();
-        self.bounded(&ty, declared.names[0].span)?;
-        let mut default = None;
-        if let Some(value) = &declared.value {
-            let found = self.computed("", value.span, |checker| checker.value(value))?.ty;
-            let is_sum = !is_param && ty == Type::Int && found.join(&Type::list(Type::Int)).is_some();
-            if found.join(&ty).is_none() && !is_sum {
-                return mismatch(value.span, &format!("`{ty}`"), &found);
-            }
-            default = Some(self.globals.len() - 1);
-        }
-        for name in &declared.names {
-            let index = self.variables.len();
-            let global = is_param.then_some(self.globals.len());
-            match global {
-                Some(global) => {
-                    self.global_names.insert(name.text.clone(), global);
-                    self.globals.push(Global { name: name.text.clone(), ty: ty.clone(), origin: Origin::Param(index) });
-                }
-                None => self.state.push(index),
-            }
-            self.variables.push(Variable {
-                name: name.text.clone(),
-                span: name.span,
-                ty: ty.clone(),
-                domain: domain.clone(),
-                global,
-                default,
-            });
-        }
-        Ok(())
     }
 
     /// Those that read only params, and the others.
@@ -354,7 +283,8 @@ impl<'a> Checker<'a> {
             });
             let choices: Vec<(String, Type)> = choice_names(family).into_iter().map(String::from).zip(types).collect();
             self.choice_types.extend(choices.clone());
-            moves.push(MoveRule { name: name.text.clone(), choices, attempt });
+            let by = family.by.as_ref().and_then(|by| self.players.iter().position(|player| *player == by.text));
+            moves.push(MoveRule { name: name.text.clone(), by: by.map(|by| by as i64), choices, attempt });
         }
         let all = self.function("moves", families[0].name.span, Context::Value, |checker| {
             checker.take_position();
@@ -466,6 +396,7 @@ impl<'a> Checker<'a> {
                 .iter()
                 .filter_map(|global| if let Origin::Computed(f) = global.origin { Some(f) } else { None }),
         );
+        roots.extend(self.variables.iter().filter_map(|variable| Some(variable.derived.as_ref()?.function)));
         let mut errors = std::mem::take(&mut self.frame.findings.errors);
         let mut warnings = Vec::new();
         for function in ir::reachable(&self.functions, roots) {

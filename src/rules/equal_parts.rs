@@ -38,9 +38,10 @@ impl Checker<'_> {
         let at = layout.state_types.iter().position(|ty| ty.as_ref().is_some_and(Type::on_heap))?;
         let variable = self.state[at];
         let start_laws = laws.iter().filter(|law| law.at_start).flat_map(Law::functions);
-        let mut readers = start_laws.chain(layout.requires.iter().copied()).chain([layout.output]);
+        let mut readers = start_laws.chain(layout.functions());
         let is_sum = self.variables[variable].ty == Type::Int && !layout.reads(variable);
-        if !is_sum || readers.any(|function| looks_at(&self.functions[function], at)) {
+        let is_read_by_start = self.variables.iter().any(|own| own.derived.is_some());
+        if !is_sum || is_read_by_start || readers.any(|function| looks_at(&self.functions[function], at)) {
             return None;
         }
         let value = file.iter().find_map(|line| match &line.kind {

@@ -1,8 +1,12 @@
 //! Operators, literals and indexing.
 
 use super::Type;
-use super::checker::{Checked, Checker, advise, error, has_effect};
+use super::checker::{Checked, Checker, advise, error};
+use super::conversions::canonical;
+use super::dicts::{KEYS, missing_of};
 use super::ir::{Expr, Node, OMITTED, Op, Prim, Stmt};
+use super::places::split_subscript;
+use super::types::{Container, Missing};
 use crate::limits::with_stack;
 use crate::syntax::Span;
 use crate::syntax::tree::{self, ExprKind};
@@ -13,6 +17,9 @@ pub fn mismatch<T>(span: Span, wanted: &str, found: &Type) -> Checked<T> {
         Type::Outcome => advise(span, message, "compare an outcome with `WIN`, `LOSE` or `DRAW`"),
         Type::Player => advise(span, message, "`turn` can be compared only with a player's name"),
         Type::Text if wanted == "a number" => advise(span, message, "`int(...)` reads text as a number"),
+        _ if found.is_set() && wanted.starts_with("a list") => {
+            advise(span, message, "`sorted(...)` makes a list of it")
+        }
         _ => error(span, message),
     }
 }
@@ -33,11 +40,34 @@ pub fn ord(text: Expr) -> Expr {
     code_of(&text).unwrap_or_else(|| Expr::prim(Prim::Ord, [text], Type::Int))
 }
 
-/// A list where the items have one type, and else a tuple.
 pub fn tuple(items: Vec<Expr>) -> Expr {
-    let joined = items.iter().try_fold(Type::Never, |ty, item| ty.join(&item.ty));
-    let ty = joined.map_or_else(|| Type::Tuple(items.iter().map(|item| item.ty.clone()).collect()), Type::list);
+    let ty = Type::tuple_with(items.iter().map(|item| item.ty.clone()).collect());
     Expr::prim(Prim::List, items, ty)
+}
+
+/// A list where the items have one type, and else a tuple.
+pub fn list_of(items: Vec<Expr>) -> Expr {
+    let whole = tuple(items);
+    Expr { ty: whole.ty.kept().clone(), ..whole }
+}
+
+/// `value` as the list that it is, if it is a container whose elements have places.
+pub fn indexed(value: Expr) -> Expr {
+    Expr { ty: value.ty.indexed().clone(), ..value }
+}
+
+/// The list of what a loop over `value` meets, if it is a container.
+pub fn walkable(value: Expr) -> Expr {
+    if value.ty.is_dict() { value.at(KEYS) } else { Expr { ty: value.ty.kept().clone(), ..value } }
+}
+
+/// The type of a list that is made from one of the type `ty`, such as a slice: a tuple gives a tuple.
+fn derived(ty: &Type) -> Type {
+    match ty.container() {
+        Some(Container::Tuple { .. }) => Type::tuple_of(ty.word(0).clone()),
+        Some(Container::Braces) => ty.kept().clone(),
+        _ => ty.clone(),
+    }
 }
 
 impl Checker<'_> {
@@ -51,19 +81,6 @@ impl Checker<'_> {
     pub fn value(&mut self, expr: &tree::Expr) -> Checked<Expr> {
         let value = self.lazy(expr)?;
         Ok(self.built(value)?.placed(expr.span))
-    }
-
-    /// `value`, as a list if it is a range.
-    pub fn built(&mut self, value: Expr) -> Checked<Expr> {
-        if value.ty != Type::Range {
-            return Ok(value);
-        }
-        self.scoped(|checker| Ok(Expr::prim(Prim::Progression, checker.range_parts(value), Type::list(Type::Int))))
-    }
-
-    /// `value` as the wider type `ty`.
-    pub fn coerce(&mut self, value: Expr, ty: &Type) -> Checked<Expr> {
-        if *ty == Type::Range { Ok(value) } else { self.built(value) }
     }
 
     pub fn number(&mut self, expr: &tree::Expr) -> Checked<Expr> {
@@ -80,6 +97,15 @@ impl Checker<'_> {
         let condition = match &expr.kind {
             ExprKind::Binary("and", left, right) => self.condition(left)?.and(self.condition(right)?),
             ExprKind::Binary("or", left, right) => self.condition(left)?.or(self.condition(right)?),
+            // The `None` of a missing key would be false.
+            ExprKind::Method(dict, method, given) if let ("get", [key]) = (&*method.text, &given.plain[..]) => self
+                .scoped(|checker| {
+                    let [dict, key] = [checker.worked_out(dict)?, checker.worked_out(key)?];
+                    let value =
+                        tree::Expr { kind: ExprKind::Index(dict.clone().into(), key.clone().into()), span: expr.span };
+                    let key = checker.value(&key)?;
+                    Ok(checker.contains(key, &dict)?.and(checker.condition(&value)?))
+                })?,
             _ => truth(self.lazy(expr)?, expr.span)?,
         };
         Ok(condition.placed(expr.span))
@@ -87,14 +113,35 @@ impl Checker<'_> {
 
     fn lower(&mut self, expr: &tree::Expr) -> Checked<Expr> {
         let span = expr.span;
+        if let Some(call) = self.in_order(expr)? {
+            return self.lower(&call);
+        }
         match &expr.kind {
             ExprKind::Int(value) => Ok(Expr::from(*value)),
             ExprKind::Bool(value) => Ok(Expr::truth(*value)),
             ExprKind::Text(text) => Ok(self.text(text)),
-            ExprKind::Format(pieces) => Ok(Expr::prim(Prim::Format, self.values(pieces)?, Type::Text)),
+            ExprKind::Format(pieces) => Ok(super::formats::concatenated(
+                pieces.iter().map(|piece| self.piece(piece)).collect::<Checked<Vec<_>>>()?,
+            )),
+            // A `:=` further on in the expression must not change what has been read.
+            ExprKind::Name(name) if self.frame.walruses.contains(name) => {
+                self.lookup(name, span).map(|value| self.snapshot(value))
+            }
             ExprKind::Name(name) => self.lookup(name, span),
             ExprKind::Tuple(items) if !items.iter().any(is_starred) => Ok(tuple(self.values(items)?)),
-            ExprKind::List(items) | ExprKind::Tuple(items) => self.list(items, span),
+            ExprKind::Tuple(items) => {
+                self.list(items, span).map(|list| Expr { ty: Type::tuple_of(list.ty.word(0).clone()), ..list })
+            }
+            ExprKind::List(items) => self.list(items, span),
+            ExprKind::Set(inside) => self.set_display(inside),
+            ExprKind::Dict(pairs) => {
+                let is_empty = matches!(&pairs.kind, ExprKind::List(pairs) if pairs.is_empty());
+                let sources = if is_empty { Vec::new() } else { vec![(**pairs).clone()] };
+                self.new_dict(Missing::Fails, &tree::Arguments::of(sources), span)
+            }
+            ExprKind::Lambda(..) => super::functions::is_no_value(span, "this"),
+            ExprKind::Apply(function, given) => self.application(function, given),
+            ExprKind::Walrus(name, value) => self.walrus(name, value),
             ExprKind::Star(_) => error(span, "`*` cannot unpack here"),
             ExprKind::Unary("not", operand) => Ok(self.condition(operand)?.not()),
             ExprKind::Unary("-", operand) => Ok(Expr::from(0).op(Op::Sub, self.number(operand)?)),
@@ -102,6 +149,9 @@ impl Checker<'_> {
             ExprKind::Unary(_, operand) => Ok(self.number(operand)?.typed(Type::Int)),
             ExprKind::Binary(operator @ ("and" | "or"), left, right) => self.logical(*operator == "and", left, right),
             ExprKind::Binary("..", ..) => self.range_value(expr),
+            ExprKind::Binary("%", left, values) if let ExprKind::Text(template) = &left.kind => {
+                self.percent_format(template, values, span)
+            }
             ExprKind::Binary(operator, left, right) => {
                 let left = self.value(left)?;
                 let right = self.value(right)?;
@@ -115,23 +165,38 @@ impl Checker<'_> {
                 let condition = self.condition(&parts[0])?;
                 let then = self.lazy(&parts[1])?;
                 let otherwise = self.lazy(&parts[2])?;
-                let Some(ty) = then.ty.join(&otherwise.ty) else {
-                    return error(span, format!("one branch gives `{}` and the other `{}`", then.ty, otherwise.ty));
-                };
-                Ok(condition.select(self.coerce(then, &ty)?, self.coerce(otherwise, &ty)?))
+                self.either(condition, then, otherwise, span)
             }
             ExprKind::Index(list, index) => {
-                let list = self.lazy(list)?;
-                self.index(list, index, span)
+                let container = self.lazy(list)?;
+                if missing_of(&container) == Some(Missing::IsAdded) && self.is_own_variable(list) {
+                    return self.place(expr).map(|entry| self.contents(&entry));
+                }
+                self.index(container, index, span)
             }
             ExprKind::Slice(list, bounds) => self.slice(list, bounds),
             ExprKind::Call(name, arguments) => match self.helpers.get(&*name.text) {
+                _ if self.frame.lambdas.contains_key(&name.text) => self.call_named_lambda(name, arguments),
                 Some(helper) => self.call_helper(helper, arguments, span),
                 None => self.builtin(name, arguments, expr),
             },
             ExprKind::Method(receiver, method, arguments) => self.method(receiver, method, arguments, span),
             ExprKind::Comprehension(..) => self.gather(expr),
         }
+    }
+
+    /// `then if condition else otherwise`
+    pub fn either(&mut self, condition: Expr, then: Expr, otherwise: Expr, span: Span) -> Checked<Expr> {
+        let Some(ty) = then.ty.unify(&otherwise.ty) else {
+            return error(span, format!("one branch gives `{}` and the other `{}`", then.ty, otherwise.ty));
+        };
+        Ok(condition.select(self.coerce(then, &ty)?, self.coerce(otherwise, &ty)?))
+    }
+
+    /// Whether `expr` lies in a variable that this function has made, and so may change without a copy.
+    fn is_own_variable(&self, expr: &tree::Expr) -> bool {
+        let binding = super::walking::root(expr).and_then(|name| self.frame.names.get(name));
+        binding.is_some_and(|binding| binding.local >= self.frame.arity)
     }
 
     pub fn values(&mut self, exprs: &[tree::Expr]) -> Checked<Vec<Expr>> {
@@ -144,7 +209,7 @@ impl Checker<'_> {
         for run in items.chunk_by(|a, b| !is_starred(a) && !is_starred(b)) {
             let piece = match &run[0].kind {
                 ExprKind::Star(inner) => self.as_list(inner)?,
-                _ => tuple(self.values(run)?),
+                _ => self.values(run).and_then(|items| self.unified(items)).map(list_of)?,
             };
             if let Type::Tuple(_) = piece.ty {
                 return advise(
@@ -158,14 +223,17 @@ impl Checker<'_> {
                 None => piece,
             });
         }
-        Ok(whole.unwrap_or_else(|| tuple(Vec::new())))
+        Ok(whole.unwrap_or_else(|| list_of(Vec::new())))
     }
 
     /// As in Python the result is one of the operands, where they have one type.
     fn logical(&mut self, is_and: bool, left: &tree::Expr, right: &tree::Expr) -> Checked<Expr> {
         let mut a = self.value(left)?;
         let mut b = self.value(right)?;
-        if a.ty.join(&b.ty).is_none() {
+        if let Some(ty) = a.ty.unify(&b.ty) {
+            a = self.coerce(a, &ty)?;
+            b = self.coerce(b, &ty)?;
+        } else {
             a = truth(a, left.span)?;
             b = truth(b, right.span)?;
         }
@@ -178,17 +246,31 @@ impl Checker<'_> {
     }
 
     pub fn arithmetic(&mut self, operator: &str, left: Expr, right: Expr, span: Span) -> Checked<Expr> {
-        let is_sequence = |value: &Expr| matches!(value.ty, Type::List(_) | Type::Text);
-        match (operator, left.ty.join(&right.ty)) {
-            ("+" | "*", _) if left.ty == Type::Never => Ok(left),
-            ("+" | "*", _) if right.ty == Type::Never => Ok(right),
+        let is_sequence = |value: &Expr| matches!(value.ty.indexed(), Type::List(_) | Type::Text);
+        let are = |test: fn(&Type) -> bool| test(&left.ty) && test(&right.ty);
+        match (operator, left.ty.unify(&right.ty)) {
+            // What has no type yet may turn out to be a list or a set.
+            (_, _) if left.ty == Type::Never && (matches!(operator, "+" | "*") || right.ty != Type::Int) => Ok(left),
+            (_, _) if right.ty == Type::Never && (matches!(operator, "+" | "*") || left.ty != Type::Int) => Ok(right),
+            _ if are(Type::is_set)
+                && let Some(value) = self.set_operation(operator, &left, &right, span) =>
+            {
+                Ok(value)
+            }
+            _ if are(Type::is_dict)
+                && let Some(value) = self.dict_operation(operator, &left, &right, span) =>
+            {
+                Ok(value)
+            }
             _ if left.ty.is_number() && right.ty.is_number() => Ok(match Op::from_symbol(operator) {
                 Some(op) => left.op(op, right),
                 None => power(left, right),
             }),
-            ("+", Some(ty)) if is_sequence(&left) => Ok(Expr::prim(Prim::Concat, [left, right], ty)),
+            ("+", Some(ty)) if is_sequence(&left) && is_sequence(&right) => {
+                Ok(Expr::prim(Prim::Concat, [self.coerce(left, &ty)?, self.coerce(right, &ty)?], derived(&ty)))
+            }
             ("*", _) if is_sequence(&left) && right.ty.is_number() => {
-                Ok(Expr::prim(Prim::Repeat, [left.clone(), right], left.ty))
+                Ok(Expr::prim(Prim::Repeat, [left.clone(), right], derived(&left.ty)))
             }
             ("*", _) if is_sequence(&right) && left.ty.is_number() => self.arithmetic("*", right, left, span),
             _ if left.ty == Type::Player || left.ty == Type::Outcome => mismatch(span, "a number", &left.ty),
@@ -210,7 +292,7 @@ impl Checker<'_> {
         if later.is_empty() {
             return self.compare(op, left, right, span);
         }
-        let left = if has_effect(&right) { self.snapshot(left) } else { left };
+        let left = if self.has_effect(&right) { self.snapshot(left) } else { left };
         let right = self.bind(right);
         let first = self.compare(op, left, right.clone(), span)?;
         Ok(first.and(self.scoped(|checker| checker.comparisons(right, later, span))?))
@@ -218,7 +300,29 @@ impl Checker<'_> {
 
     pub fn compare(&mut self, op: Op, left: Expr, right: Expr, span: Span) -> Checked<Expr> {
         let equality = matches!(op, Op::Eq | Op::Ne);
-        let ty = match (left.ty.join(&right.ty), &left.ty, &right.ty) {
+        if left.ty.is_set() && right.ty.is_set() && !equality {
+            return Ok(self.set_order(op, left, right, span));
+        }
+        if left.ty.is_dict() && right.ty.is_dict() && equality {
+            let equal = self.dict_operation("==", &left, &right, span).ok_or(None)?;
+            return Ok(if op == Op::Eq { equal } else { equal.not() });
+        }
+        self.compare_words(op, left, right, span)
+    }
+
+    /// Both as the type `ty` that holds them, in a form that can be compared word by word.
+    pub fn alike(&mut self, values: [Expr; 2], ty: &Type, span: Span) -> Checked<[Expr; 2]> {
+        if ty.any(Type::is_dict) {
+            self.comparable(Expr::constant(0, ty.clone()), span)?;
+        }
+        let [a, b] = values;
+        Ok([self.coerce(a, &canonical(ty))?, self.coerce(b, &canonical(ty))?])
+    }
+
+    /// As `compare`, but sets are in the order of the lists that they are kept as.
+    pub fn compare_words(&mut self, op: Op, left: Expr, right: Expr, span: Span) -> Checked<Expr> {
+        let equality = matches!(op, Op::Eq | Op::Ne);
+        let ty = match (left.ty.unify(&right.ty), &left.ty, &right.ty) {
             (Some(Type::Player), ..) if !equality => return mismatch(span, "values with an order", &Type::Player),
             (Some(ty), ..) => ty,
             // `winner() == Alice` means the name.
@@ -233,6 +337,7 @@ impl Checker<'_> {
         if !ty.on_heap() {
             return Ok(left.op(op, right));
         }
+        let [left, right] = self.alike([left, right], &ty, span)?;
         let settle = |equal: Expr| if op == Op::Eq { equal } else { equal.not() };
         match (code_of(&left), code_of(&right), left.as_prim(&Prim::List), right.as_prim(&Prim::List)) {
             (Some(a), Some(b), ..) => Ok(a.op(op, b)),
@@ -270,21 +375,34 @@ impl Checker<'_> {
         })
     }
 
+    /// The place in a tuple of mixed types that `index` names.
+    pub fn field_index(&mut self, len: usize, index: &tree::Expr) -> Checked<i64> {
+        let len = len as i64;
+        match self.number(index)?.as_const().map(|at| if at < 0 { at + len } else { at }) {
+            Some(at) if (0..len).contains(&at) => Ok(at),
+            _ => error(index.span, format!("a tuple of mixed types needs a constant index below {len}")),
+        }
+    }
+
     fn index(&mut self, list: Expr, index: &tree::Expr, span: Span) -> Checked<Expr> {
-        match &list.ty {
+        if list.ty.is_dict() {
+            return self.dict_value(list, index);
+        }
+        if let Some((first, rest)) = split_subscript(index) {
+            let row = self.index(list, first, span)?;
+            return self.index(row, &rest, span);
+        }
+        match list.ty.clone().indexed() {
             Type::Never => Ok(list),
             Type::List(_) | Type::Text => {
-                let list = if index.leads_with_minus() { self.bind(list) } else { list };
+                let list = if index.leads_with_minus() { self.reusable(list) } else { list };
                 let index = self.position_in(list.clone().len(), index)?;
-                Ok(list.element(index))
+                Ok(match index.as_const() {
+                    Some(at @ 0..) => list.known_element(at),
+                    _ => list.element(index),
+                })
             }
-            Type::Tuple(fields) => {
-                let len = fields.len() as i64;
-                match self.number(index)?.as_const().map(|at| if at < 0 { at + len } else { at }) {
-                    Some(at) if (0..len).contains(&at) => Ok(list.at(at)),
-                    _ => error(index.span, format!("a tuple of mixed types needs a constant index below {len}")),
-                }
-            }
+            Type::Tuple(fields) => Ok(list.at(self.field_index(fields.len(), index)?)),
             Type::Range => {
                 let [first, step, count] = self.range_parts(list);
                 let index = self.position_in(count.clone(), index)?;
@@ -328,8 +446,9 @@ impl Checker<'_> {
 
     fn slice(&mut self, sliced: &tree::Expr, bounds: &[Option<tree::Expr>; 3]) -> Checked<Expr> {
         let list = self.value(sliced)?;
-        let (list, ty) = (self.bind(list.clone()), list.ty);
-        match (&ty, &bounds[2]) {
+        let ty = derived(&list.ty);
+        let list = self.bind(list);
+        match (ty.clone().indexed(), &bounds[2]) {
             (Type::Never, _) => Ok(list),
             (Type::List(_) | Type::Text, None) => {
                 let [from, to] = self.slice_bounds(&list, bounds)?;
@@ -368,7 +487,7 @@ pub fn truth(value: Expr, span: Span) -> Checked<Expr> {
         Type::Bool => Ok(value),
         Type::Int | Type::Never => Ok(value.op(Op::Ne, 0)),
         Type::Range => Ok(value.at(2).op(Op::Ne, 0)),
-        Type::Text | Type::List(_) | Type::Tuple(_) => Ok(value.len().op(Op::Ne, 0)),
+        Type::Text | Type::List(_) | Type::Tuple(_) | Type::Container(..) => Ok(walkable(value).len().op(Op::Ne, 0)),
         Type::Outcome | Type::Player => mismatch(span, "a condition", &value.ty),
     }
 }

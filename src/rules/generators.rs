@@ -110,7 +110,7 @@ impl Checker<'_> {
     /// What builds the list `source`, if it is built element by element.
     pub fn generator(&mut self, source: &tree::Expr) -> Checked<Option<Generator>> {
         let is_helper = matches!(&source.kind, tree::ExprKind::Call(name, _) if self.helpers.contains_key(&*name.text));
-        if !is_helper && !matches!(source.kind, tree::ExprKind::Comprehension(..)) || !source.edits().is_empty() {
+        if !is_helper && !matches!(source.kind, tree::ExprKind::Comprehension(..)) || source.has_effects() {
             return Ok(None);
         }
         let mut body = Vec::new();

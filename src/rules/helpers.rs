@@ -21,9 +21,11 @@ impl<'a> Checker<'a> {
             let is_argument = |read: &str| helper.arguments.iter().any(|argument| argument.0.text == read);
             for stmt in &helper.body {
                 stmt.walk_exprs(&mut |expr| match &expr.kind {
-                    ExprKind::Name(read) if !is_argument(read) => {
-                        news.extend(self.state_index(read).map(|index| (name, index)));
-                    }
+                    ExprKind::Name(read) if !is_argument(read) => match self.state_index(read) {
+                        Some(index) => news.push((name, index)),
+                        // It may be a helper that is passed, as in `key=weight`.
+                        None => callers.entry(read).or_default().push(name),
+                    },
                     ExprKind::Call(callee, _) => callers.entry(&callee.text).or_default().push(name),
                     _ => {}
                 });
@@ -40,15 +42,32 @@ impl<'a> Checker<'a> {
     pub fn state_read_by(&self, root: &tree::Expr) -> BTreeSet<usize> {
         let mut read = BTreeSet::new();
         root.walk(&mut |expr| match &expr.kind {
-            ExprKind::Name(name) => read.extend(self.state_index(name)),
+            ExprKind::Name(name) if self.declared.contains_key(&**name) || name == "turn" => {
+                read.extend(self.state_index(name))
+            }
+            ExprKind::Name(name) => read.extend(self.helper_reads.get(&**name).into_iter().flatten()),
             ExprKind::Call(name, _) => read.extend(self.helper_reads.get(&*name.text).into_iter().flatten()),
             _ => {}
         });
         read
     }
 
-    pub fn call_helper(&mut self, helper: &tree::Helper, given: &tree::Arguments, span: Span) -> Checked<Expr> {
+    /// The value of each argument of a call. A starred one, if it is the last, gives all that are still needed.
+    pub fn helper_arguments(
+        &mut self,
+        helper: &tree::Helper,
+        given: &tree::Arguments,
+        span: Span,
+    ) -> Checked<Vec<Expr>> {
         let name = &helper.name.text;
+        if let Some((tree::Expr { kind: ExprKind::Star(rest), .. }, first)) = given.plain.split_last() {
+            let is_named = |own: &tree::Name| given.named.iter().any(|named| named.0.text == own.text);
+            let needed =
+                helper.arguments.iter().skip(first.len()).filter(|(own, default)| default.is_none() && !is_named(own));
+            let mut plain = first.iter().map(|argument| self.worked_out(argument)).collect::<Checked<Vec<_>>>()?;
+            plain.extend(self.spread_over(rest, needed.count())?);
+            return self.helper_arguments(helper, &tree::Arguments { plain, named: given.named.clone() }, span);
+        }
         let miscount = || format!("`{name}` takes {}", counted(helper.arguments.len(), "argument"));
         if given.plain.len() > helper.arguments.len() {
             return error(span, miscount());
@@ -67,8 +86,18 @@ impl<'a> Checker<'a> {
                 (None, None) => return advise(span, miscount(), format!("`{}` is missing", own.text)),
             });
         }
+        arguments.iter().try_for_each(|argument| self.bounded(&argument.ty, span))?;
+        Ok(arguments)
+    }
+
+    pub fn call(&self, function: FunctionId, arguments: Vec<Expr>) -> Expr {
+        Expr::new(Node::Call(function, arguments), self.functions[function].result.clone().unwrap_or(Type::Never))
+    }
+
+    pub fn call_helper(&mut self, helper: &tree::Helper, given: &tree::Arguments, span: Span) -> Checked<Expr> {
+        let name = &helper.name.text;
+        let mut arguments = self.helper_arguments(helper, given, span)?;
         let types: Vec<Type> = arguments.iter().map(|argument| argument.ty.clone()).collect();
-        types.iter().try_for_each(|ty| self.bounded(ty, span))?;
         let mut state = Vec::new();
         for &index in self.helper_reads.get(&**name).into_iter().flatten() {
             if let Some(value) = self.frame.state_local(index).map(|local| self.local(local)) {
@@ -76,11 +105,8 @@ impl<'a> Checker<'a> {
                 arguments.push(value);
             }
         }
-        let function = match self.helpers.contains_key(&**name) {
-            true => self.instance(helper, types, state),
-            false => self.library_instance(helper, types, span),
-        };
-        Ok(Expr::new(Node::Call(function, arguments), self.functions[function].result.clone().unwrap_or(Type::Never)))
+        let function = self.instance(helper, types, state);
+        Ok(self.call(function, arguments))
     }
 
     fn default_argument(&mut self, default: &tree::Expr) -> Checked<Expr> {

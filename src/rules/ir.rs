@@ -35,6 +35,11 @@ pub struct Function {
 }
 
 impl Function {
+    pub fn reads(&self, local: LocalId) -> bool {
+        let is_it = |item: Item| matches!(item, Child::Expr(Expr { node: Node::Local(own), .. }) if *own == local);
+        self.body.iter().any(|stmt| Child::Stmt(stmt).any(is_it))
+    }
+
     /// Whether `given` are just its own arguments, as it got them.
     pub fn are_own_arguments(&self, given: &[Expr]) -> bool {
         let changed = written(&self.body);
@@ -239,6 +244,13 @@ pub enum Query {
     Score,
     WinningMoves,
     WinningChoices(Arc<str>),
+    /// These choices of the best move, as words.
+    BestChoices(Arc<[String]>),
+    /// The query at the start of another game. In place of the state it takes these variables, among them a param.
+    With(Arc<Query>, Arc<[usize]>),
+    /// The next word of the answer that `accept` judges. They take no state.
+    ReadInt,
+    ReadWord,
 }
 
 #[derive(Clone, Debug)]
@@ -405,6 +417,12 @@ impl Expr {
     /// The element at `index`, which for text is text.
     pub fn element(self, index: impl Into<Expr>) -> Self {
         if self.ty == Type::Text { self.at(index).character() } else { self.at(index) }
+    }
+
+    /// The same at a known place, where a tuple may have a type of its own.
+    pub fn known_element(self, index: i64) -> Self {
+        let ty = if self.ty == Type::Text { Type::Text } else { self.ty.field(index.to_index()).clone() };
+        self.element(index).typed(ty)
     }
 
     /// The text with this one code.

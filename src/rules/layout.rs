@@ -1,12 +1,13 @@
 //! The `input:` block and the `output` that goes with it.
 
 use super::checker::{Checked, Checker, Context, advise, error};
-use super::ir::FunctionId;
+use super::ir::{self, Child, FunctionId, Node, Prim, Query};
 use super::{Domain, Type};
 use crate::error::Diagnostic;
 use crate::syntax::Span;
 use crate::syntax::tree::{self, DeclarationKind, InputLine};
 use std::collections::HashSet;
+use std::sync::Arc;
 
 /// Variables are indices into `Rules::variables`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,12 +32,33 @@ pub enum Cases {
     Until(Vec<String>),
 }
 
+/// Cases within cases.
+pub struct Groups {
+    /// Read once for each group.
+    pub lines: Vec<Line>,
+    /// How the cases of one group are repeated.
+    pub cases: Cases,
+}
+
+/// How a solution's answer to a case is judged.
+#[derive(Default)]
+pub enum Judging {
+    /// It has the words that `output` prints.
+    #[default]
+    Words,
+    /// It has these choices of a move that keeps the value.
+    Move(Arc<[String]>),
+    Accept(FunctionId),
+}
+
 /// Its functions take a position in which a variable of `sums` is a list, and one without a value is 0.
 #[derive(Default)]
 pub struct Layout {
     /// Read once.
     pub head: Vec<Line>,
+    /// How the groups are repeated; without any, the cases.
     pub cases: Cases,
+    pub groups: Option<Groups>,
     /// Read for each case.
     pub body: Vec<Line>,
     /// The integer state variables that the input gives a list.
@@ -47,6 +69,11 @@ pub struct Layout {
     pub abridged: Option<(usize, usize)>,
     pub requires: Vec<FunctionId>,
     pub output: FunctionId,
+    /// Whether the file has an `output` of its own.
+    pub has_output: bool,
+    pub judging: Judging,
+    /// Whether each call of the solver replaces a param, so that the input need not give a whole game.
+    pub replaces_params: bool,
     /// Whether the file has no `input:`.
     pub is_default: bool,
     /// The variables whose values the lines give, and those whose lengths they give.
@@ -68,7 +95,17 @@ impl Line {
 
 impl Layout {
     pub fn lines(&self) -> impl Iterator<Item = &Line> {
-        self.head.iter().chain(&self.body)
+        self.head.iter().chain(self.group_lines()).chain(&self.body)
+    }
+
+    pub fn group_lines(&self) -> &[Line] {
+        self.groups.as_ref().map_or(&[], |groups| &groups.lines)
+    }
+
+    /// The guarantees, `output` and `accept`.
+    pub fn functions(&self) -> impl Iterator<Item = FunctionId> {
+        let accept = if let Judging::Accept(accept) = self.judging { Some(accept) } else { None };
+        self.requires.iter().copied().chain([self.output]).chain(accept)
     }
 
     pub fn reads(&self, variable: usize) -> bool {
@@ -143,13 +180,13 @@ impl Checker<'_> {
         output: Option<&tree::Declaration>,
         scored: bool,
     ) -> Layout {
-        let mut layout = Layout { is_default: input.is_none(), ..Layout::default() };
+        let mut layout = Layout { is_default: input.is_none(), has_output: output.is_some(), ..Layout::default() };
         let (lines, span) = input.unwrap_or_default();
         for line in lines {
             let checked = self.input_line(line, &mut layout);
             self.report(checked);
         }
-        let open = (0..self.variables.len()).filter(|&index| self.variables[index].default.is_none());
+        let open = (0..self.variables.len()).filter(|&index| !self.variables[index].has_default());
         if layout.is_default && open.clone().next().is_some() {
             layout.add_line(Line::Fields(open.map(Field::Value).collect()));
             layout.cases = Cases::Until(Vec::new());
@@ -166,18 +203,14 @@ impl Checker<'_> {
         if layout.cases != Cases::One && layout.body.is_empty() && !broken {
             self.report::<()>(advise(span, "a case has no lines", "put its fields below the line with `cases`"));
         }
-        let type_of = |&index: &usize| match self.variables[index].default {
-            _ if layout.sums.contains(&index) => Some(Type::list(Type::Int)),
-            Some(start)
-                if !layout.reads(index)
-                    && self.variables[index].ty == Type::Int
-                    && self.globals[start].ty.on_heap() =>
-            {
-                Some(Type::list(Type::Int))
-            }
-            start => (start.is_some() || layout.reads(index) || broken).then(|| self.variables[index].ty.clone()),
-        };
-        let types: Vec<Option<Type>> = self.state.iter().map(type_of).collect();
+        self.state_of_input = self.state.iter().copied().filter(|&variable| layout.reads(variable)).collect();
+        let mut types = Vec::new();
+        for &variable in &self.state {
+            types.push(
+                self.start_type(variable, &layout, &types)
+                    .or_else(|| broken.then(|| self.variables[variable].domain.checked_ty())),
+            );
+        }
         for line in lines {
             if let InputLine::Require(condition) = line {
                 layout.requires.push(self.value_function(condition.span, |checker| {
@@ -196,19 +229,70 @@ impl Checker<'_> {
                     checker.statements(body);
                     Ok(())
                 }
+                Some(DeclarationKind::OutputMove(names)) => checker.output_move(names, span),
                 Some(DeclarationKind::OutputWords(words)) => checker.short_output(Some(words), scored, span),
                 _ => checker.short_output(None, scored, span),
             }
         });
+        if let Some(DeclarationKind::OutputMove(names)) = output.map(|output| &output.kind) {
+            layout.judging = Judging::Move(names.iter().map(|name| name.text.clone()).collect());
+        }
         layout.state_types = types;
         layout
+    }
+
+    /// The type of a state variable at the start, if it has a value there. `above` has those of the ones above it.
+    fn start_type(&self, variable: usize, layout: &Layout, above: &[Option<Type>]) -> Option<Type> {
+        let declared = &self.variables[variable];
+        let is_sum = match (declared.default, &declared.derived) {
+            _ if layout.reads(variable) => layout.sums.contains(&variable),
+            (Some(start), _) => self.globals[start].ty.on_heap(),
+            (None, Some(derived)) => {
+                let mut is_sum = self.functions[derived.function].result.as_ref()?.on_heap();
+                for &at in &derived.reads {
+                    is_sum |= above[at].as_ref()?.on_heap() && !self.variables[self.state[at]].ty.on_heap();
+                }
+                is_sum
+            }
+            (None, None) => return None,
+        };
+        Some(if is_sum && declared.ty == Type::Int { Type::list(Type::Int) } else { declared.domain.checked_ty() })
+    }
+
+    pub fn accept(&mut self, body: &[tree::Stmt], span: Span, layout: &Layout) -> FunctionId {
+        let function = self.function("accept", span, Context::Accept, |checker| {
+            checker.take_state(layout.state_types.clone());
+            checker.note_assigns(body);
+            checker.copy_changed_state(body);
+            checker.returning_body(body, &tree::Name::new("accept", span))
+        });
+        if let Some(ty) = self.functions[function].result.clone().filter(|ty| !ty.is_number()) {
+            self.report::<()>(super::expressions::mismatch(span, "`True` or `False`", &ty));
+        }
+        function
+    }
+
+    pub fn always_replaces_params(&self, layout: &Layout) -> bool {
+        let mut replaces = Vec::new();
+        for function in layout.functions() {
+            ir::walk(&self.functions[function].body, &mut |item| match item {
+                Child::Expr(ir::Expr { node: Node::Prim(Prim::Ask(Query::ReadInt | Query::ReadWord), _), .. }) => {}
+                Child::Expr(ir::Expr { node: Node::Prim(Prim::Ask(query), _), .. }) => {
+                    replaces.push(matches!(query, Query::With(..)))
+                }
+                _ => {}
+            });
+        }
+        !replaces.is_empty() && !replaces.contains(&false)
     }
 }
 
 fn repeat(layout: &mut Layout, cases: Cases, span: Span) -> Checked<()> {
-    if std::mem::replace(&mut layout.cases, cases) != Cases::One {
-        return error(span, "the input has `cases` twice");
+    let lines = std::mem::take(&mut layout.body);
+    match (&layout.cases, &layout.groups) {
+        (Cases::One, _) => (layout.head, layout.cases) = (lines, cases),
+        (_, None) => layout.groups = Some(Groups { lines, cases }),
+        (_, Some(_)) => return error(span, "the input has `cases` more than twice"),
     }
-    layout.head = std::mem::take(&mut layout.body);
     Ok(())
 }

@@ -2,29 +2,39 @@
 
 mod builtins;
 mod checker;
+mod conversions;
 mod declarations;
+mod dicts;
 mod equal_parts;
 mod expressions;
 mod finish;
+mod formats;
+mod functions;
 mod generators;
 mod helpers;
 pub mod ir;
+mod iterators;
 mod laws;
 mod layout;
 mod library;
 mod methods;
 mod moves;
 pub mod octal;
+mod pitfalls;
+mod places;
 pub mod pool;
 mod printing;
 mod sequences;
+mod sets;
 mod statements;
 mod types;
+mod unsupported;
+mod variables;
 mod walking;
 
 pub use equal_parts::abridged_count;
 pub use laws::{Law, LawKind};
-pub use layout::{Cases, Field, Layout, Line};
+pub use layout::{Cases, Field, Groups, Judging, Layout, Line};
 pub use types::{Domain, Type};
 
 use crate::error::{Diagnostic, Error, Result, commas};
@@ -103,6 +113,22 @@ pub struct Variable {
     pub global: Option<usize>,
     /// The global that holds its default or start value.
     pub default: Option<usize>,
+    /// In its place, where the start value reads the state above it.
+    pub derived: Option<Derived>,
+}
+
+#[derive(Clone)]
+pub struct Derived {
+    /// Of a position, in which only the variables that it reads need a value.
+    pub function: FunctionId,
+    /// Their places among the state variables.
+    pub reads: Vec<usize>,
+}
+
+impl Variable {
+    pub fn has_default(&self) -> bool {
+        self.default.is_some() || self.derived.is_some()
+    }
 }
 
 /// A param, a `let`, or a constant that the checker has set apart, such as the bound of a type.
@@ -123,6 +149,7 @@ pub enum Origin {
 
 pub struct MoveRule {
     pub name: String,
+    pub by: Option<i64>,
     pub choices: Vec<(String, Type)>,
     /// Of a position and then the choices. Emits that one move if it is legal.
     pub attempt: FunctionId,
@@ -217,7 +244,13 @@ impl Rules {
     /// The input's guarantees, and the laws that rest on them.
     pub fn start_functions(&self) -> impl Iterator<Item = FunctionId> {
         let laws = self.laws.iter().filter(|law| law.at_start).flat_map(Law::functions);
-        laws.chain(self.layout.requires.iter().copied())
+        laws.chain(self.layout.requires.iter().copied()).chain(self.derived_functions())
+    }
+
+    /// Those that give the start values which follow from the state that an input gives.
+    pub fn derived_functions(&self) -> impl Iterator<Item = FunctionId> {
+        let unread = self.state.iter().filter(|&&variable| !self.layout.reads(variable));
+        unread.filter_map(|&variable| Some(self.variables[variable].derived.as_ref()?.function))
     }
 
     /// The global for the value that a variable has where an input does not give it.

@@ -1,7 +1,7 @@
 //! Moves: their choices, their bodies, and the check that the new position exists.
 
 use super::checker::{Checked, Checker, advise, error};
-use super::expressions::{is_starred, mismatch, tuple};
+use super::expressions::{is_starred, list_of, mismatch};
 use super::ir::{Emit, Expr, FunctionId, LocalId, Node, Op, Prim, Stmt};
 use super::sequences::Sequence;
 use super::{Domain, Type};
@@ -114,6 +114,7 @@ impl Checker<'_> {
         self.frame.assigned = Some(Default::default());
         self.frame.state = self.frame.start.clone();
         self.frame.assigns.clear();
+        self.frame.current_move = None;
         let (mut body, ()) = self.collect(|checker| {
             if let Some(by) = &family.by {
                 let player = checker.player(by)?;
@@ -146,6 +147,7 @@ impl Checker<'_> {
         body: &mut dyn FnMut(&mut Self) -> Checked<()>,
     ) -> Checked<()> {
         let Some((target, source)) = family.choices.get(depth) else { return body(self) };
+        let source = if matches!(source.members().kind, ExprKind::List(_)) { source.members() } else { source };
         if let Some(generator) = self.generator(source)? {
             return self.generate(generator, |checker, item| {
                 checker.bind_names(target, item.placed(source.span))?;
@@ -215,13 +217,14 @@ impl Checker<'_> {
         let is_own = |side: &tree::Expr| side.mentions(|name| own.contains(&name));
         let (key, wanted) = if is_own(left) { (&**left, right) } else { (right, &**left) };
         let name = source.name().filter(|name| !all.contains(name))?;
-        let list = *self.global_names.get(name).filter(|&&global| matches!(self.globals[global].ty, Type::List(_)))?;
+        let list =
+            *self.global_names.get(name).filter(|&&global| matches!(self.globals[global].ty.kept(), Type::List(_)))?;
         let constant_key =
             self.state_read_by(key).is_empty() && !key.mentions(|name| all.contains(&name) && !own.contains(&name));
         if depth + 1 != family.choices.len() || !is_own(key) || is_own(wanted) || !constant_key {
             return None;
         }
-        let list = Expr::new(Node::Global(list), self.globals[list].ty.clone());
+        let list = Expr::new(Node::Global(list), self.globals[list].ty.kept().clone());
         let keys = self.shortcut(source.span, |checker| {
             checker.map_list(list.clone(), |checker, item| {
                 checker.bind_names(target, item).and_then(|()| checker.value(key))
@@ -229,10 +232,11 @@ impl Checker<'_> {
         })?;
         let group =
             self.shortcut(source.span, |_| Ok(Expr::prim(Prim::Group, [keys.clone()], Type::list(Type::Int))))?;
-        let wanted = self.value(wanted).ok().filter(|wanted| wanted.ty == *keys.ty.word(0))?;
+        let is_alike = |ty: &Type| ty.plain() == keys.ty.word(0).plain() && !ty.any(|ty| ty.is_set() || ty.is_dict());
+        let wanted = self.value(wanted).ok().filter(|wanted| is_alike(&wanted.ty) && is_alike(keys.ty.word(0)))?;
         let matches = Expr::prim(Prim::Matches, [group, keys, wanted, list.clone().len()], Type::list(Type::Int));
         // With no element the guard is never tested, so `wanted` must not be evaluated.
-        let matches = self.snapshot(list.clone().len().op(Op::Eq, 0).select(tuple(Vec::new()), matches));
+        let matches = self.snapshot(list.clone().len().op(Op::Eq, 0).select(list_of(Vec::new()), matches));
         let Sequence { from, to, item } = Sequence::of_list(matches);
         Some(Sequence { from, to, item: std::rc::Rc::new(move |at| list.clone().at(item(at))) })
     }
@@ -261,7 +265,8 @@ impl Checker<'_> {
                 let chosen = checker.local(checker.frame.names[name].local);
                 if checker.frame.assigns.contains(name) {
                     let copy = checker.declare(name, 0, &chosen.ty);
-                    checker.set(copy, chosen.clone());
+                    let value = checker.coerce(chosen.clone(), &checker.local(copy).ty)?;
+                    checker.set(copy, value);
                 }
                 choices.push(chosen);
             }
@@ -361,13 +366,22 @@ impl Checker<'_> {
     }
 
     fn with_sorted_bags(&mut self, value: Expr, domain: &Domain<Expr, Expr>) -> Checked<Expr> {
-        let Domain::List { element, bag, .. } = domain else { return Ok(value) };
+        if let (Domain::Tuple(fields), true) = (domain, domain.has_bag()) {
+            let value = self.bind(value);
+            let fields = (0..).zip(fields).map(|(at, field)| self.with_sorted_bags(value.clone().at(at), field));
+            return Ok(Expr::prim(Prim::List, fields.collect::<Checked<Vec<_>>>()?, value.ty.clone()));
+        }
+        let Domain::List { element, bag, distinct, .. } = domain else { return Ok(value) };
+        if *distinct && !element.has_bag() {
+            return Ok(value);
+        }
+        let value = super::expressions::walkable(value);
         let list = if element.has_bag() {
             self.map_list(value, |checker, item| checker.with_sorted_bags(item, element))?
         } else {
             value
         };
-        Ok(if *bag { Expr::prim(Prim::Sorted, [list], domain.ty()) } else { list })
+        Ok(if *bag { Expr::prim(Prim::Sorted, [list], domain.checked_ty()) } else { list })
     }
 
     /// Whether the numbers in the plain `value` are in range. A wrong length or character is an error instead.
@@ -395,6 +409,19 @@ impl Checker<'_> {
             }
             Domain::Text { alphabet: Some(alphabet), .. } => {
                 self.emit(Stmt::Eval(Expr::prim(Prim::CheckText, [value, alphabet.clone()], Type::Int)))
+            }
+            Domain::Tuple(fields) => {
+                let wrong = Expr::fail(
+                    &format!("a move leaves {{}} in `{name}`, where a tuple has {} fields", fields.len()),
+                    [value.clone()],
+                );
+                if !matches!(value.ty, Type::Tuple(_)) {
+                    self.emit(Stmt::when(value.clone().len().op(Op::Ne, fields.len() as i64), Stmt::Eval(wrong)));
+                }
+                for (at, field) in (0..).zip(fields) {
+                    let item = self.bind(value.clone().at(at));
+                    fits = fits.and(self.fits(item, field, name, true)?);
+                }
             }
             Domain::List { element, .. } => {
                 let (mut checks, all) = self.collect(|checker| {
@@ -425,7 +452,7 @@ impl Checker<'_> {
             self.map_list(list, |checker, part| checker.part(part, current, span))?
         } else {
             let parts = self.values(parts)?.into_iter().map(|part| self.part(part, current, span));
-            tuple(parts.collect::<Checked<_>>()?)
+            list_of(parts.collect::<Checked<_>>()?)
         };
         self.emit_move(current, vec![list], true);
         Ok(())
@@ -433,7 +460,8 @@ impl Checker<'_> {
 
     /// One part of a split, checked like a new position.
     fn part(&mut self, part: Expr, current: &MoveFrame, span: Span) -> Checked<Expr> {
-        let types: Vec<Type> = self.state.iter().map(|&variable| self.variables[variable].ty.clone()).collect();
+        let types: Vec<Type> =
+            self.state.iter().map(|&variable| self.variables[variable].domain.checked_ty()).collect();
         let mut position = Vec::new();
         let field = tree::Expr { kind: ExprKind::Name(String::new()), span };
         let target =
@@ -443,10 +471,10 @@ impl Checker<'_> {
             Ok(())
         })?;
         for (value, ty) in position.iter_mut().zip(&types) {
-            if value.ty.join(ty).is_none() {
+            if value.ty.unify(ty).is_none() {
                 return mismatch(span, &format!("`{ty}` in a part"), &value.ty);
             }
-            value.ty = ty.clone();
+            *value = self.coerce(value.clone(), ty)?.typed(ty.clone());
         }
         position.push(Expr::constant(0, Type::Player));
         let mut position =

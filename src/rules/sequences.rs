@@ -2,10 +2,11 @@
 
 use super::Type;
 use super::checker::{Checked, Checker, error};
-use super::expressions::{code_of, is_starred, mismatch, tuple};
+use super::expressions::{code_of, indexed, is_starred, list_of, mismatch, tuple, walkable};
 use super::ir::{Change, Counter, Edit, Expr, LocalId, Loop, Node, Op, Prim, Stmt};
+use super::types::Container;
 use super::walking::Walked;
-use crate::syntax::tree::{self, Clause, ExprKind};
+use crate::syntax::tree::{self, Brackets, Clause, ExprKind};
 use std::rc::Rc;
 
 /// The items `item(from)` to `item(to)`, both included.
@@ -24,6 +25,10 @@ impl Sequence {
         Self::new(0.into(), list.clone().len().op(Op::Sub, 1), move |index| list.clone().element(index))
     }
 
+    pub fn of_places(list: &Expr) -> Self {
+        Self::new(0.into(), list.clone().len().op(Op::Sub, 1), |index| index)
+    }
+
     fn of_progression([first, step, count]: [Expr; 3]) -> Self {
         Self::new(0.into(), count.op(Op::Sub, 1), move |index| {
             first.clone().op(Op::Add, index.op(Op::Mul, step.clone()))
@@ -39,7 +44,8 @@ fn pick(items: &[Expr], index: &Expr) -> Expr {
     let rows: Option<Vec<&[Expr]>> = items.iter().map(|item| item.as_prim(&Prim::List)).collect();
     if let Some(rows) = rows.filter(|rows| rows.iter().all(|row| row.len() == rows[0].len())) {
         let column = |at: usize| pick(&rows.iter().map(|row| row[at].clone()).collect::<Vec<_>>(), index);
-        return tuple((0..rows[0].len()).map(column).collect());
+        let ty = items.iter().try_fold(Type::Never, |ty, item| ty.join(&item.ty)).unwrap_or(Type::Never);
+        return Expr::prim(Prim::List, (0..rows[0].len()).map(column).collect::<Vec<_>>(), ty);
     }
     let earlier = items.iter().enumerate().rev().skip(1);
     earlier.fold(items[items.len() - 1].clone(), |later, (at, item)| {
@@ -57,9 +63,9 @@ fn is_constant(value: &Expr) -> bool {
 impl<'a> Checker<'a> {
     /// The plain arguments, if `expr` calls the built-in function `name` without any other.
     pub fn builtin_call<'e>(&self, expr: &'e tree::Expr, name: &str) -> Option<&'e [tree::Expr]> {
-        let ExprKind::Call(called, given) = &expr.kind else { return None };
+        let (called, given) = self.builtin_called(expr)?;
         let is_plain = given.named.is_empty() && !given.plain.iter().any(is_starred);
-        (called.text == name && is_plain && !self.helpers.contains_key(name)).then_some(&given.plain)
+        (called == name && is_plain).then_some(&given.plain)
     }
 
     /// Both ends, included, of a range that is written out and counts up by one.
@@ -140,8 +146,11 @@ impl<'a> Checker<'a> {
             let subset = move |bits| Expr::prim(Prim::Subset, [list.clone(), bits], list.ty.clone());
             return Ok(Sequence::new(0.into(), count.op(Op::Sub, 1), subset));
         }
+        if let Some(endless) = self.endless(expr)? {
+            return Ok(endless);
+        }
         match &expr.kind {
-            ExprKind::Call(name, given) if name.text == "enumerate" && !self.helpers.contains_key("enumerate") => {
+            _ if let Some(("enumerate", given)) = self.builtin_called(expr) => {
                 let (inner, start) = match (&given.plain[..], &given.named[..]) {
                     ([inner], []) => (self.sequence(inner)?, 0.into()),
                     ([inner, start], []) => (self.sequence(inner)?, self.number(start)?),
@@ -155,7 +164,7 @@ impl<'a> Checker<'a> {
                 }))
             }
             ExprKind::Slice(list, bounds) if bounds[2].is_none() => {
-                let value = self.value(list)?;
+                let value = indexed(self.value(list)?);
                 if !matches!(value.ty, Type::List(_) | Type::Text | Type::Never) {
                     return mismatch(list.span, "a list or text", &value.ty);
                 }
@@ -170,7 +179,33 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// `count(...)`, `cycle(xs)` or `repeat(x)`.
+    fn endless(&mut self, expr: &tree::Expr) -> Checked<Option<Sequence>> {
+        let last = Expr::from(i64::MAX - 1);
+        Ok(Some(match self.builtin_called(expr) {
+            Some(("count", given)) if given.plain.len() <= 2 => {
+                let mut number =
+                    |place: usize, name: &str, default: i64| match super::iterators::argument(given, place, name) {
+                        Some(value) => self.number(value).map(|value| self.snapshot(value)),
+                        None => Ok(default.into()),
+                    };
+                Sequence::of_progression([number(0, "start", 0)?, number(1, "step", 1)?, last])
+            }
+            _ if let Some([items]) = self.builtin_call(expr, "cycle") => {
+                let list = self.as_list(items).map(|list| self.snapshot(list))?;
+                let last = list.clone().len().op(Op::Eq, 0).select((-1).into(), last);
+                Sequence::new(0.into(), last, move |index| list.clone().at(index.op(Op::Mod, list.clone().len())))
+            }
+            _ if let Some([item]) = self.builtin_call(expr, "repeat") => {
+                let item = self.value(item).map(|item| self.snapshot(item))?;
+                Sequence::new(0.into(), last, move |_| item.clone())
+            }
+            _ => return Ok(None),
+        }))
+    }
+
     pub fn sequence_of(&mut self, value: Expr, span: crate::syntax::Span) -> Checked<Sequence> {
+        let value = walkable(value);
         match (&value.ty, value.as_prim(&Prim::List)) {
             (Type::Range, _) => Ok(Sequence::of_progression(self.range_parts(value))),
             (Type::List(_), Some(items)) if (1..=8).contains(&items.len()) && !is_constant(&value) => {
@@ -212,14 +247,28 @@ impl<'a> Checker<'a> {
 
     /// Hands each item of `expr` to `consume`.
     pub fn each(&mut self, expr: &tree::Expr, consume: Consumer<'_, 'a>) -> Checked<()> {
-        let ExprKind::Comprehension(element, clauses) = &expr.kind else {
+        self.each_until(expr, consume).map(drop)
+    }
+
+    /// The same; it returns the flag that `consume` has.
+    fn each_until(&mut self, expr: &tree::Expr, consume: Consumer<'_, 'a>) -> Checked<Option<LocalId>> {
+        if let Some(form) = self.written_out(expr)? {
+            return self.each_until(&form, consume);
+        }
+        let ExprKind::Comprehension(element, clauses, _) = &expr.kind else {
             let sequence = self.sequence(expr)?;
-            return self.walk_until(Walked::Fixed(sequence), consume).map(drop);
+            return self.walk_until(Walked::Fixed(sequence), consume);
         };
-        let names = self.frame.names.clone();
-        let lowered = self.clauses(clauses, element, consume);
-        self.frame.names = names;
-        lowered.map(drop)
+        // What consumes the items must not see the names of the comprehension.
+        let depth = self.frame.scopes.len();
+        self.in_scope(|checker| {
+            checker.clauses(clauses, element, &mut |checker, item| {
+                checker.in_scope(|checker| {
+                    checker.frame.names = checker.frame.scopes[depth].clone();
+                    consume(checker, item)
+                })
+            })
+        })
     }
 
     fn walk_until(&mut self, walked: Walked, consume: Consumer<'_, 'a>) -> Checked<Option<LocalId>> {
@@ -252,12 +301,18 @@ impl<'a> Checker<'a> {
             Some(Clause::For(target, source)) => {
                 let inner = clauses[1..].iter().map(|(Clause::For(_, inner) | Clause::If(inner))| inner);
                 let edited: Vec<&str> = inner.chain([element]).flat_map(tree::Expr::edits).collect();
-                let watches = self.frame.watches.len();
-                let walked = self.walked(source, &edited)?;
-                let done = self.walk_until(walked, &mut |checker, item| {
+                let mut round = |checker: &mut Self, item: Expr| {
                     checker.bind_names(target, item)?;
                     checker.clauses(&clauses[1..], element, consume)
-                });
+                };
+                if matches!(source.kind, ExprKind::Comprehension(.., Brackets::Round))
+                    || self.form_called(source).is_some()
+                {
+                    return self.each_until(source, &mut round);
+                }
+                let watches = self.frame.watches.len();
+                let walked = self.walked(source, &edited)?;
+                let done = self.walk_until(walked, &mut round);
                 self.frame.watches.truncate(watches);
                 done
             }
@@ -291,7 +346,7 @@ impl<'a> Checker<'a> {
     /// The list that `fill` pushes to.
     pub fn build_list(&mut self, fill: impl FnOnce(&mut Self, LocalId) -> Checked<()>) -> Checked<Expr> {
         self.scoped(|checker| {
-            let list = checker.temporary(tuple(Vec::new()));
+            let list = checker.temporary(list_of(Vec::new()));
             fill(checker, list)?;
             Ok(checker.local(list))
         })
@@ -317,11 +372,16 @@ impl<'a> Checker<'a> {
     /// Anything that can be walked, as a list.
     pub fn as_list(&mut self, expr: &tree::Expr) -> Checked<Expr> {
         let value = self.value(expr)?;
+        self.list_from(value, expr.span)
+    }
+
+    pub fn list_from(&mut self, value: Expr, span: crate::syntax::Span) -> Checked<Expr> {
+        let value = walkable(value);
         match value.ty {
             Type::List(_) => Ok(value),
             Type::Never => Ok(value.typed(Type::list(Type::Never))),
             Type::Text => self.map_list(value, |_, character| Ok(character)),
-            _ => mismatch(expr.span, "a list, a range or text", &value.ty),
+            _ => mismatch(span, "a list, a range or text", &value.ty),
         }
     }
 
@@ -334,8 +394,11 @@ impl<'a> Checker<'a> {
             let [wanted, low, high] = [wanted, low, high].map(|part| self.bind(part));
             return Ok(wanted.clone().op(Op::Ge, low).and(wanted.op(Op::Le, high)));
         }
-        let among = self.lazy(among)?;
+        let is_literal = matches!(among.members().kind, ExprKind::List(_));
+        let among = indexed(self.lazy(if is_literal { among.members() } else { among })?);
         match (&among.ty, among.as_prim(&Prim::List)) {
+            (Type::Container(Container::Set, _), _) => self.set_holds(among, wanted, span),
+            (Type::Container(Container::Dict(_), _), _) => self.dict_holds(among, wanted),
             (Type::Range, _) => {
                 require_number(&wanted)?;
                 let wanted = self.bind(wanted);
@@ -359,6 +422,7 @@ impl<'a> Checker<'a> {
     /// How often `wanted` is in a list or text, or else where first (-1 for nowhere).
     pub fn search(&mut self, among: Expr, wanted: Expr, count: bool) -> Checked<Expr> {
         let (of_words, of_text) = if count { (Prim::Count, Prim::CountText) } else { (Prim::Find, Prim::FindText) };
+        let among = indexed(among);
         match (&among.ty, code_of(&wanted)) {
             (Type::Never, _) => Ok(among),
             (Type::Text, Some(code)) => Ok(Expr::prim(of_words, [among, code], Type::Int)),
@@ -366,8 +430,15 @@ impl<'a> Checker<'a> {
                 Ok(Expr::prim(of_text, [among, wanted], Type::Int))
             }
             (Type::Text, None) => mismatch(wanted.span, "`str`", &wanted.ty),
-            (Type::List(element), _) => match element.join(&wanted.ty) {
-                Some(ty) => Ok(Expr::prim(of_words, [among, wanted.typed(ty)], Type::Int)),
+            (Type::List(element), _) => match element.unify(&wanted.ty) {
+                Some(ty) => {
+                    let span = wanted.span;
+                    let ty = super::conversions::canonical(&ty);
+                    let among = self.coerce(among, &Type::list(ty.clone()))?;
+                    let wanted = self.coerce(wanted, &ty)?;
+                    let wanted = self.comparable(wanted.typed(ty), span)?;
+                    Ok(Expr::prim(of_words, [among, wanted], Type::Int))
+                }
                 None => mismatch(wanted.span, &format!("`{element}`"), &wanted.ty),
             },
             (other, _) => mismatch(among.span, "a list, a range or text", other),

@@ -1,13 +1,16 @@
 //! Statements: assignment, branches and loops.
 
 use super::Type;
-use super::checker::{Checked, Checker, Context, LoopFrame, advise, error, has_effect};
-use super::expressions::{is_starred, mismatch, tuple};
+use super::checker::{Binding, Checked, Checker, Context, LoopFrame, advise, error};
+use super::conversions::needs_sorting;
+use super::dicts::missing_of;
+use super::expressions::{is_starred, list_of, mismatch, walkable};
 use super::ir::{Edit, Expr, LocalId, Loop, Node, Op, Prim, Stmt};
+use super::types::Missing;
 use super::walking::Watch;
 use crate::error::counted;
 use crate::syntax::Span;
-use crate::syntax::tree::{self, CHANGING_METHODS, ExprKind, StmtKind};
+use crate::syntax::tree::{self, CHANGING_FUNCTIONS, CHANGING_METHODS, ExprKind, StmtKind};
 
 /// What is done with each single target of an unpacking.
 type Store<'s, 'a> = &'s mut dyn FnMut(&mut Checker<'a>, &tree::Expr, Expr) -> Checked<()>;
@@ -15,6 +18,9 @@ type Store<'s, 'a> = &'s mut dyn FnMut(&mut Checker<'a>, &tree::Expr, Expr) -> C
 impl<'a> Checker<'a> {
     pub fn note_assigns(&mut self, body: &[tree::Stmt]) {
         self.frame.assigns = body.iter().flat_map(tree::Stmt::changes).map(String::from).collect();
+        for stmt in body {
+            stmt.walk_exprs(&mut |expr| self.frame.walruses.extend(expr.assigned().map(String::from)));
+        }
     }
 
     /// Reports the errors of each statement, and goes on.
@@ -58,13 +64,19 @@ impl<'a> Checker<'a> {
         let span = stmt.span;
         match &stmt.kind {
             StmtKind::Pass => {}
-            StmtKind::Assign(targets, value) => {
-                let value = self.lazy(value)?;
+            StmtKind::Assign(targets, lambda @ tree::Expr { kind: ExprKind::Lambda(..), .. })
+                if let [Some(name)] = targets.iter().map(tree::Expr::name).collect::<Vec<_>>()[..] =>
+            {
+                self.name_lambda(name, lambda)?;
+            }
+            StmtKind::Assign(targets, source) => {
+                let value = self.lazy(source)?;
                 let value = if targets.len() > 1 { self.snapshot(value) } else { value };
                 for target in targets {
                     self.unpack(target, value.clone(), &mut |checker, target, value| {
                         checker.store(target, value, false)
                     })?;
+                    self.note_assignment(target, source);
                     if !matches!(target.kind, ExprKind::Tuple(_) | ExprKind::List(_))
                         || self.frame.context == Context::MoveRule
                     {
@@ -97,6 +109,14 @@ impl<'a> Checker<'a> {
                 self.emit(Stmt::If(condition?, then, otherwise));
             }
             StmtKind::For(target, source, body, otherwise) => {
+                let is_lazy = matches!(source.kind, ExprKind::Comprehension(.., tree::Brackets::Round))
+                    || self.is_iterator(source) && self.form_called(source).is_some();
+                let changed: Vec<&str> = body.iter().flat_map(tree::Stmt::changes).collect();
+                if is_lazy && source.mentions(|name| changed.contains(&name) && !target.targets().contains(&name)) {
+                    let message =
+                        "this is worked out before the loop, where Python would let it see what the loop changes";
+                    self.warn(source.span, message, "move its test into the loop, or put `list(...)` round it");
+                }
                 let edited: Vec<&str> = body.iter().flat_map(tree::Stmt::edits).collect();
                 let watches = self.frame.watches.len();
                 let walked = self.walked(source, &edited)?;
@@ -179,7 +199,7 @@ impl<'a> Checker<'a> {
             (_, Some(value)) => self.lazy(value)?,
         };
         let known = self.frame.inferred.result.clone().unwrap_or(Type::Never);
-        let ty = match known.join(&value.ty) {
+        let ty = match known.unify(&value.ty) {
             Some(ty) => ty,
             None if known == Type::Outcome => {
                 return advise(
@@ -190,8 +210,8 @@ impl<'a> Checker<'a> {
             }
             None => return mismatch(span, &format!("`{known}`"), &value.ty),
         };
-        // A range that was returned earlier must now be built.
-        self.frame.inferred.changed |= known == Type::Range && ty != known;
+        // A range that was returned earlier must now be built, and a set be put in order.
+        self.frame.inferred.changed |= known == Type::Range && ty != known || needs_sorting(&known, &ty);
         let value = self.coerce(value, &ty)?;
         self.frame.inferred.result = Some(ty);
         self.emit(Stmt::Return(value));
@@ -199,10 +219,16 @@ impl<'a> Checker<'a> {
     }
 
     fn expression_statement(&mut self, expr: &tree::Expr) -> Checked<()> {
+        if let Some(call) = self.in_order(expr)? {
+            return self.expression_statement(&call);
+        }
         match &expr.kind {
             ExprKind::Text(_) => Ok(()),
-            ExprKind::Call(name, given) if name.text == "print" && !self.helpers.contains_key("print") => {
-                self.print(given, expr.span)
+            _ if let Some(("print", given)) = self.builtin_called(expr) => self.print(given, expr.span),
+            _ if let Some((name, given)) = self.builtin_called(expr)
+                && CHANGING_FUNCTIONS.contains(&name) =>
+            {
+                self.insert_in_order(name, given, expr.span)
             }
             ExprKind::Method(receiver, method, given) if CHANGING_METHODS.contains(&&*method.text) => {
                 self.changing_method(receiver, method, given)?;
@@ -245,10 +271,11 @@ impl<'a> Checker<'a> {
             return self.unpack(target, *inner, store);
         }
         let value = self.built(value)?;
+        let value = if value.ty.is_dict() || value.ty.is_set() { walkable(value) } else { value };
         let value = self.frozen(value);
         let wanted = targets.len() as i64;
         let star = targets.iter().position(is_starred).map(|star| star as i64);
-        let known = match (&value.ty, value.as_prim(&Prim::List)) {
+        let known = match (value.ty.kept(), value.as_prim(&Prim::List)) {
             (_, Some(items)) if star.is_none() => Some(items.to_vec()),
             (Type::Tuple(fields), _) if star.is_none() => {
                 Some((0..fields.len() as i64).map(|at| value.clone().at(at)).collect())
@@ -274,14 +301,21 @@ impl<'a> Checker<'a> {
             let from_end = len.clone().op(Op::Sub, wanted - at);
             match &target.kind {
                 ExprKind::Star(rest) if Some(at) == star => {
-                    let slice =
-                        Expr::prim(Prim::Slice, [value.clone(), at.into(), from_end.op(Op::Add, 1)], value.ty.clone());
+                    if value.ty == Type::Text {
+                        self.warn(
+                            target.span,
+                            "this is text, where Python would give a list",
+                            "unpack `list(...)`, or take a slice",
+                        );
+                    }
+                    let bounds = [value.clone(), at.into(), from_end.op(Op::Add, 1)];
+                    let slice = Expr::prim(Prim::Slice, bounds, value.ty.kept().clone());
                     self.unpack(rest, slice, store)?;
                 }
                 _ if star.is_some_and(|star| at > star) => {
                     self.unpack(target, value.clone().element(from_end), store)?
                 }
-                _ => self.unpack(target, value.clone().element(at), store)?,
+                _ => self.unpack(target, value.clone().known_element(at), store)?,
             }
         }
         Ok(())
@@ -291,19 +325,23 @@ impl<'a> Checker<'a> {
         match &target.kind {
             ExprKind::Name(name) => self.assign(name, value, target.span, in_for),
             ExprKind::Index(list, index) => {
-                let value = if has_effect(&value) { self.snapshot(value) } else { value };
-                let place = self.place(list)?;
-                let index = self.position_in(self.contents(&place).len(), index)?;
-                if !value.ty.on_heap() || self.frame.watches.is_empty() {
-                    return self.set_element(&place, index, value);
+                // Looking a key up may add it, so with dicts too the value goes first.
+                let root = super::walking::root(list).and_then(|name| self.frame.names.get(name));
+                let has_dict = root.is_some_and(|root| self.frame.locals[root.local].ty.any(Type::is_dict));
+                let value = if has_dict || self.has_effect(&value) || target.has_effects() {
+                    self.snapshot(value)
+                } else {
+                    value
+                };
+                let (place, index) = self.subscripted(list, index)?;
+                let container = self.contents(&place);
+                match container.ty {
+                    Type::Never => Ok(()),
+                    ty if ty.is_dict() => self.value(&index).and_then(|key| self.set_entry(&place, key, value)),
+                    _ => self
+                        .position_in(container.len(), &index)
+                        .and_then(|index| self.store_element(&place, index, value)),
                 }
-                let index = self.snapshot(index);
-                let value = self.before_rebinding(
-                    place.local,
-                    &[&place.path[..], std::slice::from_ref(&index)].concat(),
-                    value,
-                );
-                self.set_element(&place, index, value)
             }
             ExprKind::Slice(list, bounds) if bounds[2].is_none() => {
                 let value = self.built(value)?;
@@ -335,7 +373,7 @@ impl<'a> Checker<'a> {
         match (self.frame.names.get(name), state, self.frame.context) {
             (Some(binding), ..) => Ok(binding.local),
             _ if name == "turn" => advise(span, "`turn` cannot be changed", "write `again` to move once more"),
-            (_, Some(local), Context::MoveRule | Context::Law | Context::Output) => Ok(local),
+            (_, Some(local), Context::MoveRule | Context::Law | Context::Output | Context::Accept) => Ok(local),
             (_, Some(_), _) => advise(
                 span,
                 format!("a helper cannot change `{name}`"),
@@ -352,7 +390,7 @@ impl<'a> Checker<'a> {
     /// Makes sure that the variable can hold values of type `ty`.
     pub fn make_room(&mut self, name: &str, local: LocalId, ty: &Type, span: Span) -> Checked<()> {
         let own = self.local(local).ty;
-        match own.join(ty) {
+        match own.unify(ty) {
             Some(joined) if self.frame.names.contains_key(name) => self.widen(name, joined, span),
             Some(joined) => {
                 // The type of a state variable is fixed: numbers put in place of booleans are checked later.
@@ -363,10 +401,21 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn assign(&mut self, name: &str, value: Expr, span: Span, in_for: bool) -> Checked<()> {
+    /// Whether a name moves on from one kind of container to another, as in `s = sorted(s)`, in code that runs once.
+    fn is_reused_for_other_container(&self, old: &Binding, ty: &Type) -> bool {
+        let own = &self.frame.locals[old.local].ty;
+        let kinds = [own, ty].map(|ty| ty.container().as_ref().map(std::mem::discriminant));
+        let is_on_straight_line = self.frame.loops.is_empty() && self.frame.blocks.last() == Some(&old.block);
+        own.on_heap() && ty.on_heap() && kinds[0] != kinds[1] && is_on_straight_line && self.frame.scopes.is_empty()
+    }
+
+    pub fn assign(&mut self, name: &str, value: Expr, span: Span, in_for: bool) -> Checked<()> {
         let context = self.frame.context;
         let local = match self.frame.names.get(name).cloned() {
-            Some(old) if self.local(old.local).ty.join(&value.ty).is_some() => old.local,
+            Some(old) if self.is_reused_for_other_container(&old, &value.ty) => {
+                self.declare(name, old.generation + 1, &value.ty)
+            }
+            Some(old) if self.local(old.local).ty.unify(&value.ty).is_some() => old.local,
             // A name may move on to another type where the old value cannot be seen again.
             Some(old) if in_for || !self.frame.blocks[..self.frame.blocks.len() - 1].contains(&old.block) => {
                 self.declare(name, old.generation + 1, &value.ty)
@@ -398,29 +447,50 @@ impl<'a> Checker<'a> {
         let place = self.place(target)?;
         let old = self.contents(&place);
         let value = self.value(value)?;
-        if operator == "+" && matches!(old.ty, Type::List(_) | Type::Text) {
+        if old.ty == Type::Never && value.ty.on_heap() {
+            return Ok(());
+        }
+        if operator == "+" && matches!(old.ty.indexed(), Type::List(_) | Type::Text) {
+            let is_tuple = matches!(old.ty.container(), Some(super::types::Container::Tuple { .. }));
+            if is_tuple && value.ty.container().is_some() {
+                let joined = self.arithmetic(operator, old, value, span)?;
+                return self.replace(&place, joined);
+            }
+            let value = if old.ty == Type::Text { value } else { self.list_from(value, span)? };
             let value = self.bind(value);
             return self.splice(&place, [old.clone().len(), old.len()], value);
         }
-        let old = if has_effect(&value) { self.snapshot(old) } else { old };
+        let old = if self.has_effect(&value) { self.snapshot(old) } else { old };
         let new = self.arithmetic(operator, old, value, span)?;
         self.replace(&place, new)
     }
 
     fn delete(&mut self, target: &tree::Expr) -> Checked<()> {
-        let (ExprKind::Index(list, _) | ExprKind::Slice(list, _)) = &target.kind else {
-            return advise(target.span, "only elements can be deleted", "write `del a[i]`");
-        };
-        let place = self.place(list)?;
-        let list = self.contents(&place);
-        match (&target.kind, &list.ty) {
-            (ExprKind::Index(_, index), Type::List(_) | Type::Text | Type::Never) => {
-                let index = self.position_in(list.clone().len(), index)?;
-                self.before_reordering(&place);
-                self.change(&place, Edit::Delete, vec![index], list.ty)
+        match &target.kind {
+            ExprKind::Index(list, index) => self.delete_element(list, index),
+            ExprKind::Slice(list, _) => {
+                let nothing = list_of(Vec::new()).typed(self.lazy(list)?.ty);
+                self.store(target, nothing.placed(target.span), false)
             }
-            (ExprKind::Slice(..), _) => self.store(target, tuple(Vec::new()).typed(list.ty).placed(target.span), false),
-            (_, other) => mismatch(target.span, "a list or text", other),
+            _ => advise(target.span, "only elements can be deleted", "write `del a[i]`"),
+        }
+    }
+
+    fn delete_element(&mut self, list: &tree::Expr, index: &tree::Expr) -> Checked<()> {
+        let (place, index) = self.subscripted(list, index)?;
+        let container = self.contents(&place);
+        match (missing_of(&container), container.ty.indexed()) {
+            (Some(missing), _) => {
+                let key = self.value(&index)?;
+                self.pop_entry(&place, key, (missing == Missing::IsZero).then(|| 0.into())).map(drop)
+            }
+            (None, Type::Never) => Ok(()),
+            (None, Type::List(_) | Type::Text) => {
+                let index = self.position_in(container.clone().len(), &index)?;
+                self.before_reordering(&place);
+                self.change(&place, Edit::Delete, vec![index], container.ty)
+            }
+            (None, other) => mismatch(list.span, "a list or text", other),
         }
     }
 }

@@ -19,6 +19,44 @@ pub enum Type {
     List(Arc<Type>),
     /// A tuple of mixed types.
     Tuple(Arc<[Type]>),
+    /// A container of Python's, and the type that it is kept as. Only the checker knows these: finished rules have
+    /// [plain](Self::plain) types alone.
+    Container(Container, Arc<Type>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Container {
+    /// A tuple of one type, kept as a list. The bits say which of its numbers are booleans.
+    Tuple {
+        booleans: u64,
+    },
+    Deque,
+    /// A set that is written out, kept in that order. It serves as a list too.
+    Braces,
+    /// Kept in ascending order.
+    Set,
+    /// Kept as [a tuple of lists](super::dicts).
+    Dict(Missing),
+}
+
+/// What a dict does about a key that it lacks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Missing {
+    Fails,
+    /// A `Counter`.
+    IsZero,
+    /// A `defaultdict`.
+    IsAdded,
+}
+
+impl Container {
+    pub fn of(self, kept: Type) -> Type {
+        Type::Container(self, kept.into())
+    }
+
+    fn serves_as_list(self) -> bool {
+        matches!(self, Container::Tuple { .. } | Container::Braces)
+    }
 }
 
 impl Type {
@@ -28,7 +66,83 @@ impl Type {
 
     /// Whether a value is the address of a list rather than a number.
     pub fn on_heap(&self) -> bool {
-        matches!(self, Type::Text | Type::Range | Type::List(_) | Type::Tuple(_))
+        matches!(self, Type::Text | Type::Range | Type::List(_) | Type::Tuple(_) | Type::Container(..))
+    }
+
+    /// A tuple of any length, with elements of one type.
+    pub fn tuple_of(element: Type) -> Type {
+        let booleans = if matches!(element, Type::Bool | Type::Never) { u64::MAX } else { 0 };
+        Container::Tuple { booleans }.of(Type::list(element))
+    }
+
+    /// The type of a tuple with these fields: kept as a list where they have one type.
+    pub fn tuple_with(fields: Vec<Type>) -> Type {
+        match fields.iter().try_fold(Type::Never, |ty, field| ty.join(field)) {
+            Some(Type::Int) => {
+                let places = fields.iter().take(64).enumerate().filter(|(_, field)| **field != Type::Int);
+                Container::Tuple { booleans: places.map(|(at, _)| 1 << at).sum() }.of(Type::list(Type::Int))
+            }
+            Some(element) => Type::tuple_of(element),
+            None => Type::Tuple(fields.into()),
+        }
+    }
+
+    pub fn container(&self) -> Option<Container> {
+        if let Type::Container(container, _) = self { Some(*container) } else { None }
+    }
+
+    pub fn is_set(&self) -> bool {
+        matches!(self.container(), Some(Container::Set | Container::Braces))
+    }
+
+    pub fn is_dict(&self) -> bool {
+        matches!(self.container(), Some(Container::Dict(_)))
+    }
+
+    /// The type that a container is kept as, and any other type itself.
+    pub fn kept(&self) -> &Type {
+        if let Type::Container(_, kept) = self { kept } else { self }
+    }
+
+    /// The list that it is, if it is a container whose elements have places; any other type is itself.
+    pub fn indexed(&self) -> &Type {
+        match self.container() {
+            Some(Container::Set | Container::Dict(_)) => self,
+            _ => self.kept(),
+        }
+    }
+
+    /// With each container in it as what it is kept as.
+    pub fn plain(&self) -> Type {
+        self.kept().with_parts(Type::plain)
+    }
+
+    /// With `change` applied to the types directly inside it.
+    pub fn with_parts(&self, change: impl Fn(&Type) -> Type) -> Type {
+        match self {
+            Type::List(element) => Type::list(change(element)),
+            Type::Tuple(fields) => Type::Tuple(fields.iter().map(change).collect()),
+            Type::Container(container, kept) => container.of(change(kept)),
+            _ => self.clone(),
+        }
+    }
+
+    /// Whether `test` holds of it, or of a type inside it.
+    pub fn any(&self, test: fn(&Type) -> bool) -> bool {
+        test(self)
+            || match self {
+                Type::List(inner) | Type::Container(_, inner) => inner.any(test),
+                Type::Tuple(fields) => fields.iter().any(|field| field.any(test)),
+                _ => false,
+            }
+    }
+
+    /// The type of the element at a known place.
+    pub fn field(&self, index: usize) -> &Type {
+        match (self.container(), self.word(index)) {
+            (Some(Container::Tuple { booleans }), Type::Int) if index < 64 && booleans >> index & 1 == 1 => &Type::Bool,
+            (_, word) => word,
+        }
     }
 
     pub fn is_number(&self) -> bool {
@@ -40,6 +154,7 @@ impl Type {
         match self {
             Type::List(element) => element,
             Type::Tuple(fields) => &fields[index],
+            Type::Container(_, kept) => kept.word(index),
             Type::Never => &Type::Never,
             _ => &Type::Int,
         }
@@ -50,6 +165,7 @@ impl Type {
         match self {
             Type::List(element) => element.on_heap(),
             Type::Tuple(fields) => fields.iter().any(Type::on_heap),
+            Type::Container(_, kept) => kept.is_nested(),
             _ => false,
         }
     }
@@ -58,21 +174,50 @@ impl Type {
         match self {
             Type::List(element) => 1 + element.size(),
             Type::Tuple(fields) => 1 + fields.iter().map(Type::size).sum::<usize>(),
+            Type::Container(Container::Dict(_), kept) => 1 + kept.word(0).size() + kept.word(1).size(),
+            Type::Container(_, kept) => kept.size(),
             _ => 1,
         }
     }
 
-    /// The least type that holds the values of both.
+    /// The least type that holds the values of both as they are, apart from ranges.
     pub fn join(&self, other: &Type) -> Option<Type> {
-        use Type::*;
+        self.join_by(other, false)
+    }
+
+    /// The same, where a set that is written out may be [put in order](super::checker::Checker::coerce) first.
+    pub fn unify(&self, other: &Type) -> Option<Type> {
+        self.join_by(other, true)
+    }
+
+    fn join_by(&self, other: &Type, may_sort: bool) -> Option<Type> {
+        let join = |a: &Type, b: &Type| a.join_by(b, may_sort);
         match (self, other) {
             _ if self == other => Some(self.clone()),
-            (Never, any) | (any, Never) => Some(any.clone()),
-            (Int, Bool) | (Bool, Int) => Some(Int),
-            (List(a), List(b)) => a.join(b).map(Type::list),
-            (Range, List(element)) | (List(element), Range) => element.join(&Int).map(Type::list),
-            (Tuple(a), Tuple(b)) if a.len() == b.len() => {
-                a.iter().zip(b.iter()).map(|(a, b)| a.join(b)).collect::<Option<_>>().map(Tuple)
+            (Type::Never, any) | (any, Type::Never) => Some(any.clone()),
+            (Type::Int, Type::Bool) | (Type::Bool, Type::Int) => Some(Type::Int),
+            (Type::List(a), Type::List(b)) => join(a, b).map(Type::list),
+            (Type::Range, list @ Type::List(_)) | (list @ Type::List(_), Type::Range) => {
+                join(list, &Type::list(Type::Int))
+            }
+            (Type::Tuple(a), Type::Tuple(b)) if a.len() == b.len() => {
+                a.iter().zip(b.iter()).map(|(a, b)| join(a, b)).collect::<Option<_>>().map(Type::Tuple)
+            }
+            (Type::Container(first, a), Type::Container(second, b)) => match (*first, *second) {
+                (Container::Tuple { booleans: own }, Container::Tuple { booleans: others }) => {
+                    Some(Container::Tuple { booleans: own & others }.of(join(a, b)?))
+                }
+                _ if first == second => Some(first.of(join(a, b)?)),
+                (Container::Set, Container::Braces) | (Container::Braces, Container::Set) if may_sort => {
+                    Some(Container::Set.of(join(a, b)?))
+                }
+                _ if first.serves_as_list() && second.serves_as_list() => join(a, b),
+                _ => None,
+            },
+            (Type::Container(container, kept), any) | (any, Type::Container(container, kept))
+                if container.serves_as_list() =>
+            {
+                join(kept, any)
             }
             _ => None,
         }
@@ -91,6 +236,16 @@ impl fmt::Display for Type {
             Type::Range => f.write_str("range"),
             Type::List(element) => write!(f, "list[{element}]"),
             Type::Tuple(fields) => write!(f, "({})", fields.iter().map(Type::to_string).collect::<Vec<_>>().join(", ")),
+            Type::Container(container, kept) => match (container, kept.word(0)) {
+                (Container::Tuple { .. }, element) => write!(f, "tuple[{element}]"),
+                (Container::Deque, element) => write!(f, "deque[{element}]"),
+                (Container::Braces | Container::Set, element) => write!(f, "set[{element}]"),
+                (Container::Dict(Missing::IsZero), keys) => write!(f, "Counter[{}]", keys.word(0)),
+                (Container::Dict(missing), keys) => {
+                    let name = if *missing == Missing::Fails { "dict" } else { "defaultdict" };
+                    write!(f, "{name}[{}, {}]", keys.word(0), kept.word(1).word(0))
+                }
+            },
         }
     }
 }
@@ -98,10 +253,23 @@ impl fmt::Display for Type {
 /// A declared type, whose numbers are `N` and whose alphabets are `A`.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Domain<N = i64, A = Vec<char>> {
-    Int { low: Option<N>, high: Option<N> },
+    Int {
+        low: Option<N>,
+        high: Option<N>,
+    },
     Bool,
-    List { element: Box<Domain<N, A>>, len: Option<N>, bag: bool },
-    Text { alphabet: Option<A>, len: Option<N> },
+    /// A bag is sorted. A set is a bag that is `distinct`.
+    List {
+        element: Box<Domain<N, A>>,
+        len: Option<N>,
+        bag: bool,
+        distinct: bool,
+    },
+    Text {
+        alphabet: Option<A>,
+        len: Option<N>,
+    },
+    Tuple(Vec<Domain<N, A>>),
 }
 
 impl<N, A> Domain<N, A> {
@@ -111,6 +279,29 @@ impl<N, A> Domain<N, A> {
             Domain::Bool => Type::Bool,
             Domain::List { element, .. } => Type::list(element.ty()),
             Domain::Text { .. } => Type::Text,
+            Domain::Tuple(fields) => match fields.iter().map(Domain::ty).collect::<Vec<_>>() {
+                types if types.iter().all(|ty| *ty == types[0]) => Type::list(types[0].clone()),
+                types => Type::Tuple(types.into()),
+            },
+        }
+    }
+
+    /// Its type with the containers in it, as the checker needs it.
+    pub fn checked_ty(&self) -> Type {
+        match self {
+            Domain::List { element, distinct: true, .. } => Container::Set.of(Type::list(element.checked_ty())),
+            Domain::List { element, .. } => Type::list(element.checked_ty()),
+            Domain::Tuple(fields) => Type::tuple_with(fields.iter().map(Domain::checked_ty).collect()),
+            _ => self.ty(),
+        }
+    }
+
+    /// The type of the element at `index`, if it is a list or a tuple that has one.
+    pub fn element(&self, index: usize) -> Option<&Self> {
+        match self {
+            Domain::List { element, .. } => Some(element),
+            Domain::Tuple(fields) => fields.get(index),
+            _ => None,
         }
     }
 
@@ -122,12 +313,16 @@ impl<N, A> Domain<N, A> {
     }
 
     pub fn has_bag(&self) -> bool {
-        matches!(self, Domain::List { element, bag, .. } if *bag || element.has_bag())
+        match self {
+            Domain::List { element, bag, .. } => *bag || element.has_bag(),
+            Domain::Tuple(fields) => fields.iter().any(Domain::has_bag),
+            _ => false,
+        }
     }
 
     /// The type of a sum of such values.
     pub fn summed(self) -> Self {
-        Domain::List { element: self.into(), len: None, bag: false }
+        Domain::List { element: self.into(), len: None, bag: false, distinct: false }
     }
 }
 
@@ -148,6 +343,7 @@ impl Domain<Expr, Expr> {
         let (bounds, mut globals) = match self {
             Domain::Int { low, high } => ([low, high], Vec::new()),
             Domain::Bool => return Vec::new(),
+            Domain::Tuple(fields) => return fields.iter().flat_map(Domain::globals).collect(),
             Domain::List { element, len, .. } => ([len, &None], element.globals()),
             Domain::Text { alphabet, len } => ([alphabet, len], Vec::new()),
         };
@@ -168,6 +364,10 @@ impl fmt::Display for Domain {
             Domain::Int { low: None, high: None } => f.write_str("int"),
             Domain::Int { low, high } => write!(f, "{}..{}", bound(low), bound(high)),
             Domain::Bool => f.write_str("bool"),
+            Domain::Tuple(fields) => {
+                write!(f, "({})", fields.iter().map(Domain::to_string).collect::<Vec<_>>().join(", "))
+            }
+            Domain::List { element, distinct: true, .. } => write!(f, "set[{element}{length}]"),
             Domain::List { element, bag, .. } => write!(f, "{}[{element}{length}]", if *bag { "bag" } else { "list" }),
             Domain::Text { alphabet: None, .. } => f.write_str("str"),
             Domain::Text { alphabet: Some(letters), .. } => write!(f, "str[{:?}{length}]", String::from_iter(letters)),

@@ -2,10 +2,11 @@
 //! another value, it goes on over the list as it then was.
 
 use super::Type;
-use super::checker::{Checked, Checker, has_effect};
-use super::expressions::tuple;
+use super::checker::{Checked, Checker};
+use super::dicts::{KEYS, VALUES};
+use super::expressions::{list_of, tuple};
 use super::ir::{Expr, LocalId, Loop, Op, Stmt};
-use super::methods::Place;
+use super::places::Place;
 use super::sequences::Sequence;
 use crate::error::Diagnostic;
 use crate::syntax::tree::{self, ExprKind};
@@ -42,10 +43,18 @@ impl Watch {
 }
 
 /// The variable that `expr` is, or is an element of.
-fn root(expr: &tree::Expr) -> Option<&str> {
+pub fn root(expr: &tree::Expr) -> Option<&str> {
     match &expr.kind {
         ExprKind::Name(name) => Some(name),
         ExprKind::Index(list, _) => root(list),
+        _ => None,
+    }
+}
+
+/// The `d` of `d.values()` or `d.items()`.
+fn dict_viewed(expr: &tree::Expr) -> Option<&tree::Expr> {
+    match &expr.kind {
+        ExprKind::Method(dict, method, _) if ["values", "items"].contains(&&*method.text) => Some(dict),
         _ => None,
     }
 }
@@ -65,6 +74,7 @@ impl Checker<'_> {
     }
 
     fn walks_any_of(&self, source: &tree::Expr, edited: &[&str]) -> bool {
+        let source = dict_viewed(source).unwrap_or(source);
         root(source).is_some_and(|name| edited.contains(&name))
             || self.lazy_arguments(source).iter().any(|inner| self.walks_any_of(inner, edited))
     }
@@ -83,6 +93,9 @@ impl Checker<'_> {
     fn live(&mut self, source: &tree::Expr, edited: &[&str]) -> Checked<Live> {
         if !self.walks_any_of(source, edited) {
             return self.live_over_copy(source);
+        }
+        if let ExprKind::Method(dict, method, _) = &source.kind {
+            return self.live_view(source, dict, method.text == "items");
         }
         let ExprKind::Call(function, given) = &source.kind else {
             let Some(list) = self.watch(source)? else { return self.live_over_copy(source) };
@@ -133,6 +146,26 @@ impl Checker<'_> {
         }
     }
 
+    /// The values or the items of a dict. Its keys are those that it has now, since Python lets a loop add none.
+    fn live_view(&mut self, source: &tree::Expr, dict: &tree::Expr, has_keys: bool) -> Checked<Live> {
+        if !self.lazy(dict)?.ty.is_dict() {
+            return self.live_over_copy(source);
+        }
+        let place = self.place(dict)?;
+        let keys = self.snapshot(self.contents(&place.at(KEYS)));
+        let values = self.watch_place(place.at(VALUES));
+        let len = keys.clone().len();
+        let is_unchanged = values.clone().len().op(Op::Eq, len.clone());
+        let changed = Expr::fail("the dict has changed its size during this loop", []).placed(source.span);
+        Ok(Live {
+            has_item: Rc::new(move |round| is_unchanged.clone().select(round.op(Op::Lt, len.clone()), changed.clone())),
+            item: Rc::new(move |round| {
+                let value = values.clone().at(round.clone());
+                if has_keys { tuple(vec![keys.clone().at(round), value]) } else { value }
+            }),
+        })
+    }
+
     fn live_over_copy(&mut self, source: &tree::Expr) -> Checked<Live> {
         let sequence = self.sequence(source)?;
         let Sequence { to, item, .. } = self.rebased(sequence);
@@ -142,15 +175,19 @@ impl Checker<'_> {
     /// The list at `source`, as it is whenever the result is read. `None` for text, which a loop in Python never
     /// sees change, and for anything else that is no list.
     fn watch(&mut self, source: &tree::Expr) -> Checked<Option<Expr>> {
-        if !matches!(self.lazy(source)?.ty, Type::List(_)) {
+        if !matches!(self.lazy(source)?.ty.indexed(), Type::List(_)) {
             return Ok(None);
         }
         let place = self.place(source)?;
+        Ok(Some(self.watch_place(place)))
+    }
+
+    fn watch_place(&mut self, place: Place) -> Expr {
         let list = self.contents(&place);
         let detached = self.temporary(Expr::truth(false));
-        let kept = self.temporary(tuple(Vec::new()).typed(list.ty.clone()));
+        let kept = self.temporary(list_of(Vec::new()).typed(list.ty.clone()));
         self.frame.watches.push(Watch { local: place.local, path: place.path, detached, kept });
-        Ok(Some(self.local(detached).select(self.local(kept), list)))
+        self.local(detached).select(self.local(kept), list)
     }
 
     pub fn walk_either(&mut self, walked: Walked, body: impl FnOnce(&mut Self, Expr) -> Checked<()>) -> Checked<()> {
@@ -179,7 +216,7 @@ impl Checker<'_> {
     pub fn before_rebinding(&mut self, local: LocalId, path: &[Expr], value: Expr) -> Expr {
         let is_affected = |watch: &&Watch| watch.local == local && watch.path.len() >= path.len();
         let affected: Vec<Watch> = self.frame.watches.iter().filter(is_affected).cloned().collect();
-        let value = if !affected.is_empty() && has_effect(&value) { self.snapshot(value) } else { value };
+        let value = if !affected.is_empty() && self.has_effect(&value) { self.snapshot(value) } else { value };
         for watch in affected {
             let is_same = |all: Expr, (a, b): (&Expr, &Expr)| all.and(a.clone().op(Op::Eq, b.clone()));
             self.detach(&watch, watch.path.iter().zip(path).fold(Expr::truth(true), is_same));

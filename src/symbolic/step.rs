@@ -114,7 +114,7 @@ pub fn word_types(instance: &Instance) -> Option<Vec<Interval>> {
     let mut elements = 0i64;
     for domain in &instance.domains {
         match domain {
-            &Domain::List { ref element, len: Some(len @ 1..=MOST_ELEMENTS), bag: false } => {
+            &Domain::List { ref element, len: Some(len @ 1..=MOST_ELEMENTS), bag: false, .. } => {
                 types.push(Interval::point(len));
                 types.extend(std::iter::repeat_n(element.numbers()?, len.to_index()));
                 elements += len;

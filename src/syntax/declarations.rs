@@ -2,23 +2,35 @@
 
 use super::lexer::Token;
 use super::parser::{Parsed, Parser};
-use super::tree::{Declaration, DeclarationKind, Helper, InputLine, Law, MoveDeclaration, Type, Variable, Verdict};
+use super::tree::{
+    Declaration, DeclarationKind, Expr, ExprKind, Helper, InputLine, Law, MoveDeclaration, Stmt, StmtKind, Type,
+    Variable, Verdict,
+};
 use crate::error::Diagnostic;
 
 const KEYWORDS: &[&str] = &[
     "players", "param", "state", "let", "require", "def", "move", "win", "lose", "draw", "score", "law", "input",
-    "output", "show",
+    "output", "accept", "show",
 ];
 
 impl Parser<'_> {
-    /// `None` for a docstring.
+    /// `None` for a docstring, and for an `import` that changes nothing.
     pub fn declaration(&mut self) -> Parsed<Option<Declaration>> {
         if matches!(self.peek(), Token::Text(_)) {
             self.advance();
             return self.end_of_line().map(|()| None);
         }
         let first = self.at;
-        let kind = self.declaration_kind()?;
+        let kind = if self.is_import() {
+            let has_alias = self.import()?;
+            self.end_of_line()?;
+            if !has_alias {
+                return Ok(None);
+            }
+            DeclarationKind::Alias
+        } else {
+            self.declaration_kind()?
+        };
         let tokens = &self.tokens[first..self.at];
         let line_end = tokens.iter().position(|token| token.0 == Token::Newline).unwrap_or(1);
         let spell = |(token, span): &(Token, super::Span)| match token {
@@ -50,7 +62,9 @@ impl Parser<'_> {
             Some("input") => return self.block_of(Self::input_line, Self::input_line).map(DeclarationKind::Input),
             Some("show") => return self.block().map(DeclarationKind::Show),
             Some("output") if self.is(":") => return self.block().map(DeclarationKind::Output),
-            Some("output") => DeclarationKind::OutputWords(self.separated(Self::quoted_word)?),
+            Some("accept") => return self.block().map(DeclarationKind::Accept),
+            Some("output") if self.eat("move") => DeclarationKind::OutputMove(self.separated(Self::name)?),
+            Some("output") => DeclarationKind::OutputWords(self.separated(Self::output_word)?),
             Some("players") => match self.separated(Self::name)?.try_into() {
                 Ok(names) => DeclarationKind::Players(names),
                 Err(_) => return self.fail(Diagnostic::at(self.since(start), "a game has exactly two players")),
@@ -60,7 +74,14 @@ impl Parser<'_> {
             Some("let") => {
                 let names = self.separated(Self::name)?;
                 self.expect("=")?;
-                DeclarationKind::Let(names, self.expressions()?)
+                match (&names[..], self.expressions()?) {
+                    ([name], Expr { kind: ExprKind::Lambda(parameters, value), span }) => {
+                        let arguments = parameters.into_iter().map(|parameter| (parameter, None)).collect();
+                        let body = vec![Stmt { kind: StmtKind::Return(Some(*value)), span }];
+                        DeclarationKind::Helper(Helper { name: name.clone(), arguments, body })
+                    }
+                    (_, value) => DeclarationKind::Let(names, value),
+                }
             }
             Some("require") => DeclarationKind::Require(self.expression()?),
             Some("score") => {
@@ -92,10 +113,15 @@ impl Parser<'_> {
         self.fail(error)
     }
 
-    fn quoted_word(&mut self) -> Parsed<String> {
-        let Token::Text(text) = self.peek().clone() else { return self.expected("a word in quotes, or `:`") };
+    fn output_word(&mut self) -> Parsed<String> {
+        let sign = if self.eat("-") { "-" } else { "" };
+        let word = match self.peek() {
+            Token::Text(text) if sign.is_empty() => text.clone(),
+            Token::Int(number) => format!("{sign}{number}"),
+            _ => return self.expected("a word in quotes, a number, `move` or `:`"),
+        };
         self.advance();
-        Ok(text)
+        Ok(word)
     }
 
     fn ending(&mut self, verdict: Verdict) -> Parsed<DeclarationKind> {
@@ -112,11 +138,32 @@ impl Parser<'_> {
         Ok(Variable { names, ty: self.declared_type()?, value: self.after("=", Self::expressions)? })
     }
 
+    /// Whether a bracket opens here that has a comma in it, and so is no part of a bound.
+    fn is_tuple_type(&self) -> bool {
+        let mut depth = 0;
+        for distance in 0.. {
+            match self.text_ahead(distance) {
+                "(" | "[" if depth > 0 || self.is("(") => depth += 1,
+                ")" | "]" => depth -= 1,
+                "," if depth == 1 => return true,
+                _ => {}
+            }
+            if depth <= 0 || *self.ahead(distance) == Token::End {
+                break;
+            }
+        }
+        false
+    }
+
     fn declared_type(&mut self) -> Parsed<Type> {
+        if self.is_tuple_type() {
+            self.advance();
+            return self.until(")", |parser| parser.nested(Self::declared_type)).map(Type::Tuple);
+        }
         let bracket = self.text_ahead(1) == "[";
         let start = self.span();
         let is_bound = self.text_ahead(1) == ".." || self.text_ahead(1) == "(";
-        let words: &[&str] = if bracket { &["list", "bag", "str"] } else { &["int", "bool", "str"] };
+        let words: &[&str] = if bracket { &["list", "bag", "set", "str"] } else { &["int", "bool", "str"] };
         let ty = match self.eat_any(if is_bound { &[] } else { words }) {
             Some("int") => Type::Int(None, None),
             Some("bool") => Type::Bool,
@@ -128,16 +175,17 @@ impl Parser<'_> {
             Some(word) => {
                 self.advance();
                 let element = self.nested(Self::declared_type)?.into();
-                Type::List { element, len: self.after(";", Self::expression)?, bag: word == "bag" }
+                let len = self.after(";", Self::expression)?;
+                if word == "set" { Type::Set { element, len } } else { Type::List { element, len, bag: word == "bag" } }
             }
             None => {
                 let named = ["dict", "set", "tuple", "float"].contains(&self.text_ahead(0)) && !is_bound;
                 let low = if named { None } else { Some(self.nested(Self::arithmetic)?) };
                 if !self.eat("..") {
-                    let hint = "the types are `LO..HI`, `LO..`, `int`, `bool`, `list[T]`, `bag[T]` and `str`";
+                    let hint = "the types are `LO..HI`, `LO..`, `int`, `bool`, `list[T]`, `bag[T]`, `set[T]`, `(T, U)` and `str`";
                     return self.fail(Diagnostic::at(start, "this is not a type").hint(hint));
                 }
-                let open = *self.peek() == Token::Newline || ["=", ";", "]"].contains(&self.text_ahead(0));
+                let open = *self.peek() == Token::Newline || ["=", ";", "]", ",", ")"].contains(&self.text_ahead(0));
                 return Ok(Type::Int(low, (!open).then(|| self.nested(Self::arithmetic)).transpose()?));
             }
         };
@@ -152,12 +200,10 @@ impl Parser<'_> {
         self.expect("(")?;
         let arguments = self.until(")", |parser| {
             let name = parser.name()?;
-            if parser.is(":") {
-                let error = Diagnostic::at(parser.span(), "the types of a helper are inferred");
-                return parser.fail(error.hint("leave the annotation out"));
-            }
+            parser.after(":", Self::annotation)?;
             Ok((name, parser.after("=", Self::expression)?))
         })?;
+        self.after("->", Self::annotation)?;
         Ok(Helper { name, arguments, body: self.block()? })
     }
 

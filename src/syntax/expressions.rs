@@ -1,13 +1,24 @@
 //! Expressions, by Python's precedence with `..` between comparisons and `|`.
 
 use super::Span;
-use super::lexer::{self, Token};
-use super::parser::{Parsed, Parser, Reported};
-use super::tree::{Arguments, Clause, Expr, ExprKind, Name, Operator};
+use super::lexer::Token;
+use super::parser::{Parsed, Parser};
+use super::tree::{Arguments, Brackets, Clause, Expr, ExprKind, Name, Operator};
 use crate::error::Diagnostic;
 
 /// From the loosest to the tightest.
 const ARITHMETIC: [&[Operator]; 6] = [&["|"], &["^"], &["&"], &["<<", ">>"], &["+", "-"], &["*", "//", "%"]];
+
+/// `d.get` as `lambda x: d.get(x)`, and `str.lower` as `lambda x: x.lower()`.
+fn method_as_lambda(owner: Expr, method: Name) -> ExprKind {
+    let span = owner.span.to(method.span);
+    let parameter = Name::new("#item", span);
+    let call = match owner.name() {
+        Some("str" | "int") => ExprKind::Method(parameter.as_expr().into(), method, Arguments::default()),
+        _ => ExprKind::Method(owner.into(), method, Arguments::of(vec![parameter.as_expr()])),
+    };
+    ExprKind::Lambda(vec![parameter], Expr { kind: call, span }.into())
+}
 
 impl Parser<'_> {
     fn node(&self, start: Span, kind: ExprKind) -> Expr {
@@ -46,6 +57,18 @@ impl Parser<'_> {
     }
 
     pub fn expression(&mut self) -> Parsed<Expr> {
+        let start = self.span();
+        if self.eat("lambda") {
+            let parameters = self.until(":", Self::name)?;
+            let body = self.nested(Self::expression)?;
+            return Ok(self.node(start, ExprKind::Lambda(parameters, body.into())));
+        }
+        if self.text_ahead(1) == ":=" {
+            let name = self.name()?;
+            self.advance();
+            let value = self.nested(Self::conditional)?;
+            return Ok(self.node(start, ExprKind::Walrus(name, value.into())));
+        }
         self.nested(Self::conditional)
     }
 
@@ -144,11 +167,14 @@ impl Parser<'_> {
                 self.subscript(expr)?
             } else if self.eat(".") {
                 let method = self.name()?;
-                self.expect("(")?;
-                ExprKind::Method(expr.into(), method, self.arguments()?)
-            } else if let Some(name) = expr.name().filter(|_| self.is("(")) {
-                self.advance();
-                ExprKind::Call(Name { text: name.into(), span: expr.span }, self.arguments()?)
+                match self.eat("(") {
+                    true => ExprKind::Method(expr.into(), method, self.arguments()?),
+                    false => method_as_lambda(expr, method),
+                }
+            } else if let Some(name) = expr.name()
+                && self.eat("(")
+            {
+                ExprKind::Call(Name::new(name, expr.span), self.arguments()?)
             } else {
                 self.chain = chain;
                 return Ok(expr);
@@ -158,23 +184,31 @@ impl Parser<'_> {
         }
     }
 
-    /// `a[r, c]` is `a[r][c]`.
-    fn subscript(&mut self, list: Expr) -> Parsed<ExprKind> {
-        let start = list.span;
+    /// `a[r, c]` has a tuple for its index; `a[r, c:]` is `a[r][c:]`.
+    fn subscript(&mut self, mut list: Expr) -> Parsed<ExprKind> {
+        let start = self.span();
         let bound = |parser: &mut Self| (!parser.is(":") && !parser.is("]")).then(|| parser.expression()).transpose();
-        let from = bound(self)?;
-        let kind = match (self.after(":", bound)?, from) {
-            (Some(to), from) => ExprKind::Slice(list.into(), [from, to, self.after(":", bound)?.flatten()].into()),
-            (None, Some(index)) => ExprKind::Index(list.into(), index.into()),
-            (None, None) => return self.expected("an index"),
-        };
-        if matches!(kind, ExprKind::Index(..)) && self.eat(",") {
+        let mut indices = Vec::new();
+        loop {
+            let from = bound(self)?;
+            if let Some(to) = self.after(":", bound)? {
+                let step = self.after(":", bound)?.flatten();
+                self.expect("]")?;
+                for index in indices {
+                    list = self.node(list.span, ExprKind::Index(list.into(), Box::new(index)));
+                }
+                return Ok(ExprKind::Slice(list.into(), [from, to, step].into()));
+            }
+            let Some(index) = from else { return self.expected("an index") };
+            indices.push(index);
+            if !self.eat(",") {
+                break;
+            }
             self.link()?;
-            let row = self.node(start, kind);
-            return self.subscript(row);
         }
+        let index = if indices.len() == 1 { indices.remove(0) } else { self.node(start, ExprKind::Tuple(indices)) };
         self.expect("]")?;
-        Ok(kind)
+        Ok(ExprKind::Index(list.into(), index.into()))
     }
 
     fn arguments(&mut self) -> Parsed<Arguments> {
@@ -186,14 +220,18 @@ impl Parser<'_> {
                 arguments.named.push((name, parser.expression()?));
             } else {
                 let value = parser.starred(Self::expression)?;
-                arguments.plain.push(if parser.is("for") { parser.comprehension(value)? } else { value });
+                arguments.plain.push(if parser.is("for") {
+                    parser.comprehension(value, Brackets::Round)?
+                } else {
+                    value
+                });
             }
             Ok(())
         })?;
         Ok(arguments)
     }
 
-    fn comprehension(&mut self, element: Expr) -> Parsed<Expr> {
+    fn comprehension(&mut self, element: Expr, brackets: Brackets) -> Parsed<Expr> {
         let mut clauses = Vec::new();
         while let Some(word) = self.eat_any(&["for", "if"]) {
             self.link()?;
@@ -206,34 +244,56 @@ impl Parser<'_> {
             }
         }
         self.chain -= clauses.len();
-        Ok(self.node(element.span, ExprKind::Comprehension(element.into(), clauses)))
+        Ok(self.node(element.span, ExprKind::Comprehension(element.into(), clauses, brackets)))
+    }
+
+    /// `KEY: VALUE` as a pair.
+    fn entry(&mut self, key: Expr) -> Parsed<Expr> {
+        self.expect(":")?;
+        let value = self.expression()?;
+        Ok(self.node(key.span, ExprKind::Tuple(vec![key, value])))
+    }
+
+    /// What follows `first` up to the bracket `close`: more items, or the clauses of a comprehension.
+    fn items(&mut self, start: Span, first: Expr, close: &str, item: fn(&mut Self) -> Parsed<Expr>) -> Parsed<Expr> {
+        if self.is("for") {
+            let comprehension =
+                self.comprehension(first, if close == ")" { Brackets::Round } else { Brackets::Square })?;
+            self.expect(close)?;
+            return Ok(self.node(start, comprehension.kind));
+        }
+        if close == ")" && self.eat(")") {
+            return Ok(self.node(start, first.kind));
+        }
+        if !self.is(close) && !self.eat(",") {
+            return self.expected(&format!("`,` or `{close}`"));
+        }
+        let items = [vec![first], self.until(close, item)?].concat();
+        Ok(self.node(start, if close == ")" { ExprKind::Tuple(items) } else { ExprKind::List(items) }))
     }
 
     fn bracketed(&mut self, start: Span, close: &str) -> Parsed<Expr> {
-        let no_dict = || Diagnostic::at(start, "there are no dicts").hint("use a list of pairs, or index a list");
-        let mut items = Vec::new();
-        if !self.is(close) {
-            let first = self.starred(Self::expression)?;
-            if close == "}" && self.is(":") {
-                return self.fail(no_dict());
-            } else if close == "}" && self.is("for") {
-                let error = Diagnostic::at(start, "there are no sets");
-                return self.fail(error.hint("use a list, `[... for ...]`; `distinct(xs)` tests for repeats"));
-            } else if self.is("for") {
-                let comprehension = self.comprehension(first)?;
-                self.expect(close)?;
-                return Ok(self.node(start, comprehension.kind));
-            } else if close == ")" && self.eat(")") {
-                return Ok(self.node(start, first.kind));
-            } else if !self.is(close) && !self.eat(",") {
-                return self.expected(&format!("`,` or `{close}`"));
-            }
-            items.push(first);
-        } else if close == "}" {
-            return self.fail(no_dict());
+        if self.eat(close) {
+            let kind = match close {
+                ")" => ExprKind::Tuple(Vec::new()),
+                "]" => ExprKind::List(Vec::new()),
+                _ => ExprKind::Dict(self.node(start, ExprKind::List(Vec::new())).into()),
+            };
+            return Ok(self.node(start, kind));
         }
-        items.extend(self.until(close, |parser| parser.starred(Self::expression))?);
-        Ok(self.node(start, if close == ")" { ExprKind::Tuple(items) } else { ExprKind::List(items) }))
+        let item = |parser: &mut Self| parser.starred(Self::expression);
+        let first = item(self)?;
+        if close != "}" {
+            return self.items(start, first, close, item);
+        }
+        if !self.is(":") {
+            let items = self.items(start, first, close, item)?;
+            return Ok(self.node(start, ExprKind::Set(items.into())));
+        }
+        let first = self.entry(first)?;
+        let entries =
+            self.items(start, first, close, |parser| parser.expression().and_then(|key| parser.entry(key)))?;
+        Ok(self.node(start, ExprKind::Dict(entries.into())))
     }
 
     fn atom(&mut self) -> Parsed<Expr> {
@@ -251,56 +311,19 @@ impl Parser<'_> {
                 ExprKind::Text(text)
             }
             Token::Format(inside) => ExprKind::Format(self.format(inside)?),
-            Token::Word(word) if self.is_name() => ExprKind::Name(word),
+            Token::Word(word) if self.is_name() => ExprKind::Name(self.qualified_name(word)),
             Token::Word(word) if word == "True" || word == "False" => ExprKind::Bool(word == "True"),
+            Token::Word(word)
+                if word == "None" && self.at >= 2 && self.tokens[self.at - 2].0 == Token::Word("filter".into()) =>
+            {
+                ExprKind::Name("builtins.bool".into())
+            }
             Token::Word(word) if word == "None" => {
                 return self.fail(Diagnostic::at(start, "there is no `None`").hint("use a value such as -1 or []"));
-            }
-            Token::Word(word) if word == "lambda" => {
-                let error = Diagnostic::at(start, "there is no `lambda`");
-                return self.fail(error.hint("use a `def`, or sort pairs `(key, value)`"));
             }
             _ => return self.expected("a value"),
         };
         self.advance();
         Ok(self.node(start, kind))
-    }
-
-    fn format(&mut self, span: Span) -> Parsed<Vec<Expr>> {
-        let mut pieces = Vec::new();
-        let mut literal = String::new();
-        let text =
-            |literal: &str| Expr { kind: ExprKind::Text(lexer::unescape(literal).unwrap_or(literal.into())), span };
-        let mut at = span.start as usize;
-        let end = span.end as usize;
-        while let Some(c) = self.text[at..end].chars().next() {
-            at += c.len_utf8();
-            if c != '{' && c != '}' {
-                literal.push(c);
-            } else if self.text[at..end].starts_with(c) {
-                literal.push(c);
-                at += 1;
-            } else if let Some(length) = self.text[at..end].find('}').filter(|_| c == '{') {
-                pieces.extend([text(&std::mem::take(&mut literal)), self.field(at, at + length)?]);
-                at += length + 1;
-            } else {
-                return self.fail(Diagnostic::at(span, "a brace has no partner").hint("double it to print it"));
-            }
-        }
-        pieces.push(text(&literal));
-        Ok(pieces)
-    }
-
-    fn field(&mut self, start: usize, end: usize) -> Parsed<Expr> {
-        let mut errors = Vec::new();
-        let tokens = lexer::tokens(&self.text[..end], start, &mut errors);
-        let mut inner = Parser { text: self.text, tokens, at: 0, errors, nesting: self.nesting, chain: self.chain };
-        let field = inner.expression();
-        if field.is_ok() && *inner.peek() != Token::Newline && inner.errors.is_empty() {
-            inner.errors.push(Diagnostic::at(inner.span(), "a field of an f-string is a plain `{EXPR}`"));
-        }
-        let clean = inner.errors.is_empty();
-        self.errors.append(&mut inner.errors);
-        if clean { field } else { Err(Reported) }
     }
 }

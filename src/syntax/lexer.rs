@@ -23,8 +23,8 @@ pub enum Token {
 /// Longer symbols stand before their prefixes.
 const SYMBOLS: &[&str] = &[
     "**=", "//=", "<<=", ">>=", "**", "//", "<<", ">>", "<=", ">=", "==", "!=", "+=", "-=", "*=", "%=", "&=", "|=",
-    "^=", "..", "+", "-", "*", "%", "&", "|", "^", "~", "<", ">", "=", "(", ")", "[", "]", "{", "}", ",", ":", ";",
-    ".",
+    "^=", ":=", "->", "..", "+", "-", "*", "%", "&", "|", "^", "~", "<", ">", "=", "(", ")", "[", "]", "{", "}", ",",
+    ":", ";", ".",
 ];
 
 /// Habits from other languages: the text, what it would wrongly match, and the advice.
@@ -34,8 +34,7 @@ const HABITS: &[(&str, &str, &str)] = &[
     ("!", "!=", "write `not`"),
     ("/", "//", "there are no fractions: `//` divides and rounds down"),
     ("..=", "", "`A..B` already includes both ends; before a start value, write `.. =`"),
-    (":=", "", "assign in a statement of its own, with `=`"),
-    ("->", "", "types of helpers are inferred: leave the annotation out"),
+    ("@", "", "there are no decorators; in place of `@cache`, fill a list or a dict in a loop"),
 ];
 
 struct Lexer<'a> {

@@ -2,6 +2,8 @@
 
 mod declarations;
 mod expressions;
+mod formats;
+mod imports;
 mod lexer;
 mod parser;
 mod source;

@@ -5,6 +5,7 @@ use super::tree::{Declaration, Name};
 use super::{Source, Span};
 use crate::error::Diagnostic;
 use crate::limits::{MAX_CHAIN, MAX_NESTING};
+use std::collections::HashMap;
 
 /// An error that is already in [`Parser::errors`].
 pub struct Reported;
@@ -22,12 +23,15 @@ pub struct Parser<'a> {
     pub errors: Vec<Diagnostic>,
     pub nesting: usize,
     pub chain: usize,
+    /// What the names that `import ... as` has given stand for.
+    pub aliases: HashMap<String, String>,
 }
 
 pub fn parse(source: &Source) -> Result<Vec<Declaration>, Vec<Diagnostic>> {
     let mut errors = Vec::new();
     let tokens = lexer::tokens(&source.text, 0, &mut errors);
-    let mut parser = Parser { text: &source.text, tokens, at: 0, errors, nesting: 0, chain: 0 };
+    let mut parser =
+        Parser { text: &source.text, tokens, at: 0, errors, nesting: 0, chain: 0, aliases: HashMap::new() };
     let declarations = parser.lines(Parser::declaration).into_iter().flatten().collect();
     if parser.errors.is_empty() { Ok(declarations) } else { Err(parser.errors) }
 }

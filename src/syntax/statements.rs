@@ -82,7 +82,25 @@ impl Parser<'_> {
         false
     }
 
+    /// Skips Python's annotation of a type, since types are inferred.
+    pub fn annotation(&mut self) -> Parsed<()> {
+        let mut depth = 0;
+        while depth > 0 || !["=", ",", ")", ":"].contains(&self.text_ahead(0)) {
+            match self.peek() {
+                Token::Newline | Token::End | Token::Broken => return self.expected("a type, and what follows it"),
+                Token::Symbol("[" | "(") => depth += 1,
+                Token::Symbol("]" | ")") => depth -= 1,
+                _ => {}
+            }
+            self.advance();
+        }
+        Ok(())
+    }
+
     fn simple(&mut self) -> Parsed<StmtKind> {
+        if self.is_import() {
+            return self.import().map(|_| StmtKind::Pass);
+        }
         if !self.starts_with_variable() {
             self.foreign_statement()?;
             match self.eat_any(&["require", "again", "gain", "split"]) {
@@ -106,6 +124,9 @@ impl Parser<'_> {
         if let Some(update) = self.eat_any(UPDATES) {
             return Ok(StmtKind::Update(value, &update[..update.len() - 1], self.expressions()?));
         }
+        if value.name().is_some() && self.text_ahead(2) != ".." && self.eat(":") {
+            self.annotation()?;
+        }
         let mut targets = Vec::new();
         while self.eat("=") {
             targets.push(std::mem::replace(&mut value, self.expressions()?));
@@ -117,14 +138,12 @@ impl Parser<'_> {
     pub fn foreign_statement(&mut self) -> Parsed<()> {
         let before_word = matches!(self.ahead(1), Token::Word(_));
         let hint = match self.text_ahead(0) {
-            "import" | "from" if before_word => {
-                "there are no modules: `gcd`, `isqrt`, `divisors` and others are built in"
-            }
             "class" => "there are no classes: the position is the `state` lines",
             "global" | "nonlocal" if before_word => "a move changes the state directly, and a helper returns a value",
             "assert" if before_word => "write `require`",
             "try" | "raise" if before_word || self.text_ahead(1) == ":" => "a move is refused with `require`",
-            "def" | "move" | "law" | "state" | "param" if before_word => "a declaration starts at the left margin",
+            "def" if before_word => "a helper starts at the left margin; a short one can be `NAME = lambda x: ...`",
+            "move" | "law" | "state" | "param" if before_word => "a declaration starts at the left margin",
             "let" if before_word => "inside a body, write `NAME = VALUE`",
             "win" | "lose" | "draw" if self.text_ahead(1) == "if" => "an ending starts at the left margin",
             _ => return Ok(()),

@@ -38,7 +38,24 @@ pub enum ExprKind {
     Slice(Box<Expr>, Box<[Option<Expr>; 3]>),
     Call(Name, Arguments),
     Method(Box<Expr>, Name, Arguments),
-    Comprehension(Box<Expr>, Vec<Clause>),
+    Comprehension(Box<Expr>, Vec<Clause>, Brackets),
+    /// In braces: a list or a comprehension.
+    Set(Box<Expr>),
+    /// In braces: a list or a comprehension of pairs.
+    Dict(Box<Expr>),
+    Lambda(Vec<Name>, Box<Expr>),
+    /// A call of a lambda, or of whatever else stands for a function.
+    Apply(Box<Expr>, Vec<Expr>),
+    /// `:=`
+    Walrus(Name, Box<Expr>),
+}
+
+/// What a comprehension stands in.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Brackets {
+    Square,
+    /// A generator, which is worked out only as far as it is walked.
+    Round,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -84,7 +101,9 @@ pub enum Type {
     Int(Option<Expr>, Option<Expr>),
     Bool,
     List { element: Box<Type>, len: Option<Expr>, bag: bool },
+    Set { element: Box<Type>, len: Option<Expr> },
     Text { alphabet: Option<Expr>, len: Option<Expr> },
+    Tuple(Vec<Type>),
 }
 
 #[derive(Debug)]
@@ -151,7 +170,12 @@ pub enum DeclarationKind {
     Input(Vec<InputLine>),
     Output(Vec<Stmt>),
     OutputWords(Vec<String>),
+    /// `output move`, with the names of choices.
+    OutputMove(Vec<Name>),
+    Accept(Vec<Stmt>),
     Show(Vec<Stmt>),
+    /// An `import` with `as`, which changes what a name means.
+    Alias,
 }
 
 #[derive(Debug)]
@@ -163,27 +187,66 @@ pub struct Declaration {
     pub canonical: String,
 }
 
+/// Defines the list of an expression's operands once for `&` and once for `&mut`.
+macro_rules! operands {
+    ($name:ident, $iter:ident $(, $mutable:tt)?) => {
+        pub fn $name(&$($mutable)? self) -> Vec<&$($mutable)? Expr> {
+            use ExprKind::*;
+            match &$($mutable)? self.kind {
+                Int(_) | Bool(_) | Text(_) | Name(_) => Vec::new(),
+                Format(items) | List(items) | Tuple(items) => items.$iter().collect(),
+                Star(a) | Unary(_, a) | Set(a) | Dict(a) | Lambda(_, a) | Walrus(_, a) => vec![a],
+                Binary(_, a, b) | Index(a, b) => vec![a, b],
+                Compare(first, rest) => rest.$iter().map(|(_, right)| right).chain([&$($mutable)? **first]).collect(),
+                IfElse(parts) => parts.$iter().collect(),
+                Slice(list, bounds) => bounds.$iter().flatten().chain([&$($mutable)? **list]).collect(),
+                Call(_, Arguments { plain, named }) => plain.$iter().chain(named.$iter().map(|(_, value)| value)).collect(),
+                Method(receiver, _, Arguments { plain, named }) => {
+                    plain.$iter().chain(named.$iter().map(|(_, value)| value)).chain([&$($mutable)? **receiver]).collect()
+                }
+                Apply(function, given) => given.$iter().chain([&$($mutable)? **function]).collect(),
+                Comprehension(element, clauses, _) => {
+                    clauses.$iter().map(|(Clause::For(_, e) | Clause::If(e))| e).chain([&$($mutable)? **element]).collect()
+                }
+            }
+        }
+    };
+}
+
+impl Name {
+    pub fn new(text: impl Into<String>, span: Span) -> Self {
+        Self { text: text.into(), span }
+    }
+
+    pub fn as_expr(&self) -> Expr {
+        Expr { kind: ExprKind::Name(self.text.clone()), span: self.span }
+    }
+}
+
+impl Arguments {
+    pub fn of(plain: Vec<Expr>) -> Self {
+        Self { plain, named: Vec::new() }
+    }
+}
+
 impl Expr {
+    operands!(operands, iter);
+    operands!(operands_mut, iter_mut, mut);
+
+    /// A call of the built-in function `name`, even if a helper has that name.
+    pub fn builtin(name: &str, given: Vec<Expr>, span: Span) -> Self {
+        Self { kind: ExprKind::Call(Name::new(format!("builtins.{name}"), span), Arguments::of(given)), span }
+    }
+
     /// Visits this expression and all those inside it.
     pub fn walk<'a>(&'a self, visit: &mut dyn FnMut(&'a Expr)) {
-        use ExprKind::*;
         visit(self);
-        let arguments = |arguments: &'a Arguments| arguments.plain.iter().chain(arguments.named.iter().map(|a| &a.1));
-        let inside: Vec<&Expr> = match &self.kind {
-            Int(_) | Bool(_) | Text(_) | Name(_) => Vec::new(),
-            Format(items) | List(items) | Tuple(items) => items.iter().collect(),
-            Star(a) | Unary(_, a) => vec![a],
-            Binary(_, a, b) | Index(a, b) => vec![a, b],
-            Compare(first, rest) => rest.iter().map(|link| &link.1).chain([&**first]).collect(),
-            IfElse(parts) => parts.iter().collect(),
-            Slice(list, bounds) => bounds.iter().flatten().chain([&**list]).collect(),
-            Call(_, given) => arguments(given).collect(),
-            Method(receiver, _, given) => arguments(given).chain([&**receiver]).collect(),
-            Comprehension(element, clauses) => {
-                clauses.iter().map(|(Clause::For(_, e) | Clause::If(e))| e).chain([&**element]).collect()
-            }
-        };
-        inside.into_iter().for_each(|expr| expr.walk(visit));
+        self.operands().into_iter().for_each(|expr| expr.walk(visit));
+    }
+
+    /// A set that is written out as the list of its elements, for where neither order nor repeats matter.
+    pub fn members(&self) -> &Expr {
+        if let ExprKind::Set(items) = &self.kind { items } else { self }
     }
 
     pub fn name(&self) -> Option<&str> {
@@ -202,6 +265,7 @@ impl Expr {
             ExprKind::Name(name) => vec![name],
             ExprKind::List(items) | ExprKind::Tuple(items) => items.iter().flat_map(Expr::targets).collect(),
             ExprKind::Star(inner) | ExprKind::Index(inner, _) | ExprKind::Slice(inner, _) => inner.targets(),
+            ExprKind::Method(dict, method, _) if method.text == "setdefault" => dict.targets(),
             _ => Vec::new(),
         }
     }
@@ -210,8 +274,29 @@ impl Expr {
     fn receivers(&self) -> Vec<&str> {
         match &self.kind {
             ExprKind::Method(receiver, method, _) if CHANGING_METHODS.contains(&&*method.text) => receiver.targets(),
+            ExprKind::Call(name, given) if CHANGING_FUNCTIONS.contains(&unqualified(&name.text)) => {
+                given.plain.first().map(Expr::targets).unwrap_or_default()
+            }
             _ => Vec::new(),
         }
+    }
+
+    fn reads_answer(&self) -> bool {
+        matches!(&self.kind, ExprKind::Call(name, _) if ["read_int", "read_word"].contains(&&*name.text))
+    }
+
+    /// The variable that it assigns to, if it is a `:=`.
+    pub fn assigned(&self) -> Option<&str> {
+        if let ExprKind::Walrus(name, _) = &self.kind { Some(&name.text) } else { None }
+    }
+
+    /// Whether working it out may change a variable, or read a word.
+    pub fn has_effects(&self) -> bool {
+        let mut found = false;
+        self.walk(&mut |expr| {
+            found |= expr.assigned().is_some() || expr.reads_answer() || !expr.receivers().is_empty()
+        });
+        found
     }
 
     /// The variables whose lists it may change in place.
@@ -241,8 +326,20 @@ impl Expr {
     }
 }
 
-/// The methods that change their list.
-pub const CHANGING_METHODS: [&str; 7] = ["append", "extend", "insert", "pop", "remove", "reverse", "sort"];
+/// The methods that change their container.
+#[rustfmt::skip]
+pub const CHANGING_METHODS: [&str; 21] = [
+    "add", "append", "appendleft", "clear", "difference_update", "discard", "extend", "extendleft", "insert",
+    "intersection_update", "pop", "popitem", "popleft", "remove", "reverse", "rotate", "setdefault", "sort", "subtract",
+    "symmetric_difference_update", "update",
+];
+/// The functions that change their first argument.
+pub const CHANGING_FUNCTIONS: [&str; 3] = ["insort", "insort_left", "insort_right"];
+
+/// `gcd`, for that and for `math.gcd`.
+pub fn unqualified(name: &str) -> &str {
+    name.split_once('.').map_or(name, |(_, own)| own)
+}
 
 impl Stmt {
     /// Visits this statement and all those inside it.
@@ -278,7 +375,7 @@ impl Stmt {
             }
             _ => {}
         });
-        self.walk_exprs(&mut |expr| names.extend(expr.receivers()));
+        self.walk_exprs(&mut |expr| names.extend(expr.receivers().into_iter().chain(expr.assigned())));
         names
     }
 

@@ -1,7 +1,7 @@
 //! Emitted programs as a third machine: built, run, and held against the interpreter.
 
 use super::random::pick;
-use super::{deep, layouts, rules, seeds, snippets};
+use super::{deep, idioms, layouts, rules, seeds, snippets};
 use crate::error::Result;
 use crate::judge::run::Runner;
 use crate::judge::write;
@@ -105,6 +105,35 @@ fn random_output_blocks_print_what_the_interpreter_prints() {
             assert!(blocks.len() > 15, "{}", blocks.len());
             assert_agrees(&format!("{start}{}", blocks.concat()), input);
         }
+    });
+}
+
+#[test]
+fn random_idioms_print_what_the_interpreter_prints() {
+    deep(|| {
+        for seed in seeds(3) {
+            let rng = &mut Rng::with_seed(seed);
+            let works = |snippet: &String| interpreted(&idioms::as_rules(snippet), "1").is_ok();
+            let snippets: Vec<String> = (0..16).map(|_| idioms::snippet(rng)).filter(works).collect();
+            assert_agrees(&idioms::as_rules(&snippets.concat()), "1");
+        }
+    });
+}
+
+#[test]
+fn tuples_sets_groups_and_other_games_are_emitted() {
+    let text = "param step: 1..\nparam tags: list[(str, 0..9, bool)]\nparam some: set[0..9]\nlet whole = step + len(tags)\n\
+                state n: 0..\nstate most: 0.. = n + whole\nmove take:\n    n -= step\n\
+                law outcome:\n    return WIN if (n + 2 * most + whole) % 3 else LOSE\n\
+                input:\n    cases until 0\n    step len(tags) len(some)\n    tags\n    some\n    cases until -1\n    n\n\
+                output:\n    print(tags, some, most, winner(), [winner(step=k) for k in 1..3], end=';')\n";
+    let input = "2 2 2\nab 3 1\nc 0 0\n7 4\n5\n6\n-1\n1 0 0\n\n\n9\n-1\n0\n";
+    deep(|| {
+        assert_eq!(interpreted(text, input).unwrap().lines().count(), 2);
+        assert_agrees(text, input);
+        let sum = "state n: 1..\nstate most: 0.. = n - 1\nmove take:\n    n -= 1\nlaw grundy:\n    return n * most % 5\n\
+                   input:\n    cases\n    len(n) n\noutput:\n    print(most, grundy())\n";
+        assert_agrees(sum, "2\n3 4 2 9\n1 3\n");
     });
 }
 

@@ -5,7 +5,11 @@ mod arrays;
 mod automata;
 mod boards;
 #[cfg(feature = "system")]
+mod cpython;
+#[cfg(feature = "system")]
 mod emitted;
+#[cfg(feature = "system")]
+mod idioms;
 mod language;
 mod layouts;
 #[cfg(not(target_family = "wasm"))]

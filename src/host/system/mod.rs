@@ -1,8 +1,11 @@
 //! The host's services from an operating system: files, and other programs.
 
+mod class;
 pub(crate) mod files;
 mod process;
 mod program;
+mod source;
+mod warm;
 mod z3;
 
 pub use files::{File, ProofCache};

@@ -76,7 +76,7 @@ impl Drop for Group {
     }
 }
 
-fn text(bytes: Vec<u8>) -> String {
+pub fn text(bytes: Vec<u8>) -> String {
     crate::syntax::decode(bytes.clone()).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into())
 }
 

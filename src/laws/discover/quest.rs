@@ -8,7 +8,7 @@ use crate::limits::Budget;
 use crate::machine::sample::{Case, Narrowing};
 use crate::machine::{Player, Program, Setup, Value};
 use crate::rules::ir::{self, Child, Node, Prim, Query};
-use crate::rules::{LawKind, Rules};
+use crate::rules::{LawKind, Rules, Variable};
 use std::sync::Arc;
 
 /// Of the cases that a law is wanted for, so many are looked at; and of a sum, so many parts.
@@ -38,14 +38,24 @@ impl Wanted {
             let function = &rules.functions[index];
             ir::walk(&function.body, &mut |item| {
                 let Child::Expr(ir::Expr { node: Node::Prim(Prim::Ask(query), position), .. }) = item else { return };
-                wanted.only_starts &= index == rules.layout.output && function.are_own_arguments(position);
-                wanted.of_sums |=
-                    rules.state_variables().zip(position).any(|(own, given)| given.ty.on_heap() && !own.ty.on_heap());
+                let query = match query {
+                    Query::ReadInt | Query::ReadWord => return,
+                    Query::With(query, _) => {
+                        wanted.only_starts = false;
+                        query
+                    }
+                    _ => {
+                        wanted.only_starts &= index == rules.layout.output && function.are_own_arguments(position);
+                        let is_sum = |(own, given): (&Variable, &ir::Expr)| given.ty.on_heap() && !own.ty.on_heap();
+                        wanted.of_sums |= rules.state_variables().zip(position).any(is_sum);
+                        query
+                    }
+                };
                 match query {
                     Query::Grundy => wanted.kind = LawKind::Grundy,
                     Query::Score => wanted.kind = LawKind::Score,
-                    Query::Plies | Query::WinningMoves | Query::WinningChoices(_) => wanted.only_starts = false,
                     Query::Outcome | Query::Winner => {}
+                    _ => wanted.only_starts = false,
                 }
             });
         }
@@ -184,11 +194,7 @@ impl Quest {
         let rules = subject.rules();
         let mut cases = Vec::new();
         for case in &self.cases {
-            let state = Setup::with(&subject.program, budget, case).and_then(|mut setup| {
-                let value =
-                    |&own: &usize| if case[own].is_some() { Ok(case[own].clone()) } else { setup.input_default(own) };
-                rules.state.iter().map(value).collect::<Result<Vec<_>>>()
-            });
+            let state = Setup::with(&subject.program, budget, case).and_then(|mut setup| setup.input_state(case));
             let Some(state) = usable(state)? else { continue };
             let parts_of = |at: usize| match &state[at] {
                 Some(Value::List(parts)) if !rules.variables[rules.state[at]].ty.on_heap() => Some(parts),

@@ -1,7 +1,7 @@
 //! Puts a program together from `output`, with the endings and the laws in place of the solver.
 
 use super::code::{self, Action, Builtin, Expr, Function, FunctionId, Node, Stmt, Ty, Unit};
-use super::lower::{Lowerer, Purpose, by_outcome, kept_as, refusal, sign};
+use super::lower::{Lowerer, Purpose, by_outcome, kept_as, sign};
 use crate::error::{Error, Result};
 use crate::limits::with_stack;
 use crate::rules::ir::{self, Child, Op, Query};
@@ -52,6 +52,14 @@ pub fn with_sorted_bags<N, A>(
     function: &mut Function,
     out: &mut Vec<Stmt>,
 ) -> Expr {
+    if let (Domain::Tuple(fields), true) = (domain, domain.has_bag()) {
+        let whole = function.add_variable("", value.ty.clone());
+        out.push(Stmt::assign(whole, value.clone()));
+        let fields = (0..)
+            .zip(fields)
+            .map(|(at, field)| with_sorted_bags(function.read(whole).at(at.into()), field, function, out));
+        return Expr::new(Node::List, fields.collect::<Vec<_>>(), value.ty);
+    }
     let Domain::List { element, bag, .. } = domain else { return value };
     let ty = value.ty.clone();
     let mut list = value;
@@ -79,10 +87,8 @@ impl<'r> Assembler<'r> {
         self.unit.functions.len() - 1
     }
 
-    pub fn global(&self, global: usize) -> Result<Expr> {
-        let ty = kept_as(&self.rules.globals[global].ty);
-        let ty = ty.ok_or_else(|| refusal(self.rules, self.rules.variables[0].span, "a tuple of mixed types"))?;
-        Ok(Expr::leaf(Node::Global(global), ty))
+    pub fn global(&self, global: usize) -> Expr {
+        Expr::leaf(Node::Global(global), kept_as(&self.rules.globals[global].ty))
     }
 
     /// A function of the rules, which is lowered the first time.
@@ -90,7 +96,7 @@ impl<'r> Assembler<'r> {
         if let Some(&known) = self.lowered.get(&source) {
             return Ok(known);
         }
-        let mut lowerer = Lowerer::new(self, source, purpose)?;
+        let mut lowerer = Lowerer::new(self, source, purpose);
         // It may call itself, so it is known before it has a body.
         let id = lowerer.assembler.add(lowerer.function.clone());
         lowerer.assembler.lowered.insert(source, id);
@@ -108,7 +114,7 @@ impl<'r> Assembler<'r> {
     /// A function of a position, whose body returns the value of a game that is over even if the player has a move.
     fn endings(&mut self, kind: LawKind) -> Result<Function> {
         let entries = self.rules.entries;
-        let mut lowerer = Lowerer::new(self, entries.ending, Purpose::EndedValue(kind))?;
+        let mut lowerer = Lowerer::new(self, entries.ending, Purpose::EndedValue(kind));
         let mut body = lowerer.body()?;
         let mut function = lowerer.function;
         let stuck = function.parameters.remove(function.parameters.len() - 1);
@@ -156,7 +162,7 @@ impl<'r> Assembler<'r> {
     /// The function that gives a sum at the start its value, by laws that see all its parts at once.
     fn whole_sum_function(&mut self, kind: LawKind, laws: &[usize]) -> Result<FunctionId> {
         let body = self.rules.laws[laws[0]].body;
-        let function = Lowerer::new(self, body, Purpose::EndedValue(kind))?.function;
+        let function = Lowerer::new(self, body, Purpose::EndedValue(kind)).function;
         self.with_laws(Function { name: kind.name().into(), ..function }, laws, kind)
     }
 
@@ -201,16 +207,17 @@ impl<'r> Assembler<'r> {
     }
 
     /// Makes each global a variable of the main function, and an argument of the others that read it.
-    pub fn pass_globals(&mut self, in_main: &HashMap<usize, code::VariableId>) -> Result<()> {
+    pub fn pass_globals(&mut self, in_main: &HashMap<usize, code::VariableId>) {
         let reached = self.unit.reached_from(self.unit.main);
         let mut passed: HashMap<FunctionId, Vec<Expr>> = HashMap::new();
         for &id in &reached {
             let globals = self.unit.globals_read_by(id).into_iter().map(|global| self.global(global));
-            passed.insert(id, globals.collect::<Result<_>>()?);
+            passed.insert(id, globals.collect());
         }
         for id in reached {
             let function = &mut self.unit.functions[id];
             let mut variables = in_main.clone();
+            variables.extend(std::mem::take(&mut function.own_globals));
             for global in passed[&id].iter().filter(|_| id != self.unit.main) {
                 let Node::Global(index) = global.node else { continue };
                 let variable = function.add_variable(&self.rules.globals[index].name, global.ty.clone());
@@ -228,7 +235,6 @@ impl<'r> Assembler<'r> {
                 }
             });
         }
-        Ok(())
     }
 }
 
@@ -240,23 +246,39 @@ impl Lowerer<'_, '_> {
 
     /// A call of the solver in `output`.
     pub fn ask(&mut self, query: &Query, arguments: &[ir::Expr], span: Span) -> Result<Expr> {
+        let values = self.own_operands(arguments)?;
+        let Query::With(query, variables) = query else {
+            return self.ask_about(query, values, self.is_start(arguments), span);
+        };
+        // A function of its own has the other game's constants, and hands them to the laws.
+        let rules = self.assembler.rules;
+        let mut setup = super::input::Setup::new(self.assembler, "other_game");
+        let position = setup.position_with(variables, &values)?;
+        let (function, out) = setup.finish();
+        let mut inner = Lowerer::new(self.assembler, rules.layout.output, Purpose::Itself);
+        inner.function = function;
+        inner.out = out;
+        let value = inner.ask_about(query, position, false, span)?;
+        let ty = value.ty.clone();
+        inner.out.push(Stmt::give(value));
+        let function = Function { body: inner.out, result: Some(ty.clone()), ..inner.function };
+        Ok(Expr::new(Node::Call(self.assembler.add(function)), values, ty))
+    }
+
+    fn ask_about(&mut self, query: &Query, mut position: Vec<Expr>, is_start: bool, span: Span) -> Result<Expr> {
         let rules = self.assembler.rules;
         let kind = match query {
             Query::Outcome | Query::Winner => LawKind::Outcome,
             Query::Grundy => LawKind::Grundy,
             Query::Score => LawKind::Score,
-            Query::Plies | Query::WinningMoves | Query::WinningChoices(_) => {
-                return self.refuse(span, "a call that needs search");
-            }
+            _ => return self.refuse(span, "a call that needs search"),
         };
-        let mut position = self.own_operands(arguments)?;
         let mut summed = Vec::new();
-        let is_start = self.is_start(arguments);
         for (at, variable) in rules.state_variables().enumerate() {
             if variable.ty == Type::Int && position[at].ty != Ty::Int {
                 summed.push(at);
             }
-            // What `output` itself is given has been sorted already.
+            // What this function itself is given has been sorted already.
             let is_given = position[at].as_variable().is_some_and(|given| self.function.parameters.contains(&given));
             if !is_given {
                 position[at] =

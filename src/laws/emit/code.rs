@@ -1,8 +1,10 @@
 //! A whole program in what Python, C++ and Rust have in common. Expressions have no effects, apart from reading the
 //! input, so that the order in which a language evaluates operands cannot matter.
 
+use crate::index::ToIndex;
 use crate::interval::Interval;
 use crate::rules::ir::{Edit, Op};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 pub type VariableId = usize;
@@ -14,6 +16,8 @@ pub enum Ty {
     Int,
     Text,
     List(Rc<Ty>),
+    /// Its fields are kept in different ways, so each index into it is a number.
+    Tuple(Rc<[Ty]>),
 }
 
 impl Ty {
@@ -25,8 +29,21 @@ impl Ty {
     pub fn element(&self) -> Ty {
         match self {
             Ty::List(element) => Ty::clone(element),
-            Ty::Int | Ty::Text => Ty::Int,
+            Ty::Int | Ty::Text | Ty::Tuple(_) => Ty::Int,
         }
+    }
+
+    /// The same at an index that may be known.
+    pub fn field(&self, index: Option<i64>) -> Ty {
+        match (self, index) {
+            (Ty::Tuple(fields), Some(index)) => fields[index.to_index()].clone(),
+            _ => self.element(),
+        }
+    }
+
+    /// The type of what lies at `path` below a value of this one.
+    pub fn along(&self, path: &[Expr]) -> Ty {
+        path.iter().fold(self.clone(), |ty, index| ty.field(index.as_number()))
     }
 }
 
@@ -229,6 +246,8 @@ pub struct Function {
     pub variables: Vec<Variable>,
     pub result: Option<Ty>,
     pub body: Vec<Stmt>,
+    /// The globals that it has values of its own for, which it hands to those that it calls.
+    pub own_globals: HashMap<usize, VariableId>,
 }
 
 #[derive(Default)]
@@ -268,6 +287,9 @@ impl Expr {
             Ty::Int => 0.into(),
             Ty::Text => "".into(),
             Ty::List(_) => Self::leaf(Node::List, ty.clone()),
+            Ty::Tuple(fields) => {
+                Self::new(Node::List, fields.iter().map(Self::nothing).collect::<Vec<_>>(), ty.clone())
+            }
         }
     }
 
@@ -294,7 +316,7 @@ impl Expr {
     }
 
     pub fn at(self, index: Expr) -> Self {
-        let ty = self.ty.element();
+        let ty = self.ty.field(index.as_number());
         Self::new(Node::At, [self, index], ty)
     }
 
@@ -550,14 +572,20 @@ impl Unit {
 
     /// The globals that `root` reads, itself or through calls, in ascending order.
     pub fn globals_read_by(&self, root: FunctionId) -> Vec<usize> {
-        let mut globals = std::collections::BTreeSet::new();
-        for function in self.reached_from(root) {
-            walk_exprs(&self.functions[function].body, &mut |expr| {
-                if let Node::Global(global) = expr.node {
-                    globals.insert(global);
+        let mut globals = BTreeSet::new();
+        let mut seen = HashSet::from([root]);
+        let mut todo = vec![root];
+        while let Some(function) = todo.pop() {
+            walk_exprs(&self.functions[function].body, &mut |expr| match expr.node {
+                Node::Global(global) => _ = globals.insert(global),
+                Node::Call(callee) if !self.functions[callee].own_globals.is_empty() => {
+                    globals.extend(self.globals_read_by(callee))
                 }
+                Node::Call(callee) if seen.insert(callee) => todo.push(callee),
+                _ => {}
             });
         }
+        globals.retain(|global| !self.functions[root].own_globals.contains_key(global));
         globals.into_iter().collect()
     }
 }

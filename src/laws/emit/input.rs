@@ -1,17 +1,18 @@
 //! The main function: it reads the input by the game's layout, works out the constants, and answers each case.
 
 use super::assemble::{Assembler, with_sorted_bags};
-use super::code::{Action, Expr, Function, Node, Read, Stmt, Ty, VariableId};
+use super::code::{Action, Builtin, Expr, Function, Node, Read, Stmt, Ty, VariableId};
 use super::lower::{Purpose, kept_as};
 use crate::error::{Error, Result};
 use crate::interval::Interval;
 use crate::rules::ir::{self, Op};
-use crate::rules::{Cases, Domain, Field, Line, Origin, Type, pool};
+use crate::rules::{Cases, Derived, Domain, Field, Groups, Line, Origin, Type, pool};
 use std::collections::{HashMap, HashSet};
 
 type Declared = Domain<ir::Expr, ir::Expr>;
 
-struct Main<'m, 'r> {
+/// A function that gives the variables and the constants their values.
+pub struct Setup<'m, 'r> {
     assembler: &'m mut Assembler<'r>,
     function: Function,
     /// The statements of the block that is being made.
@@ -22,6 +23,8 @@ struct Main<'m, 'r> {
     values: HashMap<usize, VariableId>,
     lengths: HashMap<usize, VariableId>,
     cases: Expr,
+    /// Whether the params that the input gives have been read by another function.
+    is_inner: bool,
 }
 
 fn read(what: Read, operands: impl Into<Vec<Expr>>, ty: Ty) -> Expr {
@@ -39,10 +42,35 @@ fn read_count() -> Expr {
 }
 
 fn kept(domain: &Declared) -> Ty {
-    kept_as(&domain.ty()).unwrap_or(Ty::Int)
+    kept_as(&domain.ty())
 }
 
-impl Main<'_, '_> {
+impl<'m, 'r> Setup<'m, 'r> {
+    pub fn new(assembler: &'m mut Assembler<'r>, name: &str) -> Self {
+        let (globals, values, lengths) = Default::default();
+        let function = Function { name: name.into(), ..Function::default() };
+        Self { assembler, function, out: Vec::new(), globals, values, lengths, cases: 1.into(), is_inner: false }
+    }
+
+    /// Takes `variables` and the turn as arguments like `given`, and works out the start of the game that they make.
+    pub fn position_with(&mut self, variables: &[usize], given: &[Expr]) -> Result<Vec<Expr>> {
+        self.is_inner = true;
+        self.function.parameters = given.iter().map(|value| self.function.add_variable("", value.ty.clone())).collect();
+        let mut arguments = self.function.arguments();
+        let turn = arguments.split_off(variables.len());
+        variables.iter().zip(arguments).for_each(|(&variable, value)| self.keep(variable, value));
+        let rules = self.assembler.rules;
+        for global in rules.game_globals() {
+            self.global(global)?;
+        }
+        Ok([self.state()?, turn].concat())
+    }
+
+    /// The function without its body, and that.
+    pub fn finish(self) -> (Function, Vec<Stmt>) {
+        (Function { own_globals: self.globals, ..self.function }, self.out)
+    }
+
     fn collected(&mut self, make: impl FnOnce(&mut Self) -> Result<()>) -> Result<Vec<Stmt>> {
         let outer = std::mem::take(&mut self.out);
         make(self)?;
@@ -71,6 +99,12 @@ impl Main<'_, '_> {
         let declared = &self.assembler.rules.variables[variable];
         let Some(global) = self.assembler.rules.input_default(variable) else { return Ok(None) };
         let mut value = self.global(global)?;
+        if value.ty != kept(&declared.domain)
+            && declared.ty.on_heap()
+            && self.assembler.rules.globals[global].ty != Type::list(Type::Never)
+        {
+            return Err(super::lower::refusal(self.assembler.rules, declared.span, "an empty list whose type changes"));
+        }
         if self.assembler.rules.globals[global].ty == Type::list(Type::Never) {
             value = Expr::nothing(&if declared.ty.on_heap() { kept(&declared.domain) } else { value.ty });
         }
@@ -90,7 +124,10 @@ impl Main<'_, '_> {
                 for behind in self.assembler.unit.globals_read_by(function) {
                     crate::limits::with_stack(|| self.global(behind))?;
                 }
-                Expr::leaf(Node::Call(function), self.assembler.global(global)?.ty)
+                Expr::leaf(Node::Call(function), self.assembler.global(global).ty)
+            }
+            Origin::Param(variable) if self.is_inner && self.assembler.rules.layout.reads(variable) => {
+                return Ok(self.assembler.global(global));
             }
             Origin::Param(variable) => {
                 let is_read_later = self.assembler.rules.layout.reads(variable);
@@ -120,9 +157,12 @@ impl Main<'_, '_> {
 
     /// Works out the lengths of the rows of a type, which must not wait until the first row is read.
     fn prepare_rows(&mut self, domain: &Declared) -> Result<()> {
-        let Domain::List { element, .. } = domain else { return Ok(()) };
-        self.typed_length(element)?;
-        self.prepare_rows(element)
+        let count = if let Domain::Tuple(fields) = domain { fields.len() } else { 1 };
+        for element in (0..count).filter_map(|at| domain.element(at)) {
+            self.typed_length(element)?;
+            self.prepare_rows(element)?;
+        }
+        Ok(())
     }
 
     fn append_element(&mut self, list: VariableId, element: &Declared, starts_line: bool) -> Result<()> {
@@ -149,6 +189,16 @@ impl Main<'_, '_> {
                 let word = Expr::leaf(Node::Read(Read::Word, self.codes(alphabet)), ty);
                 // Empty text is no word.
                 return Ok(len.map_or(word.clone(), |len| len.op(Op::Gt, 0).select(word, "")));
+            }
+            (Domain::Tuple(fields), _) => {
+                let mut items = Vec::new();
+                for (at, field) in fields.iter().enumerate() {
+                    let len = self.typed_length(field)?;
+                    let item = self.value(field, len, starts_line && at == 0)?;
+                    let item = self.define("", item);
+                    items.push(self.function.read(item));
+                }
+                return Ok(Expr::new(Node::List, items, ty));
             }
             (Domain::List { element, .. }, _) => element,
         };
@@ -241,7 +291,8 @@ impl Main<'_, '_> {
     /// Works out those of `wanted` that are the same for all cases.
     fn shared_globals(&mut self, wanted: &[usize]) -> Result<()> {
         let rules = self.assembler.rules;
-        let of_cases: HashSet<usize> = rules.layout.body.iter().flat_map(Line::variables).collect();
+        let of_cases: HashSet<usize> =
+            rules.layout.group_lines().iter().chain(&rules.layout.body).flat_map(Line::variables).collect();
         for &global in wanted {
             let needed = rules.params_needed_for(vec![global], |param| rules.layout.reads(param));
             if !needed.iter().any(|param| of_cases.contains(param)) {
@@ -257,16 +308,110 @@ impl Main<'_, '_> {
         for &global in wanted {
             self.global(global)?;
         }
-        let mut position = Vec::new();
-        for &variable in &rules.state {
-            position.push(match self.values.get(&variable) {
-                Some(&given) => self.function.read(given),
-                None => self.default(variable)?.unwrap_or(0.into()),
-            });
-        }
-        position.push(0.into());
+        let position = [self.state()?, vec![0.into()]].concat();
         self.out.push(Stmt::new(Action::Run, [Expr::new(Node::Call(answer), position, Ty::Int)]));
         Ok(())
+    }
+
+    /// The value of each state variable; 0 for one that has none.
+    fn state(&mut self) -> Result<Vec<Expr>> {
+        let rules = self.assembler.rules;
+        let mut state = Vec::new();
+        for (at, &variable) in rules.state.iter().enumerate() {
+            let is_unused =
+                !self.is_inner && rules.layout.replaces_params && !rules.functions[rules.layout.output].reads(at);
+            let value = match (self.values.get(&variable), &rules.variables[variable].derived) {
+                (Some(&given), _) => self.function.read(given),
+                _ if is_unused || !self.is_inner && rules.layout.state_types[at].is_none() => {
+                    Expr::nothing(&kept_as(rules.layout.state_types[at].as_ref().unwrap_or(&Type::Int)))
+                }
+                (None, Some(derived)) => self.derived(variable, derived, &state)?,
+                (None, None) => self.default(variable)?.unwrap_or(0.into()),
+            };
+            state.push(value);
+        }
+        Ok(state)
+    }
+
+    /// A start value that follows from the state `above` it; in a sum, one for each part.
+    fn derived(&mut self, variable: usize, derived: &Derived, above: &[Expr]) -> Result<Expr> {
+        let declared = &self.assembler.rules.variables[variable];
+        let function = self.assembler.lowered(derived.function, Purpose::Itself)?;
+        self.assembler.unit.functions[function].name = format!("make_{}", declared.name);
+        for behind in self.assembler.unit.globals_read_by(function) {
+            self.global(behind)?;
+        }
+        let callee = &self.assembler.unit.functions[function];
+        let ty = callee.result.clone().unwrap_or(Ty::Int);
+        let mut arguments: Vec<Expr> = callee.arguments().iter().map(|argument| Expr::nothing(&argument.ty)).collect();
+        let part = self.function.add_variable("", Ty::Int);
+        let mut parts = None;
+        for &at in &derived.reads {
+            if above[at].ty == arguments[at].ty {
+                arguments[at] = above[at].clone();
+            } else {
+                parts = Some(above[at].clone().len());
+                arguments[at] = above[at].clone().at(self.function.read(part));
+            }
+        }
+        let value = Expr::new(Node::Call(function), arguments, ty.clone());
+        let Some(parts) = parts else {
+            let sorted = with_sorted_bags(value, &declared.domain, &mut self.function, &mut self.out);
+            let place = self.define(&declared.name, sorted);
+            return Ok(self.function.read(place));
+        };
+        let list = self.define(&declared.name, Expr::nothing(&Ty::list(ty)));
+        self.out.push(Stmt::around(
+            Action::Count(part),
+            [0.into(), parts.op(Op::Sub, 1)],
+            vec![Stmt::append(list, value)],
+        ));
+        Ok(self.function.read(list))
+    }
+
+    /// Has `body` run as often as `cases` say, by the count that was read last.
+    fn for_each(&mut self, cases: &Cases, body: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let count = self.cases.clone();
+        let mut body = self.collected(body)?;
+        match cases {
+            Cases::One => self.out.append(&mut body),
+            Cases::Counted => self.repeat(count, body),
+            Cases::Until(words) => {
+                let mut goes_on = read(Read::AtEnd, [], Ty::Int).not();
+                if !words.is_empty() {
+                    goes_on = goes_on.select(read(Read::Follows, [words.join(" ").as_str().into()], Ty::Int).not(), 0);
+                }
+                self.out.push(Stmt::around(Action::While, [goes_on], body));
+            }
+        }
+        Ok(())
+    }
+
+    fn group(&mut self, groups: &Groups, answer: usize, wanted: &[usize]) -> Result<()> {
+        self.lines(&groups.lines)?;
+        self.for_each(&groups.cases, |setup| setup.case(answer, wanted))?;
+        if let Cases::Until(words) = &groups.cases {
+            for _ in words {
+                let word = Expr::leaf(Node::Read(Read::Word, Interval::new(0, 127)), Ty::Text);
+                self.out.push(Stmt::when(read(Read::AtEnd, [], Ty::Int).not(), vec![Stmt::new(Action::Run, [word])]));
+            }
+        }
+        let mut may_leave_line_open = false;
+        super::code::walk(&self.assembler.unit.functions[answer].body, &mut |stmt| {
+            may_leave_line_open |= stmt.action == Action::Print && !stmt.operands.last().is_some_and(ends_line);
+        });
+        if may_leave_line_open {
+            self.out.push(Stmt::new(Action::Print, ["\n".into()]));
+        }
+        Ok(())
+    }
+}
+
+fn ends_line(text: &Expr) -> bool {
+    match (&text.node, &text.operands[..]) {
+        (Node::Text(text), _) => text.ends_with('\n'),
+        (Node::Builtin(Builtin::Character), [code]) => code.as_number() == Some('\n' as i64),
+        _ => false,
     }
 }
 
@@ -276,25 +421,15 @@ pub fn add_main(assembler: &mut Assembler) -> Result<()> {
     let answer = assembler.lowered(layout.output, Purpose::Printing)?;
     assembler.unit.functions[answer].name = "answer".into();
     let wanted = assembler.unit.globals_read_by(answer);
-    let (globals, values, lengths) = Default::default();
-    let function = Function { name: "main".into(), ..Function::default() };
-    let mut main = Main { assembler, function, out: Vec::new(), globals, values, lengths, cases: 1.into() };
-
+    let mut main = Setup::new(assembler, "main");
     main.lines(&layout.head)?;
     main.shared_globals(&wanted)?;
-    let mut body = main.collected(|main| main.case(answer, &wanted))?;
-    match &layout.cases {
-        Cases::One => main.out.append(&mut body),
-        Cases::Counted => main.repeat(main.cases.clone(), body),
-        Cases::Until(words) => {
-            let mut goes_on = read(Read::AtEnd, [], Ty::Int).not();
-            if !words.is_empty() {
-                goes_on = goes_on.select(read(Read::Follows, [words.join(" ").as_str().into()], Ty::Int).not(), 0);
-            }
-            main.out.push(Stmt::around(Action::While, [goes_on], body));
-        }
-    }
-    let Main { function, out, globals, .. } = main;
+    main.for_each(&layout.cases, |main| match &layout.groups {
+        Some(groups) => main.group(groups, answer, &wanted),
+        None => main.case(answer, &wanted),
+    })?;
+    let Setup { function, out, globals, .. } = main;
     assembler.unit.main = assembler.add(Function { body: out, ..function });
-    assembler.pass_globals(&globals)
+    assembler.pass_globals(&globals);
+    Ok(())
 }

@@ -27,17 +27,17 @@ pub fn refusal(rules: &Rules, span: Span, what: &str) -> Error {
         .remedy_is(crate::error::Remedy::RunInstead)
 }
 
-/// `None` for a tuple whose fields are kept in different ways.
-pub fn kept_as(ty: &Type) -> Option<Ty> {
+pub fn kept_as(ty: &Type) -> Ty {
     match ty {
-        Type::Never | Type::Int | Type::Bool | Type::Outcome | Type::Player => Some(Ty::Int),
-        Type::Text => Some(Ty::Text),
-        Type::Range => Some(Ty::list(Ty::Int)),
-        Type::List(element) => kept_as(element).map(Ty::list),
-        Type::Tuple(fields) => {
-            let first = kept_as(&fields[0])?;
-            fields.iter().all(|field| kept_as(field).as_ref() == Some(&first)).then(|| Ty::list(first))
-        }
+        Type::Never | Type::Int | Type::Bool | Type::Outcome | Type::Player => Ty::Int,
+        Type::Text => Ty::Text,
+        Type::Range => Ty::list(Ty::Int),
+        Type::List(element) => Ty::list(kept_as(element)),
+        Type::Container(_, kept) => kept_as(kept),
+        Type::Tuple(fields) => match fields.iter().map(kept_as).collect::<Vec<_>>() {
+            fields if fields.iter().all(|field| *field == fields[0]) => Ty::list(fields[0].clone()),
+            fields => Ty::Tuple(fields.into()),
+        },
     }
 }
 
@@ -68,24 +68,23 @@ pub struct Lowerer<'l, 'r> {
 }
 
 impl<'l, 'r> Lowerer<'l, 'r> {
-    pub fn new(assembler: &'l mut Assembler<'r>, source: ir::FunctionId, purpose: Purpose) -> Result<Self> {
+    pub fn new(assembler: &'l mut Assembler<'r>, source: ir::FunctionId, purpose: Purpose) -> Self {
         let rules = assembler.rules;
         let source = &rules.functions[source];
-        let kept = |ty: &Type| kept_as(ty).ok_or_else(|| refusal(rules, source.span, "a tuple of mixed types"));
         let mut variables = Vec::new();
         for local in &source.locals {
             let is_temporary = local.name.is_empty() || local.ty == Type::Player && local.name == "turn";
             let starts_at_zero = local.name.is_empty() && local.ty == Type::Bool;
-            variables.push(Variable { name: local.name.clone(), ty: kept(&local.ty)?, is_temporary, starts_at_zero });
+            variables.push(Variable { name: local.name.clone(), ty: kept_as(&local.ty), is_temporary, starts_at_zero });
         }
         let result = match purpose {
-            Purpose::Itself => Some(kept(source.result.as_ref().unwrap_or(&Type::Int))?),
+            Purpose::Itself => Some(kept_as(source.result.as_ref().unwrap_or(&Type::Int))),
             Purpose::Printing => None,
             Purpose::AnyMove | Purpose::IsOver | Purpose::EndedValue(_) => Some(Ty::Int),
         };
         let parameters = (0..source.arity).collect();
-        let function = Function { name: source.name.clone(), parameters, variables, result, body: Vec::new() };
-        Ok(Self { assembler, source, purpose, function, out: Vec::new() })
+        let function = Function { name: source.name.clone(), parameters, variables, result, ..Function::default() };
+        Self { assembler, source, purpose, function, out: Vec::new() }
     }
 
     pub fn body(&mut self) -> Result<Vec<Stmt>> {
@@ -101,8 +100,8 @@ impl<'l, 'r> Lowerer<'l, 'r> {
         Err(refusal(self.assembler.rules, span, what))
     }
 
-    fn kept(&self, expr: &ir::Expr) -> Result<Ty> {
-        kept_as(self.type_of(expr)).map_or_else(|| self.refuse(expr.span, "a tuple of mixed types"), Ok)
+    fn kept(&self, expr: &ir::Expr) -> Ty {
+        kept_as(self.type_of(expr))
     }
 
     /// A temporary may get its type only after it has been read.
@@ -219,7 +218,7 @@ impl<'l, 'r> Lowerer<'l, 'r> {
                 self.out.push(Stmt::when(found, vec![Stmt::give(1)]));
             }
             _ => {
-                let value = self.expr(expr, &self.kept(expr)?)?;
+                let value = self.expr(expr, &self.kept(expr))?;
                 if let Node::Fail(why) = &value.node {
                     self.out.push(Stmt::fail(why));
                 }
@@ -234,12 +233,15 @@ impl<'l, 'r> Lowerer<'l, 'r> {
     }
 
     fn change(&mut self, change: &Change) -> Result<Stmt> {
-        let list = change.path.iter().fold(self.function.variables[change.local].ty.clone(), |ty, _| ty.element());
+        let list = change
+            .path
+            .iter()
+            .fold(self.function.variables[change.local].ty.clone(), |ty, index| ty.field(index.as_const()));
         if list == Ty::Int {
             return Ok(Stmt::fail("an index is out of range"));
         }
         let types = match change.edit {
-            Edit::Set => vec![Ty::Int, list.element()],
+            Edit::Set => vec![Ty::Int, list.field(change.arguments[0].as_const())],
             Edit::Append => vec![list.element()],
             Edit::Delete => vec![Ty::Int],
             Edit::Splice => vec![Ty::Int, Ty::Int, list],
@@ -291,9 +293,10 @@ impl<'l, 'r> Lowerer<'l, 'r> {
             Ty::Int if *source == Type::Outcome => Expr::outcome(word),
             Ty::Int => word.into(),
             Ty::Text => pool::text(heap, word).as_str().into(),
-            Ty::List(element) => {
+            Ty::List(_) | Ty::Tuple(_) => {
                 let items = pool::words(heap, word).iter().enumerate();
-                let items: Vec<Expr> = items.map(|(at, &item)| self.constant(item, source.word(at), element)).collect();
+                let items: Vec<Expr> =
+                    items.map(|(at, &item)| self.constant(item, source.word(at), &ty.field(Some(at as i64)))).collect();
                 Expr::new(Node::List, items, ty.clone())
             }
         }
@@ -330,7 +333,38 @@ impl<'l, 'r> Lowerer<'l, 'r> {
             _ if matches!(expr.node, ir::Node::Local(local) if self.source.locals[local].ty == Type::list(Type::Never)) => {
                 Ok(Expr::nothing(ty))
             }
-            _ => self.refuse(expr.span, "an empty list whose type changes"),
+            from => {
+                let from = from.clone();
+                self.widened(value, &from, ty)
+                    .map_or_else(|| self.refuse(expr.span, "an empty list whose type changes"), Ok)
+            }
+        }
+    }
+
+    /// `value`, of the type `from`, built anew as `ty`, where lists in it that are always empty have other elements.
+    fn widened(&mut self, value: Expr, from: &Type, ty: &Ty) -> Option<Expr> {
+        match from {
+            _ if value.ty == *ty => Some(value),
+            Type::List(element) if **element == Type::Never => Some(Expr::nothing(ty)),
+            Type::Tuple(fields) => {
+                let whole = self.set_aside(value);
+                let fields = (0..)
+                    .zip(fields.iter())
+                    .map(|(at, field)| self.widened(whole.clone().at(at.into()), field, &ty.field(Some(at))));
+                Some(Expr::new(Node::List, fields.collect::<Option<Vec<_>>>()?, ty.clone()))
+            }
+            Type::List(element) if matches!(ty, Ty::List(_)) => {
+                let list = self.set_aside(value);
+                let item = self.function.add_variable("", list.ty.element());
+                let made = self.function.add_variable("", ty.clone());
+                let (mut body, wider) =
+                    self.collected(|this| Ok(this.widened(this.function.read(item), element, &ty.element()))).ok()?;
+                body.push(Stmt::append(made, wider?));
+                self.out.push(Stmt::assign(made, Expr::nothing(ty)));
+                self.out.push(Stmt::around(Action::Each(item), [list], body));
+                Some(self.function.read(made))
+            }
+            _ => None,
         }
     }
 
@@ -354,18 +388,20 @@ impl<'l, 'r> Lowerer<'l, 'r> {
             _ if self.lacks_a_value(expr) => Expr::leaf(Node::Fail("the rules stop with an error".into()), ty.clone()),
             ir::Node::Const(word) => self.constant(*word, &expr.ty, ty),
             ir::Node::Local(local) => self.function.read(*local),
-            ir::Node::Global(global) => self.assembler.global(*global)?,
+            ir::Node::Global(global) => self.assembler.global(*global),
             ir::Node::Binary(op, pair) => {
                 // The order of two lists is their own comparison.
                 let sides = pair[0].as_prim(&Prim::Compare).unwrap_or(&pair[..]);
-                let ty = self.kept(&sides[0])?;
+                let ty = self.kept(&sides[0]);
                 Expr::new(Node::Binary(*op), self.operands(sides.iter().map(|side| (side, ty.clone())))?, Ty::Int)
             }
             ir::Node::If(parts) => self.conditional(parts, ty)?,
-            ir::Node::Len(list) => self.expr(list, &self.kept(list)?)?.len(),
+            ir::Node::Len(list) if let Type::Tuple(fields) = &list.ty => (fields.len() as i64).into(),
+            ir::Node::Len(list) => self.expr(list, &self.kept(list))?.len(),
             ir::Node::At(pair) => {
-                let list = self.kept(&pair[0])?;
-                Expr::new(Node::At, self.operands([(&pair[0], list.clone()), (&pair[1], Ty::Int)])?, list.element())
+                let list = self.kept(&pair[0]);
+                let element = list.field(pair[1].as_const());
+                Expr::new(Node::At, self.operands([(&pair[0], list), (&pair[1], Ty::Int)])?, element)
             }
             ir::Node::Prim(prim, arguments) => self.prim(expr, prim, arguments, ty)?,
             ir::Node::Call(function, arguments) => self.call(*function, Purpose::Itself, arguments)?,
@@ -388,7 +424,7 @@ impl<'l, 'r> Lowerer<'l, 'r> {
                 Type::Bool => value.select("True", "False"),
                 Type::Player => value.select(&*players[1], &*players[0]),
                 Type::Outcome => by_outcome(self.set_aside(value), ["WIN", "LOSE", "DRAW"].map(Expr::from)),
-                Type::Range | Type::List(_) | Type::Tuple(_) => return self.refuse(argument.span, "a list as text"),
+                _ => return self.refuse(argument.span, "a list as text"),
             });
         }
         Ok(pieces)
@@ -396,7 +432,7 @@ impl<'l, 'r> Lowerer<'l, 'r> {
 
     /// Each with the type that it has by itself.
     pub fn own_operands(&mut self, arguments: &[ir::Expr]) -> Result<Vec<Expr>> {
-        let types: Vec<Ty> = arguments.iter().map(|argument| self.kept(argument)).collect::<Result<_>>()?;
+        let types: Vec<Ty> = arguments.iter().map(|argument| self.kept(argument)).collect();
         self.operands(arguments.iter().zip(types))
     }
 
@@ -404,7 +440,7 @@ impl<'l, 'r> Lowerer<'l, 'r> {
         let builtin = match prim {
             Prim::List if *ty == Ty::Text => return Ok("".into()),
             Prim::List => {
-                let items = self.operands(arguments.iter().map(|item| (item, ty.element())))?;
+                let items = self.operands(arguments.iter().zip((0..).map(|at| ty.field(Some(at)))))?;
                 return Ok(Expr::new(Node::List, items, ty.clone()));
             }
             Prim::Format => {
@@ -454,20 +490,22 @@ impl<'l, 'r> Lowerer<'l, 'r> {
         };
         let mut types = Vec::new();
         for argument in arguments {
-            let own = self.kept(argument)?;
+            let own = self.kept(argument);
             types.push(match (builtin, &own) {
                 (_, Ty::Int) | (Builtin::Join, Ty::Text) => own,
                 (Builtin::Join, _) => Ty::list(Ty::Text),
                 (Builtin::Distinct | Builtin::Ord | Builtin::Parse | Builtin::FindText | Builtin::CountText, _) => own,
+                (Builtin::Transpose, _) => own,
                 // The others give the same kind of list as they take.
                 _ => ty.clone(),
             });
         }
-        Ok(Expr::builtin(builtin, self.operands(arguments.iter().zip(types))?, ty.clone()))
+        let ty = if builtin == Builtin::Transpose { &types[0] } else { ty }.clone();
+        Ok(Expr::builtin(builtin, self.operands(arguments.iter().zip(types))?, ty))
     }
 
     fn search(&mut self, prim: &Prim, arguments: &[ir::Expr]) -> Result<Expr> {
-        let wanted = self.kept(&arguments[1])?;
+        let wanted = self.kept(&arguments[1]);
         let is_text = arguments[0].ty == Type::Text;
         let among = if is_text { Ty::Text } else { Ty::list(wanted.clone()) };
         let mut operands = self.operands(arguments.iter().zip([among, wanted]))?;

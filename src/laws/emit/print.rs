@@ -35,7 +35,7 @@ fn is_unicode(unit: &Unit, ranges: &Ranges) -> bool {
     for id in unit.reached_from(unit.main) {
         code::walk(&unit.functions[id].body, &mut |stmt| {
             if let Action::Edit { variable, edit: Edit::Set | Edit::Append, depth } = stmt.action {
-                let edited = (0..depth).fold(unit.functions[id].variables[variable].ty.clone(), |ty, _| ty.element());
+                let edited = unit.functions[id].variables[variable].ty.along(&stmt.operands[..depth]);
                 is_put_in_text |= edited == Ty::Text && stmt.operands.last().is_some_and(|code| may_be_new(id, code));
             }
         });
@@ -186,8 +186,8 @@ impl Printer<'_> {
         let mut place = self.name(variable);
         let mut ty = self.function().variables[variable].ty.clone();
         for index in path {
-            place = self.speller.element(&place, index);
-            ty = ty.element();
+            place = self.speller.part(&place, &ty, index);
+            ty = ty.field(index.as_number());
         }
         if ty == Ty::Text && self.language() == Python {
             return self.edit_python_text(&place, edit, arguments);
@@ -197,7 +197,7 @@ impl Printer<'_> {
         let is_letter = ty == Ty::Text && matches!(edit, Edit::Set | Edit::Append);
         let new = if is_letter { speller.letter(last) } else { speller.owned(last).text };
         match (edit, arguments, speller.language) {
-            (Edit::Set, ..) => format!("{} = {new}", speller.element(&place, &arguments[0])),
+            (Edit::Set, ..) => format!("{} = {new}", speller.part(&place, &ty, &arguments[0])),
             (Edit::Append, ..) => format!("{place}.{}({new})", speller.pick("append", "push_back", "push")),
             (Edit::Delete, _, Python) => format!("del {}", speller.element(&place, last)),
             (Edit::Delete, _, Cpp) => format!("{}({place}, {new})", speller.helper("delete_at")),
@@ -396,6 +396,7 @@ impl Printer<'_> {
                 Ty::Int => "value",
                 Ty::Text => "text",
                 Ty::List(_) => "items",
+                Ty::Tuple(_) => "fields",
             };
             self.speller.variable_names[variable] = match self.language() {
                 Python | Rust if is_counter[variable] && !is_read[variable] => "_".into(),
@@ -414,6 +415,7 @@ impl Printer<'_> {
             (Cpp, _) if ty == Ty::Int || is_changed => format!("{own} {name}"),
             (Cpp, _) => format!("const {own}& {name}"),
             (Rust, Ty::Int) => format!("{}{name}: {own}", if is_changed { "mut " } else { "" }),
+            (Rust, Ty::Tuple(_)) => format!("{name}: &{own}"),
             (Rust, Ty::Text) => format!("{name}: &[char]"),
             (Rust, Ty::List(element)) => format!("{name}: &[{}]", self.speller.ty(element)),
         }

@@ -93,11 +93,15 @@ impl Speller<'_> {
         match (ty, self.language) {
             (Ty::Int, Python) => "int".into(),
             (Ty::Text, Python) => "str".into(),
-            (Ty::List(_), Python) => "list".into(),
+            (Ty::List(_) | Ty::Tuple(_), Python) => "list".into(),
             (Ty::Int, _) => self.helper("Int").into(),
             (Ty::Text, _) => self.helper("Text").into(),
             (Ty::List(element), Cpp) => format!("{}<{}>", self.helper("List"), self.ty(element)),
             (Ty::List(element), Rust) => format!("Vec<{}>", self.ty(element)),
+            (Ty::Tuple(fields), language) => {
+                let fields = fields.iter().map(|field| self.ty(field)).collect::<Vec<_>>().join(", ");
+                if language == Cpp { format!("{}<{fields}>", self.helper("Tuple")) } else { format!("({fields})") }
+            }
         }
     }
 
@@ -190,6 +194,9 @@ impl Speller<'_> {
     pub fn owned(&mut self, expr: &Expr) -> Code {
         match (&expr.node, self.language) {
             (Node::Builtin(Builtin::Copy | Builtin::DeepCopy), Rust) => self.owned(&expr.operands[0]),
+            (Node::Variable(_) | Node::At, Rust) if matches!(expr.ty, Ty::Tuple(_)) => {
+                Code::atom(format!("{}.clone()", self.value(expr).text))
+            }
             (Node::Variable(_) | Node::At, Rust) if expr.ty != Ty::Int => {
                 Code::atom(format!("{}.to_vec()", self.value(expr).text))
             }
@@ -239,6 +246,15 @@ impl Speller<'_> {
         if self.language == Cpp { format!("{list}.at({index})") } else { format!("{list}[{index}]") }
     }
 
+    /// The same where `whole`, of the type `ty`, may be a tuple.
+    pub fn part(&mut self, whole: &str, ty: &Ty, index: &Expr) -> String {
+        match (ty, index.as_number(), self.language) {
+            (Ty::Tuple(_), Some(at), Cpp) => format!("std::get<{at}>({whole})"),
+            (Ty::Tuple(_), Some(at), Rust) => format!("{whole}.{at}"),
+            _ => self.element(whole, index),
+        }
+    }
+
     /// The character with this code, if that can be said without converting the code.
     fn character(&mut self, code: &Expr) -> Option<String> {
         match (&code.node, &code.operands[..]) {
@@ -269,6 +285,9 @@ impl Speller<'_> {
         let letters = if is_letter(a) || is_letter(b) { self.character(a).zip(self.character(b)) } else { None };
         let (a, b) = match letters {
             Some(letters) => letters,
+            None if self.language == Rust && matches!(a.ty, Ty::Tuple(_)) => {
+                (self.owned(a).at(Level::Sum), self.owned(b).at(Level::Sum))
+            }
             None if self.language == Rust && a.ty != Ty::Int => {
                 let [a, b] = [a, b].map(|side| format!("{}[..]", self.value(side).at(Level::Atom)));
                 (a, b)
@@ -390,7 +409,9 @@ impl Speller<'_> {
     }
 
     fn list(&mut self, expr: &Expr) -> Code {
-        let mut items: Vec<Code> = expr.operands.iter().map(|item| self.owned(item)).collect();
+        let is_tuple = matches!(expr.ty, Ty::Tuple(_));
+        let item = |item: &Expr| if is_tuple && item.ty == Ty::Int { self.typed(item) } else { self.owned(item) };
+        let mut items: Vec<Code> = expr.operands.iter().map(item).collect();
         if self.language == Rust && !items.is_empty() && items.iter().all(|item| item.is_narrow) {
             items[0] = self.typed(&expr.operands[0]);
         }
@@ -398,6 +419,7 @@ impl Speller<'_> {
         Code::atom(match self.language {
             Python => format!("[{items}]"),
             Cpp => format!("{}{{{items}}}", self.ty(&expr.ty)),
+            Rust if is_tuple => format!("({items})"),
             Rust if items.is_empty() => format!("Vec::<{}>::new()", self.ty(&expr.ty.element())),
             Rust => format!("vec![{items}]"),
         })
@@ -489,7 +511,7 @@ impl Speller<'_> {
             }
             (Node::At, [list, index]) => {
                 let whole = self.value(list).at(Level::Atom);
-                let element = self.element(&whole, index);
+                let element = self.part(&whole, &list.ty, index);
                 Code::atom(match (&list.ty, self.language) {
                     (Ty::Text, Python) => format!("ord({element})"),
                     (Ty::Text, Cpp) => format!("{}({element})", self.helper("Int")),

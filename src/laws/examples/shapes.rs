@@ -191,7 +191,7 @@ pub fn draw(sampler: &Sampler, is_length: &[bool], aspect: Aspect, reach: f64, r
         let power = if is_skewed && !is_length[variable] && rng.bool() { rng.f64() } else { 1.0 };
         (numbers.powf(power).round() as u64, lens.round() as u64)
     };
-    let mut case = sampler.draw_shaped(rng, limits, restyle)?;
+    let mut case = sampler.draw_shaped(rng, limits, |value, domain, _, rng| restyle(value, domain, rng))?;
     if rng.u8(..4) == 0 {
         echo(&mut case, sampler, rng);
     }

@@ -76,6 +76,7 @@ impl Subject {
         let mut globals = rules.game_globals();
         if self.is_at_start() {
             globals.extend(rules.state_variables().filter_map(|variable| variable.default));
+            globals.extend(rules.globals_read_by(rules.derived_functions()));
         }
         let is_drawn = |variable: usize| !self.is_at_start() || rules.layout.reads(variable);
         let params = match self.positions {

@@ -555,6 +555,13 @@ fn symbol(
         }
         Domain::Bool => bounds = [Some(Term::FALSE), Some(Term::TRUE)],
         Domain::Text { alphabet, .. } => letters = words(alphabet.as_ref())?,
+        Domain::Tuple(fields) => {
+            return fields
+                .iter()
+                .map(|field| symbol(symbolic, field, variable, free, typed))
+                .collect::<Result<_, _>>()
+                .map(Sym::list);
+        }
         Domain::List { .. } => {}
     }
     if matches!(domain, Domain::Int { .. } | Domain::Bool) {
@@ -590,9 +597,10 @@ fn symbol(
             .as_ref()
             .map(|letters| letters.iter().map(|&letter| symbolic.terms.op(Op::Eq, item.leaves()[0], letter)).collect());
         typed.extend(allowed.map(|allowed| symbolic.terms.any(allowed)));
-        if let (Domain::List { bag: true, .. }, Some(before)) = (domain, items.last()) {
+        if let (&Domain::List { bag: true, distinct, .. }, Some(before)) = (domain, items.last()) {
             let (descends, _) = symbolic.order(&item, before, variable.span)?;
-            typed.push(symbolic.terms.not(descends));
+            let (ascends, _) = symbolic.order(before, &item, variable.span)?;
+            typed.push(if distinct { ascends } else { symbolic.terms.not(descends) });
         }
         items.push(item);
     }

@@ -194,6 +194,10 @@ impl<'r> Model<'r> {
     fn declare(&mut self, declared: &tree::Variable, name: &tree::Name, fixed: &Case) -> Read<()> {
         let Some(variable) = self.reader.rules.variable(&name.text) else { return refuse(name.span) };
         let is_param = self.reader.rules.variables[variable].global.is_some();
+        // The reader would take its operators for those of a list.
+        if self.reader.rules.variables[variable].domain.checked_ty().any(crate::rules::Type::is_set) {
+            return refuse(name.span);
+        }
         if variable == self.list {
             return self.declare_list(&declared.ty, name.span);
         }

@@ -360,7 +360,7 @@ impl Reader<'_> {
                 let mut left = self.expr(first, frame)?;
                 let mut all = Term::TRUE;
                 for (operator, right) in rest {
-                    let right = self.expr(right, frame)?;
+                    let right = self.expr(if operator.ends_with("in") { right.members() } else { right }, frame)?;
                     let holds = self.compare(operator, &left, &right, span)?;
                     all = self.terms.and(all, holds);
                     left = right;
@@ -381,7 +381,7 @@ impl Reader<'_> {
                 let wanted = self.expr(wanted, frame)?;
                 self.count(&list, &wanted, span).map(Val::Number)
             }
-            ExprKind::Comprehension(element, clauses) => self.comprehension(element, clauses, frame),
+            ExprKind::Comprehension(element, clauses, _) => self.comprehension(element, clauses, frame),
             _ => refuse(span),
         }
     }

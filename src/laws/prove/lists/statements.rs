@@ -227,7 +227,7 @@ impl Reader<'_> {
 
     /// The values that one choice may have, each with the path on which it does.
     fn choices(&mut self, source: &Expr, mut path: Path) -> Read<Vec<(Val, Path)>> {
-        let values = self.expr(source, &path.frame)?;
+        let values = self.expr(source.members(), &path.frame)?;
         let is_first = path.frame.focus == Focus::Nowhere && !path.picks_subset;
         if let (true, Some(stream)) = (is_first, self.stream(&values)) {
             let last = stream.width as i64 - 1;

@@ -1,0 +1,145 @@
+//! `zug tests`.
+
+use super::check::{Running, split_command};
+use super::files;
+use super::session::Session;
+use super::terminal::{self, Status};
+use super::values::{self, Target};
+use crate::error::{Error, Result, counted};
+use crate::host::Solution;
+use crate::rules::Judging;
+use crate::{Certainty, Counts, Game, Test, TestOptions};
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    target: Target,
+    /// The folder for the files NN.in and NN.ans
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// The most tests
+    #[arg(long, default_value_t = 20, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=9999))]
+    count: u16,
+    /// The same seed gives the same files
+    #[arg(long, default_value_t = 1, value_name = "N")]
+    seed: u64,
+    /// A wrong solution that some test is to defeat: a source file or a command
+    #[arg(long, value_name = "SOLUTION")]
+    against: Vec<String>,
+    #[command(flatten)]
+    running: Running,
+    /// Replace files that are already there
+    #[arg(long)]
+    force: bool,
+    /// Print the summary as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Arguments {
+    /// As `07`.
+    fn stem(&self, index: usize) -> String {
+        format!("{:0width$}", index + 1, width = self.count.to_string().len().max(2))
+    }
+
+    fn paths(&self, index: usize) -> [PathBuf; 2] {
+        ["in", "ans"].map(|extension| self.output.join(format!("{}.{extension}", self.stem(index))))
+    }
+
+    fn require_no_files(&self) -> Result<()> {
+        match (0..self.count.into()).flat_map(|index| self.paths(index)).find(|path| path.symlink_metadata().is_ok()) {
+            Some(path) if !self.force => {
+                let error = Error::input(format!("{} is already there, so nothing was written", path.display()));
+                Err(error.help("choose another folder, or replace the files with `--force`"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// As `First 3, Second 2`.
+fn outcomes(game: &Game, counts: Counts) -> String {
+    let [first, second] = &game.rules().players;
+    let named = [(&**first, counts.win), (second, counts.lose), ("draw", counts.draw)];
+    named
+        .iter()
+        .filter(|(_, count)| *count > 0)
+        .map(|(name, count)| format!("{name} {count}"))
+        .collect::<Vec<_>>()
+        .join(", ")
+}
+
+fn summary(arguments: &Arguments, game: &Game, tests: &[Test]) -> String {
+    let mut rows = vec![["Test", "Cases", "Winners", "Answer by", "For"].map(String::from)];
+    let mut total = Counts::default();
+    for (index, test) in tests.iter().enumerate() {
+        let basis = if test.certainty == Certainty::Exact { "search" } else { "proved law" };
+        rows.push([
+            arguments.stem(index),
+            test.cases.to_string(),
+            outcomes(game, test.outcomes),
+            basis.into(),
+            test.purpose.clone(),
+        ]);
+        total += test.outcomes;
+    }
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let line = |row: &[String; 5]| {
+        let cells = row.iter().enumerate().map(|(column, cell)| format!("{cell:0$}  ", width(column)));
+        cells.collect::<String>().trim_end().to_string() + "\n"
+    };
+    let table: String = rows.iter().map(line).collect();
+    format!(
+        "{table}Wrote {} to {}. Winners: {}.",
+        counted(tests.len(), "test"),
+        arguments.output.display(),
+        outcomes(game, total)
+    )
+}
+
+pub fn tests(arguments: &Arguments, session: &Session) -> Result<Status> {
+    let game = session.load(&arguments.target.game)?;
+    let position = values::position(&game, &arguments.target.values)?;
+    arguments.require_no_files()?;
+    let mut solutions = Vec::new();
+    for line in &arguments.against {
+        let command = if Path::new(line).is_file() { vec![line.into()] } else { split_command(line, cfg!(windows))? };
+        solutions.push(arguments.running.solution(&game, command, session)?);
+    }
+    let against = solutions.iter_mut().map(|solution| -> &mut dyn Solution { solution });
+    let options = TestOptions {
+        count: arguments.count.into(),
+        seed: arguments.seed,
+        against: arguments.against.iter().cloned().zip(against).collect(),
+        limit: arguments.running.limit,
+    };
+    let made = session.limited(position).tests(options)?;
+
+    arguments.require_no_files()?;
+    let folder = &arguments.output;
+    std::fs::create_dir_all(folder)
+        .map_err(|error| Error::input(format!("cannot make the folder {}: {error}", folder.display())))?;
+    for (index, test) in made.tests.iter().enumerate() {
+        let [input, answer] = arguments.paths(index);
+        files::write_bytes(&input, test.input.as_bytes())?;
+        files::write_bytes(&answer, test.answer.as_bytes())?;
+    }
+    match arguments.json {
+        true => terminal::print_json(&made)?,
+        false => terminal::say(&summary(arguments, &game, &made.tests))?,
+    }
+    if arguments.paths(made.tests.len())[0].exists() {
+        terminal::note("the folder also has tests with higher numbers, which were not written now");
+    }
+    if made.has_unproved_law {
+        terminal::note("a law that is not proved was left unused; after `zug prove`, the tests may be larger");
+    }
+    if !matches!(game.rules().layout.judging, Judging::Words) {
+        terminal::note("each .ans file has one of several right answers, so the judge needs a checker");
+    }
+    for name in &made.undefeated {
+        terminal::note(&format!("no input was found that defeats {name}; it may be right"));
+    }
+    Ok(Status::of(made.undefeated.is_empty()))
+}

@@ -1,0 +1,342 @@
+//! The tests of a problem: the smallest inputs, edge cases, random ones with each outcome, the largest, and inputs that
+//! defeat given solutions. Only steps are counted, never time, so one seed always gives the same.
+
+use super::inputs::{CASE_WORK, Inputs, Solved, as_inputs};
+use super::largest::{Dimension, Sizer, Sure};
+use super::minimise::minimise;
+use super::trial::{Failure, Trials};
+use super::write;
+use crate::error::Result;
+use crate::machine::Value;
+use crate::machine::sample::Case;
+use crate::rules::{Cases, Rules};
+use crate::solve::{Certainty, Outcome};
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+/// The cases of one file, where the layout has `cases`. The judge's own limit on them is not known, so they are few.
+const SMALL_CASES: usize = 100;
+const RANDOM_CASES: usize = 20;
+/// The turns of the odometer, and the random draws, after which it makes do with what it has.
+const MOST_TURNS: usize = 1_000_000;
+const DRAWS: usize = 3000;
+const DRAWING_WORK: u64 = 60 * CASE_WORK;
+/// The size of all else in an edge case.
+const MODEST: i64 = 8;
+/// The cases and the runs that a solution is tried on.
+const HUNTED_CASES: usize = 30_000;
+const HUNTING_RUNS: usize = 3000;
+const SLOW_HUNTING_RUNS: usize = 300;
+
+/// One input.
+pub struct Planned {
+    pub cases: Vec<Sure>,
+    pub purpose: String,
+}
+
+impl Planned {
+    pub fn solved(&self) -> Vec<Solved> {
+        self.cases.iter().map(|sure| sure.solved.clone()).collect()
+    }
+}
+
+pub struct Suite {
+    rules: Arc<Rules>,
+    pub sizer: Sizer,
+    pub tests: Vec<Planned>,
+    /// The cases of the tests so far.
+    used: HashSet<Case>,
+    /// Random cases by outcome, the largest last.
+    spare: BTreeMap<Option<i64>, Vec<Sure>>,
+}
+
+fn class(sure: &Sure) -> Option<i64> {
+    sure.outcome.map(Outcome::word)
+}
+
+/// Ways to fill a list, given its elements in ascending order.
+type Pattern = (&'static str, fn(Vec<Value>) -> Vec<Value>);
+const PATTERNS: [Pattern; 3] = [
+    ("all equal", |sorted| sorted.last().map(|last| vec![last.clone(); sorted.len()]).unwrap_or_default()),
+    ("ascending", |sorted| sorted),
+    ("descending", |sorted| sorted.into_iter().rev().collect()),
+];
+
+fn patterned(value: &Value, fill: fn(Vec<Value>) -> Vec<Value>) -> Value {
+    let mut items: Vec<Value> = match value {
+        Value::Text(text) => text.chars().map(|c| Value::Text(c.into())).collect(),
+        _ => value.items().to_vec(),
+    };
+    items.sort();
+    match value {
+        Value::Text(_) => Value::Text(fill(items).iter().map(Value::bare).collect()),
+        _ => Value::List(fill(items)),
+    }
+}
+
+impl Suite {
+    pub fn new(sizer: Sizer) -> Self {
+        Self {
+            rules: sizer.plain.program().rules.clone(),
+            sizer,
+            tests: Vec::new(),
+            used: HashSet::new(),
+            spare: BTreeMap::new(),
+        }
+    }
+
+    fn per_file(&self, cases: usize) -> usize {
+        if self.rules.layout.cases == Cases::One { 1 } else { cases }
+    }
+
+    fn share_head(&self, a: &Sure, b: &Sure) -> bool {
+        write::head(&self.rules, &a.solved.case) == write::head(&self.rules, &b.solved.case)
+    }
+
+    fn add(&mut self, cases: Vec<Sure>, purpose: String) {
+        self.used.extend(cases.iter().map(|sure| sure.solved.case.clone()));
+        self.tests.push(Planned { cases, purpose });
+    }
+
+    fn by_search(&self, solved: Solved) -> Sure {
+        Sure { solved, outcome: self.sizer.plain.last_outcome(CASE_WORK), certainty: Certainty::Exact }
+    }
+
+    /// How many cases of the tests so far have this outcome.
+    fn count_of(&self, outcome: Option<i64>) -> usize {
+        self.tests.iter().flat_map(|test| &test.cases).filter(|sure| class(sure) == outcome).count()
+    }
+
+    /// The first cases in order of size, none left out.
+    pub fn add_smallest(&mut self, files: usize) -> Result<()> {
+        let goal = self.tests.len() + files;
+        let mut cases: Vec<Sure> = Vec::new();
+        let mut before = 0;
+        let mut flush = |suite: &mut Self, cases: &mut Vec<Sure>| {
+            let purpose = match (before, cases.len()) {
+                (_, 0) => return,
+                (0, 1) => "exhaustive: the smallest input".into(),
+                (_, 1) => format!("exhaustive: input {} in order of size", before + 1),
+                (_, count) => format!("exhaustive: cases {} to {} in order of size", before + 1, before + count),
+            };
+            before += cases.len();
+            suite.add(std::mem::take(cases), purpose);
+        };
+        for _ in 0..MOST_TURNS {
+            if self.tests.len() == goal || self.sizer.plain.odometer.exhausted || self.sizer.plain.counts.skipped > 100
+            {
+                break;
+            }
+            let Some(solved) = self.sizer.plain.next_in_order()? else { continue };
+            let sure = self.by_search(solved);
+            if cases.len() == self.per_file(SMALL_CASES)
+                || cases.first().is_some_and(|first| !self.share_head(first, &sure))
+            {
+                flush(self, &mut cases);
+            }
+            cases.push(sure);
+        }
+        if self.tests.len() < goal {
+            flush(self, &mut cases);
+        } else {
+            cases.iter().for_each(|sure| self.sizer.plain.forget(&sure.solved.case));
+        }
+        Ok(())
+    }
+
+    /// Draws the random cases that [`Self::add_balanced`] picks from.
+    pub fn draw_spare(&mut self) -> Result<()> {
+        let until = self.sizer.plain.budget().spent() + DRAWING_WORK;
+        for _ in 0..DRAWS {
+            if self.sizer.plain.budget().spent() > until {
+                break;
+            }
+            let Some(solved) = self.sizer.plain.random()? else { continue };
+            let sure = self.by_search(solved);
+            let total: usize = self.spare.values().map(Vec::len).sum();
+            let alike = self.spare.entry(class(&sure)).or_default();
+            if alike.len() * 4 < total {
+                self.sizer.plain.favour(std::iter::once(sure.solved.case.clone()));
+            }
+            alike.push(sure);
+        }
+        for cases in self.spare.values_mut() {
+            cases.sort_by_cached_key(|sure| super::shrink::weight(&sure.solved.case));
+        }
+        Ok(())
+    }
+
+    /// Random cases from the larger half, each with the outcome that is the rarest in its file, and then in all.
+    pub fn add_balanced(&mut self, files: usize) {
+        for _ in 0..files {
+            let mut cases: Vec<Sure> = Vec::new();
+            while cases.len() < self.per_file(RANDOM_CASES) {
+                let fits = |sure: &Sure| {
+                    !self.used.contains(&sure.solved.case)
+                        && cases.first().is_none_or(|first| self.share_head(first, sure))
+                };
+                let places = |own: &Vec<Sure>| (0..own.len()).filter(|&at| fits(&own[at])).collect::<Vec<_>>();
+                let offers =
+                    self.spare.iter().map(|(&outcome, own)| (outcome, places(own))).filter(|offer| !offer.1.is_empty());
+                let count = |outcome: Option<i64>| {
+                    (cases.iter().filter(|sure| class(sure) == outcome).count(), self.count_of(outcome))
+                };
+                let Some((outcome, places)) = offers.min_by_key(|offer| count(offer.0)) else { break };
+                let at = places[self.sizer.plain.rng.usize(places.len() / 2..places.len())];
+                cases.extend(self.spare.get_mut(&outcome).map(|own| own.remove(at)));
+            }
+            if !cases.is_empty() {
+                self.sizer.plain.rng.shuffle(&mut cases);
+                self.add(cases, "random, for a balance of outcomes".into());
+            }
+        }
+    }
+
+    fn label(&self, dimension: &Dimension) -> String {
+        let name = &self.rules.variables[dimension.variable].name;
+        if dimension.is_len { format!("len({name})") } else { name.clone() }
+    }
+
+    /// As `n=1000 len(a)=20`, with the largest number of a list.
+    fn sizes_of(&self, case: &Case) -> String {
+        let size = |dimension: &Dimension| {
+            let value = case[dimension.variable].as_ref()?;
+            Some(match (dimension.is_len, value.number()) {
+                (true, _) => format!("{}={}", self.label(dimension), value.len()),
+                (false, Some(number)) => format!("{}={number}", self.label(dimension)),
+                (false, None) => format!("max({})={}", self.label(dimension), value.leaves().into_iter().max()?),
+            })
+        };
+        self.sizer.dimensions.iter().filter_map(size).collect::<Vec<_>>().join(" ")
+    }
+
+    /// It also finds the sizes that [`Self::add_edges`] needs.
+    pub fn add_largest(&mut self, files: usize) -> Result<()> {
+        let known = self
+            .spare
+            .values()
+            .filter_map(|cases| cases.get(cases.len() / 4))
+            .chain(self.tests.iter().flat_map(|test| &test.cases).last());
+        let Some(start) = known.map(|sure| sure.solved.case.clone()).next() else { return Ok(()) };
+        let mut found = Vec::from_iter(self.sizer.grow(&start)?);
+        let dimensions = self.sizer.dimensions.clone();
+        for attempt in 1..2 * files {
+            let is_one_sided = found.iter().all(|sure| class(sure) == class(&found[0]));
+            let mut next = None;
+            if let (Some(last), true) = (found.last(), is_one_sided) {
+                next = self.sizer.after_best_move(&last.solved.case)?;
+            }
+            if next.is_none() {
+                let case = self.sizer.draw(&dimensions, attempt);
+                next = case.map_or(Ok(None), |case| self.sizer.solve(case))?;
+            }
+            found.extend(next);
+        }
+        let mut counts: BTreeMap<Option<i64>, usize> = BTreeMap::new();
+        for _ in 0..files {
+            found.retain(|sure| !self.used.contains(&sure.solved.case));
+            let Some(sure) = found.iter().min_by_key(|sure| counts.get(&class(sure))).cloned() else { break };
+            *counts.entry(class(&sure)).or_default() += 1;
+            let purpose = format!("largest: {}", self.sizes_of(&sure.solved.case));
+            self.add(vec![sure], purpose);
+        }
+        Ok(())
+    }
+
+    /// A valid case with `dimensions`, in which the one at `at` is as small as it can be.
+    fn with_least(&mut self, mut dimensions: Vec<Dimension>, at: usize) -> Result<Option<Sure>> {
+        let variable = dimensions[at].variable;
+        let smallest =
+            self.tests.iter().flat_map(|test| &test.cases).filter_map(|sure| sure.solved.case[variable].as_ref());
+        let sizes = smallest.filter_map(|value| {
+            if dimensions[at].is_len { Some(value.len() as i64) } else { value.leaves().into_iter().min() }
+        });
+        let Some(least) = sizes.min() else { return Ok(None) };
+        dimensions[at].size = least;
+        self.sizer.case_at(&dimensions)
+    }
+
+    fn edge_cases(&mut self) -> Result<Vec<(Sure, String)>> {
+        let largest = self.sizer.dimensions.clone();
+        let modest: Vec<Dimension> = largest.iter().map(|own| own.at_most(MODEST)).collect();
+        let mut edges = Vec::new();
+        for (at, dimension) in largest.iter().enumerate() {
+            let label = self.label(dimension);
+            if largest.len() > 1 {
+                edges.extend(self.with_least(modest.clone(), at)?.map(|sure| (sure, format!("{label} is least"))));
+                let mut lopsided = modest.clone();
+                lopsided[at] = *dimension;
+                if dimension.size > MODEST && !dimension.follows {
+                    edges.extend(self.sizer.case_at(&lopsided)?.map(|sure| (sure, format!("only {label} is large"))));
+                }
+            }
+            let Some(base) = self.sizer.case_at(&modest)?.filter(|_| dimension.is_len) else { continue };
+            for (name, fill) in PATTERNS {
+                let mut case = base.solved.case.clone();
+                case[dimension.variable] = case[dimension.variable].as_ref().map(|value| patterned(value, fill));
+                let purpose = format!("{} is {name}", self.rules.variables[dimension.variable].name);
+                edges.extend(self.sizer.solve(case)?.map(|sure| (sure, purpose)));
+            }
+        }
+        Ok(edges)
+    }
+
+    pub fn add_edges(&mut self, files: usize) -> Result<()> {
+        let mut edges = self.edge_cases()?;
+        edges.retain(|(sure, _)| self.used.insert(sure.solved.case.clone()));
+        let per_file = self.per_file(edges.len().div_ceil(files.max(1)));
+        // Where not all fit, those that are taken are spread over the variables.
+        let stride = (edges.len() / (files * per_file).max(1)).max(1);
+        let picked: Vec<(Sure, String)> = edges.into_iter().step_by(stride).collect();
+        let sharing: Vec<_> = picked.chunk_by(|a, b| self.share_head(&a.0, &b.0)).collect();
+        for edges in sharing.into_iter().flat_map(|run| run.chunks(per_file)).take(files) {
+            let (cases, purposes): (Vec<Sure>, Vec<String>) = edges.iter().cloned().unzip();
+            self.add(cases, format!("edge: {}", purposes.join("; ")));
+        }
+        Ok(())
+    }
+
+    /// Adds the cases of a failure as a test.
+    pub fn add_failure(&mut self, failure: &Failure, purpose: String) -> Result<()> {
+        // A function may have failed only after cases that cannot share an input.
+        let input = as_inputs(&self.rules, failure.cases.clone()).pop().unwrap_or_default();
+        let mut cases = Vec::new();
+        for solved in input {
+            self.sizer.plain.solve(solved.case.clone())?;
+            cases.push(self.by_search(solved));
+        }
+        self.add(cases, purpose);
+        Ok(())
+    }
+}
+
+/// A small input on which the solution fails, from cases in order of size and random ones by turns.
+pub fn hunt(mut inputs: Inputs, trials: &mut Trials, is_warm: bool) -> Result<Option<Failure>> {
+    let mut cases = 0;
+    let mut runs = 0;
+    let mut batch_size = if trials.shares_runs() { 2 } else { 1 };
+    let until = inputs.budget().spent() + 4 * DRAWING_WORK;
+    for round in 0..MOST_TURNS {
+        let most_runs = if is_warm { HUNTING_RUNS } else { SLOW_HUNTING_RUNS };
+        if cases >= HUNTED_CASES || runs >= most_runs || inputs.odometer.exhausted || inputs.budget().spent() > until {
+            break;
+        }
+        let mut batch = Vec::new();
+        for _ in 0..batch_size {
+            batch.extend(if round % 2 == 0 { inputs.next_in_order()? } else { inputs.random()? });
+        }
+        for run in trials.grouped(batch) {
+            cases += run.len();
+            runs += 1;
+            if let Some(failure) = trials.attempt(&run, trials.limit, &mut inputs.runner)?
+                && let Some(minimised) = minimise(failure, trials, &mut inputs, None)?
+            {
+                return Ok(Some(minimised.failure));
+            }
+        }
+        if trials.shares_runs() {
+            batch_size = (2 * batch_size).min(4 * SMALL_CASES);
+        }
+    }
+    Ok(None)
+}

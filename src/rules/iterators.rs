@@ -1,0 +1,153 @@
+//! The functions that walk their argument step by step, with a function to apply or a reason to stop.
+
+use super::Type;
+use super::builtins::named;
+use super::checker::{Checked, Checker, advise};
+use super::expressions::truth;
+use super::ir::{Expr, Loop, Op, Stmt};
+use crate::syntax::Span;
+use crate::syntax::tree::{self, Arguments, Name};
+
+/// The argument at `place`, or else the one with this name.
+pub fn argument<'e>(given: &'e Arguments, place: usize, name: &str) -> Option<&'e tree::Expr> {
+    given.plain.get(place).or(named(given, name))
+}
+
+impl Checker<'_> {
+    /// `next(items, default)`
+    pub fn first_of(&mut self, items: &tree::Expr, default: Option<&tree::Expr>) -> Checked<Expr> {
+        if !self.is_iterator(items) && self.builtin_call(items, "count").is_none() {
+            let hint = "write `next(x for x in ... if ...)`; an iterator in a variable is a list here, so index it or `pop(0)`";
+            return advise(items.span, "`next` needs a generator that is written out in the call", hint);
+        }
+        let is_found = self.temporary(Expr::truth(false));
+        let first = self.new_local("", Type::Never);
+        self.each(items, &mut |checker, item| {
+            checker.frame.locals[first].ty = item.ty.clone();
+            checker.set(first, item);
+            checker.set(is_found, Expr::truth(true));
+            Ok(Some(is_found))
+        })?;
+        let otherwise = match default {
+            Some(default) => self.value(default)?,
+            None => Expr::fail("`next` finds no element", []),
+        };
+        self.either(self.local(is_found), self.local(first), otherwise, items.span)
+    }
+
+    /// `reduce`; or with `keeps_all`, `accumulate`.
+    pub fn reduce(
+        &mut self,
+        items: &tree::Expr,
+        function: Option<&tree::Expr>,
+        initial: Option<&tree::Expr>,
+        keeps_all: bool,
+    ) -> Checked<Expr> {
+        let add = Name::new("builtins.add", items.span).as_expr();
+        let total = self.accumulator("total", items.span);
+        let has_total = self.temporary(Expr::truth(initial.is_some()));
+        let all = self.temporary(super::expressions::list_of(Vec::new()));
+        if let Some(initial) = initial {
+            let initial = self.value(initial)?;
+            self.put(&total, initial)?;
+            if keeps_all {
+                self.push(all, self.accumulated(&total));
+            }
+        }
+        self.each(items, &mut |checker, item| {
+            let item = checker.bind(item);
+            let (start, ()) = checker
+                .collect(|checker| if initial.is_none() { checker.put(&total, item.clone()) } else { Ok(()) })?;
+            let (step, ()) = checker.collect(|checker| {
+                let next = checker.apply(function.unwrap_or(&add), vec![checker.accumulated(&total), item])?;
+                checker.put(&total, next)
+            })?;
+            checker.emit(Stmt::If(checker.local(has_total), step, start));
+            checker.set(has_total, Expr::truth(true));
+            if keeps_all {
+                checker.push(all, checker.accumulated(&total));
+            }
+            Ok(None)
+        })?;
+        if keeps_all {
+            return Ok(self.local(all));
+        }
+        Ok(self.local(has_total).select(self.accumulated(&total), Expr::fail("`reduce` of an empty list", [])))
+    }
+
+    /// `takewhile`, or else `dropwhile`.
+    pub fn cut_while(&mut self, test: &tree::Expr, items: &tree::Expr, takes: bool) -> Checked<Expr> {
+        self.build_list(|checker, list| {
+            let has_failed = checker.temporary(Expr::truth(false));
+            checker.each(items, &mut |checker, item| {
+                let item = checker.bind(item);
+                let holds = truth(checker.apply(test, vec![item.clone()])?, test.span)?;
+                checker.set(has_failed, checker.local(has_failed).or(holds.not()));
+                let is_kept = if takes { checker.local(has_failed).not() } else { checker.local(has_failed) };
+                checker.push_if(is_kept, list, item)?;
+                Ok(takes.then_some(has_failed))
+            })
+        })
+    }
+
+    fn push_if(&mut self, condition: Expr, list: super::ir::LocalId, item: Expr) -> Checked<()> {
+        let (push, ()) = self.collect(|checker| {
+            checker.push(list, item);
+            Ok(())
+        })?;
+        self.emit(Stmt::If(condition, push, Vec::new()));
+        Ok(())
+    }
+
+    /// `bounds` are those of a `range`.
+    pub fn islice(&mut self, items: &tree::Expr, bounds: &[tree::Expr], span: Span) -> Checked<Expr> {
+        let range = self.range_value(&tree::Expr::builtin("range", bounds.to_vec(), span))?;
+        let [first, step, count] = self.range_parts(range);
+        let is_backwards = first.clone().op(Op::Lt, 0).or(step.clone().op(Op::Lt, 0));
+        self.emit(Stmt::when(is_backwards, Stmt::Eval(Expr::fail("`islice` takes no negative number", []))));
+        self.build_list(|checker, list| {
+            let place = checker.temporary(0.into());
+            let is_done = checker.temporary(Expr::truth(false));
+            checker.each(items, &mut |checker, item| {
+                let has_room = checker.local(list).len().op(Op::Lt, count.clone());
+                let wanted = first.clone().op(Op::Add, checker.local(list).len().op(Op::Mul, step.clone()));
+                checker.push_if(has_room.clone().and(checker.local(place).op(Op::Eq, wanted)), list, item)?;
+                checker.set(place, checker.local(place).op(Op::Add, 1));
+                checker.set(is_done, has_room.not());
+                Ok(Some(is_done))
+            })
+        })
+    }
+
+    /// `bisect_left`, or else `bisect_right`.
+    pub fn bisect(&mut self, is_left: bool, given: &Arguments, span: Span) -> Checked<Expr> {
+        let list = self.lazy(&given.plain[0])?;
+        let list = self.reusable(list);
+        let list = self.named_value(list, given.plain[0].span);
+        let wanted = self.value(&given.plain[1])?;
+        let wanted = self.bind(wanted);
+        let low = argument(given, 2, "lo").map_or(Ok(0.into()), |low| self.number(low))?;
+        let low = self.temporary(low.typed(Type::Int));
+        let len = tree::Expr::builtin("len", vec![list.clone()], span);
+        let high = self.number(argument(given, 3, "hi").unwrap_or(&len))?;
+        let high = self.temporary(high.typed(Type::Int));
+        let (body, ()) = self.collect(|checker| {
+            checker.emit(Stmt::when(checker.local(low).op(Op::Ge, checker.local(high)), Stmt::Break));
+            let half = checker.local(high).op(Op::Sub, checker.local(low)).op(Op::Div, 2);
+            let middle = checker.snapshot(checker.local(low).op(Op::Add, half));
+            let index = checker.named_value(middle.clone(), span);
+            let mut element =
+                checker.value(&tree::Expr { kind: tree::ExprKind::Index(list.into(), index.into()), span })?;
+            if let Some(key) = named(given, "key") {
+                element = checker.bind(element);
+                element = checker.apply(key, vec![element])?;
+            }
+            let is_before = checker.compare_words(if is_left { Op::Lt } else { Op::Le }, element, wanted, span)?;
+            let go_right = Stmt::Assign(low, middle.clone().op(Op::Add, 1));
+            checker.emit(Stmt::If(is_before, vec![go_right], vec![Stmt::Assign(high, middle)]));
+            Ok(())
+        })?;
+        self.emit(Stmt::Loop(Loop { counter: None, body, survivors: None }.into()));
+        Ok(self.local(low))
+    }
+}
