@@ -136,7 +136,7 @@ def ask(question: Question, folder: Path) -> None:
         sys.exit(f"{question.command}: C++ prints {theirs.output[:80]!r}, and zug {answer[:80]!r}")
     threads = ours.wall / run(*command, "--threads", 2, times=2).wall
     times = f"{theirs.cpu:.2f} s | {ours.cpu:.2f} s | **{theirs.cpu / ours.cpu:.1f}x**"
-    print(f"| `{question.command}` | {times} | {theirs.megabytes} / {ours.megabytes} | {threads:.1f}x |", flush=True)
+    print(f"| `{question.command}` | {times} | {threads:.1f}x |", flush=True)
 
 
 def against_cpp(work: Workload, folder: Path) -> None:
@@ -174,7 +174,7 @@ def main() -> None:
             if is_wanted(work.name):
                 against_cpp(work, Path(folder))
         for questions in (QUESTIONS, BOARDS):
-            print("\n| Command | C++ | zug | Speed | Peak MB, C++ / zug | Two threads |\n" + "| --- " * 6 + "|")
+            print("\n| Command | C++ | zug | Speed | Two threads |\n" + "| --- " * 5 + "|")
             for question in questions:
                 if is_wanted(question.command):
                     ask(question, Path(folder))

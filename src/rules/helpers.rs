@@ -3,7 +3,7 @@
 
 use super::Type;
 use super::checker::{Checked, Checker, Context, advise, error};
-use super::ir::{Expr, FunctionId, Node, Stmt};
+use super::ir::{Expr, FunctionId, Node, Op, Stmt};
 use crate::error::{Diagnostic, counted};
 use crate::syntax::Span;
 use crate::syntax::tree::{self, ExprKind};
@@ -52,7 +52,7 @@ impl<'a> Checker<'a> {
         read
     }
 
-    /// The value of each argument of a call. A starred one, if it is the last, gives all that are still needed.
+    /// The value of each argument of a call. A starred one, if it is the last, gives as many as it has.
     pub fn helper_arguments(
         &mut self,
         helper: &tree::Helper,
@@ -62,10 +62,11 @@ impl<'a> Checker<'a> {
         let name = &helper.name.text;
         if let Some((tree::Expr { kind: ExprKind::Star(rest), .. }, first)) = given.plain.split_last() {
             let is_named = |own: &tree::Name| given.named.iter().any(|named| named.0.text == own.text);
-            let needed =
-                helper.arguments.iter().skip(first.len()).filter(|(own, default)| default.is_none() && !is_named(own));
+            let open = helper.arguments.iter().skip(first.len()).take_while(|(own, _)| !is_named(own));
             let mut plain = first.iter().map(|argument| self.worked_out(argument)).collect::<Checked<Vec<_>>>()?;
-            plain.extend(self.spread_over(rest, needed.count())?);
+            plain.extend(
+                self.spread_with_defaults(rest, &open.map(|(_, default)| default.as_ref()).collect::<Vec<_>>())?,
+            );
             return self.helper_arguments(helper, &tree::Arguments { plain, named: given.named.clone() }, span);
         }
         let miscount = || format!("`{name}` takes {}", counted(helper.arguments.len(), "argument"));
@@ -107,6 +108,46 @@ impl<'a> Checker<'a> {
         }
         let function = self.instance(helper, types, state);
         Ok(self.call(function, arguments))
+    }
+
+    /// Names for the elements of `items`, and for the `defaults` of the arguments that those do not reach.
+    fn spread_with_defaults(
+        &mut self,
+        items: &tree::Expr,
+        defaults: &[Option<&tree::Expr>],
+    ) -> Checked<Vec<tree::Expr>> {
+        let needed = defaults.iter().filter(|default| default.is_none()).count();
+        let list = self.value(items)?;
+        let list = self.bind(list);
+        let count = if let Type::Tuple(fields) = &list.ty { fields.len() } else { needed };
+        if needed == defaults.len() || matches!(list.ty, Type::Tuple(_)) {
+            let list = self.named_value(list, items.span);
+            return self.spread_over(&list, count);
+        }
+        let list = self.list_from(list, items.span).map(|list| self.bind(list))?;
+        let len = list.clone().len();
+        let fits = len.clone().op(Op::Ge, needed as i64).and(len.clone().op(Op::Le, defaults.len() as i64));
+        self.emit(Stmt::when(fits.not(), Stmt::Eval(Expr::fail("{} does not fit the arguments", [list.clone()]))));
+        let mut names = Vec::new();
+        for (at, default) in (0..).zip(defaults) {
+            let mut value = list.clone().at(at);
+            if let Some(default) = default {
+                let default = self.default_argument(default)?;
+                // A default of another type can only be meant to stay.
+                value = match value.ty.join(&default.ty) {
+                    Some(_) if value.ty == default.ty || default.ty != Type::Bool => {
+                        len.clone().op(Op::Gt, at).select(value, default)
+                    }
+                    _ => len
+                        .clone()
+                        .op(Op::Gt, at)
+                        .select(Expr::fail("{} does not fit the arguments", [list.clone()]), default),
+                };
+            }
+            let value = self.snapshot(value);
+            names.push(self.named_value(value, items.span));
+        }
+        Ok(names)
     }
 
     fn default_argument(&mut self, default: &tree::Expr) -> Checked<Expr> {

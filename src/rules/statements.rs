@@ -219,17 +219,17 @@ impl<'a> Checker<'a> {
     }
 
     fn expression_statement(&mut self, expr: &tree::Expr) -> Checked<()> {
+        if let Some((name, given)) = self.builtin_called(expr)
+            && CHANGING_FUNCTIONS.contains(&name)
+        {
+            return self.insert_in_order(name, given, expr.span);
+        }
         if let Some(call) = self.in_order(expr)? {
             return self.expression_statement(&call);
         }
         match &expr.kind {
             ExprKind::Text(_) => Ok(()),
             _ if let Some(("print", given)) = self.builtin_called(expr) => self.print(given, expr.span),
-            _ if let Some((name, given)) = self.builtin_called(expr)
-                && CHANGING_FUNCTIONS.contains(&name) =>
-            {
-                self.insert_in_order(name, given, expr.span)
-            }
             ExprKind::Method(receiver, method, given) if CHANGING_METHODS.contains(&&*method.text) => {
                 self.changing_method(receiver, method, given)?;
                 self.note_change(receiver);

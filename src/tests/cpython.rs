@@ -52,8 +52,9 @@ fn random_snippets_print_what_cpython_prints() {
                 (None, Err(_)) => {}
                 _ if python == false => {}
                 _ => faults.push(format!(
-                    "{}\nCPython: {python}\nzug: {zug:?}\n",
-                    snippet.lines().skip(6).collect::<Vec<_>>().join("\n")
+                    "{}\nCPython: {python}\nzug: {:?}\n",
+                    snippet.lines().skip(6).collect::<Vec<_>>().join("\n"),
+                    zug.map_err(|error| error.message().to_string())
                 )),
             }
         }

@@ -5,6 +5,7 @@ mod docs;
 mod judging;
 mod laws;
 mod limits;
+mod refereeing;
 mod showing;
 mod solving;
 mod z3;

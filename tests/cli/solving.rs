@@ -37,7 +37,7 @@ fn best_moves_are_found_at_any_size() {
         ("nim 7 1e18", 1, json!({"k": 999_999_999_999_999_993i64}), "proved"),
         ("ball 1e18+2", 0, json!({"k": 2}), "proved"),
         ("m.zug 1e12-1 1e18+5e11", 0, json!({"k": 500_000_000_000i64}), "tested"),
-        ("misere-nim 1 1 1e18", 0, json!({"heap": 2, "k": 999_999_999_999_999_999i64}), "tested"),
+        ("misere-nim 1 1 1e18", 0, json!({"heap": 2, "k": 999_999_999_999_999_999i64}), "proved"),
         ("eat-the-chip 1e6 1e9 1 5 1e6 6", 0, json!({"d": 1}), "proved"),
         ("kayles 1e18 1", 0, json!({"pins": 1, "left": 0}), "exact"),
     ] {
@@ -100,4 +100,59 @@ fn a_killed_run_resumes_and_a_foreign_checkpoint_is_left_alone() {
     saved[1000] ^= 1;
     desk.file("run", &saved).zug(&format!("{line} --checkpoint run")).expect(2, "damaged");
     assert!(saved == std::fs::read(desk.path("run")).unwrap());
+}
+
+#[test]
+fn one_value_can_be_asked_for_and_a_late_limit_keeps_the_winner() {
+    let desk = Desk::new();
+    let only = desk.zug("solve mnk 4 4 3 --value outcome --json").json();
+    assert!(only["outcome"] == "win" && only["plies"].is_null() && !only["move"].is_null(), "{only}");
+    assert_eq!(desk.zug("solve mnk 3 3 3 --value plies --json").json()["outcome"], "draw");
+    // The first move wins at once, and the others lead to more Grundy values than fit.
+    desk.file(
+        "a.zug",
+        "state a: list[0..]\nmove end if a:\n    a = []\nmove take(i in 0..len(a) - 1):\n    a[i] -= 1\n",
+    );
+    let run = desk.zug("solve a.zug 40 41 42 43 44 45 --memory 16M --json");
+    run.expect(0, "limit");
+    assert!(run.json()["outcome"] == "win" && run.json()["grundy"].is_null(), "{}", run.out);
+}
+
+#[test]
+fn built_in_boards_have_their_known_values_and_are_drawn() {
+    let desk = Desk::new();
+    assert_eq!(desk.zug("solve othello 4 4 --value score --json").json()["score"], -8);
+    assert_eq!(desk.zug("solve hex 3 3 --value outcome --json").json()["outcome"], "win");
+    desk.zug("solve connect-four 4 4 --value outcome").expect(0, ". . . .\n");
+    desk.file("a.zug", "state n: 0..\nmove take:\n    n -= 1\ndef cells(k):\n    return 'o' * k\nshow:\n    return ['<' + cells(n), '>']\n");
+    desk.zug("solve a.zug 3").expect(0, "<ooo\n");
+    desk.zug("graph a.zug 2 -o a.svg").expect(0, "");
+    assert!(std::fs::read_to_string(desk.path("a.svg")).unwrap().contains("&lt;oo"));
+}
+
+#[test]
+fn start_values_follow_the_state_and_players_share_a_name() {
+    let desk = Desk::new();
+    desk.file(
+        "fib.zug",
+        "state n: 0..\nstate most: 0.. = n - 1\nmove take(k in 1..min(n, most)):\n    n -= k\n    most = 2 * k\n",
+    );
+    let rows = desk.zug("table fib.zug n=0..13 --format csv").out;
+    let lost: Vec<&str> = rows.lines().filter_map(|row| row.strip_suffix(",lose")).collect();
+    assert_eq!(lost, ["1,0", "2,1", "3,2", "5,4", "8,7", "13,12"]);
+    assert_eq!(desk.feed("run fib.zug", "21\n22\n").out, "Second\nFirst\n");
+    assert_eq!(desk.zug("solve fib.zug 4 4 --json").json()["grundy"], 0);
+    desk.file(
+        "hit.zug",
+        "players A, B\nstate left: set[0..9] = {3, 1, 2}\nstate marks: list[(0..9, bool)] = []\n\
+         move hit(x in left) by A:\n    left.remove(x)\n    marks.append((x, True))\nmove hit by B if left:\n    marks.append((left.pop(), False))\n",
+    );
+    desk.feed("play hit.zug --as B", "hit\n").expect(0, "B has no move");
+    desk.zug("solve hit.zug --line").expect(0, "left=[3] marks=[[1, True], [2, False]]");
+    desk.file(
+        "other.zug",
+        "param most, step: 1..\nstate n: 0.. = 2 * step + 1\nmove take(k in 1..step):\n    n -= k\n\
+         input:\n    most\noutput:\n    print(*[outcome(step=k, n=6) for k in 1..most], grundy(step=most))\n",
+    );
+    assert_eq!(desk.feed("run other.zug", "3").out, "LOSE LOSE WIN 3\n");
 }

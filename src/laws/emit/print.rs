@@ -291,10 +291,12 @@ impl Printer<'_> {
         }
     }
 
-    fn each_head(&mut self, item: VariableId, list: &Expr) -> String {
+    fn each_head(&mut self, item: VariableId, list: &Expr, body: &[Stmt]) -> String {
+        // A copy is left out in C++ and Rust, unless it is asked for.
+        let is_changed = list.count(|part| part.as_variable().is_some_and(|read| Uses::of(read, body).writes > 0)) > 0;
         let name = self.name(item);
         let is_number = list.ty.element() == Ty::Int;
-        let code = self.speller.value(list);
+        let code = if is_changed { self.speller.owned(list) } else { self.speller.value(list) };
         match self.language() {
             Python => format!("for {name} in {}", code.text),
             Rust => format!("for {}{name} in {}.iter()", if is_number { "&" } else { "" }, code.at(Level::Atom)),
@@ -307,7 +309,7 @@ impl Printer<'_> {
                     matches!(list.node, Node::At | Node::If | Node::Builtin(Builtin::Copy | Builtin::DeepCopy))
                         && list.count(|part| part.ty != Ty::Int && !matches!(part.node, Node::At | Node::Variable(_)))
                             > 0;
-                let list = if may_dangle { format!("{whole}({})", code.text) } else { code.text };
+                let list = if may_dangle || is_changed { format!("{whole}({})", code.text) } else { code.text };
                 format!("for ({declared} {name} : {list})")
             }
         }
@@ -356,7 +358,7 @@ impl Printer<'_> {
                 return self.repeat(&head, stmt);
             }
             Action::Each(item) => {
-                let head = self.each_head(item, &operands[0]);
+                let head = self.each_head(item, &operands[0], &stmt.body);
                 return self.repeat(&head, stmt);
             }
             Action::Break => "break".into(),
