@@ -13,11 +13,12 @@
 //! ```
 //!
 //! A [`Position`] takes every question that the `zug` program does: about one position ([`solve`](Position::solve),
-//! [`moves`](Position::moves), [`line`](Position::line), [`graph`](Position::graph), [`play`](Position::play)), about
-//! many ([`table`](Position::table), [`count`](Position::count), [`period`](Position::period)), about a judge's problem
-//! ([`run`](Position::run), [`check`](Position::check), [`tests`](Position::tests)) and about laws ([`prove`](Position::prove),
-//! [`discover`](Position::discover), [`emit`](Position::emit)). Reports implement `serde::Serialize`, with the keys of
-//! the program's JSON. The [`host`] gives it a clock, storage and an SMT solver.
+//! [`moves`](Position::moves), [`line`](Position::line), [`graph`](Position::graph), [`play`](Position::play),
+//! [`value`](Position::value)), about many ([`table`](Position::table), [`count`](Position::count),
+//! [`period`](Position::period)), about a judge's problem ([`run`](Position::run), [`check`](Position::check),
+//! [`tests`](Position::tests)) and about laws ([`prove`](Position::prove), [`discover`](Position::discover),
+//! [`emit`](Position::emit)). Reports implement `serde::Serialize`, with the keys of the program's JSON. The [`host`]
+//! gives it a clock, storage and an SMT solver.
 #![deny(unsafe_code)]
 #![warn(missing_docs)]
 
@@ -34,6 +35,7 @@ mod judge;
 mod laws;
 mod limits;
 mod machine;
+mod partizan;
 mod query;
 mod render;
 mod rules;
@@ -45,14 +47,15 @@ mod tests;
 
 pub use api::{
     Answer, Cancel, Check, CheckOptions, Counterexample, Detail, Discovery, Explanation, Game, LawReport, LawVerdict,
-    LegalMoves, Line, Move, Moves, Need, Ply, Position, Progress, Proofs, Remark, Report, Row, Table, Test,
-    TestOptions, Tests, UnprovedLaw, ValueKind, ValuedMove,
+    LegalMoves, Line, Move, Moves, Need, PartizanValue, Ply, Position, Progress, Proofs, Remark, Report, Row, Table,
+    Test, TestOptions, Tests, UnprovedLaw, ValueKind, ValuedMove,
 };
 pub use error::{Error, ErrorKind};
 pub use judge::trial::Verdict;
 pub use laws::emit::Language;
 pub use laws::prove::Scope;
 pub use machine::Value;
+pub use partizan::{Notation, OutcomeClass};
 pub use query::graph::{Edge, Graph, Node};
 pub use query::period::{Growth, Period};
 pub use render::sheet::Sheet;

@@ -65,7 +65,7 @@ impl Cancel {
         total
     }
 
-    pub(super) fn during<T>(&self, budget: &Budget, work: impl FnOnce() -> T) -> T {
+    pub(crate) fn during<T>(&self, budget: &Budget, work: impl FnOnce() -> T) -> T {
         let mut signal = self.signal();
         if signal.is_cancelled {
             budget.stop();

@@ -12,7 +12,7 @@ use crate::laws::emit::{self, Language, Solution};
 use crate::laws::prove::{self, Options, Scope, Verdict};
 use crate::machine::Value;
 use crate::machine::sample::{Case, Narrowing};
-use crate::rules::{LawKind, Rules};
+use crate::rules::{LawKind, NO_LAW_FOR_PARTIZAN_SPLIT, Rules};
 use crate::solve::Certainty;
 use crate::solve::oracle::LawsUsed;
 use serde::Serialize;
@@ -105,7 +105,9 @@ fn law_kind(rules: &Rules, asked: Option<ValueKind>) -> Result<Option<LawKind>> 
         Some(ValueKind::Grundy) => rules.require_grundy("a Grundy law").map(|()| Some(LawKind::Grundy)),
         Some(ValueKind::Score) if rules.scored => Ok(Some(LawKind::Score)),
         Some(ValueKind::Score) => Err(Error::rules("the game has no score: no `gain`, and no `score` ending")),
-        Some(ValueKind::Plies) => Err(Error::input("laws are found for outcomes, Grundy values and scores")),
+        Some(ValueKind::Plies | ValueKind::Canonical | ValueKind::Temperature) => {
+            Err(Error::input("laws are found for outcomes, Grundy values and scores"))
+        }
     }
 }
 
@@ -130,6 +132,9 @@ impl Position {
     }
 
     fn pursue(&self, mut quest: Quest, engine: &Engine, language: Option<Language>) -> Result<Discovery> {
+        if self.rules().has_partizan_splits() {
+            return Err(Error::rules(NO_LAW_FOR_PARTIZAN_SPLIT));
+        }
         check_hints(self.rules(), &self.laws.hints)?;
         quest.hints.clone_from(&self.laws.hints);
         let mut z3 = self.start_z3(engine, DISCOVERY_PROOFS);

@@ -1,5 +1,7 @@
 //! The public interface: a [`Game`], the [`Position`] that takes every question, and the reports that come back.
 
+#[cfg(feature = "cli")]
+pub(crate) mod calc;
 mod check;
 mod checkpoint;
 mod control;
@@ -7,6 +9,7 @@ mod discover;
 mod engine;
 mod game;
 mod laws;
+mod partizan;
 mod period;
 mod play;
 mod position;
@@ -20,6 +23,7 @@ pub use control::{Cancel, Progress};
 pub use discover::{Discovery, Need, Remark};
 pub use game::Game;
 pub use laws::{LawReport, LawVerdict, Proofs};
+pub use partizan::PartizanValue;
 pub use play::LegalMoves;
 pub use position::Position;
 pub use report::{Move, Ply, Report, UnprovedLaw, ValueKind};

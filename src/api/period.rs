@@ -16,7 +16,7 @@ impl Position {
         if rules.state.len() != 1 || rules.variables[rules.state[0]].ty != Type::Int {
             return Err(Error::input("a period needs a game whose state is one integer"));
         }
-        if matches!(kind, Some(ValueKind::Plies | ValueKind::Score)) {
+        if !matches!(kind, None | Some(ValueKind::Outcome | ValueKind::Grundy)) {
             return Err(Error::input("a period is of outcomes or of Grundy values"));
         }
         let values = self.values()?;
@@ -29,7 +29,7 @@ impl Position {
             let instance = Setup::with(&engine.program, &engine.budget, &values)?.finish(&[])?;
             let lent = engine.solvers.lend(&instance)?;
             checkpoint::keeping(self.checkpoint.as_ref(), &self.game.host, engine.solvers.keep(lent), |solver| {
-                solver.period(kind.map(ValueKind::goal), turn, max)
+                solver.period(kind.map(ValueKind::goal).transpose()?, turn, max)
             })
         })
     }

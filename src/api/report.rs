@@ -1,7 +1,8 @@
 //! What several kinds of report have in common.
 
-use crate::error::counted;
+use crate::error::{Error, Result, counted};
 use crate::machine::{self, Instance, LegalMove, Value};
+use crate::query::column::Column;
 use crate::query::words;
 use crate::rules::Rules;
 use crate::solve::{Certainty, Goal};
@@ -20,15 +21,28 @@ pub enum ValueKind {
     Grundy,
     /// The score.
     Score,
+    /// The canonical form of the partizan value. Only tables take it.
+    Canonical,
+    /// The temperature of that value. Only tables take it.
+    Temperature,
 }
 
 impl ValueKind {
-    pub(super) fn goal(self) -> Goal {
+    pub(super) fn column(self) -> Column {
         match self {
-            ValueKind::Outcome => Goal::Outcome,
-            ValueKind::Plies => Goal::Plies,
-            ValueKind::Grundy => Goal::Grundy,
-            ValueKind::Score => Goal::Score,
+            ValueKind::Outcome => Column::Worth(Goal::Outcome),
+            ValueKind::Plies => Column::Worth(Goal::Plies),
+            ValueKind::Grundy => Column::Worth(Goal::Grundy),
+            ValueKind::Score => Column::Worth(Goal::Score),
+            ValueKind::Canonical => Column::Canonical,
+            ValueKind::Temperature => Column::Temperature,
+        }
+    }
+
+    pub(super) fn goal(self) -> Result<Goal> {
+        match self.column() {
+            Column::Worth(goal) => Ok(goal),
+            other => Err(Error::input(format!("only a table takes `{}` as its value", other.name()))),
         }
     }
 }

@@ -190,7 +190,7 @@ fn glance(solver: &mut Solver, start: &machine::Position, analysis: &Analysis) -
     }
 }
 
-fn picture(solver: &mut Solver, position: &machine::Position) -> Result<Option<String>> {
+pub(super) fn picture(solver: &mut Solver, position: &machine::Position) -> Result<Option<String>> {
     match board::picture(&mut solver.machine, position) {
         // The winner is still to be told.
         Err(error) if error.cause() == Cause::Stopped => Ok(None),
@@ -296,7 +296,7 @@ impl Position {
     /// As [`Self::solve`], with the answer in words and with what `detail` asks for.
     pub fn explain(&self, detail: Detail) -> Result<Report<Explanation>, Error> {
         self.ask(|solver, position| {
-            let only = detail.only.map(ValueKind::goal);
+            let only = detail.only.map(ValueKind::goal).transpose()?;
             // With a checkpoint, all the time goes to the values that it keeps.
             if detail.winner_first && only.is_none() && self.checkpoint.is_none() && solver.is_outcome_easier(position)
             {

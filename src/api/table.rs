@@ -6,11 +6,14 @@ use super::report::{Report, ValueKind};
 use crate::error::{Error, Remedy, Result, commas};
 use crate::index::ToIndex;
 use crate::machine::Value;
+use crate::partizan::Notation;
+use crate::query::column::Column;
 use crate::query::table::{Entry, Extent, Tabulation};
 use crate::render::sheet::{Axis, Sheet};
 use crate::rules::Variable;
-use crate::solve::{Counts, Goal, Worth};
+use crate::solve::{Counts, Worth};
 use serde::{Serialize, Serializer};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 /// One position of a table. In JSON it is an object with a key for each column.
@@ -19,8 +22,10 @@ use std::sync::Arc;
 pub struct Row {
     /// One for each column but the last.
     pub cells: Vec<Value>,
-    /// The last column.
+    /// The last column; or the outcome, where that is a canonical form or a temperature.
     pub worth: Worth,
+    /// The last column, if it is one of those.
+    pub notation: Option<Notation>,
     columns: Arc<[String]>,
 }
 
@@ -31,7 +36,11 @@ impl Serialize for Row {
         for (name, cell) in self.columns.iter().zip(&self.cells) {
             map.serialize_entry(name, cell)?;
         }
-        map.serialize_entry(&self.columns[self.columns.len() - 1], &self.worth)?;
+        let last = &self.columns[self.columns.len() - 1];
+        match &self.notation {
+            Some(notation) => map.serialize_entry(last, notation)?,
+            None => map.serialize_entry(last, &self.worth)?,
+        }
         map.end()
     }
 }
@@ -47,9 +56,9 @@ pub struct Table {
 }
 
 /// The value's column keeps its name, so a variable that has the same is called `state.score` or `param.score`.
-fn column_name(variable: &Variable, goal: Goal) -> String {
+fn column_name(variable: &Variable, column: Column) -> String {
     match variable.global {
-        _ if variable.name != goal.name() => variable.name.clone(),
+        _ if variable.name != column.name() => variable.name.clone(),
         Some(_) => format!("param.{}", variable.name),
         None => format!("state.{}", variable.name),
     }
@@ -64,33 +73,34 @@ impl Position {
         self.reachable && !self.rules().impartial
     }
 
-    fn column_names(&self, tabulation: &Tabulation, goal: Goal) -> Vec<String> {
+    fn column_names(&self, tabulation: &Tabulation, column: Column) -> Vec<String> {
         let variables = tabulation.columns().into_iter().map(|variable| &self.rules().variables[variable]);
-        let mut names: Vec<String> = variables.map(|variable| column_name(variable, goal)).collect();
+        let mut names: Vec<String> = variables.map(|variable| column_name(variable, column)).collect();
         if self.has_turn_column() {
             names.push("turn".into());
         }
-        names.push(goal.name().into());
+        names.push(column.name().into());
         names
     }
 
     /// The names of a table's columns: the state variables and the ranged params; `turn`, if it varies; and the value.
     pub fn columns(&self, kind: ValueKind) -> Result<Vec<String>, Error> {
-        self.game.ask(&self.control, |engine| Ok(self.column_names(&self.tabulation(engine)?, kind.goal())))
+        self.game.ask(&self.control, |engine| Ok(self.column_names(&self.tabulation(engine)?, kind.column())))
     }
 
-    fn each_row(&self, engine: &mut Engine, goal: Goal, visit: &mut dyn FnMut(&Row) -> Result<()>) -> Result<()> {
+    fn each_row(&self, engine: &mut Engine, column: Column, visit: &mut dyn FnMut(&Row) -> Result<()>) -> Result<()> {
         let tabulation = self.tabulation(engine)?;
         let variables = tabulation.columns();
-        let columns = self.column_names(&tabulation, goal).into();
-        let mut row = Row { cells: Vec::new(), worth: goal.worth(0), columns };
-        tabulation.each(&mut engine.solvers, goal, &mut |Entry { values, turn, worth }| {
+        let columns = self.column_names(&tabulation, column).into();
+        let mut row = Row { cells: Vec::new(), worth: column.goal().worth(0), notation: None, columns };
+        tabulation.each(&mut engine.solvers, column, &mut |Entry { values, turn, cell }| {
             row.cells.clear();
             row.cells.extend(variables.iter().filter_map(|&variable| values[variable].clone()));
             if self.has_turn_column() {
                 row.cells.push(turn.name(self.rules()).into());
             }
-            row.worth = worth;
+            row.worth = cell.worth;
+            row.notation = cell.notation;
             visit(&row)
         })
     }
@@ -99,7 +109,7 @@ impl Position {
     /// table.
     pub fn rows(&self, kind: ValueKind, mut visit: impl FnMut(&Row) -> Result<(), Error>) -> Result<Report<()>, Error> {
         self.game.ask_once(&self.control, |engine| {
-            self.each_row(engine, kind.goal(), &mut visit)?;
+            self.each_row(engine, kind.column(), &mut visit)?;
             Ok(engine.report(()))
         })
     }
@@ -110,8 +120,9 @@ impl Position {
         let rows = self.game.ask(&self.control, |engine| {
             let mut claim = engine.budget.claim();
             let mut rows = Vec::new();
-            self.each_row(engine, kind.goal(), &mut |row| {
+            self.each_row(engine, kind.column(), &mut |row| {
                 claim.add(row.cells.iter().map(Value::bytes).sum())?;
+                claim.add(row.notation.as_ref().map_or(0, Notation::bytes))?;
                 claim.push(&mut rows, row.clone())
             })?;
             Ok(engine.report(rows))
@@ -127,7 +138,7 @@ impl Position {
         })
     }
 
-    fn empty_sheet(&self, engine: &Engine, extents: &[Extent], goal: Goal, most: usize) -> Result<Sheet> {
+    fn empty_sheet(&self, engine: &Engine, extents: &[Extent], column: Column, most: usize) -> Result<Sheet> {
         let size = extents.iter().fold(1u128, |size, extent| size.saturating_mul(extent.range.len()));
         let Some(size) = usize::try_from(size).ok().filter(|&size| size <= most) else {
             let message = format!("the table has more than the {} positions that can be laid out", commas(most));
@@ -142,7 +153,8 @@ impl Position {
         Ok(Sheet {
             title: file.trim_end_matches(".zug").into(),
             axes: extents.iter().map(axis).collect(),
-            goal,
+            goal: column.goal(),
+            labels: HashMap::new(),
             cells: engine.budget.claim().filled(Sheet::EMPTY, size)?,
         })
     }
@@ -155,16 +167,20 @@ impl Position {
             let Some(extents) = tabulation.extents()?.filter(|extents| (1..=3).contains(&extents.len())) else {
                 return Ok(engine.report(None));
             };
-            let mut sheet = self.empty_sheet(engine, &extents, kind.goal(), most)?;
+            let mut sheet = self.empty_sheet(engine, &extents, kind.column(), most)?;
             let mut claim = engine.budget.claim();
             claim.set(size_of_val(&sheet.cells[..]))?;
-            tabulation.each(&mut engine.solvers, kind.goal(), &mut |entry| {
+            tabulation.each(&mut engine.solvers, kind.column(), &mut |entry| {
                 let mut index = 0;
                 for (extent, axis) in extents.iter().zip(&sheet.axes) {
                     let number = entry.values[extent.variable].as_ref().and_then(Value::number).unwrap_or(axis.low);
                     index = index * axis.len + (number - axis.low).to_index();
                 }
-                sheet.cells[index] = entry.worth.word();
+                sheet.cells[index] = entry.cell.worth.word();
+                if let Some(notation) = entry.cell.notation {
+                    claim.add(100 + notation.text.len())?;
+                    sheet.labels.insert(index, notation.text);
+                }
                 Ok(())
             })?;
             Ok(engine.report(Some(sheet)))

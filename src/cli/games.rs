@@ -12,7 +12,7 @@ pub fn list() -> Result<Status> {
         let comment = comment.join(" ");
         terminal::say(&format!(
             "{}  {}",
-            bold(&format!("{name:<14}")),
+            bold(&format!("{name:<17}")),
             comment.split_inclusive(". ").next().unwrap_or("").trim_end()
         ))?;
     }

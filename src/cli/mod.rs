@@ -1,5 +1,6 @@
 //! The `zug` program: arguments in, text out. Each command has a file.
 
+mod calc;
 mod check;
 mod discover;
 mod files;
@@ -16,6 +17,7 @@ mod solve;
 mod suite;
 mod table;
 mod terminal;
+mod value;
 mod values;
 mod watchdog;
 
@@ -85,6 +87,16 @@ enum Command {
     /// Find the period of a game on one heap
     #[command(after_help = "Examples:\n  zug period kayles\n  zug period 0.376 --max 5e6 --checkpoint run.zugc")]
     Period(period::Arguments),
+    /// Give a position's value as a partizan game
+    #[command(
+        after_help = "Examples:\n  zug value domineering 2 3\n  zug value toads-and-frogs TT..FF --json\n  zug value domineering 2 7 -o thermograph.svg"
+    )]
+    Value(value::Arguments),
+    /// Add and compare values and positions of any games
+    #[command(
+        after_help = "Examples:\n  zug calc '{2|1||0} + ^* - 1/2'\n  zug calc 'domineering(4, 5) + {1|-1} > *2'\n  zug calc 'nim(3, 4) + clobber(2, 3) - mine.zug(n=7)'"
+    )]
+    Calc(calc::Arguments),
     /// Prove a file's laws for all sizes
     #[command(after_help = "Examples:\n  zug prove eat-the-chip\n  zug prove mine.zug k=5 --json")]
     Prove(prove::Arguments),
@@ -123,6 +135,8 @@ fn dispatch(command: Command, session: &Session) -> Result<Status> {
         Command::Check(arguments) => check::check(arguments, session),
         Command::Tests(arguments) => suite::tests(&arguments, session),
         Command::Period(arguments) => period::period(&arguments, session),
+        Command::Value(arguments) => value::value(&arguments, session),
+        Command::Calc(arguments) => calc::calc(&arguments, session),
         Command::Prove(arguments) => prove::prove(&arguments, session),
         Command::Discover(arguments) => discover::discover(&arguments, session),
         Command::List => games::list(),

@@ -7,6 +7,7 @@ use super::{files, terminal};
 use crate::error::Result;
 use crate::host::Host;
 use crate::host::system::{File, ProofCache};
+use crate::limits::Budget;
 use crate::machine::parse_integer;
 use crate::{Cancel, ErrorKind, Event, Game, Position};
 use std::collections::HashSet;
@@ -130,6 +131,12 @@ impl Session {
             position = position.time_limit(time.saturating_sub(self.stopwatch.elapsed()));
         }
         if no_laws { position.without_laws() } else { position }
+    }
+
+    /// Runs work that belongs to no game under the limits.
+    pub fn with_budget<T>(&self, work: impl FnOnce(&Budget) -> T) -> T {
+        let budget = Budget::new(self.memory, 1);
+        self.cancel.during(&budget, || work(&budget))
     }
 
     /// The game and the values of a command line.

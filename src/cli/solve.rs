@@ -2,15 +2,33 @@
 
 use super::discover::OnDemand;
 use super::session::{Session, with_checkpoint};
-use super::table::Shown;
 use super::terminal::{self, Status};
 use super::values::Target;
 use crate::error::{Result, commas, counted};
 use crate::query::words;
 use crate::render::{bold, coloured};
-use crate::{Certainty, Detail, Event, Explanation, Line, Need, Outcome};
+use crate::{Detail, Event, Explanation, Line, Need, Outcome, ValueKind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Shown {
+    Outcome,
+    Grundy,
+    Plies,
+    Score,
+}
+
+impl Shown {
+    fn kind(self) -> ValueKind {
+        match self {
+            Shown::Outcome => ValueKind::Outcome,
+            Shown::Grundy => ValueKind::Grundy,
+            Shown::Plies => ValueKind::Plies,
+            Shown::Score => ValueKind::Score,
+        }
+    }
+}
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -47,7 +65,7 @@ pub fn listing(line: &Line) -> String {
     }
 }
 
-fn heading(position: &str, board: Option<&str>) -> String {
+pub fn heading(position: &str, board: Option<&str>) -> String {
     board.map_or(position.into(), |board| format!("{position}\n{board}"))
 }
 
@@ -83,8 +101,7 @@ fn in_words(explanation: &Explanation, is_winner_shown: bool) -> String {
     if let Some(grundy) = answer.grundy {
         text.push(format!("Grundy value: {grundy}"));
     }
-    let rests_on = if answer.certainty == Certainty::Exact { "" } else { ", by a law" };
-    text.push(format!("Certainty: {}{rests_on}", answer.certainty.name()));
+    text.push(super::value::certainty_line(answer.certainty));
     if let Some(moves) = moves.as_ref().filter(|moves| !moves.moves.is_empty()) {
         text.push(format!("\n{}", bold("Moves")));
         for valued in &moves.moves {

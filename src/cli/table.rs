@@ -12,24 +12,17 @@ use std::io::Write;
 /// The most positions that are laid out as text, or as a picture.
 const MAX_TEXT: usize = 1 << 22;
 const MAX_PICTURE: usize = 1 << 26;
+/// With wider cells, each position gets a line.
+const MAX_CELL_WIDTH: usize = 24;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum Shown {
+enum Shown {
     Outcome,
     Grundy,
     Plies,
     Score,
-}
-
-impl Shown {
-    pub fn kind(self) -> ValueKind {
-        match self {
-            Shown::Outcome => ValueKind::Outcome,
-            Shown::Grundy => ValueKind::Grundy,
-            Shown::Plies => ValueKind::Plies,
-            Shown::Score => ValueKind::Score,
-        }
-    }
+    Canonical,
+    Temperature,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -68,13 +61,23 @@ pub struct Arguments {
 
 impl Arguments {
     fn kind(&self) -> ValueKind {
-        self.value.kind()
+        match self.value {
+            Shown::Outcome => ValueKind::Outcome,
+            Shown::Grundy => ValueKind::Grundy,
+            Shown::Plies => ValueKind::Plies,
+            Shown::Score => ValueKind::Score,
+            Shown::Canonical => ValueKind::Canonical,
+            Shown::Temperature => ValueKind::Temperature,
+        }
     }
 
     fn format(&self) -> Result<Format> {
         match (self.output.as_deref().map(files::extension).as_deref(), self.format) {
             (Some("png" | "svg"), _) if self.count || self.format.is_some() => {
                 Err(Error::input("a picture takes neither `--count` nor `--format`"))
+            }
+            (Some("png" | "svg"), _) if matches!(self.value, Shown::Canonical | Shown::Temperature) => {
+                Err(Error::input("a table of partizan values has no picture").help("`zug value -o` draws one value"))
             }
             (Some("png"), _) => Ok(Format::Png),
             (Some("svg"), _) => Ok(Format::Svg),
@@ -105,6 +108,14 @@ fn csv_cell(value: &Value) -> String {
     if could_be_formula { format!("'{text}") } else { text }
 }
 
+fn csv_worth(row: &Row) -> String {
+    match row.notation.as_ref().map(|notation| notation.plain.as_deref().unwrap_or("")) {
+        Some(plain) if plain.parse::<i64>().is_ok() => plain.into(),
+        Some(plain) => csv_cell(&plain.into()),
+        None => worth_text(row.worth).unwrap_or_default(),
+    }
+}
+
 fn csv_written(result: csv::Result<()>) -> Result<()> {
     terminal::written(result.map_err(|error| match error.into_kind() {
         csv::ErrorKind::Io(error) => error,
@@ -120,9 +131,7 @@ fn write_csv(position: &Position, kind: ValueKind, out: &mut dyn Write) -> Writt
         if let Some(header) = header.take() {
             csv_written(writer.write_record(header))?;
         }
-        csv_written(
-            writer.write_record(row.cells.iter().map(csv_cell).chain([worth_text(row.worth).unwrap_or_default()])),
-        )
+        csv_written(writer.write_record(row.cells.iter().map(csv_cell).chain([csv_worth(row)])))
     })?;
     if let Some(header) = header {
         csv_written(writer.write_record(header))?;
@@ -146,7 +155,8 @@ fn write_json(position: &Position, kind: ValueKind, out: &mut dyn Write) -> Writ
 fn write_lines(position: &Position, kind: ValueKind, out: &mut dyn Write) -> Written {
     let columns = position.columns(kind)?;
     let write = |row: &Row| {
-        let cells = row.cells.iter().map(Value::bare).chain(worth_text(row.worth));
+        let last = row.notation.as_ref().map_or_else(|| worth_text(row.worth), |notation| Some(notation.text.clone()));
+        let cells = row.cells.iter().map(Value::bare).chain(last);
         let named: Vec<String> = columns.iter().zip(cells).map(|(name, cell)| format!("{name}={cell}")).collect();
         terminal::written(writeln!(out, "{}", named.join(" ")))
     };
@@ -155,7 +165,7 @@ fn write_lines(position: &Position, kind: ValueKind, out: &mut dyn Write) -> Wri
 
 fn write_text(position: &Position, kind: ValueKind, out: &mut dyn Write, is_screen: bool) -> Written {
     let report = position.sheet(kind, MAX_TEXT)?;
-    match report.value {
+    match report.value.filter(|sheet| sheet.cell_width() <= MAX_CELL_WIDTH) {
         Some(sheet) if is_screen => terminal::say(&sheet.text(true))?,
         Some(sheet) => terminal::written(writeln!(out, "{}", sheet.text(false)))?,
         None => return write_lines(position, kind, out),

@@ -371,7 +371,7 @@ impl Instance {
         }
         let parts = sum.map_or(1, |sum| sum.0);
         if parts != 1 && !self.rules.misere {
-            self.rules.require_grundy("the value of a sum")?;
+            self.rules.require_value("the value of a sum")?;
         }
         position.clear();
         position.turn = turn;

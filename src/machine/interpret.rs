@@ -2,6 +2,7 @@
 
 use super::heap::NURSERY;
 use super::{LegalMove, Runtime};
+use super::{Part, Player};
 use crate::error::{Error, Result};
 use crate::limits::{Budget, Claim, MAX_CALL_DEPTH, MAX_CHOICES, with_stack};
 use crate::rules::Rules;
@@ -33,6 +34,8 @@ pub struct Listing {
     pub most: usize,
     /// How many values to try at each end of a long range of choices.
     pub window: Option<i64>,
+    /// `None` in an impartial game.
+    pub mover: Option<Player>,
     pub moves: Vec<LegalMove>,
     pub cut_short: bool,
     /// Whether the window has left out any values.
@@ -46,7 +49,7 @@ impl Listing {
     pub fn new(most: usize, window: Option<i64>, budget: &Budget) -> Self {
         let refusal = Span::default();
         let claim = budget.claim();
-        Self { most, window, moves: Vec::new(), cut_short: false, skipped_choices: false, refusal, claim }
+        Self { most, window, mover: None, moves: Vec::new(), cut_short: false, skipped_choices: false, refusal, claim }
     }
 }
 
@@ -199,10 +202,23 @@ impl<'a> Interpreter<'a> {
             choices.push(self.runtime.heap.value(word, &choice.ty));
         }
         if let (Some(listing), Some(made)) = (&mut self.listing, self.runtime.moves.iter().next()) {
-            let parts = made.parts().map(<[i64]>::to_vec).collect();
+            let turn = match listing.mover {
+                Some(mover) if made.again => mover,
+                Some(mover) => mover.opponent(),
+                None => Player::First,
+            };
+            // The rules leave the turn out of the parts of a split.
+            let parts = made.parts().map(|part| Part::of(part).with_turn(turn).collect()).collect();
             // Each vector of a move costs the allocator about 32 bytes besides its words.
             listing.claim.add(2 * size_of::<LegalMove>() + 8 * made.words.len() + 32 * (3 + choices.len()))?;
-            listing.moves.push(LegalMove { family: emit.family, choices, gain: made.gain, again: made.again, parts });
+            listing.moves.push(LegalMove {
+                family: emit.family,
+                choices,
+                gain: made.gain,
+                again: made.again,
+                turn,
+                parts,
+            });
             if listing.moves.len() == listing.most {
                 listing.cut_short = true;
                 return Err(Exit::Enough);

@@ -266,6 +266,7 @@ impl Machine {
         for value in more {
             self.arguments.push(self.runtime.heap.store(value)?);
         }
+        listing.mover = (!self.instance.rules.impartial).then(|| Part::of(position).turn());
         let mut interpreter = Interpreter::new(&self.instance.rules, &mut self.runtime);
         interpreter.listing = Some(listing);
         interpreter.run(function, &self.arguments).map_err(|error| self.at_position(error, position))

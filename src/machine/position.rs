@@ -55,6 +55,11 @@ impl Part {
     pub fn turn(&self) -> Player {
         Player::of_word(self.0[self.0.len() - 1])
     }
+
+    /// The words of the same state with `turn` to move.
+    pub fn with_turn(&self, turn: Player) -> impl Iterator<Item = i64> {
+        self.state().iter().copied().chain([turn.word()])
+    }
 }
 
 impl std::ops::Deref for Part {
@@ -105,7 +110,7 @@ impl Position {
         let turn = if played.again { self.turn } else { self.turn.opponent() };
         let mut next = Position { turn, ..Position::default() };
         for part in self.parts().take(index).chain(played.leaves()).chain(self.parts().skip(index + 1)) {
-            next.push(|words| words.extend_from_slice(part));
+            next.push(|words| words.extend(part.with_turn(played.turn)));
         }
         next
     }

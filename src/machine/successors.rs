@@ -5,7 +5,7 @@
 //!                                              or, for a split, each part behind its length
 //! ```
 
-use super::{Part, Value};
+use super::{Part, Player, Value};
 use crate::error::{Error, Result, commas};
 use crate::index::ToIndex;
 use crate::limits::{Claim, MAX_MOVES};
@@ -92,6 +92,8 @@ pub struct LegalMove {
     pub choices: Vec<Value>,
     pub gain: i64,
     pub again: bool,
+    /// The player to move that its parts have.
+    pub turn: Player,
     /// One position, or the parts of a split.
     pub parts: Vec<Vec<i64>>,
 }

@@ -1,6 +1,7 @@
 //! Questions put to a solver: the best move, a line of play, a table, a graph, a period.
 
 pub mod best;
+pub mod column;
 pub mod graph;
 pub mod line;
 mod moves;

@@ -3,11 +3,13 @@
 use crate::error::{Error, Result, commas};
 use crate::interval::Interval;
 use crate::machine::{LegalMove, Part, Position};
+use crate::partizan::Side;
 use crate::rules::WIN;
 use crate::solve::invert::Inverter;
 use crate::solve::methods::heaps;
 use crate::solve::oracle::is_decided;
 use crate::solve::{Goal, Outcome, Solver, Worth};
+use hashbrown::hash_map::Entry;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -190,6 +192,35 @@ impl Solver {
         })
     }
 
+    /// Only the values matter, so each change of a value is tested once.
+    fn winning_moves_by_forms(
+        &mut self,
+        position: &Position,
+        visit: &mut dyn FnMut(usize, LegalMove) -> ControlFlow<()>,
+    ) -> Result<()> {
+        let opponent = Side::of(position.turn).other();
+        let mut forms = self.forms_of(position.parts())?;
+        let mut verdicts = hashbrown::HashMap::new();
+        for (index, part) in position.parts().enumerate() {
+            let own = forms[index];
+            let flow = self.each_move(part, None, &mut |solver, played| {
+                forms[index] = solver.form_of_sum(played.leaves())?;
+                let is_winning = match verdicts.entry((own, forms[index])) {
+                    Entry::Occupied(known) => *known.get(),
+                    Entry::Vacant(new) => {
+                        *new.insert(!solver.forms()?.outcome_of_sum(&forms)?.is_won_by_starter(opponent))
+                    }
+                };
+                Ok(if is_winning { visit(index, played) } else { ControlFlow::Continue(()) })
+            })?;
+            if flow.is_break() {
+                break;
+            }
+            forms[index] = own;
+        }
+        Ok(())
+    }
+
     /// Hands `visit` each move after which the mover wins, with the index of its part, until it breaks.
     pub fn winning_moves(
         &mut self,
@@ -198,7 +229,10 @@ impl Solver {
         visit: &mut dyn FnMut(usize, LegalMove) -> ControlFlow<()>,
     ) -> Result<()> {
         let is_sum = position.single().is_none();
-        let by_grundy = !self.instance.rules.misere && (is_sum || self.instance.rules.splits);
+        if is_sum && !self.instance.rules.impartial {
+            return self.winning_moves_by_forms(position, visit);
+        }
+        let by_grundy = self.instance.rules.no_grundy.is_none() && (is_sum || self.instance.rules.splits);
         let total = if by_grundy && is_sum { self.sum_value(position.parts(), Goal::Grundy)? } else { 0 };
         if by_grundy && is_sum && total == 0 {
             return Ok(());

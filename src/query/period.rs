@@ -169,6 +169,9 @@ impl Solver {
     fn period_of(&mut self, goal: Goal, turn: Player, max: Option<i64>) -> Result<Period> {
         let rules = self.instance.rules.clone();
         self.require_defined(goal)?;
+        if rules.splits && !rules.misere {
+            rules.require_grundy("the period of a game with `split`")?;
+        }
         let Domain::Int { low: Some(low), high } = self.instance.domains[0] else {
             return Err(Error::input("a period needs a heap with a least size, such as `0..`"));
         };

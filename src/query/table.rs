@@ -1,18 +1,19 @@
 //! Every position in some ranges, or all that play can reach, with its value.
 
+use super::column::{Cell, Column};
 use super::spans::{Span, Spans};
 use crate::error::{Cause, Error, ErrorKind, Result};
 use crate::interval::Interval;
 use crate::machine::sample::{Case, Narrowing};
 use crate::machine::{Part, Player, Position, Value};
 use crate::rules::Rules;
-use crate::solve::{Counts, Goal, Lent, Solver, Solvers, Worth};
+use crate::solve::{Counts, Goal, Lent, Solver, Solvers};
 
 pub struct Entry<'r> {
     /// By variable.
     pub values: &'r Case,
     pub turn: Player,
-    pub worth: Worth,
+    pub cell: Cell,
 }
 
 pub type Visit<'v> = &'v mut dyn FnMut(Entry) -> Result<()>;
@@ -116,17 +117,17 @@ impl Tabulation {
     }
 
     /// `None` where the params are ranged, and a `require` line excludes those of `case`.
-    fn solver(&self, solvers: &mut Solvers, case: &Case, goal: Goal) -> Result<Option<Lent>> {
+    fn solver(&self, solvers: &mut Solvers, case: &Case, column: Column) -> Result<Option<Lent>> {
         let lent = match solvers.lend_for(case) {
             Err(error) if error.cause() == Cause::ExcludedParams && self.has_ranged_param => return Ok(None),
             other => other?,
         };
-        lent.solver.require_defined(goal)?;
+        column.require_defined(&lent.solver)?;
         Ok(Some(lent))
     }
 
     /// The value of the position in `case`, unless it does not exist.
-    fn worth(&self, solver: &mut Solver, case: &Case, goal: Goal, scratch: &mut Scratch) -> Result<Option<Worth>> {
+    fn cell(&self, solver: &mut Solver, case: &Case, column: Column, scratch: &mut Scratch) -> Result<Option<Cell>> {
         let Scratch { state, position } = scratch;
         state.clear();
         state.extend(self.rules().state.iter().filter_map(|&variable| case[variable].clone()));
@@ -143,7 +144,7 @@ impl Tabulation {
                 return Ok(None);
             }
         }
-        solver.worth(position, goal).map(Some)
+        column.of_position(solver, position).map(Some)
     }
 
     fn start(&self, solver: &mut Solver, case: &Case) -> Result<Position> {
@@ -156,7 +157,7 @@ impl Tabulation {
         Ok(position)
     }
 
-    fn each_reachable(&self, solver: &mut Solver, case: &Case, goal: Goal, visit: Visit) -> Result<()> {
+    fn each_reachable(&self, solver: &mut Solver, case: &Case, column: Column, visit: Visit) -> Result<()> {
         let start = self.start(solver, case)?;
         let reached = solver.reachable(start.part(0))?;
         let mut words = Vec::new();
@@ -167,12 +168,12 @@ impl Tabulation {
             for (&variable, value) in self.rules().state.iter().zip(solver.instance.values(part)) {
                 values[variable] = Some(value);
             }
-            visit(Entry { values: &values, turn: part.turn(), worth: goal.worth(solver.value(part, goal)?) })?;
+            visit(Entry { values: &values, turn: part.turn(), cell: column.of_part(solver, part)? })?;
         }
         Ok(())
     }
 
-    pub fn each(&self, solvers: &mut Solvers, goal: Goal, visit: Visit) -> Result<()> {
+    pub fn each(&self, solvers: &mut Solvers, column: Column, visit: Visit) -> Result<()> {
         let mut scratch = Scratch::default();
         // The case at which the params last changed, and their solver.
         let mut since: Option<Case> = None;
@@ -183,8 +184,9 @@ impl Tabulation {
                 if let Some(lent) = current.take() {
                     solvers.keep(lent);
                 }
-                current = self.solver(solvers, case, goal)?;
+                current = self.solver(solvers, case, column)?;
                 if let Some(Lent { solver, .. }) = &mut current
+                    && let Some(goal) = column.asked(self.rules())
                     && let Some(ranges) = self.state_box(case, solver)?
                 {
                     solver.prepare(&ranges, goal)?;
@@ -192,10 +194,10 @@ impl Tabulation {
             }
             let Some(Lent { solver, .. }) = &mut current else { return Ok(()) };
             if self.reachable {
-                return self.each_reachable(solver, case, goal, visit);
+                return self.each_reachable(solver, case, column, visit);
             }
-            match self.worth(solver, case, goal, &mut scratch)? {
-                Some(worth) => visit(Entry { values: case, turn: self.turn, worth }),
+            match self.cell(solver, case, column, &mut scratch)? {
+                Some(cell) => visit(Entry { values: case, turn: self.turn, cell }),
                 None => Ok(()),
             }
         })?;
@@ -220,8 +222,8 @@ impl Tabulation {
             if self.reachable {
                 let start = self.start(solver, case)?;
                 counts += solver.count_reachable(start.part(0))?;
-            } else if let Some(worth) = self.worth(solver, case, Goal::Outcome, &mut scratch)? {
-                counts.tally(worth.outcome().word());
+            } else if let Some(cell) = self.cell(solver, case, Column::Worth(Goal::Outcome), &mut scratch)? {
+                counts.tally(cell.worth.outcome().word());
             }
             Ok(())
         })?;
@@ -235,7 +237,7 @@ impl Tabulation {
             if self.has_ranged_param {
                 solvers.clear();
             }
-            if let Some(lent) = self.solver(solvers, case, Goal::Outcome)? {
+            if let Some(lent) = self.solver(solvers, case, Column::Worth(Goal::Outcome))? {
                 counts += self.count_states(solvers.keep(lent), case)?;
             }
             Ok(())

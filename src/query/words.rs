@@ -33,20 +33,18 @@ pub fn parts<'p>(instance: &Instance, parts: impl ExactSizeIterator<Item = &'p P
     }
 }
 
-/// The position as it was read.
-pub fn heading(instance: &Instance, position: &Position) -> String {
+/// The position as it was read, without the turn.
+pub fn state(instance: &Instance, position: &Position) -> String {
     let sum = if position.single().is_some() {
         String::new()
     } else {
         format!("a sum of {}: ", counted(position.parts().len(), "part"))
     };
-    let text = format!(
-        "{} {sum}{}, {} to move",
-        instance.describe_params(),
-        parts(instance, position.parts()),
-        position.turn.name(&instance.rules)
-    );
-    text.trim_start().into()
+    format!("{} {sum}{}", instance.describe_params(), parts(instance, position.parts())).trim_start().into()
+}
+
+pub fn heading(instance: &Instance, position: &Position) -> String {
+    format!("{}, {} to move", state(instance, position), position.turn.name(&instance.rules))
 }
 
 pub fn label(rules: &Rules, position: &Position, part: usize, played: &LegalMove) -> String {

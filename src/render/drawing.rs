@@ -46,6 +46,8 @@ enum Shape {
     Box([i64; 4], Colour),
     /// From its left end, at the middle of its height.
     Text(i64, i64, String, Colour),
+    /// From one point to another, two pixels wide.
+    Line([i64; 2], [i64; 2], Colour),
     /// Markup that only SVG shows.
     Markup(String),
 }
@@ -74,6 +76,11 @@ impl Drawing {
         let left = x - text_width(text) * align / 2;
         self.reach(left + text_width(text), y + 8);
         self.shapes.push(Shape::Text(left, y, text.into(), colour));
+    }
+
+    pub fn line(&mut self, from: [i64; 2], to: [i64; 2], colour: Colour) {
+        self.reach(from[0].max(to[0]), from[1].max(to[1]));
+        self.shapes.push(Shape::Line(from, to, colour));
     }
 
     pub fn markup(&mut self, markup: String) {
@@ -106,6 +113,11 @@ impl Drawing {
                     hex(*colour),
                     escaped(text)
                 ),
+                Shape::Line([x1, y1], [x2, y2], colour) => writeln!(
+                    svg,
+                    r#"<path stroke="{}" stroke-width="2" stroke-linecap="round" d="M{x1} {y1}L{x2} {y2}"/>"#,
+                    hex(*colour)
+                ),
                 Shape::Markup(markup) => writeln!(svg, "{markup}"),
             };
         }
@@ -133,6 +145,16 @@ impl Drawing {
                                 blend(x + at * LETTER + column, y - 8 + row, *colour, cover)
                             })
                         });
+                    }
+                }
+                &Shape::Line([x1, y1], [x2, y2], colour) => {
+                    let steps = (x2 - x1).abs().max((y2 - y1).abs()).max(1);
+                    for step in 0..=steps {
+                        for [left, up] in [[0, 0], [0, 1], [1, 0], [1, 1]] {
+                            let x = x1 + (x2 - x1) * step / steps;
+                            let y = y1 + (y2 - y1) * step / steps;
+                            blend(x - left, y - up, colour, u8::MAX);
+                        }
                     }
                 }
                 Shape::Markup(_) => {}

@@ -5,6 +5,7 @@ mod drawing;
 mod graph;
 mod picture;
 pub mod sheet;
+pub mod thermograph;
 
 use crate::solve::Outcome;
 use anstyle::{Ansi256Color, Style};

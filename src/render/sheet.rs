@@ -3,6 +3,8 @@
 use super::{bold, coloured, dim};
 use crate::solve::repeats::observed;
 use crate::solve::{Goal, Outcome};
+use std::collections::HashMap;
+use std::ops::Range;
 
 const WIDTH: usize = 100;
 
@@ -18,6 +20,8 @@ pub struct Sheet {
     pub(crate) goal: Goal,
     /// The last axis runs fastest.
     pub(crate) cells: Vec<i64>,
+    /// By cell: what is written in place of its outcome.
+    pub(crate) labels: HashMap<usize, String>,
     pub(crate) title: String,
 }
 
@@ -35,7 +39,11 @@ impl Sheet {
     /// A cell that is no position.
     pub(crate) const EMPTY: i64 = i64::MIN;
 
-    fn symbol(&self, value: i64) -> String {
+    fn symbol(&self, index: usize) -> String {
+        if let Some(label) = self.labels.get(&index) {
+            return label.clone();
+        }
+        let value = self.cells[index];
         let letter = || match Outcome::of_sign(value) {
             Outcome::Win => "W",
             Outcome::Lose => "L",
@@ -51,9 +59,15 @@ impl Sheet {
         }
     }
 
-    fn row(&self, cells: &[i64], width: usize) -> String {
-        let cell = |&value: &i64| {
-            let text = format!("{:>width$}", self.symbol(value));
+    /// The characters of the widest cell.
+    pub(crate) fn cell_width(&self) -> usize {
+        (0..self.cells.len()).map(|index| self.symbol(index).chars().count()).max().unwrap_or(1)
+    }
+
+    fn row(&self, cells: Range<usize>, width: usize) -> String {
+        let cell = |index: usize| {
+            let value = self.cells[index];
+            let text = format!("{:>width$}", self.symbol(index));
             if value == Self::EMPTY {
                 return dim(&text);
             }
@@ -62,12 +76,13 @@ impl Sheet {
                 outcome => coloured(outcome, &text),
             }
         };
-        cells.iter().map(cell).collect::<Vec<_>>().join(" ")
+        cells.map(cell).collect::<Vec<_>>().join(" ")
     }
 
     fn strip(&self, axis: &Axis, width: usize) -> Vec<String> {
         let room = (WIDTH / (width + 1)).max(1);
-        let repeat = observed(&self.cells).filter(|repeat| axis.len > 30 && (2..=2 * room).contains(&repeat.period));
+        let repeat = if self.labels.is_empty() { observed(&self.cells) } else { None };
+        let repeat = repeat.filter(|repeat| axis.len > 30 && (2..=2 * room).contains(&repeat.period));
         let plain = if axis.len <= room { axis.len } else { (room / 10 * 10).max(1) };
         let (start, period) = repeat.map_or((axis.len, 1), |repeat| {
             (repeat.start, repeat.period * (axis.len / 16).min(room / 2).div_ceil(repeat.period).max(1))
@@ -82,7 +97,7 @@ impl Sheet {
                 format!("{}..{}", axis.at(at), axis.at(end - 1)),
                 pad = if end - at == axis.len { 0 } else { 2 * axis.width() + 2 }
             );
-            lines.push(format!("{}  {}", dim(&label), self.row(&self.cells[at..end], width)));
+            lines.push(format!("{}  {}", dim(&label), self.row(at..end, width)));
             at = end;
         }
         lines.extend(repeat.map(|repeat| {
@@ -96,7 +111,7 @@ impl Sheet {
         lines
     }
 
-    fn grid(&self, cells: &[i64], rows: &Axis, columns: &Axis, width: usize) -> Vec<String> {
+    fn grid(&self, first_cell: usize, rows: &Axis, columns: &Axis, width: usize) -> Vec<String> {
         let corner = format!("{}\\{}", rows.name, columns.name);
         let margin = rows.width().max(corner.chars().count());
         // Where labels are wider than cells, only every fifth or tenth column has one.
@@ -111,10 +126,11 @@ impl Sheet {
         let header =
             dim(format!("{corner:>margin$}  {}", (0..columns.len).step_by(every).map(label).collect::<String>())
                 .trim_end());
-        let row = |(at, cells): (usize, &[i64])| {
-            format!("{}  {}", dim(&format!("{:>margin$}", rows.at(at))), self.row(cells, width))
+        let row = |at: usize| {
+            let first = first_cell + at * columns.len;
+            format!("{}  {}", dim(&format!("{:>margin$}", rows.at(at))), self.row(first..first + columns.len, width))
         };
-        [header].into_iter().chain(cells.chunks(columns.len).enumerate().map(row)).collect()
+        [header].into_iter().chain((0..rows.len).map(row)).collect()
     }
 
     /// As a strip or as grids; with `colour`, in a terminal's colours.
@@ -123,21 +139,20 @@ impl Sheet {
     }
 
     fn coloured_text(&self) -> String {
-        let width = self.cells.iter().map(|&value| self.symbol(value).chars().count()).max().unwrap_or(1);
+        let width = self.cell_width();
         let roomy = |columns: &Axis| {
             if columns.len * (columns.width() + 1) <= WIDTH { width.max(columns.width()) } else { width }
         };
         let lines = match &self.axes[..] {
             [panels, rows, columns] => {
-                let panel = |(at, cells): (usize, &[i64])| {
+                let panel = |at: usize| {
                     [
                         vec![bold(&format!("{}={}", panels.name, panels.at(at)))],
-                        self.grid(cells, rows, columns, roomy(columns)),
+                        self.grid(at * rows.len * columns.len, rows, columns, roomy(columns)),
                     ]
                     .concat()
                 };
-                let grids: Vec<Vec<String>> =
-                    self.cells.chunks(rows.len * columns.len).enumerate().map(panel).collect();
+                let grids: Vec<Vec<String>> = (0..panels.len).map(panel).collect();
                 let visible = |line: &str| anstream::adapter::strip_str(line).to_string().chars().count();
                 let wide = grids.iter().flatten().map(|line| visible(line)).max().unwrap_or(0) + 4;
                 let beside = |grids: &[Vec<String>], at: usize| {
@@ -153,7 +168,7 @@ impl Sheet {
                     .flat_map(|grids| (0..grids[0].len()).map(|at| beside(grids, at)).chain([String::new()]))
                     .collect()
             }
-            [rows, columns] => self.grid(&self.cells, rows, columns, roomy(columns)),
+            [rows, columns] => self.grid(0, rows, columns, roomy(columns)),
             axes => self.strip(&axes[0], width),
         };
         lines.join("\n").trim_end().into()

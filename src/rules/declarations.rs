@@ -42,15 +42,21 @@ pub fn check(source: &Arc<Source>, file: &[Declaration], probes: &[Probe]) -> Re
     let played = ir::reachable(&checker.functions, [entries.expand, entries.exists]);
     let partisan = played.iter().filter_map(|&function| checker.findings[function].partisan).min();
 
-    let obstacle = (partisan.map(|span| (span, "this tells the players apart")))
-        .or(in_moves(|kind| matches!(kind, StmtKind::Again)).map(|span| (span, "a player may move `again`")))
-        .or(scoring.map(|span| (span, "the game is scored")));
+    let again = in_moves(|kind| matches!(kind, StmtKind::Again));
+    let uneven_play =
+        again.map(|span| (span, "a player may move `again`")).or(scoring.map(|span| (span, "the game is scored")));
+    let obstacle = partisan.map(|span| (span, "this tells the players apart")).or(uneven_play);
     let other_ending = endings.iter().find(|ending| !matches!(ending.0.0, Verdict::Mover(LOSE)));
-    let no_grundy = obstacle.or(other_ending.map(|ending| (ending.1, "this ending is not `lose`")));
+    let other_ending = other_ending.map(|ending| (ending.1, "this ending is not `lose`"));
+    let no_grundy = obstacle.or(other_ending);
+    let required = ir::reachable(&checker.functions, requires.iter().copied());
+    let one_sided = required.iter().filter_map(|&function| checker.findings[function].partisan).min();
+    let one_sided = one_sided.map(|span| (span, "this makes a position exist for only one player"));
+    let no_value = uneven_play.or(other_ending).or(one_sided);
     let misere =
         obstacle.is_none() && matches!(endings[..], [((Verdict::Mover(WIN), only), _)] if only.name() == Some("stuck"));
-    if let Some((span, why)) = no_grundy.filter(|_| split.is_some() && !misere) {
-        checker.frame.findings.errors.push(super::no_grundy(span, "the sums that `split` makes", why));
+    if let Some((span, why)) = no_value.filter(|_| split.is_some() && !misere) {
+        checker.frame.findings.errors.push(super::no_value(span, "the sums that `split` makes", why));
     }
     let output =
         file.iter().find(|line| matches!(line.kind, Kind::Output(_) | Kind::OutputWords(_) | Kind::OutputMove(_)));
@@ -62,7 +68,10 @@ pub fn check(source: &Arc<Source>, file: &[Declaration], probes: &[Probe]) -> Re
     layout.replaces_params = checker.always_replaces_params(&layout);
     let mut laws = Vec::new();
     for (law, span) in declared!(file, Kind::Law(law) => law) {
-        let checked = checker.law(law, span, &layout, no_grundy, scoring.is_some());
+        let checked = match split.and(partisan) {
+            Some(_) => error(span, super::NO_LAW_FOR_PARTIZAN_SPLIT),
+            None => checker.law(law, span, &layout, no_grundy, scoring.is_some()),
+        };
         laws.extend(checker.report(checked));
     }
 
@@ -125,6 +134,7 @@ pub fn check(source: &Arc<Source>, file: &[Declaration], probes: &[Probe]) -> Re
         layout,
         show,
         no_grundy,
+        no_value,
         misere,
         warnings,
     })

@@ -83,6 +83,8 @@ pub struct Rules {
     pub splits: bool,
     /// The line that keeps Grundy values from being defined, and how.
     pub no_grundy: Option<(Span, &'static str)>,
+    /// The same for partizan values, which sums need. Where only this is `None`, the players have different moves.
+    pub no_value: Option<(Span, &'static str)>,
     /// Whether `win if stuck` is all that keeps Grundy values from being defined.
     pub misere: bool,
     pub warnings: Vec<Diagnostic>,
@@ -343,6 +345,26 @@ impl Rules {
             None => Ok(()),
         }
     }
+
+    /// The refusal for asking a game for something that needs partizan values.
+    pub fn require_value(&self, wanted: &str) -> Result<()> {
+        match self.no_value {
+            Some((span, why)) => Err(Error::in_rules(&self.source, vec![no_value(span, wanted, why)])),
+            None => Ok(()),
+        }
+    }
+
+    /// Whether even one part needs partizan values to tell who wins.
+    pub fn has_partizan_splits(&self) -> bool {
+        self.splits && !self.impartial
+    }
+}
+
+pub const NO_LAW_FOR_PARTIZAN_SPLIT: &str = "a game with `split` in which the players have different moves has no laws";
+
+fn no_value(span: Span, wanted: &str, why: &str) -> Diagnostic {
+    Diagnostic::at(span, format!("{wanted} cannot be had, since {why}"))
+        .hint("values and sums need normal play: no `again`, no score, and no endings but `lose`")
 }
 
 fn no_grundy(span: Span, wanted: &str, why: &str) -> Diagnostic {

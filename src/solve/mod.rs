@@ -6,6 +6,7 @@ pub mod invert;
 mod known;
 pub mod methods;
 pub mod oracle;
+mod partizan;
 mod plan;
 #[cfg(test)]
 pub mod reference;

@@ -8,7 +8,7 @@ use super::solver::{Method, Question, Scope, Solver};
 use super::store::Store;
 use super::trace::Event;
 use super::value::{Counts, Goal, Worth};
-use crate::error::{Cause, ErrorKind, Result};
+use crate::error::{Cause, Error, ErrorKind, Result};
 use crate::interval::Interval;
 use crate::machine::{Part, Position};
 
@@ -46,7 +46,7 @@ impl Solver {
             return Ok(value);
         }
         match (goal, self.outcome_goal()) {
-            (Goal::Outcome, Goal::Outcome) if self.instance.rules.splits => self.misere_value([part].into_iter(), goal),
+            (Goal::Outcome, Goal::Outcome) if self.instance.rules.splits => self.sum_value([part].into_iter(), goal),
             (Goal::Outcome, own @ (Goal::Score | Goal::Grundy)) => Ok(own.outcome(self.value(part, own)?)),
             _ => self.worked_out(part, goal),
         }
@@ -68,6 +68,10 @@ impl Solver {
         let of_parts = goal.of_parts()?;
         if self.instance.rules.misere {
             return self.misere_value(parts, goal);
+        }
+        if !self.instance.rules.impartial {
+            self.require_defined(goal)?;
+            return self.partizan_outcome(parts);
         }
         // A sum often has many equal parts in a row.
         let mut last: Option<(&Part, i64)> = None;
@@ -129,7 +133,8 @@ impl Solver {
 
     fn solve_box(&mut self, ranges: &[Interval], goal: Goal, counting: bool) -> Result<Option<Counts>> {
         let goal = if goal == Goal::Outcome { self.outcome_goal() } else { goal };
-        if goal != Goal::Plies && self.laws_answer_box(ranges) || size(ranges) < self.settings.tuning.least_box {
+        let is_by_laws = goal != Goal::Plies && self.laws_answer_box(ranges);
+        if is_by_laws || self.instance.rules.has_partizan_splits() || size(ranges) < self.settings.tuning.least_box {
             return Ok(None);
         }
         match self.plan(Question { scope: Scope::Box { ranges, counting }, goal })? {
@@ -138,8 +143,17 @@ impl Solver {
         }
     }
 
+    fn require_alternation(&self) -> Result<()> {
+        if self.instance.rules.has_partizan_splits() {
+            let error = Error::input("either player may move next in a part of a split, so it is not one position");
+            return Err(error.help("give ranges for the state instead"));
+        }
+        Ok(())
+    }
+
     /// Every part that play can reach from `root`, in the order found.
     pub fn reachable(&mut self, root: &Part) -> Result<Store> {
+        self.require_alternation()?;
         self.pruning.is_off = true;
         let mut store = Store::new(&self.instance.domains, &self.budget)?;
         let nothing = Known::default();
@@ -151,6 +165,7 @@ impl Solver {
 
     /// The outcomes of all that play can reach from `root`.
     pub fn count_reachable(&mut self, root: &Part) -> Result<Counts> {
+        self.require_alternation()?;
         let question = Question { scope: Scope::Reachable(root), goal: self.outcome_goal() };
         if let Reply::Method(Some(counts)) = self.plan(question)? {
             return Ok(counts);

@@ -5,6 +5,7 @@ use super::invert::Inverters;
 use super::known::Known;
 use super::methods::pruned::Pruning;
 use super::oracle::{Oracle, Trust};
+use super::partizan::Valuation;
 use super::search::{MisereSearch, Search};
 use super::trace::Trace;
 use super::tuning::Tuning;
@@ -112,6 +113,7 @@ pub struct Solver {
     pub(super) histories: EnumMap<Goal, History>,
     pub(super) misere: Option<Box<MisereSearch>>,
     pub(super) pruning: Pruning,
+    pub(super) valuation: Option<Box<Valuation>>,
     types: Vec<Interval>,
     model: Option<Result<Arc<Model>, Declined>>,
 }
@@ -130,6 +132,7 @@ impl Solver {
             histories: EnumMap::default(),
             misere: None,
             pruning: Pruning::default(),
+            valuation: None,
             types: word_types(instance).unwrap_or_default(),
             model: None,
         })
@@ -223,7 +226,7 @@ impl Solver {
         let rules = &self.instance.rules;
         if rules.scored {
             Goal::Score
-        } else if rules.splits && !rules.misere {
+        } else if rules.splits && rules.no_grundy.is_none() {
             Goal::Grundy
         } else {
             Goal::Outcome

@@ -8,7 +8,7 @@ use crate::query::best::Best;
 use crate::solve::{Goal, reference};
 use fastrand::Rng;
 
-fn start(instance: &Instance) -> Vec<i64> {
+pub fn start(instance: &Instance) -> Vec<i64> {
     let mut setup = Setup::new(&instance.program, &Budget::default()).unwrap();
     let state = instance.rules.state.iter().map(|&variable| setup.default(variable).unwrap()).collect();
     instance.position(state, Player::First).unwrap().part(0).to_vec()

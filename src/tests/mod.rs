@@ -19,6 +19,7 @@ mod lists;
 #[cfg(not(target_family = "wasm"))]
 mod machines;
 mod methods;
+mod partizan;
 mod planner;
 #[cfg(feature = "system")]
 mod proofs;

@@ -8,6 +8,7 @@ mod limits;
 mod refereeing;
 mod showing;
 mod solving;
+mod valuing;
 mod z3;
 
 use std::io::Write;

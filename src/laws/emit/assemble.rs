@@ -294,6 +294,7 @@ impl Lowerer<'_, '_> {
             _ if is_start && !start_laws.is_empty() => {
                 Expr::new(Node::Call(self.assembler.whole_sum_function(kind, &start_laws)?), position, Ty::Int)
             }
+            LawKind::Outcome if !self.assembler.rules.impartial => return self.refuse(span, "a partizan sum"),
             LawKind::Outcome => grundy_outcome(self.sum(position, &summed)?),
             LawKind::Grundy => self.sum(position, &summed)?,
             LawKind::Score => return self.refuse(span, "the score of a sum"),

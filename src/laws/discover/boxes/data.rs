@@ -6,6 +6,7 @@ use crate::laws::examples::Subject;
 use crate::limits::Budget;
 use crate::machine::sample::{Case, Narrowing};
 use crate::machine::{Player, Position, Program, Value};
+use crate::query::column::Column;
 use crate::query::table::Tabulation;
 use crate::rules::Domain;
 use crate::solve::oracle::is_decided;
@@ -105,13 +106,17 @@ impl Source {
         }
         let mut data = Data::default();
         let mut solvers = Solvers::new(&self.program, &self.solvers.settings);
-        Tabulation::new(&solvers, narrowings, Player::First, false)?.each(&mut solvers, self.goal, &mut |entry| {
-            if rules.endings.len() == 1 || Self::place(&mut self.solvers, entry.values)?.is_some() {
-                data.cases.push(entry.values.clone());
-                data.values.push(entry.worth.word());
-            }
-            Ok(())
-        })?;
+        Tabulation::new(&solvers, narrowings, Player::First, false)?.each(
+            &mut solvers,
+            Column::Worth(self.goal),
+            &mut |entry| {
+                if rules.endings.len() == 1 || Self::place(&mut self.solvers, entry.values)?.is_some() {
+                    data.cases.push(entry.values.clone());
+                    data.values.push(entry.cell.worth.word());
+                }
+                Ok(())
+            },
+        )?;
         Ok(data)
     }
 

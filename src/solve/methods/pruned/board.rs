@@ -106,7 +106,7 @@ pub trait Board: Send + Sized + 'static {
 
     fn play(&mut self, node: &Self::Node, id: u32) -> Step<Self::Node>;
 
-    /// Takes a part off a node of an impartial game, if the node is the sum of that part and a rest.
+    /// Takes a part off a node of a game in normal play, if the node is the sum of that part and a rest.
     fn take_region(&self, _node: &mut Self::Node) -> Option<Self::Node> {
         None
     }

@@ -6,9 +6,12 @@ mod board;
 mod boards;
 mod driver;
 mod engine;
+mod forms;
 mod nimbers;
 mod search;
 mod table;
+
+pub use forms::{Valuer, valuer};
 
 use crate::error::{Cause, ErrorKind, Result};
 use crate::ground::{Ground, Refusal};

@@ -4,10 +4,12 @@
 
 use crate::ground::{Case, Ground, Leaf};
 use crate::machine::Part;
+use crate::partizan::Side;
 use crate::rules::{LOSE, WIN};
 use crate::solve::halt::{Attempt, Halt};
 use crate::solve::methods::pruned::bits::{Bits, Mirror};
 use crate::solve::methods::pruned::board::{Board, Bounds, Choice, Order, Step, WON};
+use crate::solve::methods::pruned::forms::TwoSided;
 use hashbrown::HashMap;
 use std::sync::Arc;
 
@@ -287,5 +289,11 @@ impl<const N: usize> Board for Exclusion<N> {
     #[inline(always)]
     fn size(&self, node: &Node<N>) -> u32 {
         node.left.len()
+    }
+}
+
+impl<const N: usize> TwoSided for Exclusion<N> {
+    fn for_side(&mut self, node: &Node<N>, side: Side) -> Attempt<Option<Node<N>>> {
+        Ok(Some(Node { turn: side.player() as usize, ..*node }))
     }
 }

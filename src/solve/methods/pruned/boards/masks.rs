@@ -7,6 +7,7 @@ use crate::machine::Part;
 use crate::solve::halt::{Attempt, Halt};
 use crate::solve::methods::pruned::bits::{Bits, Mirror};
 use crate::solve::methods::pruned::board::{Board, Bounds, Choice, Order, Step, WON};
+use crate::solve::methods::pruned::forms::TwoSided;
 use hashbrown::HashMap;
 use std::sync::Arc;
 
@@ -430,5 +431,13 @@ impl<const N: usize> Board for Masks<N> {
     #[inline(always)]
     fn play(&mut self, node: &Node<N>, id: u32) -> Step<Node<N>> {
         self.game.after(node, id)
+    }
+}
+
+impl<const N: usize> TwoSided for Masks<N> {
+    fn for_side(&mut self, node: &Node<N>, side: crate::partizan::Side) -> Attempt<Option<Node<N>>> {
+        let mut own = Node { turn: side.player() as usize, ..*node };
+        let bounds = self.glance(&mut own)?;
+        Ok((bounds.low < bounds.high).then_some(own))
     }
 }
