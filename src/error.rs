@@ -2,6 +2,7 @@
 
 use crate::syntax::{Source, Span};
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use serde::Serialize;
 use std::fmt;
 use std::sync::Arc;
 
@@ -69,6 +70,32 @@ pub(crate) enum Cause {
     Variable(usize),
 }
 
+/// A stretch of one line of the rules.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Place {
+    /// From 1.
+    pub line: usize,
+    /// In characters, from 1.
+    pub column: usize,
+    /// In characters.
+    pub length: usize,
+}
+
+/// One error or warning in its parts, for an editor.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Problem {
+    /// What is wrong.
+    pub message: String,
+    /// Where, if it is in the rules.
+    pub place: Option<Place>,
+    /// More about it.
+    pub notes: Vec<String>,
+    /// What may help.
+    pub hint: Option<String>,
+}
+
 /// One message, with its place in the rules where it has one.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Diagnostic {
@@ -92,6 +119,15 @@ impl Diagnostic {
     pub fn suggest<'a>(mut self, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         self.hint = did_you_mean(name, known).or(self.hint);
         self
+    }
+
+    pub fn problem(&self, source: Option<&Source>) -> Problem {
+        let place = self.span.zip(source).map(|(span, source)| Place {
+            line: source.line(span),
+            column: source.column(span),
+            length: source.quote(span).chars().count(),
+        });
+        Problem { message: self.message.clone(), place, notes: self.notes.clone(), hint: self.hint.clone() }
     }
 
     pub fn render(&self, level: Level<'static>, source: Option<&Source>, colour: bool) -> String {
@@ -209,6 +245,11 @@ impl Error {
     /// What went wrong, in one line, without the place and the hint.
     pub fn message(&self) -> &str {
         &self.0.diagnostics[0].message
+    }
+
+    /// Each thing that is wrong, of which there is at least one.
+    pub fn problems(&self) -> Vec<Problem> {
+        self.0.diagnostics.iter().map(|diagnostic| diagnostic.problem(self.0.source.as_deref())).collect()
     }
 
     pub(crate) fn render(&self, colour: bool) -> String {

@@ -47,10 +47,10 @@ mod tests;
 
 pub use api::{
     Answer, Cancel, Check, CheckOptions, Counterexample, Detail, Discovery, Explanation, Game, LawReport, LawVerdict,
-    LegalMoves, Line, Move, Moves, Need, PartizanValue, Ply, Position, Progress, Proofs, Remark, Report, Row, Table,
-    Test, TestOptions, Tests, UnprovedLaw, ValueKind, ValuedMove,
+    LegalMoves, Line, Move, Moves, Need, Part, PartizanValue, Ply, Position, Progress, Proofs, Remark, Report, Row,
+    State, Table, Test, TestOptions, Tests, UnprovedLaw, ValueKind, ValuedMove, Variable, VariableKind,
 };
-pub use error::{Error, ErrorKind};
+pub use error::{Error, ErrorKind, Place, Problem};
 pub use judge::trial::Verdict;
 pub use laws::emit::Language;
 pub use laws::prove::Scope;
@@ -58,14 +58,21 @@ pub use machine::Value;
 pub use partizan::{Notation, OutcomeClass};
 pub use query::graph::{Edge, Graph, Node};
 pub use query::period::{Growth, Period};
-pub use render::sheet::Sheet;
+pub use render::sheet::{Axis, Sheet};
 pub use solve::{Certainty, Counts, Event, Outcome, Worth};
 
 /// The `zug` program. It is public only so that the binary can call it.
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub fn main() -> std::process::ExitCode {
-    cli::main()
+    main_with(std::env::args_os()).into()
+}
+
+/// The same for the Python package: from the program's name and its arguments to its exit code.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub fn main_with(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> u8 {
+    cli::main(arguments.into_iter().collect())
 }
 
 #[cfg(doctest)]

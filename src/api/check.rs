@@ -98,6 +98,8 @@ pub struct Check {
     /// Unless the verdict is `Ok`.
     #[serde(skip)]
     pub counterexample: Option<Counterexample>,
+    #[serde(skip)]
+    pub(super) limit: Duration,
 }
 
 /// The play that shows the solution's answer to be wrong.
@@ -144,7 +146,7 @@ fn thinness(findings: &Findings) -> Option<String> {
 }
 
 impl Check {
-    fn new(findings: Findings, why: Option<Explanation>) -> Result<Self> {
+    fn new(findings: Findings, why: Option<Explanation>, limit: Duration) -> Result<Self> {
         let thin = thinness(&findings);
         let lacked_inputs = lacked_inputs(&findings);
         let Findings { cases, runs, inputs, exhaustive_below, answers, failure: minimised, .. } = findings;
@@ -173,6 +175,7 @@ impl Check {
             exhaustive_below,
             lacked_inputs,
             answers,
+            limit,
             counterexample: minimised.map(|minimised| Counterexample {
                 cases: minimised.failure.cases.len(),
                 run: minimised.failure.run,
@@ -231,7 +234,7 @@ impl Position {
                 }
                 _ => None,
             };
-            Check::new(findings, why)
+            Check::new(findings, why, limit)
         })
     }
 }

@@ -55,6 +55,15 @@ impl Game {
         }
     }
 
+    /// A built-in game, an octal code, or the file at a path, whose `.zug` may be left out.
+    ///
+    /// # Errors
+    /// If `name` is none of them, if the file cannot be read, or if its rules are wrong.
+    #[cfg(feature = "system")]
+    pub fn load(name: &str) -> Result<Self, Error> {
+        Self::parse(name, &crate::host::system::reading::rules_text(name)?)
+    }
+
     /// The name and the rules of each built-in game.
     pub fn built_in() -> impl Iterator<Item = (&'static str, &'static str)> {
         crate::games::GAMES.iter().copied()

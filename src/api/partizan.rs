@@ -39,6 +39,10 @@ pub struct PartizanValue {
     #[serde(skip)]
     pub board: Option<String>,
     #[serde(skip)]
+    pub(super) players: [String; 2],
+    #[serde(skip)]
+    pub(super) is_impartial: bool,
+    #[serde(skip)]
     thermograph: Arc<Thermograph>,
 }
 
@@ -56,6 +60,8 @@ impl PartizanValue {
             certainty,
             position: String::new(),
             board: None,
+            players: ["Left".into(), "Right".into()],
+            is_impartial: false,
             thermograph,
         })
     }
@@ -84,7 +90,13 @@ impl Position {
             let certainty = solver.oracle.certainty();
             let value = PartizanValue::of(solver.forms()?, id, certainty)?;
             let board = picture(solver, position)?;
-            Ok(PartizanValue { position: words::state(&solver.instance, position), board, ..value })
+            Ok(PartizanValue {
+                position: words::state(&solver.instance, position),
+                board,
+                players: self.rules().players.clone(),
+                is_impartial: self.rules().impartial,
+                ..value
+            })
         })
     }
 }

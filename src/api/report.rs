@@ -105,7 +105,13 @@ pub struct Move {
 }
 
 impl Move {
-    pub(super) fn new(rules: &Rules, part: usize, played: &LegalMove) -> Self {
+    /// From its parts, with the choices in declared order. [`Position::play`](crate::Position::play) finds out whether
+    /// it is legal.
+    pub fn new(name: &str, choices: Vec<(String, Value)>, part: usize) -> Self {
+        Self { name: name.into(), choices, part }
+    }
+
+    fn of(rules: &Rules, part: usize, played: &LegalMove) -> Self {
         let choices = played.named_choices(rules).map(|(name, value)| (name.into(), value.clone())).collect();
         Self { name: rules.moves[played.family].name.clone(), choices, part }
     }
@@ -135,7 +141,7 @@ pub struct Ply {
 impl Ply {
     pub(super) fn new(instance: &Instance, position: &machine::Position, part: usize, played: &LegalMove) -> Self {
         Self {
-            played: Move::new(&instance.rules, part, played),
+            played: Move::of(&instance.rules, part, played),
             player: position.turn.name(&instance.rules).into(),
             gain: played.gain,
             label: words::label(&instance.rules, position, part, played),

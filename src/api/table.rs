@@ -170,6 +170,11 @@ impl Position {
             let mut sheet = self.empty_sheet(engine, &extents, kind.column(), most)?;
             let mut claim = engine.budget.claim();
             claim.set(size_of_val(&sheet.cells[..]))?;
+            if let Column::Worth(goal) = kind.column()
+                && tabulation.fill_box(&mut engine.solvers, goal, &mut sheet.cells)?
+            {
+                return Ok(engine.report(Some(sheet)));
+            }
             tabulation.each(&mut engine.solvers, kind.column(), &mut |entry| {
                 let mut index = 0;
                 for (extent, axis) in extents.iter().zip(&sheet.axes) {

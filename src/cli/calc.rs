@@ -2,10 +2,11 @@
 
 use super::session::Session;
 use super::terminal::{self, Status};
-use super::value::{certainty_line, facts, note_summary};
+use super::value::note_summary;
 use super::{files, values};
 use crate::Game;
 use crate::api::calc::{Calculation, Calculator, WinningMove};
+use crate::api::wording::{certainty_line, facts};
 use crate::error::Result;
 use crate::partizan::Side;
 use crate::render::bold;

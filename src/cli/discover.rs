@@ -3,7 +3,7 @@
 use super::session::Session;
 use super::terminal::{self, Status};
 use super::values::Target;
-use crate::error::{Result, commas, counted};
+use crate::error::Result;
 use crate::{Discovery, Language, Need, Position, Remark, UnprovedLaw, ValueKind};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -59,21 +59,10 @@ fn with_hints(position: Position, hints: &[String]) -> Position {
 
 fn remark_in_words(remark: &Remark) -> String {
     match remark {
-        Remark::OutOfTime => "time ran out before a law was found; give it more with `--time`, or a `--hint`".into(),
-        Remark::OutOfMemory => "memory ran out before a law was found; give it more with `--memory`".into(),
-        Remark::NotFound { tried } => format!("no law was found; tried: {tried}. A `--hint` may help"),
-        Remark::Unproved { positions, largest, longest, steps, reason } => {
-            let mut extent = Vec::new();
-            extent.extend((*longest > 0).then(|| format!("lengths up to {}", commas(longest))));
-            extent.extend((*largest > 0).then(|| format!("numbers up to {}", commas(largest))));
-            let extent = if extent.is_empty() { String::new() } else { format!(" ({})", extent.join(", ")) };
-            let beyond = match steps {
-                0 => "no larger one could be checked".into(),
-                _ => format!("with one step of the rules at {}", counted(steps, "larger one")),
-            };
-            let positions = counted(positions, "position");
-            format!("tested, not proved: it agrees with search on {positions}{extent}, and {beyond}; {reason}")
-        }
+        Remark::OutOfTime => format!("{remark}; give it more with `--time`, or a `--hint`"),
+        Remark::OutOfMemory => format!("{remark}; give it more with `--memory`"),
+        Remark::NotFound { .. } => format!("{remark}. A `--hint` may help"),
+        Remark::Unproved { .. } => remark.to_string(),
     }
 }
 

@@ -24,7 +24,7 @@ mod watchdog;
 use crate::error::{ErrorKind, Result};
 use clap::{CommandFactory, Parser, Subcommand};
 use session::{Options, Session};
-use std::process::ExitCode;
+use std::ffi::OsString;
 use terminal::Status;
 
 #[derive(Parser)]
@@ -150,12 +150,12 @@ fn dispatch(command: Command, session: &Session) -> Result<Status> {
     }
 }
 
-pub fn main() -> ExitCode {
-    let Arguments { command, options } = Arguments::parse();
+pub fn main(arguments: Vec<OsString>) -> u8 {
+    let Arguments { command, options } = Arguments::parse_from(arguments);
     let session = Session::start(options, !matches!(command, Command::Play(_)));
     let result = crate::limits::on_deep_stack(|| dispatch(command, &session));
     terminal::stop_progress();
-    ExitCode::from(match result {
+    match result {
         _ if signals::was_interrupted() => terminal::INTERRUPTED,
         Ok(Status::Answered) => 0,
         Ok(Status::Open) => 1,
@@ -168,5 +168,5 @@ pub fn main() -> ExitCode {
             terminal::report(error);
             status
         }
-    })
+    }
 }

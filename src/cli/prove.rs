@@ -4,8 +4,7 @@ use super::session::Session;
 use super::terminal::{self, Status};
 use super::values::Target;
 use crate::error::Result;
-use crate::render::{bold, coloured};
-use crate::{LawReport, LawVerdict, Outcome};
+use crate::{LawReport, LawVerdict};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -16,17 +15,6 @@ pub struct Arguments {
     json: bool,
 }
 
-fn in_words(law: &LawReport) -> String {
-    let verdict = match &law.verdict {
-        LawVerdict::Proved { scope } => format!("{} for {}", coloured(Outcome::Win, "proved"), scope.name()),
-        LawVerdict::Refuted { place, reason, .. } => {
-            format!("{} at {place}: {reason}", coloured(Outcome::Lose, "refuted"))
-        }
-        LawVerdict::Unknown { reason } => format!("unknown: {reason}"),
-    };
-    format!("{} {verdict}", bold(&format!("law {} (line {}):", law.kind, law.line)))
-}
-
 pub fn prove(arguments: &Arguments, session: &Session) -> Result<Status> {
     let proofs = session.position(&arguments.target)?.prove()?;
     if proofs.laws.is_empty() {
@@ -35,7 +23,7 @@ pub fn prove(arguments: &Arguments, session: &Session) -> Result<Status> {
     if arguments.json {
         terminal::print_json(&proofs)?;
     } else {
-        proofs.laws.iter().try_for_each(|law| terminal::say(&in_words(law)))?;
+        proofs.laws.iter().try_for_each(|law| terminal::say(&law.text(true)))?;
     }
     let is_proved = |law: &LawReport| matches!(law.verdict, LawVerdict::Proved { .. });
     Ok(Status::of(!proofs.laws.is_empty() && proofs.laws.iter().all(is_proved)))

@@ -1,9 +1,9 @@
 //! What every command shares: its limits, interrupts, and loading a game.
 
 use super::signals::{self, SAVES_ON_EXIT};
+use super::terminal;
 use super::values::{self, Target};
 use super::watchdog::{OwnProcess, Stopwatch, Watchdog};
-use super::{files, terminal};
 use crate::error::Result;
 use crate::host::Host;
 use crate::host::system::{File, ProofCache};
@@ -105,7 +105,7 @@ impl Session {
         if let Some(cache) = ProofCache::of_user() {
             host = host.with_storage(Arc::new(cache));
         }
-        let game = Game::parse(name, &files::rules_text(name)?)?.with_host(host);
+        let game = Game::load(name)?.with_host(host);
         for warning in game.warnings(true) {
             terminal::warn(&(warning + "\n"));
         }

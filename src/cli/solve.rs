@@ -4,10 +4,9 @@ use super::discover::OnDemand;
 use super::session::{Session, with_checkpoint};
 use super::terminal::{self, Status};
 use super::values::Target;
+use crate::api::wording::{heading, verdict};
 use crate::error::{Result, commas, counted};
-use crate::query::words;
-use crate::render::{bold, coloured};
-use crate::{Detail, Event, Explanation, Line, Need, Outcome, ValueKind};
+use crate::{Detail, Event, Need, ValueKind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -53,68 +52,6 @@ pub struct Arguments {
     laws: OnDemand,
 }
 
-/// One move a line, and then the end.
-pub fn listing(line: &Line) -> String {
-    let mut text = String::new();
-    for (number, ply) in (1u64..).zip(&line.moves) {
-        text += &format!("{number:>4}. {}: {}\n", ply.player, ply.description);
-    }
-    match &line.end {
-        Some(end) => text + &format!("  It {end}."),
-        None => text + "  …",
-    }
-}
-
-pub fn heading(position: &str, board: Option<&str>) -> String {
-    board.map_or(position.into(), |board| format!("{position}\n{board}"))
-}
-
-fn verdict(outcome: Outcome, winner: Option<&str>) -> String {
-    bold(&coloured(outcome, &winner.map_or("Draw".into(), |winner| format!("{winner} wins"))))
-}
-
-fn headline(explanation: &Explanation) -> String {
-    let answer = &explanation.answer;
-    let detail = match (answer.plies, answer.score) {
-        (Some(plies @ 1..), _) => format!(" in {}", words::plies(plies)),
-        (_, Some(score)) => format!(": the score is {score} for {}", explanation.player),
-        _ => String::new(),
-    };
-    format!("{}{detail}.", verdict(answer.outcome, answer.winner.as_deref()))
-}
-
-fn in_words(explanation: &Explanation, is_winner_shown: bool) -> String {
-    let Explanation { answer, moves, line, position, best, over, end, .. } = explanation;
-    let mut text = match is_winner_shown {
-        true => answer.plies.map(|plies| format!("It takes {}.", words::plies(plies))).into_iter().collect(),
-        false => vec![heading(position, explanation.board.as_deref()), headline(explanation)],
-    };
-    if let Some(best) = best {
-        text.push(format!("Best move: {}", best.description));
-    }
-    if let Some(why) = over {
-        text.push(format!("The game is over: {why}."));
-    }
-    if let (Some(end), None) = (end, line) {
-        text.push(format!("The best line {end}."));
-    }
-    if let Some(grundy) = answer.grundy {
-        text.push(format!("Grundy value: {grundy}"));
-    }
-    text.push(super::value::certainty_line(answer.certainty));
-    if let Some(moves) = moves.as_ref().filter(|moves| !moves.moves.is_empty()) {
-        text.push(format!("\n{}", bold("Moves")));
-        for valued in &moves.moves {
-            let worth = coloured(valued.outcome, &format!("{:<18}", valued.worth_in_words()));
-            text.push(format!("  {worth} {}", valued.ply.description));
-        }
-    }
-    if let Some(line) = line.as_ref().filter(|line| !line.moves.is_empty()) {
-        text.push(format!("\n{}\n{}", bold("Best line"), listing(line)));
-    }
-    text.join("\n")
-}
-
 /// Shows the winner as soon as that is known.
 fn listener(session: &Session, is_json: bool, is_shown: Arc<AtomicBool>) -> impl Fn(&Event) + Send + Sync + use<> {
     let usual = session.listener();
@@ -149,7 +86,7 @@ pub fn solve(arguments: &Arguments, session: &Session) -> Result<Status> {
     if arguments.json {
         terminal::print_json(explanation)?;
     } else {
-        terminal::say(&in_words(explanation, is_winner_shown.load(Relaxed)))?;
+        terminal::say(&explanation.in_words(is_winner_shown.load(Relaxed)))?;
     }
     if let Some(limit) = &explanation.limit {
         terminal::note(&format!("the winner is sure, but the answer is not whole: {limit}"));

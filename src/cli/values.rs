@@ -1,12 +1,12 @@
 //! The `VALUES` and `RANGES` of a command line.
 
 use super::files;
+use crate::api::typed::{holds_text, value, wrong};
 use crate::api::variable_named;
 use crate::error::{Error, Result, counted};
-use crate::machine::{parse_integer, parse_value};
+use crate::machine::parse_value;
 use crate::rules::{Rules, Type, Variable};
 use crate::{Game, Position, Value};
-use std::ops::RangeInclusive;
 
 #[derive(clap::Args)]
 pub struct Target {
@@ -17,56 +17,19 @@ pub struct Target {
     pub values: Vec<String>,
 }
 
-fn range(text: &str) -> Result<RangeInclusive<i64>, String> {
-    let (low, high) = text.split_once("..").unwrap_or((text, text));
-    if low.is_empty() || high.is_empty() {
-        return Err(format!("the range `{text}` needs both its ends"));
-    }
-    let range = parse_integer(low)?..=parse_integer(high)?;
-    if range.is_empty() { Err(format!("the range `{text}` is empty")) } else { Ok(range) }
-}
-
-fn holds_text(ty: &Type) -> bool {
-    *ty == Type::Text || matches!(ty, Type::List(element) if holds_text(element))
-}
-
-fn value(text: &str, variable: &Variable) -> Result<Value, String> {
-    let may_be_sum = variable.ty == Type::Int && variable.global.is_none();
-    let is_list = text.contains([',', '['])
-        || text.split_whitespace().nth(1).is_some() && parse_integer(text).is_err()
-        || text.trim().contains('\n');
-    let numbers: Vec<&str> = text.trim().split(',').collect();
-    if may_be_sum
-        && numbers.len() > 1
-        && numbers[1..].iter().all(|group| group.len() == 3)
-        && numbers[1..].iter().any(|group| group.starts_with('0'))
-    {
-        return Err(format!("`{text}` could be one number or a list; write it without commas, or in brackets"));
-    }
-    parse_value(text, &if may_be_sum && is_list { Type::list(Type::Int) } else { variable.ty.clone() })
-}
-
 fn is_name(text: &str) -> bool {
     text.starts_with(|c: char| c.is_alphabetic() || c == '_')
         && text.chars().all(|c| c.is_alphanumeric() || "_.".contains(c))
 }
 
-fn wrong(variable: &Variable, why: String) -> Error {
-    Error::input(why).prefixed(format!("`{}`", variable.name))
-}
-
 /// Gives `variable` a value, the value in a file, or a range.
 fn set(position: Position, variable: &Variable, text: &str) -> Result<Position> {
-    let wrong = |why| wrong(variable, why);
-    if let Some(path) = text.strip_prefix('@').filter(|path| !path.is_empty()) {
-        let text: String =
-            files::read_text(Some(path.as_ref()), 1 << 30)?.chars().filter_map(crate::syntax::plain).collect();
-        Ok(position.set(&variable.name, value(text.trim(), variable).map_err(wrong)?))
-    } else if text.contains("..") && !holds_text(&variable.ty) {
-        Ok(position.range(&variable.name, range(text).map_err(wrong)?))
-    } else {
-        Ok(position.set(&variable.name, value(text, variable).map_err(wrong)?))
-    }
+    let Some(path) = text.strip_prefix('@').filter(|path| !path.is_empty()) else {
+        return position.set_text(&variable.name, text);
+    };
+    let text: String =
+        files::read_text(Some(path.as_ref()), 1 << 30)?.chars().filter_map(crate::syntax::plain).collect();
+    Ok(position.set(&variable.name, value(text.trim(), variable).map_err(|why| wrong(variable, why))?))
 }
 
 /// The list or the sum that has each of `words` as an element, if `variable` can be one.
@@ -109,8 +72,8 @@ pub fn position(game: &Game, words: &[String]) -> Result<Position> {
         };
         position = if name == "turn" {
             position.turn(game.player(text)?)
-        } else if let Some(name) = name.strip_suffix(".len") {
-            position.lengths(name, range(text).map_err(Error::input)?)
+        } else if name.ends_with(".len") {
+            position.set_text(name, text)?
         } else {
             let variable = variable_named(rules, name)?;
             if is_given[variable] {

@@ -26,6 +26,8 @@ pub struct Node {
     pub outcome: Outcome,
     /// Whether some of its moves are left out.
     pub cut: bool,
+    /// Why the game is over here, if it is.
+    pub over: Option<String>,
 }
 
 /// A move in a [`Graph`].
@@ -81,7 +83,16 @@ impl Explorer<'_> {
         offered(&mut self.solver.machine, position, MAX_BRANCHES * position.parts().len().min(MAX_BRANCHES))
     }
 
-    fn node(&mut self, position: &Position, cut: bool) -> Result<Node> {
+    fn ending(&mut self, position: &Position) -> Result<String> {
+        let end = match position.single() {
+            Some(part) => self.solver.machine.options(part, 1, u64::MAX, None)?.end,
+            None => None,
+        };
+        Ok(words::ending(&self.solver.instance.rules, end, position.turn))
+    }
+
+    fn node(&mut self, position: &Position, cut: bool, is_over: bool) -> Result<Node> {
+        let over = is_over.then(|| self.ending(position)).transpose()?;
         let worth = self.solver.worth(position, self.basis.goal)?;
         let shown = position.single().map(|part| self.solver.machine.shown(part, position.turn)).transpose()?;
         let instance = &self.solver.instance;
@@ -94,7 +105,7 @@ impl Explorer<'_> {
         }
         let state = shown.flatten().unwrap_or_else(|| vec![words::parts(instance, position.parts())]);
         let lines = state.iter().take(MAX_ROWS).map(|row| brief(row)).chain([caption]).collect();
-        Ok(Node { lines, outcome: worth.outcome(), cut })
+        Ok(Node { lines, outcome: worth.outcome(), cut, over })
     }
 
     fn explore(&mut self, start: &Position) -> Result<Graph> {
@@ -103,6 +114,7 @@ impl Explorer<'_> {
         let mut ids = HashMap::from([(self.key(start), 0)]);
         while let Some(position) = positions.get(graph.nodes.len()).cloned() {
             let Offered { moves, mut is_complete } = self.moves(&position)?;
+            let is_over = is_complete && moves.is_empty();
             for (part, played) in moves {
                 let next = position.after(part, &played);
                 let to = ids.get(&self.key(&next)).copied().unwrap_or(positions.len());
@@ -117,7 +129,7 @@ impl Explorer<'_> {
                     positions.push(next);
                 }
             }
-            let node = self.node(&position, !is_complete)?;
+            let node = self.node(&position, !is_complete, is_over)?;
             graph.nodes.push(node);
         }
         Ok(graph)

@@ -9,6 +9,8 @@ use crate::machine::{Part, Player, Position, Value};
 use crate::rules::Rules;
 use crate::solve::{Counts, Goal, Lent, Solver, Solvers};
 
+const CELLS_BETWEEN_CHECKS: usize = 1 << 10;
+
 pub struct Entry<'r> {
     /// By variable.
     pub values: &'r Case,
@@ -37,6 +39,17 @@ pub struct Tabulation {
 struct Scratch {
     state: Vec<Value>,
     position: Position,
+}
+
+/// Steps to the next point of a box, as an odometer does.
+fn advance(words: &mut [i64], ranges: &[Interval]) {
+    for (word, range) in words.iter_mut().zip(ranges).rev() {
+        if *word < range.high as i64 {
+            *word += 1;
+            return;
+        }
+        *word = range.low as i64;
+    }
 }
 
 impl Tabulation {
@@ -205,6 +218,35 @@ impl Tabulation {
             solvers.keep(lent);
         }
         Ok(())
+    }
+
+    /// Writes the word of each position into `cells`, and says whether it has. It does where they are one box of
+    /// numbers, at a fraction of the cost of [`Self::each`].
+    pub fn fill_box(&self, solvers: &mut Solvers, goal: Goal, cells: &mut [i64]) -> Result<bool> {
+        if self.has_ranged_param || !self.rules().is_scalar() || self.rules().has_start_laws() {
+            return Ok(false);
+        }
+        let turn = if self.rules().impartial { Player::First } else { self.turn };
+        let mut is_filled = false;
+        self.spans.for_each(&self.params, &self.empty_case(), &mut |case| {
+            let Some(lent) = self.solver(solvers, case, Column::Worth(goal))? else { return Ok(()) };
+            let solver = solvers.keep(lent);
+            let Some(ranges) = self.state_box(case, solver)? else { return Ok(()) };
+            solver.prepare(&ranges, goal)?;
+            let mut words: Vec<i64> = ranges.iter().map(|range| range.low as i64).chain([turn.word()]).collect();
+            for chunk in cells.chunks_mut(CELLS_BETWEEN_CHECKS) {
+                solver.budget.spend(chunk.len() as u64)?;
+                for cell in chunk {
+                    if solver.machine.exists(&words)? {
+                        *cell = solver.value(Part::of(&words), goal)?;
+                    }
+                    advance(&mut words, &ranges);
+                }
+            }
+            is_filled = true;
+            Ok(())
+        })?;
+        Ok(is_filled)
     }
 
     /// With the params of `case`.

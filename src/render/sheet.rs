@@ -2,15 +2,21 @@
 
 use super::{bold, coloured, dim};
 use crate::solve::repeats::observed;
-use crate::solve::{Goal, Outcome};
+use crate::solve::{Goal, Outcome, Worth};
 use std::collections::HashMap;
 use std::ops::Range;
 
 const WIDTH: usize = 100;
 
+/// A ranged number that a [`Sheet`] is laid out along.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
 pub struct Axis {
+    /// The variable's.
     pub name: String,
+    /// Its first value.
     pub low: i64,
+    /// How many values it takes.
     pub len: usize,
 }
 
@@ -26,7 +32,7 @@ pub struct Sheet {
 }
 
 impl Axis {
-    pub fn at(&self, index: usize) -> i64 {
+    pub(crate) fn at(&self, index: usize) -> i64 {
         self.low + index as i64
     }
 
@@ -38,6 +44,21 @@ impl Axis {
 impl Sheet {
     /// A cell that is no position.
     pub(crate) const EMPTY: i64 = i64::MIN;
+
+    /// In the declared order of their variables.
+    pub fn axes(&self) -> &[Axis] {
+        &self.axes
+    }
+
+    /// Each cell, with the last axis running fastest; `None` where there is no such position.
+    pub fn worths(&self) -> impl ExactSizeIterator<Item = Option<Worth>> {
+        self.cells.iter().map(|&word| (word != Self::EMPTY).then(|| self.goal.worth(word)))
+    }
+
+    /// The canonical form or the temperature in the cell at `index`, if the sheet is of those.
+    pub fn label(&self, index: usize) -> Option<&str> {
+        self.labels.get(&index).map(String::as_str)
+    }
 
     fn symbol(&self, index: usize) -> String {
         if let Some(label) = self.labels.get(&index) {

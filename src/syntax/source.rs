@@ -31,6 +31,11 @@ impl Source {
         1 + self.text[..span.start as usize].matches('\n').count()
     }
 
+    /// Counts characters, from 1.
+    pub fn column(&self, span: Span) -> usize {
+        1 + self.text[..span.start as usize].chars().rev().take_while(|&c| c != '\n').count()
+    }
+
     pub fn first_line_of(&self, span: Span) -> Range<usize> {
         let start = span.start as usize;
         let end = span.end as usize;

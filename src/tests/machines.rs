@@ -3,8 +3,6 @@ use crate::limits::Budget;
 use crate::machine::{Machine, Value};
 use crate::rules::Rules;
 use fastrand::Rng;
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 /// What the interpreter, native code and specialised native code say of a position, which must be the same.
 fn expansions(text: &str, positions: &mut Vec<Vec<i64>>) {
@@ -108,39 +106,46 @@ const PIECES: &[&str] = &[
     "(1, 'a')",
 ];
 
-fn mangled(text: &str, edits: &[(usize, usize, usize)]) -> String {
+/// The text with up to three of its words dropped, repeated, replaced or preceded by a stray piece.
+fn mangled(text: &str, rng: &mut Rng) -> String {
     let mut words: Vec<&str> = text.split_inclusive(|c: char| !c.is_alphanumeric()).collect();
-    for &(at, other, kind) in edits {
-        let at = at % words.len();
-        let copy = words[other % words.len()];
-        match kind {
+    for _ in 0..rng.usize(1..4) {
+        let at = rng.usize(..words.len());
+        let copy = words[rng.usize(..words.len())];
+        let piece = PIECES[rng.usize(..PIECES.len())];
+        match rng.usize(..4) {
             0 => words[at] = "",
             1 => words[at] = copy,
-            2 => words[at] = PIECES[other % PIECES.len()],
-            _ => words.insert(at, PIECES[other % PIECES.len()]),
+            2 => words[at] = piece,
+            _ => words.insert(at, piece),
         }
     }
     words.concat()
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig { cases: 4000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
-
-    #[test]
-    fn no_text_makes_the_parser_or_the_checker_panic(game in 0..crate::games::GAMES.len() + 8, edits in prop::collection::vec((0..9999usize, 0..9999usize, 0..4usize), 1..4)) {
-        let text = crate::games::GAMES.get(game).map_or_else(|| random::list_game(&mut Rng::with_seed(game as u64)), |game| game.1.into());
-        if let Err(error) = Rules::parse("fuzz.zug", &mangled(&text, &edits)) {
-            prop_assert!(error.to_string().contains("fuzz.zug"));
+#[test]
+fn no_text_makes_the_parser_or_the_checker_panic() {
+    for seed in 0..4000 {
+        let rng = &mut Rng::with_seed(seed);
+        let text = match crate::games::GAMES.get(rng.usize(..crate::games::GAMES.len() + 8)) {
+            Some(game) => game.1.to_string(),
+            None => random::list_game(rng),
+        };
+        if let Err(error) = Rules::parse("fuzz.zug", &mangled(&text, rng)) {
+            assert!(error.to_string().contains("fuzz.zug"), "seed {seed}: {error}");
         }
     }
+}
 
-    #[test]
-    #[cfg(feature = "cli")]
-    fn no_input_makes_the_reader_panic(edits in prop::collection::vec((0..99usize, 0..99usize, 0..4usize), 1..4)) {
-        let text = "param n: 1..\nparam g: list[list[0..n]; n]\nstate a: 0..\nstate s: str['ab']\nmove m:\n    a -= 1\ninput:\n    cases\n    n len(a) len(s)\n    g\n    a s\n";
-        let program = crate::machine::Program::interpreted(super::rules(text));
-        if let Err(error) = crate::judge::read::read(&program, &mangled("2\n2 1 2\n1 2\n\n7 ab\n1 2 1\n0\n4 5 b\n", &edits), &Budget::default()) {
-            prop_assert!(error.to_string().contains("line "));
+#[test]
+#[cfg(feature = "cli")]
+fn no_input_makes_the_reader_panic() {
+    let text = "param n: 1..\nparam g: list[list[0..n]; n]\nstate a: 0..\nstate s: str['ab']\nmove m:\n    a -= 1\ninput:\n    cases\n    n len(a) len(s)\n    g\n    a s\n";
+    let program = crate::machine::Program::interpreted(super::rules(text));
+    for seed in 0..4000 {
+        let input = mangled("2\n2 1 2\n1 2\n\n7 ab\n1 2 1\n0\n4 5 b\n", &mut Rng::with_seed(seed));
+        if let Err(error) = crate::judge::read::read(&program, &input, &Budget::default()) {
+            assert!(error.to_string().contains("line "), "seed {seed}: {error}");
         }
     }
 }

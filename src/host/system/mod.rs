@@ -4,6 +4,7 @@ mod class;
 pub(crate) mod files;
 mod process;
 mod program;
+pub(crate) mod reading;
 mod source;
 mod warm;
 mod z3;

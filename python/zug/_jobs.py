@@ -1,0 +1,67 @@
+"""Questions that travel to other processes."""
+from __future__ import annotations
+
+import functools
+import hashlib
+import json
+from collections.abc import Callable
+from concurrent.futures import Executor, Future
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from ._engine import Engine, Json, shared_engine
+from ._limits import Limits, as_setup
+
+Result = TypeVar("Result")
+
+
+def digest(subject: Any) -> str:
+    return hashlib.sha256(json.dumps(subject, sort_keys=True).encode()).hexdigest()
+
+
+@functools.lru_cache(maxsize=16)
+def rules_digest(text: str) -> str:
+    return digest(text)
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    text: str
+    setup: Json
+    question: Json
+    limits: Limits
+    # The same for all jobs that have the same answer.
+    key: str
+
+    @staticmethod
+    def of(engine: Engine, setup: Json, question: Json, limits: Limits, state: Json | None = None) -> Job:
+        """With its `state`, a position is the same however it was reached."""
+        # A mistake is found here, and not on a worker.
+        as_setup(limits)
+        text = engine.description["text"]
+        key = digest([rules_digest(text), state or setup, question, limits.get("laws", True)])
+        own: Limits = {"threads": 1, **limits, "progress": False}
+        return Job(engine.description["name"], text, setup, question, own, key)
+
+
+def work(job: Job) -> Json:
+    """The report, under the keys of the program's JSON."""
+    reply = shared_engine(job.name, job.text).ask(job.setup, job.question, job.limits)
+    if job.question["ask"] == "solve":
+        return dict(reply.value["answer"])
+    if job.question["ask"] == "prove":
+        return {"laws": reply.value}
+    return {"certainty": reply.certainty, **reply.value}
+
+
+class Inline(Executor):
+    """Runs each job as it is given."""
+
+    def submit(self, function: Callable[..., Result], /, *arguments: Any, **named: Any) -> Future[Result]:
+        future: Future[Result] = Future()
+        try:
+            future.set_result(function(*arguments, **named))
+        except Exception as error:
+            future.set_exception(error)
+        return future

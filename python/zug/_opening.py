@@ -1,0 +1,104 @@
+"""The first moves of a game as a graph, whose values follow from those of its leaves by minimax on intervals.
+
+Every value is seen from the root, with the plies and the gains on the way to it. So a win in p plies from the root is
+`HORIZON - p`, a loss is the negative of that, and one threshold means the same at every node.
+"""
+from __future__ import annotations
+
+import itertools
+from dataclasses import dataclass, field
+
+from ._engine import Engine, Json
+from ._jobs import digest
+from ._limits import Limits
+from ._reports import Move, build
+
+# Beyond any score and any number of plies.
+HORIZON = 2**80
+MOST_MOVES = 2000
+MOST_NODES = 20_000
+DEEPEST = 12
+SIGNS = {"win": 1, "draw": 0, "lose": -1}
+
+
+@dataclass(eq=False)
+class Node:
+    setup: Json
+    state: Json
+    # Whether the root's player is to move.
+    is_ours: bool
+    depth: int = 0
+    gain: int = 0
+    # The moves on one way to it, each with its player.
+    path: tuple[str, ...] = ()
+    children: list[tuple[Move, Node]] = field(default_factory=list)
+    low: int = -HORIZON
+    high: int = HORIZON
+    grundy: int | None = None
+    is_over: bool = False
+
+    def learn(self, answer: Json) -> None:
+        """Narrows a leaf by what a job has found."""
+        side = 1 if self.is_ours else -1
+        sign = side * SIGNS[answer["outcome"]]
+        self.grundy = answer["grundy"]
+        if answer["score"] is not None:
+            self.low = self.high = self.gain + side * answer["score"]
+        elif answer["plies"] is not None:
+            self.low = self.high = sign * (HORIZON - self.depth - answer["plies"])
+        else:
+            self.low, self.high = sorted([sign, sign * (HORIZON - self.depth)])
+
+    def back_up(self) -> None:
+        best = max if self.is_ours else min
+        self.low = best(child.low for _, child in self.children)
+        self.high = best(child.high for _, child in self.children)
+        values = {child.grundy for _, child in self.children}
+        if None not in values:
+            self.grundy = next(value for value in itertools.count() if value not in values)
+
+    def straddles(self, threshold: int) -> bool:
+        """Whether it is still open if the value reaches `threshold`."""
+        return self.low < threshold <= self.high
+
+
+def essence(state: Json) -> Json:
+    return {name: state[name] for name in ("player", "params", "parts")}
+
+
+class Opening:
+    """Whole levels, until the last has `leaves` nodes. Parents come before their children."""
+
+    def __init__(self, engine: Engine, setup: Json, state: Json, leaves: int, limits: Limits) -> None:
+        self.root = Node(setup, essence(state), is_ours=True)
+        self.nodes = [self.root]
+        level = [self.root]
+        while 0 < len(level) < leaves and level[0].depth < DEEPEST:
+            below: dict[str, Node] = {}
+            for node in level:
+                if len(self.nodes) + len(below) < MOST_NODES:
+                    self.expand(node, engine.ask(node.setup, {"ask": "options", "most": MOST_MOVES}, limits).value, below)
+            level = list(below.values())
+            self.nodes += level
+        self.leaves = [node for node in self.nodes if not node.children]
+
+    def expand(self, node: Node, options: Json, below: dict[str, Node]) -> None:
+        if not options["is_complete"]:
+            return
+        node.is_over = not options["moves"]
+        for told, state in options["moves"]:
+            played = {"name": told["name"], "choices": list(told["choices"].items()), "part": told["part"]}
+            child = Node(
+                setup={**node.setup, "moves": [*node.setup.get("moves", []), played]},
+                state=essence(state),
+                is_ours=state["player"] == self.root.state["player"],
+                depth=node.depth + 1,
+                gain=node.gain + (told["gain"] if node.is_ours else -told["gain"]),
+                path=(*node.path, f"{told['player']} {told['label']}"),
+            )
+            node.children.append((build(Move, told), below.setdefault(digest([child.state, child.gain]), child)))
+
+    def back_up(self) -> None:
+        for node in reversed(self.nodes):
+            if node.children:
+                node.back_up()

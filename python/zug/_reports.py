@@ -1,0 +1,199 @@
+"""What questions return. The fields are the keys of the program's JSON."""
+from __future__ import annotations
+
+import dataclasses
+import html
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from ._engine import Json
+
+Report = TypeVar("Report")
+
+
+def build(kind: type[Report], json: Json, **others: Any) -> Report:
+    names = [own.name for own in dataclasses.fields(kind)]  # type: ignore[arg-type]
+    return kind(**{**{name: json.get(name) for name in names}, **others})
+
+
+@dataclass(frozen=True, repr=False)
+class Move:
+    """A move: its name, the value of each choice, and the part of a sum that it is made in.
+
+    One from `moves()` also has what it is worth to its player; that does not count when moves are compared.
+    """
+
+    name: str
+    choices: dict[str, Any] = field(default_factory=dict)
+    part: int = 0
+    outcome: str | None = field(default=None, compare=False)
+    plies: int | None = field(default=None, compare=False)
+    score: int | None = field(default=None, compare=False)
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.part, repr(sorted(self.choices))))
+
+    def __str__(self) -> str:
+        choices = ", ".join(f"{name}={value!r}" for name, value in self.choices.items())
+        return f"{self.name}({choices})" if choices else self.name
+
+    def __repr__(self) -> str:
+        worth = {"outcome": self.outcome, "plies": self.plies, "score": self.score}
+        known = "".join(f", {name}={value!r}" for name, value in worth.items() if value is not None)
+        return f"Move({self}, part={self.part}{known})"
+
+
+@dataclass(frozen=True)
+class Answer:
+    """Who wins, and how. `outcome` is for the player to move. What is undefined or was not worked out is `None`."""
+
+    outcome: str
+    winner: str | None
+    plies: int | None
+    grundy: int | None
+    score: int | None
+    move: Move | None
+    certainty: str
+
+
+def answer_of(json: Json) -> Answer:
+    return build(Answer, json, move=json["move"] and build(Move, json["move"]))
+
+
+@dataclass(frozen=True)
+class State:
+    """The player to move, the params, and the state variables of each part; there is one part, except in a sum."""
+
+    player: str
+    params: dict[str, Any]
+    parts: list[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Counts:
+    """How many positions are won, lost and drawn for the player to move."""
+
+    win: int
+    lose: int
+    draw: int
+    certainty: str
+
+
+@dataclass(frozen=True)
+class Worded:
+    """A report that prints as the program would print it."""
+
+    text: str = field(repr=False, compare=False)
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True)
+class Period(Worded):
+    """How the values of a game on one heap go on. `certainty` is "exact" with a certificate, and else "tested"."""
+
+    preperiod: int | None
+    period: int | None
+    certainty: str | None
+    value: str
+    arithmetic: dict[str, Any] | None
+    searched: int
+    largest: int | None
+    last_loss: int | None
+
+
+@dataclass(frozen=True)
+class PartizanValue(Worded):
+    """The canonical form and what follows from it, exactly, as text. `svg` is the thermograph."""
+
+    value: str | None
+    outcome_class: str
+    mean: str
+    temperature: str
+    left_stop: str
+    right_stop: str
+    atomic_weight: str | None
+    certainty: str
+    svg: str = field(repr=False, compare=False)
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(self.text)}</pre>{self.svg}"
+
+
+@dataclass(frozen=True)
+class Law(Worded):
+    """What has come of one law: `verdict` is "proved", "refuted" at `position`, or "unknown"."""
+
+    line: int
+    verdict: str
+    scope: str | None
+    position: dict[str, Any] | None
+    reason: str | None
+
+
+@dataclass(frozen=True)
+class Proofs:
+    """What has come of each law of a game. It is true if there are laws, and all are proved."""
+
+    laws: list[Law]
+
+    def __bool__(self) -> bool:
+        return bool(self.laws) and all(law.verdict == "proved" for law in self.laws)
+
+    def __iter__(self) -> Iterator[Law]:
+        return iter(self.laws)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.laws)) or "the game has no law"
+
+
+@dataclass(frozen=True)
+class Discovery:
+    """A law, ready to append to the rules, and any program. `remark` says why there is no proved law."""
+
+    law: str | None
+    certainty: str | None
+    scope: str | None
+    remark: str | None
+    program: str | None = field(repr=False)
+
+    def __str__(self) -> str:
+        standing = self.remark or (f"proved for {self.scope}" if self.scope else self.certainty)
+        return f"{self.program or self.law or ''}({standing})"
+
+
+@dataclass(frozen=True)
+class Check(Worded):
+    """How a solution has fared: `verdict` is "ok", "wrong", "crash" or "timeout". It is true if it is "ok"."""
+
+    verdict: str
+    input: str | None
+    expected: str | None
+    actual: str | None
+    reason: str | None
+    thin: str | None
+    cases: int
+    skipped: int
+
+    def __bool__(self) -> bool:
+        return self.verdict == "ok"
+
+
+@dataclass(frozen=True, repr=False)
+class Graph:
+    """Positions, breadth first from the start, and the moves between them. `cut` says what is left out."""
+
+    nodes: list[dict[str, Any]]
+    edges: list[dict[str, Any]]
+    cut: str | None
+    certainty: str
+    svg: str
+    dot: str
+
+    def __repr__(self) -> str:
+        return f"<Graph of {len(self.nodes)} positions and {len(self.edges)} moves, {self.certainty}>"
+
+    def _repr_svg_(self) -> str:
+        return self.svg

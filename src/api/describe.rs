@@ -1,0 +1,177 @@
+//! What a game is made of and what a position holds, for a front that builds forms and boards from them.
+
+use super::game::Game;
+use super::position::Position;
+use super::report::{ValueKind, as_object};
+use super::solve::picture;
+use crate::error::{Error, Problem, Result};
+use crate::machine::Value;
+use crate::machine::sample::Sampler;
+use crate::query::words;
+use crate::rules::Type;
+use serde::Serialize;
+
+/// An example is the best of this many random positions.
+const EXAMPLE_DRAWS: usize = 60;
+/// How far its numbers go. Params are often the sides of a board, so with them they stay small.
+const EXAMPLE_REACH: u64 = 9;
+const EXAMPLE_REACH_WITH_PARAMS: u64 = 3;
+/// More moves than this make it no better.
+const EXAMPLE_MOVES: usize = 4;
+
+/// The outermost type of a variable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum VariableKind {
+    /// An integer.
+    Int,
+    /// `True` or `False`.
+    Bool,
+    /// Text.
+    Text,
+    /// A list, a bag, a set or a tuple.
+    List,
+}
+
+/// A param or a state variable.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Variable {
+    /// As in the rules.
+    pub name: String,
+    /// Whether it stays the same throughout a game.
+    pub is_param: bool,
+    /// What its values are.
+    pub kind: VariableKind,
+    /// Whether it may be left without a value.
+    pub has_default: bool,
+    /// The line that declares it.
+    pub line: usize,
+}
+
+/// The state variables of one game of a sum. In JSON it is an object.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(transparent)]
+#[non_exhaustive]
+pub struct Part {
+    /// Each name and its value.
+    #[serde(serialize_with = "as_object")]
+    pub values: Vec<(String, Value)>,
+}
+
+/// What a position holds, once defaults are filled in and moves are played.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct State {
+    /// The name of the player to move.
+    pub player: String,
+    /// Each param that has a value.
+    #[serde(serialize_with = "as_object")]
+    pub params: Vec<(String, Value)>,
+    /// One, unless it is a sum.
+    pub parts: Vec<Part>,
+    /// All of that in words.
+    pub words: String,
+    /// As lines of text, if it is a board.
+    pub board: Option<String>,
+}
+
+impl Game {
+    /// What errors call it.
+    pub fn name(&self) -> &str {
+        &self.rules().source.name
+    }
+
+    /// The params and the state variables, in declared order.
+    pub fn variables(&self) -> Vec<Variable> {
+        let rules = self.rules();
+        let describe = |variable: &crate::rules::Variable| Variable {
+            name: variable.name.clone(),
+            is_param: variable.global.is_some(),
+            kind: match variable.ty {
+                Type::Bool => VariableKind::Bool,
+                Type::Text => VariableKind::Text,
+                _ if variable.ty.on_heap() => VariableKind::List,
+                _ => VariableKind::Int,
+            },
+            has_default: variable.has_default(),
+            line: rules.source.line(variable.span),
+        };
+        rules.variables.iter().map(describe).collect()
+    }
+
+    /// Whether the rules define this kind of value. A position may still lack it, if it is a sum or reaches a cycle.
+    pub fn has_values(&self, kind: ValueKind) -> bool {
+        let rules = self.rules();
+        match kind {
+            ValueKind::Outcome => true,
+            ValueKind::Plies => !rules.scored && !rules.splits,
+            ValueKind::Grundy => rules.no_grundy.is_none(),
+            ValueKind::Score => rules.scored,
+            ValueKind::Canonical | ValueKind::Temperature => rules.no_value.is_none(),
+        }
+    }
+
+    /// Whether the rules have a `law`.
+    pub fn has_laws(&self) -> bool {
+        !self.rules().laws.is_empty()
+    }
+
+    /// The [warnings](Self::warnings), for an editor.
+    pub fn problems(&self) -> Vec<Problem> {
+        let rules = self.rules();
+        rules.warnings.iter().map(|warning| warning.problem(Some(&rules.source))).collect()
+    }
+}
+
+impl Position {
+    /// What it holds. Nothing is solved for it.
+    pub fn state(&self) -> Result<State, Error> {
+        let rules = self.rules();
+        let state = self.ask(|solver, position| {
+            let board = picture(solver, position)?;
+            let instance = &solver.instance;
+            let params = rules.variables.iter().zip(&instance.params);
+            let names = || rules.state_variables().map(|variable| variable.name.clone());
+            Ok(State {
+                player: position.turn.name(rules).into(),
+                params: params.filter_map(|(param, value)| Some((param.name.clone(), value.clone()?))).collect(),
+                parts: position
+                    .parts()
+                    .map(|part| Part { values: names().zip(instance.values(part)).collect() })
+                    .collect(),
+                words: words::heading(instance, position),
+                board,
+            })
+        })?;
+        Ok(state.value)
+    }
+
+    /// Small values for the variables that need one, which make a position worth a first look; `None` if none are
+    /// found. Which they are may change between releases.
+    pub fn example(&self) -> Result<Option<Vec<(String, Value)>>, Error> {
+        let given = self.values()?;
+        let variables = &self.rules().variables;
+        let is_open = |&at: &usize| given[at].is_none() && !variables[at].has_default();
+        let open: Vec<usize> = (0..variables.len()).filter(is_open).collect();
+        let has_params = open.iter().any(|&at| variables[at].global.is_some());
+        let reach = if has_params { EXAMPLE_REACH_WITH_PARAMS } else { EXAMPLE_REACH };
+        let cases = self.game.ask(&self.control, |engine| {
+            let sampler = Sampler::of_game(&engine.program, &engine.budget, &given);
+            let mut rng = fastrand::Rng::with_seed(1);
+            Ok(Vec::from_iter((0..EXAMPLE_DRAWS).filter_map(|_| sampler.random(&mut rng, reach))))
+        })?;
+        let mut best = None;
+        for case in cases {
+            let named = |&at: &usize| Some((variables[at].name.clone(), case[at].clone()?));
+            let values: Vec<(String, Value)> = open.iter().filter_map(named).collect();
+            let position =
+                values.iter().fold(self.clone(), |position, (name, value)| position.set(name, value.clone()));
+            if let Ok(legal) = position.legal_moves(EXAMPLE_MOVES) {
+                best = best.max(Some((legal.moves.len(), values)));
+            }
+        }
+        Ok(best.map(|(_, values)| values))
+    }
+}
