@@ -1,0 +1,44 @@
+import type { Asked, Query } from "../engine/wire.ts";
+
+const COMMANDS: Partial<Record<Asked, string[]>> = {
+  solve: ["solve"],
+  options: ["play"],
+  graph: ["graph"],
+  value: ["value"],
+  sheet: ["table", "-o", "table.png"],
+  picture: ["table", "-o", "table.png"],
+  rows: ["table"],
+  count: ["table", "--count"],
+  period: ["period"],
+  prove: ["prove"],
+  discover: ["discover"],
+  run: ["run", "input.txt"],
+  check: ["check", "--", "solution.js"],
+};
+
+function quoted(word: string): string {
+  return /^[\w.,=:/+-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
+}
+
+/** What asks the same of the program `zug`, in a POSIX shell. */
+export function nativeCommand({ name, setup, question }: Query): string {
+  const [command = "solve", ...last] = COMMANDS[setup.moves ? "options" : question.ask] ?? [];
+  const words = ["zug", command, name.startsWith("-") ? `./${name}` : name];
+  words.push(...(setup.values ?? []).map(([variable, { typed }]) => `${variable}=${typed}`));
+  if (setup.turn) {
+    words.push(`turn=${setup.turn}`);
+  }
+  if (setup.reachable) {
+    words.push("--reachable");
+  }
+  if (setup.discover) {
+    words.push("--discover");
+  }
+  if ("value" in question && question.value && command !== "play") {
+    words.push("--value", question.value);
+  }
+  if ("emit" in question && question.emit) {
+    words.push("--emit", question.emit);
+  }
+  return [...words, ...last].map(quoted).join(" ");
+}

@@ -1,0 +1,98 @@
+// Retrograde analysis, told one position at a time. The outcomes are the engine's; this finds an order to learn them in.
+import type { Graph, GraphEdge, GraphNode, Outcome } from "../../engine/wire.ts";
+
+export interface Step {
+  node: number;
+  /** The moves that the reason speaks of. */
+  edges: GraphEdge[];
+  reason: string;
+}
+
+const ADJECTIVES: Record<Outcome, string> = { win: "winning", lose: "losing", draw: "drawn" };
+
+function nameOf({ lines }: GraphNode): string {
+  return lines.length === 2 ? lines[0]! : "the marked position";
+}
+
+class Replay {
+  readonly steps: Step[] = [];
+  private readonly known = new Set<number>();
+  private readonly moves: GraphEdge[][];
+
+  constructor(
+    private readonly graph: Graph,
+    private readonly isScored: boolean,
+  ) {
+    this.moves = graph.nodes.map((_, node) => graph.edges.filter(({ from }) => from === node));
+  }
+
+  private tell(node: number, edges: GraphEdge[], why: string): void {
+    const own = this.graph.nodes[node]!;
+    const reason = `${why} So ${nameOf(own)} is ${ADJECTIVES[own.outcome]} for the player to move.`;
+    this.steps.push({ node, edges, reason });
+    this.known.add(node);
+  }
+
+  /** Whether the move's worth is simply the opposite of where it leads, as it is unless its player moves again. */
+  private passesTurn(edge: GraphEdge): boolean {
+    return edge.outcome !== this.graph.nodes[edge.to]!.outcome;
+  }
+
+  /** Tells the node's step, if what is known settles it. */
+  private settle(node: number): boolean {
+    const { outcome, cut } = this.graph.nodes[node]!;
+    const moves = this.moves[node]!;
+    const winning = moves.find((edge) => edge.outcome === "win" && this.known.has(edge.to));
+    if (winning && !this.isScored) {
+      const leadsTo = this.passesTurn(winning) ? "leaves the opponent a losing position" : "keeps the turn in a winning position";
+      this.tell(node, [winning], `The move ${winning.label} ${leadsTo}, and one such move is enough.`);
+      return true;
+    }
+    if (cut || !moves.every((edge) => this.known.has(edge.to))) {
+      return false;
+    }
+    if (this.isScored) {
+      this.tell(node, moves, "The scores after its moves are known, and the player takes the move that ends best.");
+    } else if (outcome === "draw") {
+      this.tell(node, moves, "No move wins, but one leads to a drawn position.");
+    } else if (moves.every((edge) => this.passesTurn(edge))) {
+      this.tell(node, moves, `${moves.length === 1 ? "Its only move" : "Every move"} leaves the opponent a winning position.`);
+    } else {
+      this.tell(node, moves, "Every move is now known to lose.");
+    }
+    return true;
+  }
+
+  private unknown(): number[] {
+    return [...this.graph.nodes.keys()].filter((node) => !this.known.has(node)).toReversed();
+  }
+
+  run(): void {
+    for (const node of this.unknown()) {
+      const { over } = this.graph.nodes[node]!;
+      if (over) {
+        this.tell(node, [], `The game is over: ${over}.`);
+      }
+    }
+    for (let open = this.unknown(); open.length > 0; open = this.unknown()) {
+      if (open.some((node) => this.settle(node))) {
+        continue;
+      }
+      const beyond = open.find((node) => this.graph.nodes[node]!.cut);
+      if (beyond !== undefined) {
+        this.tell(beyond, [], "Some of its moves lead out of the picture, and zug has solved those too.");
+        continue;
+      }
+      for (const node of open) {
+        this.tell(node, this.moves[node]!, "No rule settles it: neither player can force a win, and play may go on for ever.");
+      }
+    }
+  }
+}
+
+/** One step for each node, from the ends backwards. */
+export function replay(graph: Graph, isScored: boolean): Step[] {
+  const telling = new Replay(graph, isScored);
+  telling.run();
+  return telling.steps;
+}

@@ -1,0 +1,71 @@
+// A table that is no grid of numbers, as a list of positions.
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { useAnswer } from "../../engine/useAnswer.ts";
+import type { Kind, Setup, Value } from "../../engine/wire.ts";
+import { Basis, Mark } from "../../parts/marks.tsx";
+import { Status } from "../../parts/Status.tsx";
+import { query, written } from "../../subject.ts";
+import type { Typed, Work } from "../../work/work.ts";
+
+const MOST_LISTED = 20_000;
+const SHOWN_AT_FIRST = 50;
+
+interface Props {
+  work: Work;
+  kind: Kind;
+  setup: Setup;
+  onPick(values: Typed): void;
+}
+
+export function Rows({ work, kind, setup, onPick }: Props): JSX.Element {
+  const [most, setMost] = useState(SHOWN_AT_FIRST);
+  const counted = useAnswer(query(work, "count", {}, setup));
+  const counts = counted.reply?.value;
+  const total = counts ? counts.win + counts.lose + counts.draw : Infinity;
+  const listed = useAnswer(total <= MOST_LISTED ? query(work, "rows", { value: kind }, setup) : undefined);
+  const { columns = [], rows = [], outcomes = [] } = listed.reply?.value ?? {};
+  const cellsOf = (row: Record<string, Value | null>): Typed => columns.map((name) => [name, written(row[name] ?? "")]);
+
+  return (
+    <>
+      <Status of={counted} />
+      {counts && (
+        <p>
+          Of {total.toLocaleString("en")} positions{setup.reachable && " that play can reach"}, the player to move wins{" "}
+          {counts.win.toLocaleString("en")}, loses {counts.lose.toLocaleString("en")} and draws{" "}
+          {counts.draw.toLocaleString("en")}.
+        </p>
+      )}
+      {counted.reply && <Basis {...(listed.reply ?? counted.reply)} />}
+      <Status of={listed} />
+      {rows.length > 0 && (
+        <table>
+          <thead>
+            <tr>
+              {columns.map((name) => (
+                <th key={name}>{name}</th>
+              ))}
+              <td />
+            </tr>
+          </thead>
+          <tbody>
+            {rows.slice(0, most).map((row, at) => (
+              <tr key={at}>
+                {cellsOf(row).map(([name, text]) => (
+                  <td key={name}>
+                    {name === columns.at(-1) && <Mark outcome={outcomes[at]!} />} <code>{text}</code>
+                  </td>
+                ))}
+                <td>
+                  <button onClick={() => onPick(cellsOf(row).slice(0, -1))}>Solve</button>
+                </td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      )}
+      {rows.length > most && <button onClick={() => setMost(most * 5)}>Show more</button>}
+    </>
+  );
+}
