@@ -77,7 +77,8 @@ class Opening:
             below: dict[str, Node] = {}
             for node in level:
                 if len(self.nodes) + len(below) < MOST_NODES:
-                    self.expand(node, engine.ask(node.setup, {"ask": "options", "most": MOST_MOVES}, limits).value, below)
+                    options = engine.ask(node.setup, {"ask": "options", "most": MOST_MOVES}, limits).value
+                    self.expand(node, options, below)
             level = list(below.values())
             self.nodes += level
         self.leaves = [node for node in self.nodes if not node.children]

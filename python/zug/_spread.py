@@ -81,7 +81,8 @@ class Spread:
         return "score" if self.is_scored else "outcome"
 
     def job(self, leaf: Node, value: str | None) -> Job:
-        return Job.of(self.engine, leaf.setup, {"ask": "solve", "value": value}, self.dispatcher.limits_now(), leaf.state)
+        question = {"ask": "solve", "value": value}
+        return Job.of(self.engine, leaf.setup, question, self.dispatcher.limits_now(), leaf.state)
 
     def learn(self) -> None:
         """A leaf whose winner is known is next asked for its plies."""

@@ -36,7 +36,9 @@ def usual_question(subject: Game | Position) -> str:
     return "period" if is_bare_heap and state[0]["name"] not in given else "solve"
 
 
-def run_all(jobs: list[Job], executor: Executor, journal: Journal, meter: Meter, keeps_errors: bool) -> dict[str, Error]:
+def run_all(
+    jobs: list[Job], executor: Executor, journal: Journal, meter: Meter, keeps_errors: bool
+) -> dict[str, Error]:
     errors: dict[str, Error] = {}
     running: dict[Future[Json], str] = {}
 

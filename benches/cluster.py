@@ -1,0 +1,96 @@
+"""Measures the Python package: its overheads, the gain from a Dask cluster, and the work that many workers waste."""
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import Executor, Future, wait
+from typing import Any
+from unittest import mock
+
+import numpy
+from distributed import Client, LocalCluster
+
+import zug
+from zug._engine import shared_engine
+
+OCTAL_CODES = [f"0.{code:03o}" for code in range(1, 201)]
+LARGEST_HEAP = 100_000
+BOARD = (6, 5)
+SIMULATED_WORKERS = 64
+
+
+def seconds(call: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    call()
+    return time.perf_counter() - start
+
+
+def overheads() -> None:
+    nim = zug.load("nim")
+    small = min(seconds(lambda: nim.at(3, 4, size).solve()) for size in range(100))
+    square = zug.load("wythoff").at(x=range(2000), y=range(2000))
+    table = seconds(lambda: numpy.asarray(square.table()))
+    cases = zug.load("ball").check(lambda n: "First" if n % 4 else "Second", time=3).cases
+    print(f"a small position: {small * 1000:.2f} ms; Wythoff to NumPy: {table:.3f} s; check: {cases // 3:,} cases/s")
+
+
+def survey(executor: Executor | None) -> object:
+    return zug.survey(OCTAL_CODES, max=LARGEST_HEAP, executor=executor)
+
+
+def position(executor: Executor | None, workers: int | None = None) -> object:
+    return zug.load("connect-four").at(*BOARD).solve("outcome", executor=executor, workers=workers, threads=1)
+
+
+def gains() -> None:
+    cluster = LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+    with cluster, Client(cluster) as client:
+        for call in (survey, position):
+            alone = seconds(lambda: call(None))
+            spread = seconds(lambda: call(client.get_executor()))
+            print(f"{call.__name__}: {alone:.1f} s alone, {spread:.1f} s on two processes: {alone / spread:.2f}x")
+
+
+class Simulated(Executor):
+    """Workers in simulated time. A job takes as long as it really does when it is run alone, with nothing remembered."""
+
+    def __init__(self) -> None:
+        self.now = 0.0
+        self.work = 0.0
+        self.running: dict[Future[Any], tuple[float, object]] = {}
+
+    def submit(self, function: Callable[..., Any], /, *arguments: Any, **named: Any) -> Future[Any]:
+        shared_engine.cache_clear()
+        start = time.perf_counter()
+        result = function(*arguments, **named)
+        cost = time.perf_counter() - start
+        future: Future[Any] = Future()
+        future.set_running_or_notify_cancel()
+        self.running[future] = (self.now + cost, result)
+        self.work += cost
+        return future
+
+    def wait(self, futures: Iterable[Future[Any]], *_: object) -> object:
+        """Stands in for `concurrent.futures.wait`: the clock goes on to the end of the next job."""
+        first = min(self.running, key=lambda future: self.running[future][0])
+        self.now, result = self.running.pop(first)
+        first.set_result(result)
+        return wait(futures, 0)
+
+    def work_so_far(self) -> float:
+        return self.work - sum(end - self.now for end, _ in self.running.values())
+
+
+def waste() -> None:
+    alone = seconds(lambda: position(None))
+    workers = Simulated()
+    with mock.patch("zug._spread.wait", workers.wait):
+        position(workers, SIMULATED_WORKERS)
+    wasted = 1 - alone / workers.work_so_far()
+    print(f"{SIMULATED_WORKERS} simulated workers: {alone / workers.now:.1f}x, with {wasted:.0%} of their work wasted")
+
+
+if __name__ == "__main__":
+    overheads()
+    gains()
+    waste()
