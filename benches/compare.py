@@ -1,8 +1,10 @@
 #!/usr/bin/env python3
-"""Times zug beside hand-written C++ and, where it is installed, ogsolve: `python3 benches/compare.py [NAME...]`.
+"""Times zug beside hand-written C++ and, where they are installed, ogsolve and cgt-py.
 
-Needs g++ and a Unix. Both sides must print the same, and every ratio is of two runs made side by side.
+Run it as `python3 benches/compare.py [NAME...]`. It needs g++ and a Unix. Both sides must print the same, and every
+ratio is of two runs made side by side.
 """
+import importlib.util
 import json
 import os
 import re
@@ -161,6 +163,20 @@ def against_ogsolve(code: str) -> None:
     print(f"| {code} | {value} | {times} |", flush=True)
 
 
+def against_cgt(rows: int, columns: int) -> None:
+    """That library is run as a program of its own, and the time of its import does not count."""
+    board = "|".join(["." * columns] * rows)
+    script = f"import cgt_py; form = cgt_py.Domineering({board!r}).canonical_form; print(form())"
+    theirs = run(sys.executable, "-c", script)
+    seconds = theirs.cpu - run(sys.executable, "-c", "import cgt_py").cpu
+    ours = run(ZUG, "value", "boards/domineering.zug", rows, columns, "--json", "--threads", 1, times=2)
+    their_value = re.sub(r"^CanonicalForm\('(.*)'\)$", r"\1", theirs.output.strip())
+    comparison = f"{json.loads(ours.output)['value']} == {their_value}"
+    if not json.loads(run(ZUG, "calc", "--json", "--", comparison).output)["holds"]:
+        sys.exit(f"{rows} by {columns}: it is false that {comparison[:200]}")
+    print(f"| {rows} by {columns} | {seconds:.2f} s | {ours.cpu:.2f} s | **{seconds / ours.cpu:.1f}x** |", flush=True)
+
+
 def is_wanted(name: str) -> bool:
     return len(sys.argv) == 1 or any(part in name for part in sys.argv[1:])
 
@@ -183,6 +199,10 @@ def main() -> None:
         print("\n| Code | Value | ogsolve | zug | Speed |\n" + "| --- " * 5 + "|")
     for code in codes:
         against_ogsolve(code)
+    if is_wanted("cgt") and importlib.util.find_spec("cgt_py"):
+        print("\n| Domineering | cgt-py | zug | Speed |\n" + "| --- " * 4 + "|")
+        for rows, columns in [(4, 6), (5, 5), (2, 16)]:
+            against_cgt(rows, columns)
 
 
 if __name__ == "__main__":

@@ -100,9 +100,10 @@ fn large_values_are_summarised_or_refused() {
     assert!(run.out.len() < 3000);
     let deep = format!("{}0{}", "{0|".repeat(100_000), "|-1}".repeat(100_000));
     desk.feed("calc", deep).expect(3, "nested more than");
-    let chain = "state n: 0..\nstate m: 0.. = 0\nmove a by First if n > 0:\n    n, m = 0, 0\nmove b by Second if n > 0:\n    n -= 1\nmove c by Second if n == 0 and m < 1:\n    m += 1\n";
-    let run = desk.file("chain.zug", chain).zug("value chain.zug 100000");
-    assert!(matches!(run.code, Some(0 | 3)) && run.out.len() < 3000, "{}", run.err);
+    // A heap of 1 is worth -1, and one of n is `{0|the heap of n - 1}`.
+    desk.file("chain.zug", "state n: 0..\nmove a by First if n > 1:\n    n = 0\nmove b by Second:\n    n -= 1\n");
+    assert_eq!(desk.zug("value chain.zug 3 --json").json()["value"], "{0|{0|-1}}");
+    desk.zug("value chain.zug 100000").expect(3, "nested more than");
 }
 
 #[test]
