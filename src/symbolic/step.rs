@@ -182,6 +182,8 @@ impl Model {
 fn packed(terms: &mut Terms, variable: &Sym) -> Vec<Sym> {
     match variable {
         Sym::List(items) => [&[Sym::Word(terms.constant(items.len() as i64))], &items[..]].concat(),
+        // The move never gets this far without an error, so any number will do.
+        Sym::Unset => vec![Sym::Word(terms.constant(0))],
         word => vec![word.clone()],
     }
 }

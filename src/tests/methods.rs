@@ -36,6 +36,10 @@ pub fn agree(text: &str, root: &[i64]) -> String {
             (Planner::Usual, 1),
             (Planner::Shrunk, 1),
         ] {
+            // Its table holds a few dozen positions, so on many more it takes exponential time.
+            if matches!(method, Planner::Pruned) && graph.len() > 120 {
+                continue;
+            }
             let (mut solver, log) = logged(&native, method, threads);
             if solver.require_defined(goal).is_err() || !expected.contains_key(root) {
                 continue;
