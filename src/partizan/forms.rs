@@ -16,6 +16,8 @@ const FORM_BYTES: usize = 400;
 pub(super) const ENTRY_BYTES: usize = 40;
 /// The steps of a comparison or a sum that is not yet known.
 const STEPS: u64 = 50;
+/// From this size on, it pays to find the dominated moves in a nimber before their sums are worked out.
+const LARGE_STAR: u64 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FormId(u32);
@@ -49,6 +51,8 @@ pub struct Form {
     pub length: u64,
     /// If it is all-small, a nimber beyond all of those inside it.
     pub remote_star: Option<u64>,
+    /// The largest nimber that is written in it.
+    largest_star: u64,
 }
 
 pub struct Forms {
@@ -121,6 +125,7 @@ impl Forms {
             hash: hash_of(&text),
             length: text.len() as u64,
             remote_star: atom.number.is_zero().then(|| (atom.star | 1).saturating_add(1)),
+            largest_star: atom.star,
         });
         self.atoms.insert(atom, id);
         Ok(id)
@@ -151,6 +156,7 @@ impl Forms {
             hash: hash_of(Side::BOTH.map(hash)),
             length: inner().fold(1u64, |length, form| length.saturating_add(form.length).saturating_add(1)),
             remote_star: inner().try_fold(0, |most, form| Some(form.remote_star?.max(most))),
+            largest_star: inner().map(|form| form.largest_star).max().unwrap_or(0),
             options: Some(options.clone()),
         };
         let id = self.next_id()?;
@@ -351,13 +357,33 @@ impl Forms {
                 continue;
             }
             for side in Side::BOTH {
-                for &option in self.options(moved, side)?.iter() {
+                for option in self.options_in_sum(moved, side, rest)? {
                     options[side].push(self.add(option, rest)?);
                 }
             }
         }
         // By the number translation theorem, a number added to every option leaves a form canonical.
         if self.is_number(a) || self.is_number(b) { self.of_canonical(options) } else { self.of_options(options) }
+    }
+
+    /// The options of `id`, less those in a large nimber whose incentive is no greater than one in `rest`.
+    fn options_in_sum(&mut self, id: FormId, side: Side, rest: FormId) -> Result<Vec<FormId>> {
+        let mut options = self.options(id, side)?.to_vec();
+        let is_large = |atom: &&Atom| atom.ups == 0 && atom.star > self[rest].largest_star.max(LARGE_STAR);
+        let Some(star) = self.atom(id).filter(is_large).map(|atom| atom.star) else { return Ok(options) };
+        let negative = self.negative(rest)?;
+        for &rival in self.options(rest, side)?.iter() {
+            let incentive = self.add(rival, negative)?;
+            let mut kept = Vec::new();
+            for option in options {
+                let change = self.of_atom(Atom::nimber(star ^ self[option].largest_star))?;
+                if !self.is_as_good(side, incentive, change)? {
+                    kept.push(option);
+                }
+            }
+            options = kept;
+        }
+        Ok(options)
     }
 
     /// The sum of `count` copies, by doubling.

@@ -157,6 +157,17 @@ fn equal_games_have_one_form() {
 }
 
 #[test]
+fn a_large_nimber_is_added_as_two_small_ones_are() {
+    on_random_games(|_, forms, games| {
+        let [large, half, rest] = [17, 16, 1].map(|star| forms.of_atom(Atom::nimber(star)).unwrap());
+        for &(_, id) in &games[..8] {
+            let part = forms.add(id, half).unwrap();
+            assert_eq!(forms.add(id, large).unwrap(), forms.add(part, rest).unwrap());
+        }
+    });
+}
+
+#[test]
 fn many_copies_are_decided_as_their_sum_is() {
     on_random_games(|_, forms, games| {
         for two in games[..9].windows(2) {

@@ -95,7 +95,9 @@ fn what_has_no_value_is_refused_with_its_line() {
 #[test]
 fn large_values_are_summarised_or_refused() {
     let desk = Desk::new();
-    let run = desk.zug("calc '{*3000|-1} + *2000'");
+    assert_eq!(desk.zug("calc '{1|-1} + *100000' --json").json()["value"], "{1*100000|-1*100000}");
+    let switches: Vec<String> = (2..302).map(|star| format!("{{1*{star}|-1*{star}}}")).collect();
+    let run = desk.feed("calc", format!("{{{}|-5}}", switches.join(",")));
     run.expect(0, "summary");
     assert!(run.out.len() < 3000);
     let deep = format!("{}0{}", "{0|".repeat(100_000), "|-1}".repeat(100_000));
@@ -117,7 +119,7 @@ fn partizan_sums_are_solved_run_tabled_and_played() {
     desk.feed("run take.zug", format!("10000\n{}\n", heaps.join(" "))).expect(0, "Left");
     desk.zug("table take.zug n=1..2 --value canonical --format csv").expect(0, "n,canonical\n1,1\n2,{1|0}\n");
     desk.zug("table take.zug n=1..2 --value temperature --format json").expect(0, r#"{"n":2,"temperature":"1/2"}"#);
-    desk.feed("play take.zug 2 2 --as Right", "take 2 from 0\n").expect(0, "Left wins");
+    desk.feed("play take.zug 2 2 --as Right", "take 2 from 1\n").expect(0, "Left wins");
     desk.zug("table hackenbush-stalks BR --reachable").expect(2, "part of a split");
 }
 
