@@ -52,7 +52,7 @@ def gains() -> None:
 
 
 class Simulated(Executor):
-    """Workers in simulated time. A job takes as long as it really does when it is run alone, with nothing remembered."""
+    """Workers in simulated time. A job takes as long as it really does alone, with nothing remembered."""
 
     def __init__(self) -> None:
         self.now = 0.0

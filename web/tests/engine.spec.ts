@@ -21,7 +21,13 @@ const BUILT_IN = readdirSync("../games")
   .map((file) => file.slice(0, -".zug".length))
   .map((name) => [name, STARTS[name] ?? {}]);
 
-globalThis.zugHost = { now: () => performance.now(), progress() {}, activity() {}, loadProofs() {}, startZ3: () => false };
+globalThis.zugHost = {
+  now: () => performance.now(),
+  progress() {},
+  activity() {},
+  loadProofs() {},
+  startZ3: () => false,
+};
 initSync({ module: readFileSync("pkg/zug_engine_bg.wasm") });
 
 for (const [name, values] of [...BUILT_IN, ...LARGE]) {

@@ -27,7 +27,11 @@ test("a cell of the table tells its value, and is solved by the keyboard or a cl
   await table.hover({ position: { x: 300, y: 200 } });
   const [, x, y] = /x=(\d{3,}) y=(\d{3,})/.exec(await page.locator("output").textContent());
   const [saved] = await Promise.all([page.waitForEvent("download"), button(page, "Save PNG").click()]);
-  expect(readFileSync(await saved.path()).subarray(1, 4).toString()).toBe("PNG");
+  expect(
+    readFileSync(await saved.path())
+      .subarray(1, 4)
+      .toString(),
+  ).toBe("PNG");
   await table.click({ position: { x: 300, y: 200 } });
   await expect(page.locator(".verdict")).toContainText(`x=${x} y=${y}`);
 });
@@ -115,7 +119,11 @@ test("the judge answers an input, and runs a solution from a link only when aske
 });
 
 for (const [kind, solution, verdict] of [
-  ["program", "for (const n of require('fs').readFileSync(0, 'utf8').trim().split('\\n')) console.log('First')", /Input\s+0\s/],
+  [
+    "program",
+    "for (const n of require('fs').readFileSync(0, 'utf8').trim().split('\\n')) console.log('First')",
+    /Input\s+0\s/,
+  ],
   ["crash", "(n) => ['Second', 'First', 'Second'][n].trim()", /Input\s+3\s.*TypeError/s],
   ["hang", "const f = (n) => { while (n === 1); return n ? 'First' : 'Second'; };", /did not finish.*\n1$/s],
 ]) {

@@ -54,7 +54,8 @@ test("a copied link has the rules and the view", async ({ page, browser }) => {
 });
 
 test("a link of version 1 still opens, and a damaged one says so", async ({ page }) => {
-  const kept = "./#v1.N4IgdghgtgpiBcIDOAXA9mGSQBoQCcBXAGywWRQhRgAIx4aAGAOmYB0wOo0A3WygNYwAFAJoBLMDQDaARhw0AzAoAsAXQCU8DjV10aAWgC8NAR1wgeEYoTLxp08BYDsINWrwpC+MOQs9xGAB3cggwJCCYfAt8MIBzO2kPEAFJABNyNEIUAGM0WAtJAAdsvzwkNBsUcQw-AF8gA";
+  const kept =
+    "./#v1.N4IgdghgtgpiBcIDOAXA9mGSQBoQCcBXAGywWRQhRgAIx4aAGAOmYB0wOo0A3WygNYwAFAJoBLMDQDaARhw0AzAoAsAXQCU8DjV10aAWgC8NAR1wgeEYoTLxp08BYDsINWrwpC+MOQs9xGAB3cggwJCCYfAt8MIBzO2kPEAFJABNyNEIUAGM0WAtJAAdsvzwkNBsUcQw-AF8gA";
   await page.goto(kept.slice(0, -30));
   await expect(page.getByRole("alert")).toContainText("damaged");
   await page.goto(kept);

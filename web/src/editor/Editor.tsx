@@ -62,7 +62,10 @@ export function Editor({ text, errors, warnings, onChange }: Props): JSX.Element
   useLayoutEffect(() => {
     const view = editor.current!;
     if (view.state.doc.toString() !== text) {
-      view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: text }, annotations: fromOutside.of(true) });
+      view.dispatch({
+        changes: { from: 0, to: view.state.doc.length, insert: text },
+        annotations: fromOutside.of(true),
+      });
     }
   }, [text]);
 

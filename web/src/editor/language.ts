@@ -5,12 +5,19 @@ import {
   type CompletionResult,
   snippetCompletion,
 } from "@codemirror/autocomplete";
-import { HighlightStyle, indentService, StreamLanguage, type StringStream, syntaxHighlighting } from "@codemirror/language";
+import {
+  HighlightStyle,
+  indentService,
+  StreamLanguage,
+  type StringStream,
+  syntaxHighlighting,
+} from "@codemirror/language";
 import type { Extension } from "@codemirror/state";
 import { tags } from "@lezer/highlight";
 
 const DECLARATIONS = /^(players|param|state|let|require|def|move|win|lose|draw|score|law|input|output|accept|show)\b/;
-const KEYWORDS = `again and break by cases continue each elif else for gain if in lambda not or pass require return split
+const KEYWORDS =
+  `again and break by cases continue each elif else for gain if in lambda not or pass require return split
   until while wins`.split(/\s+/);
 const CONSTANTS = "DRAW False LOSE True WIN stuck turn".split(" ");
 const FUNCTIONS = `abs adjacency all any bag bin bit_length bool cells chr combinations connects Counter dict digits
@@ -78,7 +85,11 @@ function complete(context: CompletionContext): CompletionResult | null {
   const known = new Set([...KEYWORDS, ...CONSTANTS, ...FUNCTIONS]);
   const own = new Set(code.match(new RegExp(NAME, "gu")));
   // A whole name needs no completing, and Enter after it is to start a line.
-  if (word && !context.explicit && (known.has(word.text) || code.split(/\W+/).filter((w) => w === word.text).length > 1)) {
+  if (
+    word &&
+    !context.explicit &&
+    (known.has(word.text) || code.split(/\W+/).filter((w) => w === word.text).length > 1)
+  ) {
     return null;
   }
   const options: Completion[] = [

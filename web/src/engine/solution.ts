@@ -14,7 +14,7 @@ type Solver = (...fields: Value[]) => unknown;
 /** `solve`, or else the last function that nothing else in `source` mentions, or else the last. */
 function mainName(source: string): string | undefined {
   const names = [...source.matchAll(DECLARATION)].map((match) => match[1] ?? match[2]!);
-  const words = source.match(/[\w$]+/g) ?? [];
+  const words: string[] = source.match(/[\w$]+/g) ?? [];
   const isUnused = (name: string) => words.indexOf(name) === words.lastIndexOf(name);
   return names.find((name) => name === "solve") ?? names.findLast(isUnused) ?? names.at(-1);
 }

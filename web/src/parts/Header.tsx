@@ -59,7 +59,13 @@ export function Header({ desk, warn }: { desk: Desk; warn(message: string): void
         {!isExample(id) && <button onClick={() => confirm(`Delete ${work.name}?`) && discard()}>Delete</button>}
         <Copy label="Copy link" text={() => linkTo(work)} />
       </nav>
-      <input ref={picker} type="file" hidden accept=".zug,.py,.txt" onChange={(event) => openFile(event.currentTarget)} />
+      <input
+        ref={picker}
+        type="file"
+        hidden
+        accept=".zug,.py,.txt"
+        onChange={(event) => openFile(event.currentTarget)}
+      />
     </header>
   );
 }

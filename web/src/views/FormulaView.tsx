@@ -24,7 +24,11 @@ interface Proving {
 
 function ProveButton({ onZ3 }: Proving): JSX.Element {
   const [refusal, setRefusal] = useState("");
-  const prove = () => allowZ3().then(() => crossOriginIsolated && onZ3(), (error: Error) => setRefusal(error.message));
+  const prove = () =>
+    allowZ3().then(
+      () => crossOriginIsolated && onZ3(),
+      (error: Error) => setRefusal(error.message),
+    );
   return (
     <>
       <p class="actions">
@@ -50,7 +54,11 @@ function Program({ work, withZ3 }: { work: Work; withZ3: boolean }): JSX.Element
     <section aria-label="Program">
       <h3>A program to submit</h3>
       <p class="actions">
-        <select aria-label="Language" value={language} onChange={(event) => setLanguage(event.currentTarget.value as Language)}>
+        <select
+          aria-label="Language"
+          value={language}
+          onChange={(event) => setLanguage(event.currentTarget.value as Language)}
+        >
           {Object.entries(LANGUAGES).map(([key, { name }]) => (
             <option key={key} value={key}>
               {name}
@@ -58,7 +66,9 @@ function Program({ work, withZ3 }: { work: Work; withZ3: boolean }): JSX.Element
           ))}
         </select>
         {program && <Copy label="Copy the program" text={() => program} />}
-        {program && <button onClick={() => download(fileName(work, LANGUAGES[language].extension), program)}>Save</button>}
+        {program && (
+          <button onClick={() => download(fileName(work, LANGUAGES[language].extension), program)}>Save</button>
+        )}
       </p>
       <Status of={emitted} />
       {emitted.reply && !program && <p class="note">{remark}</p>}
@@ -109,7 +119,10 @@ function NewLaw({ work, game, change, ...proving }: Subject & Proving): JSX.Elem
         <p class="fields">
           <label class="field">
             For
-            <select value={value ?? ""} onChange={(event) => setValue((event.currentTarget.value as Kind) || undefined)}>
+            <select
+              value={value ?? ""}
+              onChange={(event) => setValue((event.currentTarget.value as Kind) || undefined)}
+            >
               <option value="">what the game needs</option>
               {LAW_KINDS.filter((kind) => game.kinds.includes(kind)).map((kind) => (
                 <option key={kind}>{kind}</option>

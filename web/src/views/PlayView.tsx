@@ -95,7 +95,8 @@ function Match(subject: Subject & { side: string }): JSX.Element {
       <Status of={solved} />
       {isMine && solution && best && (
         <p class="reason" role="status">
-          {value ? `From here you can score ${solution.answer.score}` : PROSPECTS[solution.answer.outcome]}. The best move is{" "}
+          {value ? `From here you can score ${solution.answer.score}` : PROSPECTS[solution.answer.outcome]}. The best
+          move is{" "}
           <button onClick={() => onMove(best)}>
             <code>{best.description}</code>
           </button>

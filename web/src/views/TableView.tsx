@@ -80,7 +80,9 @@ function SheetView(props: Props): JSX.Element {
               type="number"
               min={1}
               value={wrap}
-              onInput={({ currentTarget }) => currentTarget.valueAsNumber >= 1 && setWrap(Math.floor(currentTarget.valueAsNumber))}
+              onInput={({ currentTarget }) =>
+                currentTarget.valueAsNumber >= 1 && setWrap(Math.floor(currentTarget.valueAsNumber))
+              }
             />
           </label>
         )}
@@ -139,7 +141,10 @@ export function TableView(subject: Subject): JSX.Element {
   const isText = (name: string) => game.variables.some((own) => own.name === name && own.kind === "text");
   const hasRange = given.some(([name, text]) => !isText(name) && /\d\s*\.\./.test(text));
   const setup = { ...position(subject), ...setupOf(given), reachable: !hasRange };
-  const laidOut = useAnswer(hasRange ? query(work, "sheet", { value: kind, most: MOST_CELLS }, setup) : undefined, TYPING_PAUSE);
+  const laidOut = useAnswer(
+    hasRange ? query(work, "sheet", { value: kind, most: MOST_CELLS }, setup) : undefined,
+    TYPING_PAUSE,
+  );
   const onPick = (picked: Typed) => {
     const values = [...picked, ...given.filter(([name]) => typedFor(picked, name) === undefined)];
     change({ values, turn: typedFor(picked, "turn") ?? work.turn, view: "answer" });

@@ -35,7 +35,8 @@ function textOr(value: unknown, otherwise = ""): string {
 }
 
 function typedOf(value: unknown): Typed {
-  const isEntry = (entry: unknown) => Array.isArray(entry) && typeof entry[0] === "string" && typeof entry[1] === "string";
+  const isEntry = (entry: unknown) =>
+    Array.isArray(entry) && typeof entry[0] === "string" && typeof entry[1] === "string";
   return Array.isArray(value) ? value.filter(isEntry) : [];
 }
 

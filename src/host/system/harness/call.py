@@ -52,7 +52,8 @@ def call_all(path: str, name: str) -> None:
             method = getattr(names["Solution"](), name)
             annotations = [parameter.annotation for parameter in inspect.signature(method).parameters.values()]
             value = method(*map(fitted, fields, annotations))
-            print(value if isinstance(value, str) else json.dumps(value, default=list, ensure_ascii=False), file=output, flush=True)
+            text = value if isinstance(value, str) else json.dumps(value, default=list, ensure_ascii=False)
+            print(text, file=output, flush=True)
 
 
 def main() -> None:
@@ -61,7 +62,8 @@ def main() -> None:
     except BaseException as error:
         # The user is shown only their own lines.
         frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename != __file__]
-        print("".join(traceback.format_list(frames[-20:]) + traceback.format_exception_only(type(error), error)), file=sys.stderr)
+        told = traceback.format_list(frames[-20:]) + traceback.format_exception_only(type(error), error)
+        print("".join(told), file=sys.stderr)
         sys.stderr.flush()
         os._exit(1)
 

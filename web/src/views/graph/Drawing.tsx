@@ -77,7 +77,16 @@ export function Drawing({ graph, steps, current, onPick }: Props): JSX.Element {
   return (
     <div class="graph" ref={holder} tabIndex={0} role="img" aria-label={`A graph of ${boxes.length} positions`}>
       <svg viewBox={`0 0 ${width} ${height}`} style={{ maxWidth: `${width}px`, minWidth: `${width * LEAST_SCALE}px` }}>
-        <marker id="arrow" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="8" markerHeight="8" markerUnits="userSpaceOnUse" orient="auto">
+        <marker
+          id="arrow"
+          viewBox="0 0 8 8"
+          refX="8"
+          refY="4"
+          markerWidth="8"
+          markerHeight="8"
+          markerUnits="userSpaceOnUse"
+          orient="auto"
+        >
           <path d="M0,0L8,4L0,8z" fill="context-stroke" />
         </marker>
         {graph.edges.map((edge, at) => {
@@ -94,8 +103,19 @@ export function Drawing({ graph, steps, current, onPick }: Props): JSX.Element {
           const classes = `node ${known.has(at) ? outcome : "unknown"} ${at === current?.node ? "current" : ""}`;
           const shown = known.has(at) ? lines : lines.with(-1, "?");
           return (
-            <g key={`node ${at}`} class={classes} transform={`translate(${box.x},${box.y - box.height / 2})`} onClick={() => onPick(at)}>
-              <rect x={-box.width / 2} width={box.width} height={box.height} rx={7} stroke-dasharray={cut ? "5 3" : undefined} />
+            <g
+              key={`node ${at}`}
+              class={classes}
+              transform={`translate(${box.x},${box.y - box.height / 2})`}
+              onClick={() => onPick(at)}
+            >
+              <rect
+                x={-box.width / 2}
+                width={box.width}
+                height={box.height}
+                rx={7}
+                stroke-dasharray={cut ? "5 3" : undefined}
+              />
               {shown.map((line, row) => (
                 <text key={row} y={LINE_HEIGHT * (row + 1)}>
                   {line}

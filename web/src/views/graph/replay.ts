@@ -44,7 +44,9 @@ class Replay {
     const moves = this.moves[node]!;
     const winning = moves.find((edge) => edge.outcome === "win" && this.known.has(edge.to));
     if (winning && !this.isScored) {
-      const leadsTo = this.passesTurn(winning) ? "leaves the opponent a losing position" : "keeps the turn in a winning position";
+      const leadsTo = this.passesTurn(winning)
+        ? "leaves the opponent a losing position"
+        : "keeps the turn in a winning position";
       this.tell(node, [winning], `The move ${winning.label} ${leadsTo}, and one such move is enough.`);
       return true;
     }
@@ -56,7 +58,11 @@ class Replay {
     } else if (outcome === "draw") {
       this.tell(node, moves, "No move wins, but one leads to a drawn position.");
     } else if (moves.every((edge) => this.passesTurn(edge))) {
-      this.tell(node, moves, `${moves.length === 1 ? "Its only move" : "Every move"} leaves the opponent a winning position.`);
+      this.tell(
+        node,
+        moves,
+        `${moves.length === 1 ? "Its only move" : "Every move"} leaves the opponent a winning position.`,
+      );
     } else {
       this.tell(node, moves, "Every move is now known to lose.");
     }
@@ -84,7 +90,11 @@ class Replay {
         continue;
       }
       for (const node of open) {
-        this.tell(node, this.moves[node]!, "No rule settles it: neither player can force a win, and play may go on for ever.");
+        this.tell(
+          node,
+          this.moves[node]!,
+          "No rule settles it: neither player can force a win, and play may go on for ever.",
+        );
       }
     }
   }

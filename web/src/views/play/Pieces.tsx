@@ -24,7 +24,10 @@ export function Pieces({ state, options, canMove, hint, onMove }: Props): JSX.El
   const grid = gridOfState(state);
   const heaps = grid ? [] : heapsOf(state, heapNames(state, options));
   const atSticks = useMemo(
-    () => heaps.map(({ size }, heap) => Array.from({ length: size }, (_, left) => movesAtStick(state, options, heap, left))),
+    () =>
+      heaps.map(({ size }, heap) =>
+        Array.from({ length: size }, (_, left) => movesAtStick(state, options, heap, left)),
+      ),
     [state],
   );
   const offered = narrowed.length > 0 ? narrowed : options;

@@ -43,7 +43,9 @@ export function movesAtCells(grid: Grid, options: Option[], picked: string[]): O
     const fewest = Math.min(...touching.map((option) => changes.get(option)!.length));
     // Where a move takes a cell and all beyond it, the cell means the least such move.
     const least = touching.find((option) => changes.get(option)!.length === fewest)!;
-    const isInAll = touching.every((option) => changes.get(least)!.every((cell) => changes.get(option)!.includes(cell)));
+    const isInAll = touching.every((option) =>
+      changes.get(least)!.every((cell) => changes.get(option)!.includes(cell)),
+    );
     const alike = touching.filter((option) => changes.get(option)!.length === fewest);
     return isInAll ? alike : touching;
   }

@@ -17,7 +17,10 @@ function suggested(variables: Variable[]): Typed {
   if (params.length > 0) {
     return params.map(({ name }) => [name, params.length === 1 ? "1..40" : PARAM_RANGE]);
   }
-  return numbers.filter(({ is_param }) => !is_param).slice(0, 1).map(({ name }) => [name, STATE_RANGES[1]!]);
+  return numbers
+    .filter(({ is_param }) => !is_param)
+    .slice(0, 1)
+    .map(({ name }) => [name, STATE_RANGES[1]!]);
 }
 
 /** The text of each of the table's inputs. A list has a second one, for its lengths. */

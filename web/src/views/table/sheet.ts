@@ -81,7 +81,14 @@ export function planeOf({ axes }: Sheet, wrap: number, layer: number): Plane {
   if (!down) {
     const columns = Math.min(wrap, across.len);
     const rows = Math.ceil(across.len / columns);
-    return { first: 0, size: across.len, rows, columns, rowLabel: labelling(across, columns), columnLabel: (at) => `+${at}` };
+    return {
+      first: 0,
+      size: across.len,
+      rows,
+      columns,
+      rowLabel: labelling(across, columns),
+      columnLabel: (at) => `+${at}`,
+    };
   }
   const size = down.len * across.len;
   return {
