@@ -16,9 +16,7 @@ mod successors;
 mod value;
 
 pub use instance::{Instance, Setup, admit_state};
-#[cfg(feature = "cli")]
-pub use literal::parse_integer;
-pub use literal::{parse_value, pieces};
+pub use literal::{parse_integer, parse_value, pieces};
 #[cfg(feature = "native")]
 pub use native::Filler;
 pub use position::{Part, Player, Position};

@@ -225,7 +225,7 @@ impl Checker<'_> {
             ("dict", _) => self.new_dict(Missing::Fails, given, span),
             ("Counter", _) => self.new_dict(Missing::IsZero, given, span),
             ("defaultdict", _) => self.new_dict(Missing::IsAdded, given, span),
-            ("_hash", [value]) if self.is_in_library => self.value(value).and_then(|value| self.hash(value, span)),
+            ("_hash", [value]) if self.is_in_library => self.value(value).and_then(|value| self.hash(value)),
             ("_fail", [tree::Expr { kind: ExprKind::Text(message), .. }, values @ ..]) if self.is_in_library => {
                 Ok(Expr::fail(message, self.values(values)?))
             }

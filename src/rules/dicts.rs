@@ -117,7 +117,7 @@ impl Checker<'_> {
     }
 
     /// A number from 0 up that equal values share.
-    pub fn hash(&mut self, value: Expr, span: Span) -> Checked<Expr> {
+    pub fn hash(&mut self, value: Expr) -> Checked<Expr> {
         let mix =
             |hash: Expr, part: Expr| hash.op(Op::Add, part).op(Op::Mul, HASH_MULTIPLIER).op(Op::Mod, HASH_MODULUS);
         if !value.ty.on_heap() {
@@ -126,7 +126,7 @@ impl Checker<'_> {
         let value = self.bind(value.clone().typed(value.ty.kept().clone()));
         let hash = self.temporary(1.into());
         let add = |checker: &mut Self, part: Expr| {
-            let part = checker.hash(part, span)?;
+            let part = checker.hash(part)?;
             checker.set(hash, mix(checker.local(hash), part));
             Ok(())
         };

@@ -94,8 +94,9 @@ fn braced_methods(class: &str, language: Language) -> Vec<Method> {
         let head = &rest[..at];
         let body;
         (body, rest) = if rest[at..].starts_with(';') { ("", &rest[at + 1..]) } else { bracketed(&rest[at..]) };
-        let labels = head.split(|c| !is_in_name(c)).filter(|word| ["public", "private", "protected"].contains(word));
-        let label = labels.last().map(|label| label == "public");
+        let mut labels =
+            head.split(|c| !is_in_name(c)).filter(|word| ["public", "private", "protected"].contains(word));
+        let label = labels.next_back().map(|label| label == "public");
         is_in_public_part = label.unwrap_or(is_in_public_part);
         let is_public = if language == Language::Java { label == Some(true) } else { is_in_public_part };
         let Some(open) = head.find('(').filter(|&open| !body.is_empty() && !head[..open].contains('=')) else {
