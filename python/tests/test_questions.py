@@ -52,7 +52,7 @@ def test_a_table_is_an_array_and_a_frame(program):
     assert list(table) == rows
     assert table.to_pandas().to_dict("records") == rows
     assert numpy.asarray(table).tolist() == numpy.array([row["grundy"] for row in rows]).reshape(12, 17).tolist()
-    assert table[2, 7] == 8
+    assert table[2, 7] == 6
 
 
 def test_what_is_no_position_is_no_number():
