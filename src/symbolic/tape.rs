@@ -1,8 +1,11 @@
 //! Terms laid out in order, to be evaluated many times: at a point, over intervals, or over many points at once.
 
-use super::{Kind, Term, Terms};
+use super::{Function, Kind, Term, Terms};
 use crate::interval::Interval;
 use crate::rules::ir::Op;
+
+/// The sums and products under a root that are looked into.
+const WIDE_DEPTH: u32 = 4;
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Tape {
@@ -35,6 +38,12 @@ fn evaluate(step: &Kind, of: impl Fn(Term) -> i64) -> i64 {
         Kind::Zero(a) | Kind::Not(a) => (of(*a) == 0).into(),
         Kind::All(parts) => parts.iter().fold(1, |all, &part| all & of(part)),
     }
+}
+
+/// The ends of a product, from those of its factors.
+fn product([a, b]: [i128; 2], [c, d]: [i128; 2]) -> Option<[i128; 2]> {
+    let corners = [a.checked_mul(c)?, a.checked_mul(d)?, b.checked_mul(c)?, b.checked_mul(d)?];
+    Some([corners.into_iter().min()?, corners.into_iter().max()?])
 }
 
 impl Tape {
@@ -94,9 +103,34 @@ impl Tape {
         let mut slots = Vec::with_capacity(self.inputs + self.steps.len());
         slots.extend(inputs);
         for (step, &own) in self.steps.iter().zip(&self.ranges) {
-            slots.push(if let Kind::Variable(_) = step { own } else { step.range(|slot| slots[slot.index()]) });
+            slots.push(match step {
+                Kind::Variable(_) => own,
+                Kind::Apply(Function::Isqrt, of) if let Some([low, high]) = self.wide_ends(&slots, *of, WIDE_DEPTH) => {
+                    Interval::new(low.max(0).isqrt(), high.max(0).isqrt())
+                }
+                _ => step.range(|slot| slots[slot.index()]),
+            });
         }
         slots
+    }
+
+    /// The ends of a polynomial in 128 bits. The square of a word is too large for an [`Interval`], and its root is not.
+    fn wide_ends(&self, slots: &[Interval], slot: Term, depth: u32) -> Option<[i128; 2]> {
+        let range = slots[slot.index()];
+        if range.is_bounded() {
+            return Some([range.low, range.high]);
+        }
+        let depth = depth.checked_sub(1)?;
+        match &self.steps[slot.index().checked_sub(self.inputs)?] {
+            Kind::Binary(Op::Mul, a, b) => {
+                product(self.wide_ends(slots, *a, depth)?, self.wide_ends(slots, *b, depth)?)
+            }
+            Kind::Sum(constant, parts) => parts.iter().try_fold([*constant; 2], |[low, high], &(part, times)| {
+                let [least, most] = product(self.wide_ends(slots, part, depth)?, [times; 2])?;
+                Some([low.checked_add(least)?, high.checked_add(most)?])
+            }),
+            _ => None,
+        }
     }
 
     /// The ranges of the roots.

@@ -115,4 +115,6 @@ fn a_law_may_pass_through_numbers_beyond_64_bits() {
     let solve = |values: &str| Desk::new().feed("run wythoff", values).out;
     assert_eq!(solve("1618033988749894848 2618033988749894848"), "Second\n");
     assert_eq!(solve("1618033988749894849 2618033988749894849"), "First\n");
+    let answer = Desk::new().zug("solve wythoff 1e18 333333333333333333 --json --time 60").json();
+    assert_eq!(answer["move"]["choices"]["k"], 460_655_337_083_368_384i64);
 }

@@ -86,13 +86,14 @@ for (const [game, cells, move] of [
 }
 
 test("from Eat the Chip's bare rules to a proved law and its C++", async ({ page }) => {
+  test.setTimeout(700_000);
   const rules = readFileSync("../games/eat-the-chip.zug", "utf8").replace(/^law .*?(?=^input)/ms, "");
   expect(rules).not.toContain("law");
   await page.goto(link({ rules, view: "formula" }));
   const laws = page.getByRole("region", { name: "Laws" });
-  await expect(laws.locator(".certainty")).toHaveText("tested");
+  await expect(laws.locator(".certainty")).toHaveText("tested", { timeout: 300_000 });
   await button(page, "Prove it").click();
-  await expect(laws.locator(".certainty")).toHaveText("proved", { timeout: 120_000 });
+  await expect(laws.locator(".certainty")).toHaveText("proved", { timeout: 300_000 });
   const program = page.getByRole("region", { name: "Program" });
   await expect(program.locator("pre")).toContainText("int main()");
   await expect(program.locator(".certainty")).toHaveText("proved");

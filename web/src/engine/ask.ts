@@ -5,7 +5,10 @@ import type { Job, Report } from "./messages.ts";
 import type { Asked, Failure, Query, Reply } from "./wire.ts";
 import { Z3 } from "./z3.ts";
 
-const LIMITS = { time: 60, memory: 2 ** 30 };
+const MEMORY = 2 ** 30;
+const SECONDS = 60;
+/** These stop by themselves, and would use up any time that they are given. */
+const UNTIMED: Asked[] = ["discover", "check"];
 export const SOLUTION_SECONDS = 5;
 const MOST_IDLE_WORKERS = 2;
 /** WebAssembly never gives memory back, so a worker that has grown beyond this is ended. */
@@ -86,7 +89,8 @@ export async function ask<A extends Asked>(
   tell: (progress: Progress) => void = () => {},
 ): Promise<Reply<A>> {
   const { name, rules, setup, question, withZ3 = false, solution = "" } = query;
-  const request = JSONStringify({ setup: { ...LIMITS, ...setup }, question });
+  const time = UNTIMED.includes(question.ask) ? undefined : SECONDS;
+  const request = JSONStringify({ setup: { time, memory: MEMORY, ...setup }, question });
   const job: Job = { module: await compiled, name, rules, request, proofs, withZ3, solution };
   signal.throwIfAborted();
 

@@ -83,7 +83,7 @@ function BestLine({ line, end }: Solved): JSX.Element {
           </li>
         ))}
       </ol>
-      <p class="heading">{end ? `Then ${end}.` : "It goes on."}</p>
+      <p class="heading">{end ? `It ${end}.` : "It goes on."}</p>
     </section>
   );
 }

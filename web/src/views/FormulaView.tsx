@@ -131,7 +131,7 @@ function NewLaw({ work, game, change, ...proving }: Subject & Proving): JSX.Elem
           </label>
           <label class="field">
             Hint
-            <input placeholder="a term that may matter" onChange={(event) => setHint(event.currentTarget.value)} />
+            <input placeholder="a term to try" onChange={(event) => setHint(event.currentTarget.value)} />
           </label>
         </p>
         <Status of={found} />

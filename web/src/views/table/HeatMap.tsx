@@ -108,9 +108,7 @@ export function HeatMap({ sheet, plane, onPick }: Props): JSX.Element {
     <div class="heat-map">
       <p class="actions">
         <output class="readout">
-          {cursor === undefined
-            ? "Point at a cell for its value; click to solve it."
-            : sheet.describe(plane.first + cursor)}
+          {cursor === undefined ? "Click a cell to solve it." : sheet.describe(plane.first + cursor)}
         </output>
         <button aria-label="Zoom out" disabled={scale <= fitting} onClick={() => zoom(1 / 2)}>
           −
