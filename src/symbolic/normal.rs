@@ -84,7 +84,8 @@ fn by_alternatives(terms: &mut Terms, family: &Family) -> Option<Vec<Family>> {
         let &Kind::Not(neither) = terms.kind(either) else { continue };
         let Kind::All(denials) = terms.kind(neither).clone() else { continue };
         let alternatives: Vec<Term> = denials.into_iter().map(|denial| terms.not(denial)).collect();
-        if alternatives.iter().all(|&alternative| fixed_by(terms, family, alternative).is_none()) {
+        let conditions: Vec<Term> = alternatives.iter().flat_map(|&alternative| terms.conjuncts(alternative)).collect();
+        if conditions.into_iter().all(|condition| fixed_by(terms, family, condition).is_none()) {
             continue;
         }
         let mut case = |alternative: Term| {

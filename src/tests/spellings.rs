@@ -62,7 +62,7 @@ def doubled(n, d):
 fn random_move(rng: &mut Rng, x: &str, y: &str) -> String {
     let c = rng.u8(1..4);
     let also = pick(rng, &["", "", " and t % 3 != 1", " and t + 5 > X", " and t != 2"]);
-    let text = match rng.u8(..9) {
+    let text = match rng.u8(..10) {
         0 => format!("(t in 0..X - {c}) if t >= 0{also}:\n    X = t"),
         1 => format!("(t in 1..X) if t <= 70{also}:\n    X = t - 1"),
         2 => format!("(t in 0..X - 1) if X - t <= Y{also}:\n    Y -= X - t\n    X = t"),
@@ -71,6 +71,9 @@ fn random_move(rng: &mut Rng, x: &str, y: &str) -> String {
         5 => format!("(t in 0..X, u in 0..Y) if t < X and X - t == Y - u + {c}{also}:\n    X, Y = t, u"),
         6 => format!("(t in [k * k + {c} for k in 0..X if k != 2]) if t > 0{also}:\n    X -= t"),
         7 => format!("(t in {}(X, {c})) if t > 0{also}:\n    X -= t", pick(rng, &["steps", "carried", "doubled"])),
+        8 => {
+            format!("(t in 0..X, u in 0..Y) if t == X and u < Y{also} or t == X - {c} and u == Y - 1:\n    X, Y = t, u")
+        }
         _ => format!(
             "(t in 1..X + Y, u in 0..t) if (u == t or u + {c} == t or u > 9){also}:\n    X -= u\n    Y -= t - u"
         ),
@@ -105,6 +108,7 @@ fn each_kind_of_spelling_keeps_its_kernel() {
     let wythoff = [
         "move a(t in 0..x - 1):\n    x = t\nmove b(t in 0..y - 1):\n    y = t\nmove c(k in 1..min(x, y)):\n    x, y = x - k, y - k\n",
         "move m(a in 0..x, b in 0..y) if a + b > 0 and (a == 0 or b == 0 or a == b):\n    x -= a\n    y -= b\n",
+        "move m(a in 0..x, b in 0..y) if a == x and b < y or b == y and a < x or x - a == y - b > 0:\n    x, y = a, b\n",
         "move m((a, b) in [(k * p, k * q) for p, q in [(0, 1), (1, 0), (1, 1)] for k in 1..x + y]):\n    x -= a\n    y -= b\n",
     ];
     deep(|| {
