@@ -11,7 +11,7 @@ function chromium(): string | undefined {
 }
 
 export default defineConfig({
-  testDir: "tests",
+  projects: ["tests", "bench"].map((name) => ({ name, testDir: name })),
   workers: 1,
   timeout: 180_000,
   expect: { timeout: 60_000 },

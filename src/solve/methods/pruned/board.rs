@@ -89,6 +89,11 @@ pub trait Board: Send + Sized + 'static {
         None
     }
 
+    /// How many times the usual steps its positions and moves cost.
+    fn bulk(&self) -> u64 {
+        1
+    }
+
     fn key_words(&self) -> usize;
 
     /// A position in which the game goes on. `None` if the board was not made for such a one.

@@ -170,7 +170,7 @@ impl<B: Board> Searcher<B> {
     #[inline(always)]
     fn visit(&mut self, team: &Team, node: &mut B::Node, need: i64) -> Attempt<i64> {
         let before = self.steps;
-        self.steps += NODE_STEPS;
+        self.steps += NODE_STEPS * self.board.bulk();
         self.new_nodes += 1;
         if self.steps - self.steps_told > STEPS_BETWEEN_REPORTS {
             self.report(team)?;
@@ -213,7 +213,7 @@ impl<B: Board> Searcher<B> {
             return Err(Halt::declined("play is very long, or goes round in a cycle"));
         }
         let end = self.choices.len();
-        self.steps += (end - first) as u64 * B::ORDERS[team.strategy.order].steps;
+        self.steps += (end - first) as u64 * B::ORDERS[team.strategy.order].steps * self.board.bulk();
         self.rank(team.strategy, first);
         let hash = hash.filter(|_| !team.busy.is_empty() && self.path.len() <= self.shared_depth);
         let mut best = i64::MIN;

@@ -15,6 +15,8 @@ use std::sync::Arc;
 const GAIN_RANK: i64 = 64;
 const WEIGHTS: i64 = 256;
 const MOST_ACTIONS: usize = 1 << 13;
+/// The tables of a sieve that the steps of a position and of a move allow for.
+const USUAL_SIEVE: usize = 64;
 /// An action whose ways pass no more nodes than this becomes one action for each way.
 const MOST_NODES_TO_SPLIT: usize = 100;
 /// The work that showing symmetries may take at first, and at the most; and what a search must have spent for each
@@ -374,6 +376,11 @@ impl<const N: usize> Board for Masks<N> {
     fn improved(&self, steps: u64, memory: usize) -> Option<Self> {
         let allowance = (steps / STEPS_FOR_SELECTION).to_index().min(memory / BYTES_FOR_SELECTION).min(MOST_SELECTIONS);
         (allowance > 2 * self.short_allowance?).then(|| Self::with_mirrors(self.game.clone(), allowance))
+    }
+
+    #[inline(always)]
+    fn bulk(&self) -> u64 {
+        1 + (self.game.sides[0].sieve.len() / USUAL_SIEVE) as u64
     }
 
     fn key_words(&self) -> usize {
