@@ -48,7 +48,7 @@ fn the_customary_notation_is_read() {
         ("^ || *", "true"),
         ("^ > *", "false"),
         ("^ > *2", "true"),
-        ("*1e18 + *", "*10000000000000001"),
+        ("*1e18 + *", "*1000000000000000001"),
         ("0.77(4) + kayles(n = 4)", "0"),
         ("\u{feff}domineering(2, 3) - domineering(2, 3)\r\n", "0"),
     ] {
@@ -119,7 +119,7 @@ fn partizan_sums_are_solved_run_tabled_and_played() {
     desk.feed("run take.zug", format!("10000\n{}\n", heaps.join(" "))).expect(0, "Left");
     desk.zug("table take.zug n=1..2 --value canonical --format csv").expect(0, "n,canonical\n1,1\n2,{1|0}\n");
     desk.zug("table take.zug n=1..2 --value temperature --format json").expect(0, r#"{"n":2,"temperature":"1/2"}"#);
-    desk.feed("play take.zug 2 2 --as Right", "take 2 from 1\n").expect(0, "Left wins");
+    desk.feed("play take.zug 2 2 --as Right", "take 2 from 1\n").expect(0, "zug wins");
     desk.zug("table hackenbush-stalks BR --reachable").expect(2, "part of a split");
 }
 
