@@ -4,6 +4,8 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor, Future, wait
+from functools import reduce
+from operator import xor
 from typing import Any
 from unittest import mock
 
@@ -16,6 +18,7 @@ from zug._engine import shared_engine
 OCTAL_CODES = [f"0.{code:03o}" for code in range(1, 201)]
 LARGEST_HEAP = 100_000
 BOARD = (6, 5)
+SIMULATED_BOARD = (5, 5)
 SIMULATED_WORKERS = 64
 
 
@@ -30,7 +33,7 @@ def overheads() -> None:
     small = min(seconds(lambda: nim.at(3, 4, size).solve()) for size in range(100))
     square = zug.load("wythoff").at(x=range(2000), y=range(2000))
     table = seconds(lambda: numpy.asarray(square.table()))
-    cases = zug.load("ball").check(lambda n: "First" if n % 4 else "Second", time=3).cases
+    cases = nim.check(lambda heaps: "First" if reduce(xor, heaps, 0) else "Second", time=3).cases
     print(f"a small position: {small * 1000:.2f} ms; Wythoff to NumPy: {table:.3f} s; check: {cases // 3:,} cases/s")
 
 
@@ -38,8 +41,8 @@ def survey(executor: Executor | None) -> object:
     return zug.survey(OCTAL_CODES, max=LARGEST_HEAP, executor=executor)
 
 
-def position(executor: Executor | None, workers: int | None = None) -> object:
-    return zug.load("connect-four").at(*BOARD).solve("outcome", executor=executor, workers=workers, threads=1)
+def position(executor: Executor | None, workers: int | None = None, board: tuple[int, int] = BOARD) -> object:
+    return zug.load("connect-four").at(*board).solve("outcome", executor=executor, workers=workers, threads=1)
 
 
 def gains() -> None:
@@ -82,10 +85,10 @@ class Simulated(Executor):
 
 
 def waste() -> None:
-    alone = seconds(lambda: position(None))
+    alone = seconds(lambda: position(None, board=SIMULATED_BOARD))
     workers = Simulated()
     with mock.patch("zug._spread.wait", workers.wait):
-        position(workers, SIMULATED_WORKERS)
+        position(workers, SIMULATED_WORKERS, SIMULATED_BOARD)
     wasted = 1 - alone / workers.work_so_far()
     print(f"{SIMULATED_WORKERS} simulated workers: {alone / workers.now:.1f}x, with {wasted:.0%} of their work wasted")
 

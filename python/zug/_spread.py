@@ -16,6 +16,8 @@ from ._promise import promise
 from ._reports import Answer, Move, answer_of
 
 LEAVES_PER_WORKER = 8
+# A job that has started cannot be taken back, so even few workers get small ones.
+FEWEST_LEAVES = 64
 SECONDS_BETWEEN_LOOKS = 0.25
 OUTCOMES = {1: "win", 0: "draw", -1: "lose"}
 
@@ -190,7 +192,7 @@ def solve_on(
         dispatcher = Dispatcher(executor or Inline(), journal, meter, limits)
         try:
             if can_be_spread(engine.description, setup, state, value, limits):
-                opening = Opening(engine, setup, state, LEAVES_PER_WORKER * workers, limits)
+                opening = Opening(engine, setup, state, max(LEAVES_PER_WORKER * workers, FEWEST_LEAVES), limits)
                 if opening.root.children:
                     return Spread(engine, opening, value, dispatcher).run(workers)
             whole = Job.of(engine, setup, {"ask": "solve", "value": value}, limits)

@@ -138,6 +138,10 @@ impl Position {
         check_hints(self.rules(), &self.laws.hints)?;
         quest.hints.clone_from(&self.laws.hints);
         let mut z3 = self.start_z3(engine, DISCOVERY_PROOFS);
+        // Without a limit on it all, a law that is found late has as long for its proof as any other.
+        if let (Ok(z3), None) = (&mut z3, self.control.time) {
+            z3.pause();
+        }
         let mut discoverer = Discoverer::new(&quest, z3.as_mut().ok(), &engine.budget);
         discoverer.trace = self.control.trace.clone();
         let work = if self.control.time.is_some() { u64::MAX } else { DISCOVERY_WORK };

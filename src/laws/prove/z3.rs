@@ -28,6 +28,8 @@ pub struct Z3 {
     budget: Budget,
     /// When every question starts to be answered with [`Answer::OutOfTime`].
     deadline: Duration,
+    /// Set while its time does not run.
+    paused_at: Option<Duration>,
     question_time: Duration,
     pub relied_on: Reliance,
 }
@@ -71,6 +73,7 @@ impl Z3 {
             session: smt.start(budget.memory_left()).map_err(missing)?,
             smt,
             deadline: clock.now().saturating_add(time),
+            paused_at: None,
             clock,
             budget: budget.clone(),
             question_time: QUESTION_TIME.max(time / 8),
@@ -89,17 +92,27 @@ impl Z3 {
         self.question_time
     }
 
+    /// From now on its time runs only inside [`Self::within`].
+    pub fn pause(&mut self) {
+        self.paused_at = Some(self.clock.now());
+    }
+
     /// Lets `questions` take at most `time` of what is left.
     pub fn within<T>(&mut self, time: Duration, questions: impl FnOnce(&mut Self) -> T) -> T {
-        let deadline = self.deadline;
+        let paused_at = self.paused_at.take();
+        let waited = paused_at.map_or(Duration::ZERO, |start| self.clock.now() - start);
+        let deadline = self.deadline.saturating_add(waited);
         self.deadline = deadline.min(self.clock.now().saturating_add(time));
         let result = questions(self);
         self.deadline = deadline;
+        if paused_at.is_some() {
+            self.pause();
+        }
         result
     }
 
     pub fn time_left(&self) -> Duration {
-        self.deadline.saturating_sub(self.clock.now())
+        self.deadline.saturating_sub(self.paused_at.unwrap_or_else(|| self.clock.now()))
     }
 
     /// Z3 has ended, or no longer answers.

@@ -7,8 +7,8 @@ import { Z3 } from "./z3.ts";
 
 const MEMORY = 2 ** 30;
 const SECONDS = 60;
-/** These stop by themselves, and would use up any time that they are given. */
-const UNTIMED: Asked[] = ["discover", "check"];
+/** Z3 is many times slower here. Discovery and checks stop by themselves, and would use up any time that they got. */
+const OTHER_SECONDS: Partial<Record<Asked, number | null>> = { prove: 300, discover: null, check: null };
 export const SOLUTION_SECONDS = 5;
 const MOST_IDLE_WORKERS = 2;
 /** WebAssembly never gives memory back, so a worker that has grown beyond this is ended. */
@@ -89,7 +89,7 @@ export async function ask<A extends Asked>(
   tell: (progress: Progress) => void = () => {},
 ): Promise<Reply<A>> {
   const { name, rules, setup, question, withZ3 = false, solution = "" } = query;
-  const time = UNTIMED.includes(question.ask) ? undefined : SECONDS;
+  const time = question.ask in OTHER_SECONDS ? OTHER_SECONDS[question.ask] : SECONDS;
   const request = JSONStringify({ setup: { time, memory: MEMORY, ...setup }, question });
   const job: Job = { module: await compiled, name, rules, request, proofs, withZ3, solution };
   signal.throwIfAborted();

@@ -8,7 +8,10 @@ interface Emscripten {
   _Z3_del_context(context: number): void;
   _set_noop_error_handler(context: number): void;
   async_call(start: () => void): Promise<string>;
-  ccall(name: string, result: string, types: string[], values: unknown[]): void;
+  _async_Z3_eval_smtlib2_string(context: number, commands: number): void;
+  _malloc(bytes: number): number;
+  _free(address: number): void;
+  HEAPU8: Uint8Array;
 }
 
 let z3: Emscripten;
@@ -24,7 +27,7 @@ async function load(base: string): Promise<void> {
   config = z3._Z3_mk_config();
 }
 
-function evaluate(commands: string, isNewSession: boolean): Promise<string> {
+async function evaluate(commands: string, isNewSession: boolean): Promise<string> {
   if (isNewSession) {
     if (context) {
       z3._Z3_del_context(context);
@@ -32,9 +35,16 @@ function evaluate(commands: string, isNewSession: boolean): Promise<string> {
     context = z3._Z3_mk_context(config);
     z3._set_noop_error_handler(context);
   }
-  // On a thread of its own, since a timeout needs another one, which only an idle worker can start.
-  const types = ["number", "string"];
-  return z3.async_call(() => z3.ccall("async_Z3_eval_smtlib2_string", "void", types, [context, commands]));
+  // The package's own wrapper puts the text on the stack, where it may be overwritten before the thread has read it.
+  const bytes = new TextEncoder().encode(`${commands}\0`);
+  const address = z3._malloc(bytes.length);
+  z3.HEAPU8.set(bytes, address);
+  try {
+    // On a thread of its own, since a timeout needs another one, which only an idle worker can start.
+    return await z3.async_call(() => z3._async_Z3_eval_smtlib2_string(context, address));
+  } finally {
+    z3._free(address);
+  }
 }
 
 self.addEventListener("message", ({ data }: MessageEvent<Z3Request>) => {
