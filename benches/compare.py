@@ -166,7 +166,7 @@ def against_ogsolve(code: str) -> None:
 def against_cgt(rows: int, columns: int) -> None:
     """That library is run as a program of its own, and the time of its import does not count."""
     board = "|".join(["." * columns] * rows)
-    script = f"import cgt_py; form = cgt_py.Domineering({board!r}).canonical_form; print(form())"
+    script = f"import cgt_py; print(cgt_py.Domineering({board!r}).canonical_form)"
     theirs = run(sys.executable, "-c", script)
     seconds = theirs.cpu - run(sys.executable, "-c", "import cgt_py").cpu
     ours = run(ZUG, "value", "boards/domineering.zug", rows, columns, "--json", "--threads", 1, times=2)
