@@ -10,7 +10,8 @@
 //!
 //! The audit can only take a proof away, so a gap in it never makes a law proved.
 
-use super::obligations::{Encoding, Obstacle, Shown, unsupported};
+use super::encoding::Encoding;
+use super::obstacle::{Obstacle, Shown, unsupported};
 use super::smt::{Remainders, Script, is_remainder_by_variable, needs_vectors};
 use super::z3::Z3;
 use crate::error::{Cause, Error, ErrorKind};

@@ -3,12 +3,15 @@
 
 mod audit;
 mod digits;
+mod encoding;
 mod lemmas;
 mod lists;
 mod numbers;
 mod obligations;
+mod obstacle;
 mod smt;
 mod starts;
+mod termination;
 mod witness;
 mod z3;
 
@@ -26,7 +29,7 @@ use crate::machine::Program;
 use crate::machine::sample::Case;
 use crate::solve::oracle::Progress;
 use crate::symbolic::{Term, Terms};
-use obligations::{Obstacle, Shown};
+use obstacle::{Obstacle, Shown};
 use std::sync::Arc;
 
 #[derive(Clone)]

@@ -1,7 +1,9 @@
 //! Proves laws about numbers and lists of fixed length: the step of the rules by Z3 or by automata, and the rest by Z3.
 
 use super::digits::{self, Agreement, Fit};
-use super::obligations::{Assumptions, Encoding, Obstacle, Shown};
+use super::encoding::Encoding;
+use super::obligations::Assumptions;
+use super::obstacle::{Obstacle, Shown};
 use super::{Task, Verdict, Z3, audit};
 use crate::laws::step::solver_at;
 use crate::laws::test::usable;

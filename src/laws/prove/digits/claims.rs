@@ -6,7 +6,7 @@
 
 use super::Checker;
 use crate::laws::automata::{Automaton, Built, Linear, Moore, Numeration, Relation, beyond};
-use crate::laws::prove::obligations::Encoding;
+use crate::laws::prove::encoding::Encoding;
 use crate::rules::ir::Op;
 use crate::symbolic::{Carried, Function, Kind, Loops, OpenLoop, Tape, Term, Terms, Valued};
 

@@ -6,7 +6,8 @@ mod claims;
 pub use claims::{Fit, fit};
 
 use super::Task;
-use super::obligations::{Encoding, Obstacle, Shown};
+use super::encoding::Encoding;
+use super::obstacle::{Obstacle, Shown};
 use super::z3::Answer;
 use crate::laws::automata::{Automata, Automaton, Built, Failure, Linear, Relation, Track, Translator, beyond};
 use crate::laws::edges;

@@ -13,7 +13,7 @@ use super::peel::Witness;
 use crate::error::Result;
 use crate::laws::edges;
 use crate::laws::examples::{Examples, Positions, Subject};
-use crate::laws::prove::obligations::{Obstacle, Shown};
+use crate::laws::prove::obstacle::{Obstacle, Shown};
 use crate::laws::step::{MoveSet, StepTester, solver_at};
 use crate::laws::test::usable;
 use crate::limits::Budget;

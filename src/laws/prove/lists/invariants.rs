@@ -2,7 +2,7 @@
 //! holds of the empty list and survives adding an element. Random lists weed out most, and Z3 the rest.
 
 use super::aggregate::Aggregate;
-use crate::laws::prove::obligations::{Obstacle, Shown};
+use crate::laws::prove::obstacle::{Obstacle, Shown};
 use crate::laws::prove::{Answer, Remainders, Z3};
 use crate::rules::ir::Op;
 use crate::symbolic::{Point, Term, Terms};

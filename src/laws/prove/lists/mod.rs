@@ -20,7 +20,7 @@ mod values;
 
 pub use model::open_list;
 
-use super::obligations::{Obstacle, Shown, unsupported};
+use super::obstacle::{Obstacle, Shown, unsupported};
 use super::{Answer, Z3, check_exactly};
 use crate::interval::Interval;
 use crate::limits::Budget;

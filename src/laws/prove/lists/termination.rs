@@ -5,7 +5,7 @@ use super::Prover;
 use super::aggregate::Fold;
 use super::model::Transition;
 use crate::interval::Interval;
-use crate::laws::prove::obligations::{Obstacle, Shown};
+use crate::laws::prove::obstacle::{Obstacle, Shown};
 use crate::rules::ir::Op;
 use crate::symbolic::{Tape, Term};
 
