@@ -6,11 +6,12 @@ use crate::query::column::Column;
 use crate::query::words;
 use crate::rules::Rules;
 use crate::solve::{Certainty, Goal};
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 use std::fmt;
 
 /// A kind of value to ask for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum ValueKind {
     /// Who wins.

@@ -10,9 +10,18 @@ mod theory;
 pub use reply::{Failure, Reply};
 
 use serde::{Deserialize, Serialize};
-use setup::{Kind, Setup};
+use setup::Setup;
 use zug::host::Solution;
-use zug::{Game, Position, Problem, Variable};
+use zug::{Game, Position, Problem, ValueKind, Variable};
+
+const KINDS: [ValueKind; 6] = [
+    ValueKind::Outcome,
+    ValueKind::Plies,
+    ValueKind::Grundy,
+    ValueKind::Score,
+    ValueKind::Canonical,
+    ValueKind::Temperature,
+];
 
 #[derive(Deserialize)]
 #[serde(tag = "ask", rename_all = "snake_case")]
@@ -25,11 +34,11 @@ enum Question {
     Solve(one::Solving),
     Graph { most: usize },
     Value,
-    Sheet { value: Kind, most: usize },
-    Rows { value: Kind },
-    Picture { value: Kind, format: tables::Format },
+    Sheet { value: ValueKind, most: usize },
+    Rows { value: ValueKind },
+    Picture { value: ValueKind, format: tables::Format },
     Count,
-    Period { value: Option<Kind>, max: Option<i64> },
+    Period { value: Option<ValueKind>, max: Option<i64> },
     Prove,
     Discover(theory::Discovering),
     Run { input: String },
@@ -49,7 +58,7 @@ struct Description<'g> {
     text: &'g str,
     players: &'g [String; 2],
     variables: Vec<Variable>,
-    kinds: Vec<Kind>,
+    kinds: Vec<ValueKind>,
     has_laws: bool,
     warnings: Vec<String>,
     problems: Vec<Problem>,
@@ -61,7 +70,7 @@ fn describe(game: &Game) -> Description<'_> {
         text: game.text(),
         players: game.players(),
         variables: game.variables(),
-        kinds: Kind::ALL.into_iter().filter(|kind| game.has_values(kind.of_value())).collect(),
+        kinds: KINDS.into_iter().filter(|&kind| game.has_values(kind)).collect(),
         has_laws: game.has_laws(),
         warnings: game.warnings(false),
         problems: game.problems(),
@@ -82,9 +91,9 @@ pub fn answer(start: Position, request: &str, solution: Option<&mut dyn Solution
         Question::Solve(solving) => setup.by_any_law(position, zug::Need::Solve, |own| one::solve(own, &solving)),
         Question::Graph { most } => one::graph(&position, most),
         Question::Value => one::value(&position),
-        Question::Sheet { value, most } => tables::sheet(&position, value.of_value(), most),
-        Question::Rows { value } => tables::rows(&position, value.of_value()),
-        Question::Picture { value, format } => tables::picture(&position, value.of_value(), format),
+        Question::Sheet { value, most } => tables::sheet(&position, value, most),
+        Question::Rows { value } => tables::rows(&position, value),
+        Question::Picture { value, format } => tables::picture(&position, value, format),
         Question::Count => position.count().map(|report| Reply::resting(&report.value, &report)).map_err(Into::into),
         Question::Period { value, max } => theory::period(&position, value, max),
         Question::Prove => theory::prove(&position),

@@ -1,10 +1,9 @@
 //! Questions about one position.
 
 use crate::reply::Worded;
-use crate::setup::Kind;
 use crate::{Failure, Reply};
 use serde::{Deserialize, Serialize};
-use zug::{Answer, Detail, Graph, Move, Outcome, PartizanValue, Ply, Position, State, ValuedMove};
+use zug::{Answer, Detail, Graph, Move, Outcome, PartizanValue, Ply, Position, State, ValueKind, ValuedMove};
 
 /// A move, with all that is known of it where it is made.
 #[derive(Serialize)]
@@ -65,7 +64,7 @@ pub fn options(position: &Position, most: usize) -> Result<Reply, Failure> {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Solving {
-    value: Option<Kind>,
+    value: Option<ValueKind>,
     moves: bool,
     /// The most moves of the best line to give.
     line: Option<usize>,
@@ -83,13 +82,15 @@ struct Solved<'e> {
     over: Option<&'e str>,
     moves: Vec<Valued<'e>>,
     has_all_moves: bool,
+    /// Whether a limit was reached once the winner was known.
+    is_cut_short: bool,
     line: Vec<Told<'e>>,
     end: Option<&'e str>,
 }
 
 pub fn solve(position: &Position, solving: &Solving) -> Result<Reply, Failure> {
     let mut detail = Detail::default();
-    detail.only = solving.value.map(Kind::of_value);
+    detail.only = solving.value;
     detail.moves = solving.moves;
     detail.winner_first = solving.winner_first;
     let report = position.explain(detail)?;
@@ -104,6 +105,7 @@ pub fn solve(position: &Position, solving: &Solving) -> Result<Reply, Failure> {
         over: explanation.over.as_deref(),
         moves: explanation.moves.iter().flat_map(|moves| &moves.moves).map(Valued::of).collect(),
         has_all_moves: explanation.moves.as_ref().is_some_and(|moves| moves.is_complete),
+        is_cut_short: explanation.limit.is_some(),
         line: line.iter().flat_map(|line| &line.value.moves).map(Told::of).collect(),
         end: line.as_ref().and_then(|line| line.value.end.as_deref()),
     };

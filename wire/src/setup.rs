@@ -1,39 +1,12 @@
 //! The position that a question is about, and its limits.
 
 use crate::{Failure, Reply};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use std::time::Duration;
-use zug::{Move, Need, Position, Value, ValueKind};
+use zug::{Move, Need, Position, Value};
 
 /// Some thirty years, which any clock can add.
 const MOST_SECONDS: f64 = 1e9;
-
-#[derive(Clone, Copy, Deserialize, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Kind {
-    Outcome,
-    Plies,
-    Grundy,
-    Score,
-    Canonical,
-    Temperature,
-}
-
-impl Kind {
-    pub const ALL: [Kind; 6] =
-        [Kind::Outcome, Kind::Plies, Kind::Grundy, Kind::Score, Kind::Canonical, Kind::Temperature];
-
-    pub fn of_value(self) -> ValueKind {
-        match self {
-            Kind::Outcome => ValueKind::Outcome,
-            Kind::Plies => ValueKind::Plies,
-            Kind::Grundy => ValueKind::Grundy,
-            Kind::Score => ValueKind::Score,
-            Kind::Canonical => ValueKind::Canonical,
-            Kind::Temperature => ValueKind::Temperature,
-        }
-    }
-}
 
 /// What is said of one variable.
 #[derive(Deserialize)]

@@ -1,15 +1,14 @@
 //! Questions about a whole game: its period, its laws, and the judge's problem that it is.
 
 use crate::reply::Worded;
-use crate::setup::Kind;
 use crate::{Failure, Reply};
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 use zug::host::Solution;
-use zug::{CheckOptions, Discovery, Language, Position};
+use zug::{CheckOptions, Discovery, Language, Position, ValueKind};
 
-pub fn period(position: &Position, value: Option<Kind>, max: Option<i64>) -> Result<Reply, Failure> {
-    let period = position.period(value.map(Kind::of_value), max)?;
+pub fn period(position: &Position, value: Option<ValueKind>, max: Option<i64>) -> Result<Reply, Failure> {
+    let period = position.period(value, max)?;
     Ok(Reply::of(&Worded { report: &period, text: period.text(false) }))
 }
 
@@ -29,7 +28,7 @@ enum Emitted {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Discovering {
-    value: Option<Kind>,
+    value: Option<ValueKind>,
     emit: Option<Emitted>,
     start: bool,
     hints: Vec<String>,
@@ -49,12 +48,11 @@ pub fn discover(mut position: Position, discovering: &Discovering) -> Result<Rep
     if discovering.start {
         position = position.at_start();
     }
-    let kind = discovering.value.map(Kind::of_value);
     let discovery = match discovering.emit {
-        None => position.discover(kind)?,
-        Some(Emitted::Python) => position.emit(Language::Python, kind)?,
-        Some(Emitted::Cpp) => position.emit(Language::Cpp, kind)?,
-        Some(Emitted::Rust) => position.emit(Language::Rust, kind)?,
+        None => position.discover(discovering.value)?,
+        Some(Emitted::Python) => position.emit(Language::Python, discovering.value)?,
+        Some(Emitted::Cpp) => position.emit(Language::Cpp, discovering.value)?,
+        Some(Emitted::Rust) => position.emit(Language::Rust, discovering.value)?,
     };
     let remark = discovery.remark.as_ref().map(ToString::to_string);
     let mut reply = Reply::of(&Discovered { discovery: &discovery, remark });

@@ -76,6 +76,7 @@ export interface Solved {
   over: string | null;
   moves: ValuedMove[];
   has_all_moves: boolean;
+  is_cut_short: boolean;
   line: Move[];
   end: string | null;
 }

@@ -126,7 +126,7 @@ export function AnswerView(subject: Subject): JSX.Element {
   const [discover, setDiscover] = useState(false);
   const setup = { ...position(subject), discover };
   const solved = useAnswer(query(work, "solve", { winner_first: true }, setup));
-  const isCutShort = solved.reply?.notes.some((note) => note.startsWith("the winner is sure"));
+  const isCutShort = solved.reply?.value.is_cut_short;
   const goesOn = solved.reply && !solved.reply.value.over && !isCutShort;
   const detailed = useAnswer(goesOn ? query(work, "solve", { moves: true, line: LONGEST_LINE }, setup) : undefined);
   const isPartizan = game.kinds.includes("canonical") && !game.kinds.includes("grundy");
