@@ -49,10 +49,16 @@ pub struct Form {
     pub hash: u64,
     /// The characters of its plain notation.
     pub length: u64,
-    /// If it is all-small, a nimber beyond all of those inside it.
-    pub remote_star: Option<u64>,
+    is_all_small: bool,
     /// The largest nimber that is written in it.
     largest_star: u64,
+}
+
+impl Form {
+    /// If it is all-small, a nimber beyond all of those inside it.
+    pub fn remote_star(&self) -> Option<u64> {
+        self.is_all_small.then(|| (self.largest_star | 1).saturating_add(1))
+    }
 }
 
 pub struct Forms {
@@ -124,7 +130,7 @@ impl Forms {
             depth: 0,
             hash: hash_of(&text),
             length: text.len() as u64,
-            remote_star: atom.number.is_zero().then(|| (atom.star | 1).saturating_add(1)),
+            is_all_small: atom.number.is_zero(),
             largest_star: atom.star,
         });
         self.atoms.insert(atom, id);
@@ -155,7 +161,7 @@ impl Forms {
             depth,
             hash: hash_of(Side::BOTH.map(hash)),
             length: inner().fold(1u64, |length, form| length.saturating_add(form.length).saturating_add(1)),
-            remote_star: inner().try_fold(0, |most, form| Some(form.remote_star?.max(most))),
+            is_all_small: inner().all(|form| form.is_all_small),
             largest_star: inner().map(|form| form.largest_star).max().unwrap_or(0),
             options: Some(options.clone()),
         };

@@ -8,7 +8,7 @@ use crate::limits::with_stack;
 impl Forms {
     /// `None` unless the value is all-small: wherever one side can move in it, so can the other.
     pub fn atomic_weight(&mut self, id: FormId) -> Result<Option<FormId>> {
-        self[id].remote_star.map(|remote_star| self.weight(id, remote_star)).transpose()
+        self[id].remote_star().map(|remote_star| self.weight(id, remote_star)).transpose()
     }
 
     fn weight(&mut self, id: FormId, remote_star: u64) -> Result<FormId> {
