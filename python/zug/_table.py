@@ -77,7 +77,7 @@ class Grid:
             return array
         # A float would round a large score.
         if (abs(array[~holes].astype("int64")) > 2**53).any():
-            return numpy.where(holes, math.nan, array.astype(object))
+            array = array.astype(object)
         return numpy.where(holes, math.nan, array)
 
     def frame(self, value: str) -> pandas.DataFrame:
