@@ -111,7 +111,7 @@ fn random_output_blocks_print_what_the_interpreter_prints() {
 #[test]
 fn random_idioms_print_what_the_interpreter_prints() {
     deep(|| {
-        for seed in seeds(2) {
+        for seed in seeds(3) {
             let rng = &mut Rng::with_seed(seed);
             let works = |snippet: &String| interpreted(&idioms::as_rules(snippet), "1").is_ok();
             let snippets: Vec<String> = (0..16).map(|_| idioms::snippet(rng)).filter(works).collect();
