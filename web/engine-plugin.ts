@@ -20,7 +20,8 @@ function buildEngine(web: string): void {
   run(web, "cargo", "build", "--locked", "--package", "zug-engine", "--profile", "web", "--target", TARGET);
   const { target_directory } = JSON.parse(run(web, "cargo", "metadata", "--no-deps", "--format-version", "1"));
   const wasm = join(target_directory, TARGET, "web", "zug_engine.wasm");
-  run(web, "cargo", "run", "--locked", "--package", "zug-bindgen", "--profile", "tool", "--", wasm, "pkg");
+  const bindgen = ["--package", "zug-bindgen", "--example", "bindgen", "--profile", "tool"];
+  run(web, "cargo", "run", "--locked", ...bindgen, "--", wasm, "pkg");
 }
 
 function copyServed(web: string): void {

@@ -1,11 +1,11 @@
-//! `zug-bindgen WASM FOLDER` does what `wasm-bindgen --target web` does. As a member of the workspace it always has
+//! `bindgen WASM FOLDER` does what `wasm-bindgen --target web` does. As a member of the workspace it always has
 //! the version that the engine was built with, and needs no installing.
 
 use wasm_bindgen_cli_support::Bindgen;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let [_, wasm, folder] = &Vec::from_iter(std::env::args_os())[..] else {
-        return Err("usage: zug-bindgen WASM FOLDER".into());
+        return Err("usage: bindgen WASM FOLDER".into());
     };
     let mut bindgen = Bindgen::new();
     bindgen.input_path(wasm).web(true)?.typescript(true).omit_default_module_path(false).remove_name_section(true);
