@@ -5,8 +5,10 @@ use super::checker::{Checked, Checker, Context, advise, error};
 use super::expressions::{is_starred, list_of, mismatch, ord, power, truth, tuple, walkable};
 use super::ir::{Expr, Node, Op, Prim, Stmt};
 use super::iterators::argument;
+use super::laziness::needs_list;
 use super::library;
 use super::sequences::Sequence;
+use super::sharing::{Note, copied, noted};
 use super::types::{Container, Missing};
 use crate::error::Diagnostic;
 use crate::syntax::Span;
@@ -25,8 +27,10 @@ const SIGNATURES: &[(&str, &[&str], &str)] = &[
     ("bit_length", &[], "bit_length(n)"),
     ("bool", &[], "bool(x)"),
     ("chr", &[], "chr(code)"),
+    ("copy", &[], "copy(x)"),
     ("count", &["start", "step"], "count(start, step)"),
     ("cycle", &[], "cycle(xs)"),
+    ("deepcopy", &[], "deepcopy(x)"),
     ("deque", &[], "deque(xs)"),
     ("digits", &[], "digits(n)"),
     ("distinct", &[], "distinct(xs)"),
@@ -109,7 +113,7 @@ impl Checker<'_> {
             ("int", []) => Ok(0.into()),
             ("str", []) => Ok(self.text("")),
             ("str" | "format", [value]) => Ok(super::formats::concatenated([self.piece(value)?])),
-            ("repr", [value]) => self.value(value).and_then(|own| self.repr(own, value.span)),
+            ("repr", [value]) => self.printable(value).and_then(|own| self.repr(own, value.span)),
             ("format", [value, spec]) => self.formatted(value, spec),
             ("int", [text, base]) => {
                 let text = self.of_type(text, &Type::Text).map(|text| self.bind(text))?;
@@ -133,20 +137,31 @@ impl Checker<'_> {
             }
             ("len", [argument]) => match self.lazy(argument)? {
                 value if value.ty == Type::Range => Ok(self.range_parts(value)[2].clone()),
+                value if value.ty.is_iterator() => needs_list(argument.span, &value.ty, "has no length"),
                 value if value.ty.on_heap() || value.ty == Type::Never => Ok(walkable(value).len()),
                 value => mismatch(argument.span, "a list or text", &value.ty),
             },
             ("range", _) => self.range_value(call),
             ("list" | "tuple" | "deque", [] | [_]) => {
                 let list = given.plain.first().map_or(Ok(list_of(Vec::new())), |items| self.as_list(items))?;
-                Ok(list.clone().typed(match function {
+                Ok(copied(list.clone()).typed(match function {
                     "tuple" => Type::tuple_of(list.ty.word(0).clone()),
                     "deque" => Container::Deque.of(list.ty),
                     _ => list.ty,
                 }))
             }
-            ("set" | "frozenset", []) => Ok(list_of(Vec::new()).typed(Container::Set.of(Type::list(Type::Never)))),
-            ("set" | "frozenset", [items]) => self.set_of(items),
+            ("set" | "frozenset", [] | [_]) => {
+                let set = given.plain.first().map_or(Ok(list_of(Vec::new())), |items| self.set_of(items))?;
+                let container = if function == "set" { Container::Set } else { Container::FrozenSet };
+                Ok(set.clone().typed(container.of(set.ty.kept().clone())))
+            }
+            ("copy" | "deepcopy", [original]) => match self.lazy(original)? {
+                value if value.ty.any(|ty| ty.lazy().is_some()) => {
+                    needs_list(original.span, &value.ty, "cannot be copied")
+                }
+                value if function == "copy" => Ok(copied(value)),
+                value => Ok(noted(Note::DeepCopy, value, [])),
+            },
             ("zip", [tree::Expr { kind: ExprKind::Star(rows), .. }]) => self.transposed(rows),
             ("next", [items, default @ ..]) if default.len() <= 1 => self.first_of(items, default.first()),
             ("accumulate", [items] | [items, _]) => {
@@ -199,7 +214,7 @@ impl Checker<'_> {
                     start if start.ty.is_number() => self.fold(items, start, |total, item| total.op(Op::Add, item)),
                     start => {
                         let all =
-                            self.value(&tree::Expr::builtin("chain_from_iterable", vec![items.clone()], call.span))?;
+                            self.as_list(&tree::Expr::builtin("chain_from_iterable", vec![items.clone()], call.span))?;
                         self.arithmetic("+", start, all, call.span)
                     }
                 }
@@ -226,6 +241,9 @@ impl Checker<'_> {
             ("Counter", _) => self.new_dict(Missing::IsZero, given, span),
             ("defaultdict", _) => self.new_dict(Missing::IsAdded, given, span),
             ("_hash", [value]) if self.is_in_library => self.value(value).and_then(|value| self.hash(value)),
+            ("_each_once", [picked, items]) if self.is_in_library => {
+                Ok(noted(Note::Rearranges, self.value(picked)?, [self.value(items)?]))
+            }
             ("_fail", [tree::Expr { kind: ExprKind::Text(message), .. }, values @ ..]) if self.is_in_library => {
                 Ok(Expr::fail(message, self.values(values)?))
             }

@@ -1,6 +1,7 @@
 //! The checker's state: names and their scopes, and the inference of a function's types by repeated passes.
 
 use super::ir::{Child, Expr, Function, FunctionId, Local, LocalId, Node, Prim, Query, Stmt};
+use super::sharing::{self, Note, Subject, Summary};
 use super::{Global, Origin, Type, Variable, finish, pool};
 use crate::error::Diagnostic;
 use crate::limits::with_stack;
@@ -107,7 +108,13 @@ pub struct Frame {
     pub lambdas: HashMap<String, tree::Expr>,
     /// The names that `:=` assigns to.
     pub walruses: HashSet<String>,
-    pub iterators: HashMap<LocalId, super::pitfalls::StoredIterator>,
+    /// Where the iterators stand that are walked to their end at once.
+    pub drained: HashSet<Span>,
+    pub helper: Option<super::lending::HelperFrame>,
+    /// For a local that has taken over a variable, the one that was that variable before.
+    pub succeeds: HashMap<LocalId, LocalId>,
+    /// The locals of the finished helpers whose bodies it has taken in.
+    pub inlined: Vec<std::ops::Range<LocalId>>,
 }
 
 #[derive(Default)]
@@ -128,6 +135,8 @@ pub struct Checker<'a> {
     pub state_places: HashMap<&'a str, usize>,
     /// By helper: the places of the state variables that it may read, itself or through calls.
     pub helper_reads: HashMap<&'a str, BTreeSet<usize>>,
+    /// By helper: the places of the arguments whose containers it may change.
+    pub helper_edits: HashMap<&'a str, BTreeSet<usize>>,
     /// The params and lets so far, as indices into `globals`.
     pub global_names: HashMap<String, usize>,
     pub variables: Vec<Variable>,
@@ -137,6 +146,7 @@ pub struct Checker<'a> {
     pub poisoned: HashSet<String>,
     pub functions: Vec<Function>,
     pub findings: Vec<Findings>,
+    pub summaries: Vec<Summary>,
     pub instances: super::helpers::Instances,
     /// Those of the library's helpers, by the call that they report their errors at.
     pub library_instances: HashMap<Span, super::helpers::Instances>,
@@ -164,6 +174,7 @@ impl Checker<'_> {
         let id = self.functions.len();
         self.functions.push(Function { name: name.into(), span, ..Function::default() });
         self.findings.push(Findings::default());
+        self.summaries.push(Summary::default());
         let outer = std::mem::take(&mut self.frame);
         let mut inferred = Inferred::default();
         let globals = self.globals.len();
@@ -185,7 +196,11 @@ impl Checker<'_> {
             let stale = called_itself && self.functions[id].result != inferred.result;
             self.functions[id].result = inferred.result.clone();
             if !std::mem::take(&mut inferred.changed) && !stale {
-                break;
+                self.frame.out.iter_mut().for_each(|stmt| stmt.place(span));
+                let shares_more = self.follow_sharing(id);
+                if !(shares_more && called_itself) {
+                    break;
+                }
             }
             if called_itself {
                 self.instances.retain(|_, instance| *instance <= id);
@@ -195,7 +210,6 @@ impl Checker<'_> {
         self.depth -= 1;
         let mut frame = std::mem::replace(&mut self.frame, outer);
         frame.warn_of_unread(&self.state_names);
-        frame.out.iter_mut().for_each(|stmt| stmt.place(span));
         let function = &mut self.functions[id];
         function.arity = frame.arity;
         function.locals = frame.locals;
@@ -203,6 +217,21 @@ impl Checker<'_> {
         finish::finish(function, &frame.flags, &mut self.pool);
         self.findings[id] = frame.findings;
         id
+    }
+
+    /// Finds where the function that has just been lowered would show that its containers are not shared as Python's
+    /// are. Says whether its summary has grown.
+    fn follow_sharing(&mut self, id: FunctionId) -> bool {
+        if !self.frame.findings.errors.is_empty() {
+            return false;
+        }
+        let subject =
+            Subject { frame: &self.frame, summaries: &self.summaries, globals: &self.globals, pool: &self.pool };
+        let (summary, errors) = sharing::follow(subject);
+        if !self.is_in_library {
+            self.frame.findings.errors = errors;
+        }
+        self.summaries[id].absorb(summary)
     }
 
     /// A function that returns one expression.
@@ -324,6 +353,7 @@ impl Checker<'_> {
             Child::Expr(Expr { node: Node::Prim(Prim::Ask(query), _), .. }) => {
                 matches!(query, Query::ReadInt | Query::ReadWord)
             }
+            Child::Expr(Expr { node: Node::Prim(Prim::Note(note), _), .. }) => *note == Note::Lent,
             other => matches!(other, Child::Stmt(Stmt::Change(_))),
         })
     }
@@ -387,9 +417,10 @@ impl Checker<'_> {
     /// Declares a variable of at least the type `ty`, or of the wider one that an earlier pass found for it.
     pub fn declare(&mut self, name: &str, generation: usize, ty: &Type) -> LocalId {
         let known = self.frame.inferred.types.get(&(name.to_string(), generation));
-        let local = self.new_local(name, known.and_then(|known| known.unify(ty)).unwrap_or(ty.clone()));
+        let local = self.new_local(name, known.and_then(|known| known.join(ty)).unwrap_or(ty.clone()));
         let binding = Binding { local, block: self.frame.blocks[self.frame.blocks.len() - 1], generation };
-        self.frame.names.insert(name.into(), binding);
+        let earlier = self.frame.names.insert(name.into(), binding);
+        self.frame.succeeds.extend(earlier.map(|earlier| (local, earlier.local)));
         local
     }
 
@@ -455,7 +486,6 @@ impl Checker<'_> {
             self.declare(name, 0, &Type::Never);
         }
         if let Some(binding) = self.frame.names.get(name).cloned() {
-            self.note_read_of_iterator(binding.local, span);
             return self.read(&binding, span);
         }
         self.frame.outer_reads.insert(name.into());
@@ -513,7 +543,7 @@ impl Frame {
         for (local, span) in std::mem::take(&mut self.unread) {
             let name = &self.locals[local].name;
             let warning = Diagnostic::at(span, format!("`{name}` is changed here and never read again"))
-                .hint("lists and numbers are copied, so this changes nothing else")
+                .hint("this changes nothing else")
                 .suggest(name, state_names.iter().copied());
             self.findings.warnings.extend((!name.starts_with('_')).then_some(warning));
         }

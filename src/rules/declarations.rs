@@ -2,6 +2,7 @@
 
 use super::checker::{Checked, Checker, Context, Frame, advise, error};
 use super::expressions::mismatch;
+use super::helpers::Signature;
 use super::ir::{self, Child, Expr, FunctionId, Node, Op, Prim, STUCK_UNKNOWN, Stmt};
 use super::laws::Probe;
 use super::moves::{choice_names, find};
@@ -179,6 +180,7 @@ impl<'a> Checker<'a> {
                 .collect(),
             state_places: HashMap::new(),
             helper_reads: HashMap::new(),
+            helper_edits: HashMap::new(),
             global_names: HashMap::new(),
             variables: Vec::new(),
             state: Vec::new(),
@@ -186,6 +188,7 @@ impl<'a> Checker<'a> {
             poisoned: Default::default(),
             functions: Vec::new(),
             findings: Vec::new(),
+            summaries: Vec::new(),
             instances: HashMap::new(),
             library_instances: HashMap::new(),
             is_in_library: false,
@@ -200,6 +203,7 @@ impl<'a> Checker<'a> {
         };
         checker.state_places = checker.state_names.iter().copied().chain(["turn"]).zip(0..).collect();
         checker.find_helper_reads();
+        checker.find_helper_edits();
         checker.declare_names(file);
         checker
     }
@@ -393,7 +397,8 @@ impl<'a> Checker<'a> {
             if !self.checked_helpers.contains(&helper.name.text) {
                 let read = self.helper_reads.get(&*helper.name.text).into_iter().flatten();
                 let state = read.map(|&index| (index, Type::Never)).collect();
-                checked.push(self.instance(helper, vec![Type::Never; helper.arguments.len()], state));
+                let types = vec![Type::Never; helper.arguments.len()];
+                checked.push(self.instance(helper, Signature { types, state, loans: Vec::new() }));
             }
         }
         checked

@@ -8,6 +8,7 @@ use super::expressions::{list_of, mismatch, tuple};
 use super::ir::{Edit, Expr, Op, Prim, Stmt};
 use super::places::Place;
 use super::sequences::Sequence;
+use super::sharing::{Note, noted};
 use super::types::{Container, Missing};
 use crate::syntax::Span;
 use crate::syntax::tree::{self, Arguments, Name};
@@ -33,11 +34,17 @@ pub fn missing_of(dict: &Expr) -> Option<Missing> {
     if let Some(Container::Dict(missing)) = dict.ty.container() { Some(missing) } else { None }
 }
 
-pub fn empty_dict(missing: Missing, default: Option<Expr>) -> Expr {
+/// `default` is a list of the one value that a new key gets.
+fn empty_dict(missing: Missing, default: Option<Expr>) -> Expr {
     let value = if missing == Missing::IsZero { Type::Int } else { Type::Never };
-    let ty = dict_type(missing, Type::Never, default.as_ref().map_or(value, |default| default.ty.clone()));
+    let ty = dict_type(missing, Type::Never, default.as_ref().map_or(value, |default| default.ty.word(0).clone()));
     let lists = (0..3).map(|at| list_of(Vec::new()).typed(ty.word(at).clone()));
-    Expr::prim(Prim::List, lists.chain(default.map(|default| list_of(vec![default]))).collect::<Vec<_>>(), ty.clone())
+    Expr::prim(Prim::List, lists.chain(default).collect::<Vec<_>>(), ty.clone())
+}
+
+/// The value that a `defaultdict` makes for a new key.
+fn default_of(dict: Expr) -> Expr {
+    noted(Note::Duplicate, dict.at(DEFAULT).at(0), [])
 }
 
 /// The key of a lookup, and its place among the keys, or -1.
@@ -60,9 +67,7 @@ impl Checker<'_> {
     /// `dict(...)`, `Counter(...)` or `defaultdict(...)`.
     pub fn new_dict(&mut self, missing: Missing, given: &Arguments, span: Span) -> Checked<Expr> {
         let (mut dict, sources) = match (missing, given.plain.split_first()) {
-            (Missing::IsAdded, Some((factory, rest))) => {
-                (empty_dict(missing, Some(self.apply(factory, Vec::new())?)), rest)
-            }
+            (Missing::IsAdded, Some((factory, rest))) => (empty_dict(missing, Some(self.default_from(factory)?)), rest),
             (Missing::IsAdded, None) => {
                 return advise(span, "a `defaultdict` needs its default", "write `defaultdict(int)`");
             }
@@ -86,7 +91,7 @@ impl Checker<'_> {
     /// `dict` after its method `update`; a `Counter` counts with this `sign`.
     fn updated(&mut self, dict: Expr, source: &tree::Expr, sign: i64) -> Checked<Expr> {
         let span = source.span;
-        let source = self.value(source)?;
+        let source = self.drained(source).and_then(|source| self.built(source))?;
         Ok(match (missing_of(&dict), source.ty.is_dict()) {
             (Some(Missing::IsZero), true) => self.library("_counts_added", [dict, source, sign.into()], span),
             (Some(Missing::IsZero), false) => self.library("_counted", [dict, source, sign.into()], span),
@@ -148,9 +153,11 @@ impl Checker<'_> {
         if keys.ty.word(0).join(&key.ty).is_none() {
             return mismatch(span, &format!("a key of the type `{}`", keys.ty.word(0)), &key.ty);
         }
+        self.check_same_kind(keys.ty.word(0), &key.ty, span)?;
         let key = self.bind(key);
         let at = self.infallible("_place_of", [keys, dict.clone().at(SLOTS), key.clone()], span);
-        Ok(Lookup { key, at: self.snapshot(at) })
+        let at = self.snapshot(noted(Note::PlaceOfKey, at, [key.clone()]));
+        Ok(Lookup { key, at })
     }
 
     pub fn dict_holds(&mut self, dict: Expr, key: Expr) -> Checked<Expr> {
@@ -166,7 +173,7 @@ impl Checker<'_> {
         let lookup = self.look_up(&dict, key)?;
         let found = dict.clone().at(VALUES).at(lookup.at.clone());
         Ok(match missing_of(&dict) {
-            Some(Missing::IsAdded) => lookup.is_missing().select(dict.at(DEFAULT).at(0), found),
+            Some(Missing::IsAdded) => lookup.is_missing().select(default_of(dict), found),
             Some(Missing::IsZero) => lookup.is_missing().select(0.into(), found),
             _ => {
                 self.emit(Stmt::when(lookup.is_missing(), Stmt::Eval(lookup.failure())));
@@ -211,14 +218,14 @@ impl Checker<'_> {
         let dict = self.contents(place);
         let lookup = self.look_up(&dict, key)?;
         let default = default.or(match missing_of(&dict) {
-            Some(Missing::IsAdded) => Some(dict.clone().at(DEFAULT).at(0)),
+            Some(Missing::IsAdded) => Some(default_of(dict.clone())),
             Some(Missing::IsZero) => Some(0.into()),
             _ => None,
         });
         let at = self.temporary(lookup.at.clone());
         let (add, ()) = self.collect(|checker| match default {
             Some(default) => {
-                checker.set(at, dict.at(KEYS).len());
+                checker.set(at, noted(Note::PlaceOfKey, dict.at(KEYS).len(), [lookup.key.clone()]));
                 checker.add_entry(place, &lookup.key, default)
             }
             None => {
@@ -233,7 +240,11 @@ impl Checker<'_> {
     /// `dict[key] = value`, where `value` has been worked out.
     pub fn set_entry(&mut self, place: &Place, key: Expr, value: Expr) -> Checked<()> {
         let lookup = self.look_up(&self.contents(place), key)?;
-        let (add, ()) = self.collect(|checker| checker.add_entry(place, &lookup.key, value.clone()))?;
+        let (add, ()) = self.collect(|checker| {
+            let entry = checker.contents(&place.at(VALUES).at(lookup.at.clone()));
+            checker.emit(Stmt::Eval(noted(Note::Vacant, entry, [])));
+            checker.add_entry(place, &lookup.key, value.clone())
+        })?;
         let (set, ()) = self.collect(|checker| checker.store_element(&place.at(VALUES), lookup.at.clone(), value))?;
         self.emit(Stmt::If(lookup.is_missing(), add, set));
         Ok(())
@@ -254,7 +265,8 @@ impl Checker<'_> {
         let value = self.either(lookup.is_missing(), default.unwrap_or_else(|| lookup.failure()), found, place.span)?;
         let value = self.snapshot(value);
         let (remove, ()) = self.collect(|checker| checker.remove_entry(place, &lookup.at))?;
-        self.emit(Stmt::If(lookup.is_missing().not(), remove, Vec::new()));
+        let entry = self.contents(&place.at(VALUES).at(lookup.at.clone()));
+        self.emit(Stmt::If(lookup.is_missing().not(), remove, vec![Stmt::Eval(noted(Note::Vacant, entry, []))]));
         Ok(value)
     }
 

@@ -2,10 +2,11 @@
 
 use super::Type;
 use super::checker::{Checked, Checker, advise, error};
-use super::conversions::canonical;
 use super::dicts::{KEYS, missing_of};
 use super::ir::{Expr, Node, OMITTED, Op, Prim, Stmt};
+use super::laziness::{MAKE_A_LIST, items_of, needs_list};
 use super::places::split_subscript;
+use super::sharing::{Note, copied, noted};
 use super::types::{Container, Missing};
 use crate::limits::with_stack;
 use crate::syntax::Span;
@@ -17,6 +18,7 @@ pub fn mismatch<T>(span: Span, wanted: &str, found: &Type) -> Checked<T> {
         Type::Outcome => advise(span, message, "compare an outcome with `WIN`, `LOSE` or `DRAW`"),
         Type::Player => advise(span, message, "`turn` can be compared only with a player's name"),
         Type::Text if wanted == "a number" => advise(span, message, "`int(...)` reads text as a number"),
+        _ if found.lazy().is_some() => advise(span, message, MAKE_A_LIST),
         _ if found.is_set() && wanted.starts_with("a list") => {
             advise(span, message, "`sorted(...)` makes a list of it")
         }
@@ -58,14 +60,17 @@ pub fn indexed(value: Expr) -> Expr {
 
 /// The list of what a loop over `value` meets, if it is a container.
 pub fn walkable(value: Expr) -> Expr {
-    if value.ty.is_dict() { value.at(KEYS) } else { Expr { ty: value.ty.kept().clone(), ..value } }
+    match value.ty.container() {
+        Some(Container::Dict(_)) => value.at(KEYS),
+        Some(Container::Lazy(lazy)) => items_of(value, lazy),
+        _ => Expr { ty: value.ty.kept().clone(), ..value },
+    }
 }
 
 /// The type of a list that is made from one of the type `ty`, such as a slice: a tuple gives a tuple.
 fn derived(ty: &Type) -> Type {
     match ty.container() {
         Some(Container::Tuple { .. }) => Type::tuple_of(ty.word(0).clone()),
-        Some(Container::Braces) => ty.kept().clone(),
         _ => ty.clone(),
     }
 }
@@ -73,7 +78,8 @@ fn derived(ty: &Type) -> Type {
 impl Checker<'_> {
     /// An expression, with a range left unbuilt.
     pub fn lazy(&mut self, expr: &tree::Expr) -> Checked<Expr> {
-        let value = with_stack(|| self.scoped(|checker| checker.lower(expr)))?;
+        let lower = |checker: &mut Self| checker.lower(expr).and_then(|value| checker.as_lazy_as_python(expr, value));
+        let value = with_stack(|| self.scoped(lower))?;
         self.bounded(&value.ty, expr.span)?;
         Ok(value.placed(expr.span))
     }
@@ -158,8 +164,8 @@ impl Checker<'_> {
                 self.arithmetic(operator, left, right, span)
             }
             ExprKind::Compare(first, rest) => {
-                let first = self.value(first)?;
-                self.comparisons(first, rest, span)
+                let value = self.lazy(first)?;
+                self.comparisons(first, value, rest, span)
             }
             ExprKind::IfElse(parts) => {
                 let condition = self.condition(&parts[0])?;
@@ -170,14 +176,20 @@ impl Checker<'_> {
             ExprKind::Index(list, index) => {
                 let container = self.lazy(list)?;
                 if missing_of(&container) == Some(Missing::IsAdded) && self.is_own_variable(list) {
-                    return self.place(expr).map(|entry| self.contents(&entry));
+                    let entry = self.scoped(|checker| checker.place(expr).map(|entry| checker.contents(&entry)))?;
+                    return Ok(noted(Note::MayAddKey, entry, []));
+                }
+                if container.ty.is_shareable() && container.is_plain() && self.has_effects(index) {
+                    // The element is taken from the container as the index leaves it.
+                    let index = self.index_worked_out(index)?;
+                    return self.index(container, &index, span);
                 }
                 self.index(container, index, span)
             }
             ExprKind::Slice(list, bounds) => self.slice(list, bounds),
             ExprKind::Call(name, arguments) => match self.helpers.get(&*name.text) {
                 _ if self.frame.lambdas.contains_key(&name.text) => self.call_named_lambda(name, arguments),
-                Some(helper) => self.call_helper(helper, arguments, span),
+                Some(helper) => self.helper_value(helper, arguments, span),
                 None => self.builtin(name, arguments, expr),
             },
             ExprKind::Method(receiver, method, arguments) => self.method(receiver, method, arguments, span),
@@ -187,14 +199,14 @@ impl Checker<'_> {
 
     /// `then if condition else otherwise`
     pub fn either(&mut self, condition: Expr, then: Expr, otherwise: Expr, span: Span) -> Checked<Expr> {
-        let Some(ty) = then.ty.unify(&otherwise.ty) else {
+        let Some(ty) = then.ty.join(&otherwise.ty) else {
             return error(span, format!("one branch gives `{}` and the other `{}`", then.ty, otherwise.ty));
         };
         Ok(condition.select(self.coerce(then, &ty)?, self.coerce(otherwise, &ty)?))
     }
 
     /// Whether `expr` lies in a variable that this function has made, and so may change without a copy.
-    fn is_own_variable(&self, expr: &tree::Expr) -> bool {
+    pub fn is_own_variable(&self, expr: &tree::Expr) -> bool {
         let binding = super::walking::root(expr).and_then(|name| self.frame.names.get(name));
         binding.is_some_and(|binding| binding.local >= self.frame.arity)
     }
@@ -208,7 +220,7 @@ impl Checker<'_> {
         let mut whole: Option<Expr> = None;
         for run in items.chunk_by(|a, b| !is_starred(a) && !is_starred(b)) {
             let piece = match &run[0].kind {
-                ExprKind::Star(inner) => self.as_list(inner)?,
+                ExprKind::Star(inner) => copied(self.as_list(inner)?),
                 _ => self.values(run).and_then(|items| self.unified(items)).map(list_of)?,
             };
             if let Type::Tuple(_) = piece.ty {
@@ -230,9 +242,12 @@ impl Checker<'_> {
     fn logical(&mut self, is_and: bool, left: &tree::Expr, right: &tree::Expr) -> Checked<Expr> {
         let mut a = self.value(left)?;
         let mut b = self.value(right)?;
-        if let Some(ty) = a.ty.unify(&b.ty) {
+        if let Some(ty) = a.ty.join(&b.ty) {
             a = self.coerce(a, &ty)?;
             b = self.coerce(b, &ty)?;
+        } else if b.ty == Type::Int || a.ty == Type::Int && !is_and {
+            let message = format!("this gives either `{}` or `{}`", a.ty, b.ty);
+            return advise(left.span.to(right.span), message, "write `X if COND else Y`, or put `bool(...)` round it");
         } else {
             a = truth(a, left.span)?;
             b = truth(b, right.span)?;
@@ -246,9 +261,10 @@ impl Checker<'_> {
     }
 
     pub fn arithmetic(&mut self, operator: &str, left: Expr, right: Expr, span: Span) -> Checked<Expr> {
+        let [left, right] = self.as_sets([left, right], span)?;
         let is_sequence = |value: &Expr| matches!(value.ty.indexed(), Type::List(_) | Type::Text);
         let are = |test: fn(&Type) -> bool| test(&left.ty) && test(&right.ty);
-        match (operator, left.ty.unify(&right.ty)) {
+        match (operator, left.ty.join(&right.ty)) {
             // What has no type yet may turn out to be a list or a set.
             (_, _) if left.ty == Type::Never && (matches!(operator, "+" | "*") || right.ty != Type::Int) => Ok(left),
             (_, _) if right.ty == Type::Never && (matches!(operator, "+" | "*") || left.ty != Type::Int) => Ok(right),
@@ -269,92 +285,20 @@ impl Checker<'_> {
             ("+", Some(ty)) if is_sequence(&left) && is_sequence(&right) => {
                 Ok(Expr::prim(Prim::Concat, [self.coerce(left, &ty)?, self.coerce(right, &ty)?], derived(&ty)))
             }
+            ("*", _) if is_sequence(&left) && left.ty.any(Type::is_iterator) => advise(
+                span,
+                "this would repeat one iterator, not its items",
+                "make a list of it, and take slices: `a[i:i + k]`",
+            ),
             ("*", _) if is_sequence(&left) && right.ty.is_number() => {
                 Ok(Expr::prim(Prim::Repeat, [left.clone(), right], derived(&left.ty)))
             }
             ("*", _) if is_sequence(&right) && left.ty.is_number() => self.arithmetic("*", right, left, span),
+            _ if let Some(lazy) = [&left.ty, &right.ty].into_iter().find(|ty| ty.lazy().is_some()) => {
+                needs_list(span, lazy, &format!("does not take `{operator}` here"))
+            }
             _ if left.ty == Type::Player || left.ty == Type::Outcome => mismatch(span, "a number", &left.ty),
             _ => error(span, format!("`{operator}` does not apply to `{}` and `{}`", left.ty, right.ty)),
-        }
-    }
-
-    fn comparisons(&mut self, left: Expr, rest: &[(tree::Operator, tree::Expr)], span: Span) -> Checked<Expr> {
-        let (operator, right) = &rest[0];
-        let later = &rest[1..];
-        let Some(op) = Op::from_symbol(operator) else {
-            if !later.is_empty() {
-                return advise(span, "`in` cannot be chained with another comparison", "add brackets, or `and`");
-            }
-            let found = self.contains(left, right)?;
-            return Ok(if *operator == "in" { found } else { found.not() });
-        };
-        let right = self.value(right)?;
-        if later.is_empty() {
-            return self.compare(op, left, right, span);
-        }
-        let left = if self.has_effect(&right) { self.snapshot(left) } else { left };
-        let right = self.bind(right);
-        let first = self.compare(op, left, right.clone(), span)?;
-        Ok(first.and(self.scoped(|checker| checker.comparisons(right, later, span))?))
-    }
-
-    pub fn compare(&mut self, op: Op, left: Expr, right: Expr, span: Span) -> Checked<Expr> {
-        let equality = matches!(op, Op::Eq | Op::Ne);
-        if left.ty.is_set() && right.ty.is_set() && !equality {
-            return Ok(self.set_order(op, left, right, span));
-        }
-        if left.ty.is_dict() && right.ty.is_dict() && equality {
-            let equal = self.dict_operation("==", &left, &right, span).ok_or(None)?;
-            return Ok(if op == Op::Eq { equal } else { equal.not() });
-        }
-        self.compare_words(op, left, right, span)
-    }
-
-    /// Both as the type `ty` that holds them, in a form that can be compared word by word.
-    pub fn alike(&mut self, values: [Expr; 2], ty: &Type, span: Span) -> Checked<[Expr; 2]> {
-        if ty.any(Type::is_dict) {
-            self.comparable(Expr::constant(0, ty.clone()), span)?;
-        }
-        let [a, b] = values;
-        Ok([self.coerce(a, &canonical(ty))?, self.coerce(b, &canonical(ty))?])
-    }
-
-    /// As `compare`, but sets are in the order of the lists that they are kept as.
-    pub fn compare_words(&mut self, op: Op, left: Expr, right: Expr, span: Span) -> Checked<Expr> {
-        let equality = matches!(op, Op::Eq | Op::Ne);
-        let ty = match (left.ty.unify(&right.ty), &left.ty, &right.ty) {
-            (Some(Type::Player), ..) if !equality => return mismatch(span, "values with an order", &Type::Player),
-            (Some(ty), ..) => ty,
-            // `winner() == Alice` means the name.
-            (None, Type::Text, Type::Player) if right.as_const().is_some() => {
-                return self.compare(op, left, Expr::prim(Prim::Format, [right], Type::Text), span);
-            }
-            (None, a, b @ (Type::Player | Type::Outcome)) | (None, b @ (Type::Player | Type::Outcome), a) => {
-                return mismatch(span, &format!("`{a}`"), b);
-            }
-            (None, a, b) => return error(span, format!("`{a}` cannot be compared with `{b}`")),
-        };
-        if !ty.on_heap() {
-            return Ok(left.op(op, right));
-        }
-        let [left, right] = self.alike([left, right], &ty, span)?;
-        let settle = |equal: Expr| if op == Op::Eq { equal } else { equal.not() };
-        match (code_of(&left), code_of(&right), left.as_prim(&Prim::List), right.as_prim(&Prim::List)) {
-            (Some(a), Some(b), ..) => Ok(a.op(op, b)),
-            (None, Some(code), ..) | (Some(code), None, ..) if equality && left.is_plain() | right.is_plain() => {
-                let text = if code_of(&left).is_none() { self.bind(left) } else { self.bind(right) };
-                let code = self.bind(code);
-                Ok(settle(text.clone().len().op(Op::Eq, 1).and(text.at(0).op(Op::Eq, code))))
-            }
-            (.., Some(a), Some(b)) if equality && a.len() == b.len() && a.len() <= 16 => {
-                let items: Vec<Expr> = a.iter().chain(b).map(|item| self.bind(item.clone())).collect();
-                let mut equal = Expr::truth(true);
-                for (a, b) in items.iter().zip(&items[a.len()..]) {
-                    equal = equal.and(self.compare(Op::Eq, a.clone(), b.clone(), span)?);
-                }
-                Ok(settle(equal))
-            }
-            _ => Ok(Expr::prim(Prim::Compare, [left.typed(ty.clone()), right.typed(ty)], Type::Int).op(op, 0)),
         }
     }
 
@@ -486,6 +430,7 @@ pub fn truth(value: Expr, span: Span) -> Checked<Expr> {
     match value.ty {
         Type::Bool => Ok(value),
         Type::Int | Type::Never => Ok(value.op(Op::Ne, 0)),
+        _ if value.ty.is_iterator() => needs_list(span, &value.ty, "is true in Python even if it is empty"),
         Type::Range => Ok(value.at(2).op(Op::Ne, 0)),
         Type::Text | Type::List(_) | Type::Tuple(_) | Type::Container(..) => Ok(walkable(value).len().op(Op::Ne, 0)),
         Type::Outcome | Type::Player => mismatch(span, "a condition", &value.ty),

@@ -1,8 +1,9 @@
-//! The last pass over a checked function. It makes lists behave as values, moves constant lists to the pool, and
+//! The last pass over a checked function. It makes lists behave as values, drops the notes, moves constant lists to the pool, and
 //! says which lists outlive a round of each loop.
 
 use super::ir::{self, Child, Edit, Expr, Function, Local, LocalId, Node, Prim, Stmt};
 use super::pool;
+use super::sharing::Note;
 use std::collections::HashMap;
 
 /// How a function changes one of its locals in place.
@@ -22,13 +23,7 @@ struct Finisher<'a> {
 }
 
 pub fn finish(function: &mut Function, flags: &HashMap<LocalId, LocalId>, pool: &mut Vec<i64>) {
-    let mut changed = vec![Changed::Never; function.locals.len()];
-    ir::walk(&function.body, &mut |item| match item {
-        Child::Stmt(Stmt::Change(change)) if changed[change.local] != Changed::Deep => {
-            changed[change.local] = if change.path.is_empty() { Changed::Shallow } else { Changed::Deep };
-        }
-        _ => {}
-    });
+    let changed = changes(function);
     let mut finisher = Finisher { locals: &function.locals, changed, flags, pool };
     finisher.block(&mut function.body);
     for argument in (0..function.arity).filter(|&local| finisher.changed[local] != Changed::Never) {
@@ -37,6 +32,48 @@ pub fn finish(function: &mut Function, flags: &HashMap<LocalId, LocalId>, pool: 
         function.body.insert(0, Stmt::Assign(argument, value));
     }
     summarise(function);
+}
+
+/// How each local is changed in place, by this function or by one that it is lent to or from.
+fn changes(function: &Function) -> Vec<Changed> {
+    let mut changed = vec![Changed::Never; function.locals.len()];
+    let mut note = |local: LocalId, is_deep: bool| {
+        if changed[local] != Changed::Deep {
+            changed[local] = if is_deep { Changed::Deep } else { Changed::Shallow };
+        }
+    };
+    ir::walk(&function.body, &mut |item| match item {
+        Child::Stmt(Stmt::Change(change)) => note(change.local, !change.path.is_empty()),
+        Child::Stmt(Stmt::Assign(local, value)) if lent(value).is_some() => note(*local, value.ty.is_nested()),
+        Child::Expr(Expr { node: Node::Call(_, arguments), .. }) => {
+            for local in arguments.iter().filter_map(lent).filter_map(holder) {
+                note(local, function.locals[local].ty.is_nested());
+            }
+        }
+        _ => {}
+    });
+    changed
+}
+
+fn lent(value: &Expr) -> Option<&Expr> {
+    value.as_prim(&Prim::Note(Note::Lent)).map(|arguments| &arguments[0])
+}
+
+/// The local that `value` is, or lies in.
+fn holder(value: &Expr) -> Option<LocalId> {
+    match &value.node {
+        Node::Local(local) => Some(*local),
+        Node::At(pair) => holder(&pair[0]),
+        Node::Block(_, result) => holder(result),
+        _ => None,
+    }
+}
+
+fn drop_note(expr: &mut Expr) {
+    if let Node::Prim(Prim::Note(_), arguments) = &mut expr.node {
+        let value = arguments.swap_remove(0);
+        *expr = value.typed(expr.ty.clone());
+    }
 }
 
 fn copy(value: &mut Expr, how: Changed) {
@@ -80,6 +117,9 @@ impl Finisher<'_> {
 
     /// Copies `value` as far as it takes to keep it in a place that is changed as `holder` says.
     fn keep(&self, value: &mut Expr, holder: Changed) {
+        if lent(value).is_some() {
+            return drop_note(value);
+        }
         let needed = match holder {
             Changed::Shallow if is_fresh(value) => Changed::Never,
             Changed::Deep if is_fresh(value) && !value.ty.is_nested() => Changed::Never,
@@ -91,6 +131,9 @@ impl Finisher<'_> {
 
     fn block(&mut self, body: &mut Vec<Stmt>) {
         for mut stmt in std::mem::take(body) {
+            if let Stmt::Eval(Expr { node: Node::Prim(Prim::Note(Note::Vacant | Note::Removed), _), .. }) = stmt {
+                continue;
+            }
             self.stmt(&mut stmt);
             let flag = if let Stmt::Assign(local, _) = &stmt { self.flags.get(local) } else { None };
             body.push(stmt);
@@ -121,7 +164,35 @@ impl Finisher<'_> {
         }
     }
 
+    /// A helper changes what it is lent in place, so its other arguments must not lie there.
+    fn lend(&self, arguments: &mut [Expr]) {
+        let locals: Vec<LocalId> = arguments.iter().filter_map(lent).filter_map(holder).collect();
+        let is_lent =
+            |item: ir::Item| matches!(item, Child::Expr(Expr { node: Node::Local(own), .. }) if locals.contains(own));
+        for argument in arguments.iter_mut().filter(|argument| Child::Expr(&**argument).any(is_lent)) {
+            self.keep(argument, Changed::Never);
+        }
+    }
+
+    fn note(&mut self, note: Note, expr: &mut Expr) {
+        if let Node::Prim(_, arguments) = &mut expr.node {
+            arguments.truncate(1);
+            self.expr(&mut arguments[0]);
+        }
+        if note != Note::Lent {
+            drop_note(expr);
+        }
+        // A variable may change before its copy is used.
+        let is_temporary = holder(expr).is_some_and(|local| self.locals[local].name.is_empty());
+        if matches!(note, Note::Copy | Note::DeepCopy) && !is_temporary {
+            self.keep(expr, Changed::Never);
+        }
+    }
+
     fn expr(&mut self, expr: &mut Expr) {
+        if let Node::Prim(Prim::Note(note), _) = expr.node {
+            return self.note(note, expr);
+        }
         if let Node::Block(body, value) = &mut expr.node {
             self.block(body);
             return self.expr(value);
@@ -131,6 +202,9 @@ impl Finisher<'_> {
                 self.expr(inner);
             }
         });
+        if let Node::Call(_, arguments) = &mut expr.node {
+            self.lend(arguments);
+        }
         let Node::Prim(prim, arguments) = &mut expr.node else { return };
         let constants: Option<Vec<i64>> = arguments.iter().map(Expr::as_const).collect();
         match (prim, constants.as_deref()) {

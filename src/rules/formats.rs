@@ -3,9 +3,11 @@
 use super::Type;
 use super::builtins::named;
 use super::checker::{Checked, Checker, advise, error};
+use super::comparisons::is_python_range;
 use super::dicts::{KEYS, VALUES};
 use super::expressions::list_of;
 use super::ir::{Expr, Op, Prim};
+use super::laziness::{MAKE_A_LIST, needs_list};
 use super::types::{Container, Missing};
 use crate::syntax::Span;
 use crate::syntax::tree::{self, Arguments, ExprKind};
@@ -75,9 +77,17 @@ fn text_at(text: impl Into<String>, span: Span) -> tree::Expr {
 impl Checker<'_> {
     /// What stands for `expr` among the pieces of a text.
     pub fn piece(&mut self, expr: &tree::Expr) -> Checked<Expr> {
-        self.note_printing(expr);
-        let value = self.value(expr)?;
+        let value = self.printable(expr)?;
         self.shown(value, expr.span)
+    }
+
+    /// The value of `expr`, unless it is a range, which Python does not print by its elements.
+    pub fn printable(&mut self, expr: &tree::Expr) -> Checked<Expr> {
+        let value = self.lazy(expr)?;
+        if is_python_range(expr, &value) {
+            return advise(expr.span, "Python would not print the elements of a range", MAKE_A_LIST);
+        }
+        Ok(self.built(value)?.placed(expr.span))
     }
 
     /// The same of a value: a number or text as it is, and a container as its `repr`.
@@ -108,6 +118,7 @@ impl Checker<'_> {
 
     pub fn repr(&mut self, value: Expr, span: Span) -> Checked<Expr> {
         match value.ty {
+            _ if value.ty.lazy().is_some() => needs_list(span, &value.ty, "is not printed by its elements in Python"),
             Type::Text => Ok(self.infallible("_quoted", [value], span)),
             _ if !value.ty.on_heap() => Ok(concatenated([value])),
             _ => self.scoped(|checker| {
@@ -133,6 +144,9 @@ impl Checker<'_> {
                 concatenated([self.enclosed("(", texts, ""), has(1).select(self.text(",)"), self.text(")"))])
             }
             Some(Container::Deque) => self.enclosed("deque([", texts, "])"),
+            Some(Container::FrozenSet) => {
+                has(0).select(self.text("frozenset()"), self.enclosed("frozenset({", texts, "})"))
+            }
             Some(_) => has(0).select(self.text("set()"), self.enclosed("{", texts, "}")),
             None => self.enclosed("[", texts, "]"),
         })

@@ -30,9 +30,13 @@ impl Checker<'_> {
 
     /// Works `expr` out now, and gives a name for its value.
     pub fn worked_out(&mut self, expr: &tree::Expr) -> Checked<tree::Expr> {
-        let value = self.lazy(expr)?;
+        self.lazy(expr).map(|value| self.named_now(value, expr.span))
+    }
+
+    /// The same of a value.
+    pub fn named_now(&mut self, value: Expr, span: Span) -> tree::Expr {
         let value = if value.ty.on_heap() { self.bind(value) } else { self.snapshot(value) };
-        Ok(self.named_value(value, expr.span))
+        self.named_value(value, span)
     }
 
     /// Names for the `count` elements of `items`.
@@ -49,17 +53,20 @@ impl Checker<'_> {
         Ok(names)
     }
 
-    fn argument_worked_out(&mut self, argument: &tree::Expr) -> Checked<tree::Expr> {
+    pub fn argument_worked_out(&mut self, argument: &tree::Expr) -> Checked<tree::Expr> {
         let span = argument.span;
-        let is_variable = |name: &str| self.frame.names.contains_key(name) || self.state_index(name).is_some();
+        // A container is seen as it is at the call, whatever later arguments do to it.
+        let is_value = |name: &str| {
+            self.variable_named(name).is_some_and(|own| !own.ty.is_shareable() || self.frame.walruses.contains(name))
+        };
         let kind = match &argument.kind {
-            ExprKind::Name(name) if !is_variable(name) => return Ok(argument.clone()),
+            ExprKind::Name(name) if !is_value(name) => return Ok(argument.clone()),
             ExprKind::Text(_) | ExprKind::Lambda(..) | ExprKind::Comprehension(.., Brackets::Round) => {
                 return Ok(argument.clone());
             }
             ExprKind::Star(items) => {
                 let items = self.as_list(items)?;
-                let items = self.snapshot(items);
+                let items = self.snapshot(super::sharing::copied(items));
                 ExprKind::Star(self.named_value(items, span).into())
             }
             // An index must still be seen to count from the end.
@@ -72,6 +79,26 @@ impl Checker<'_> {
         Ok(tree::Expr { kind, span })
     }
 
+    pub fn index_worked_out(&mut self, index: &tree::Expr) -> Checked<tree::Expr> {
+        let ExprKind::Tuple(indices) = &index.kind else { return self.argument_worked_out(index) };
+        let indices = indices.iter().map(|index| self.argument_worked_out(index)).collect::<Checked<_>>()?;
+        Ok(tree::Expr { kind: ExprKind::Tuple(indices), span: index.span })
+    }
+
+    /// `place` with its indices worked out, and the key of a `setdefault` added.
+    fn place_worked_out(&mut self, place: &tree::Expr) -> Checked<tree::Expr> {
+        let (list, index) = match &place.kind {
+            ExprKind::Index(list, index) => (self.place_worked_out(list)?, self.index_worked_out(index)?),
+            ExprKind::Method(dict, _, given) if let [key, default] = &given.plain[..] => {
+                let (dict, key) = (self.place_worked_out(dict)?, self.worked_out(key)?);
+                self.place(&dict).and_then(|place| self.entry_with_default(&place, &key, default))?;
+                (dict, key)
+            }
+            _ => return self.argument_worked_out(place),
+        };
+        Ok(tree::Expr { kind: ExprKind::Index(list.into(), index.into()), span: place.span })
+    }
+
     /// `call` with its arguments worked out from left to right, if one may change what another reads.
     pub fn in_order(&mut self, call: &tree::Expr) -> Checked<Option<tree::Expr>> {
         let (ExprKind::Call(_, given) | ExprKind::Method(_, _, given)) = &call.kind else { return Ok(None) };
@@ -79,13 +106,22 @@ impl Checker<'_> {
         let is_late = |argument: &tree::Expr| {
             matches!(argument.kind, ExprKind::Lambda(..) | ExprKind::Comprehension(.., Brackets::Round))
         };
-        if all().count() < 2 || !all().any(|argument| !is_late(argument) && argument.has_effects()) {
+        if all().count() < 2 || !all().any(|argument| !is_late(argument) && self.has_effects(argument)) {
             return Ok(None);
         }
+        // An element that is lent must stay one, and can as long as no other argument changes its variable.
+        let is_still = |place: &&tree::Expr| {
+            let mut edited = all().filter(|other| other.span != place.span).flat_map(|other| self.edits_in(other));
+            !edited.any(|name| place.targets().contains(&&*name))
+        };
+        let lent: Vec<Span> = self.lent_arguments(call).into_iter().filter(is_still).map(|place| place.span).collect();
         let mut call = call.clone();
         if let ExprKind::Call(_, given) | ExprKind::Method(_, _, given) = &mut call.kind {
             for argument in given.plain.iter_mut().chain(given.named.iter_mut().map(|named| &mut named.1)) {
-                *argument = self.argument_worked_out(argument)?;
+                *argument = match lent.contains(&argument.span) {
+                    true => self.place_worked_out(argument)?,
+                    false => self.argument_worked_out(argument)?,
+                };
             }
         }
         Ok(Some(call))
@@ -202,7 +238,7 @@ impl Checker<'_> {
     pub fn put(&mut self, name: &Name, value: Expr) -> Checked<()> {
         let local = self.frame.names[&name.text].local;
         let own = self.local(local).ty;
-        let Some(ty) = own.unify(&value.ty) else {
+        let Some(ty) = own.join(&value.ty) else {
             return error(name.span, format!("this gives both `{own}` and `{}`", value.ty));
         };
         self.widen(&name.text, ty.clone(), name.span)?;

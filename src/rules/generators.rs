@@ -14,7 +14,7 @@ pub struct Generator {
 
 fn without_copy(expr: &Expr) -> &Expr {
     match &expr.node {
-        Node::Prim(Prim::Copy { .. }, original) => without_copy(&original[0]),
+        Node::Prim(Prim::Copy { .. } | Prim::Note(_), original) => without_copy(&original[0]),
         _ => expr,
     }
 }
@@ -110,7 +110,7 @@ impl Checker<'_> {
     /// What builds the list `source`, if it is built element by element.
     pub fn generator(&mut self, source: &tree::Expr) -> Checked<Option<Generator>> {
         let is_helper = matches!(&source.kind, tree::ExprKind::Call(name, _) if self.helpers.contains_key(&*name.text));
-        if !is_helper && !matches!(source.kind, tree::ExprKind::Comprehension(..)) || source.has_effects() {
+        if !is_helper && !matches!(source.kind, tree::ExprKind::Comprehension(..)) || self.has_effects(source) {
             return Ok(None);
         }
         let mut body = Vec::new();
@@ -123,7 +123,7 @@ impl Checker<'_> {
                     body.extend(more);
                     *result
                 }
-                Node::Call(function, arguments) if inlined.is_none() => {
+                Node::Call(function, arguments) if inlined.is_none() && self.summaries[function].is_harmless() => {
                     let Some(result) = self.inline(function, arguments, &mut body) else { return Ok(None) };
                     inlined = Some(function);
                     result
@@ -178,6 +178,7 @@ impl Checker<'_> {
         }
         out.extend(body);
         self.frame.locals.extend_from_slice(&function.locals);
+        self.frame.inlined.push(offset..self.frame.locals.len());
         Some(result)
     }
 

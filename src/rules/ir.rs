@@ -232,6 +232,8 @@ pub enum Prim {
     Write,
     /// Of a position, in which a list in place of a value makes a sum.
     Ask(Query),
+    /// Only the checker knows these: finished rules have none.
+    Note(super::sharing::Note),
 }
 
 /// A call of the solver from `output`.

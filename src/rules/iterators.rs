@@ -16,9 +16,9 @@ pub fn argument<'e>(given: &'e Arguments, place: usize, name: &str) -> Option<&'
 impl Checker<'_> {
     /// `next(items, default)`
     pub fn first_of(&mut self, items: &tree::Expr, default: Option<&tree::Expr>) -> Checked<Expr> {
-        if !self.is_iterator(items) && self.builtin_call(items, "count").is_none() {
-            let hint = "write `next(x for x in ... if ...)`; an iterator in a variable is a list here, so index it or `pop(0)`";
-            return advise(items.span, "`next` needs a generator that is written out in the call", hint);
+        let is_written_out = self.is_iterator(items) || self.builtin_call(items, "count").is_some();
+        if !is_written_out && !self.lazy(items).map(|value| value.ty.is_iterator() || value.ty == Type::Never)? {
+            return advise(items.span, "`next` needs an iterator", "write `next(x for x in ... if ...)`");
         }
         let is_found = self.temporary(Expr::truth(false));
         let first = self.new_local("", Type::Never);

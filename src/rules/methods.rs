@@ -4,9 +4,11 @@ use super::builtins::{named, only_named};
 use super::checker::{Checked, Checker, advise, error};
 use super::dicts::{KEYS, VALUES, missing_of};
 use super::expressions::{list_of, mismatch, ord};
-use super::ir::{Edit, Expr, Op, Prim};
+use super::ir::{Edit, Expr, Node, Op, Prim, Stmt};
+use super::moves::MoveFrame;
 use super::places::Place;
-use super::types::{Container, Missing};
+use super::sharing::{Note, copied, noted};
+use super::types::{Container, Lazy, Missing};
 use super::{Type, library};
 use crate::error::Diagnostic;
 use crate::syntax::Span;
@@ -22,8 +24,8 @@ fn owners(ty: &Type) -> &'static [&'static str] {
     match (ty.container(), ty) {
         (Some(Container::Dict(Missing::IsZero)), _) => &["counter", "dict"],
         (Some(Container::Dict(_)), _) => &["dict"],
-        (Some(Container::Set), _) => &["set"],
-        (Some(Container::Braces), _) => &["set", "list"],
+        (Some(Container::Set | Container::FrozenSet), _) => &["set"],
+        (Some(Container::Lazy(_)), _) => &["iterator"],
         (_, Type::Text) => &["str"],
         (_, Type::Int | Type::Bool) => &["int"],
         _ => &["list"],
@@ -49,6 +51,10 @@ impl Checker<'_> {
             .iter()
             .flat_map(|owner| library::helpers().keys().filter_map(move |helper| library::method_name(helper, owner)));
         Err(Some(match super::unsupported::advice_for_method(name) {
+            _ if ty.lazy().is_some() => unknown.hint(super::laziness::MAKE_A_LIST),
+            _ if ty.container() == Some(Container::FrozenSet) && CHANGING_METHODS.contains(&name) => {
+                unknown.hint("a `frozenset` cannot change: use a `set`")
+            }
             _ if ty.is_set() && name == "append" => unknown.hint("a set takes `add`"),
             Some(advice) => unknown.hint(advice),
             None => unknown.suggest(name, own.iter().copied().chain(in_library)),
@@ -62,6 +68,9 @@ impl Checker<'_> {
         method: &Name,
         given: &Arguments,
     ) -> Checked<Option<Expr>> {
+        if self.extend_by_item(receiver, method, given)? {
+            return Ok(None);
+        }
         let place = self.place(receiver)?;
         let container = self.contents(&place);
         let name = &*method.text;
@@ -72,9 +81,6 @@ impl Checker<'_> {
         match (container.ty.container(), container.ty.indexed()) {
             (_, Type::Never) => self.values(&given.plain).map(|_| Some(container)),
             (Some(Container::Set), _) if name != "clear" => self.change_set(&place, method, &given.plain),
-            (Some(Container::Braces), _) if !LIST_METHODS.contains(&name) => {
-                self.change_set(&place, method, &given.plain)
-            }
             (Some(Container::Deque), _) if !LIST_METHODS.contains(&name) => {
                 self.change_deque(&place, method, &given.plain)
             }
@@ -158,9 +164,9 @@ impl Checker<'_> {
                 self.change(place, Edit::Append, vec![word], holds)?;
             }
             ("extend", [items]) => {
-                let items = if ty == Type::Text { self.value(items)? } else { self.as_list(items)? };
-                let items = self.bind(items);
-                self.splice(place, [len.clone(), len], items)?;
+                self.frame.drained.insert(items.span);
+                let value = self.lazy(items)?;
+                self.extend(place, items, value)?;
             }
             ("insert", [index, element]) => {
                 let element = self.value(element).map(|element| self.snapshot(element))?;
@@ -170,6 +176,11 @@ impl Checker<'_> {
             ("remove", [element]) => {
                 let element = self.value(element)?;
                 let element = if ty == Type::Text { ord(element).character() } else { element };
+                let is_choice =
+                    |own: &MoveFrame| matches!(element.node, Node::Local(local) if own.own_choices.contains(&local));
+                if self.frame.current_move.as_ref().is_some_and(is_choice) {
+                    self.emit(Stmt::Eval(noted(Note::Removed, element.clone(), [])));
+                }
                 let index = self.index_of(list, element)?;
                 self.change(place, Edit::Delete, vec![index], ty)?;
             }
@@ -229,16 +240,23 @@ impl Checker<'_> {
         if let (ExprKind::Text(template), "format") = (&receiver.kind, name) {
             return self.format_method(template, given, span);
         }
-        let value = self.value(receiver)?;
+        let mut value = self.value(receiver)?;
+        if name == "isdisjoint" {
+            value = self.view_as_set(value, span)?;
+        }
+        let kind = value.ty.clone();
         let own = match &value.ty {
             Type::Never => return Ok(value),
             _ if !given.named.is_empty() => None,
-            ty if ty.on_heap() && name == "copy" && given.plain.is_empty() => return Ok(value),
+            ty if ty.on_heap() && ty.lazy().is_none() && name == "copy" && given.plain.is_empty() => {
+                return Ok(copied(value));
+            }
             ty if ty.is_dict() => self.dict_method(&value, method, &given.plain)?,
             Type::Text => self.text_method(&value, name, &given.plain, span)?,
             _ => self.list_method(&value, name, &given.plain, span)?,
         };
-        own.map_or_else(|| self.library_method(value, method, given, span), Ok)
+        let result = own.map_or_else(|| self.library_method(value, method, given, span), Ok)?;
+        Ok(super::sets::like(&kind, result))
     }
 
     fn library_method(&mut self, receiver: Expr, method: &Name, given: &Arguments, span: Span) -> Checked<Expr> {
@@ -267,16 +285,19 @@ impl Checker<'_> {
         match name {
             "get" | "keys" | "values" => ty.is_dict(),
             "count" => matches!(ty.indexed(), Type::List(_)),
-            "copy" => ty.on_heap(),
+            "copy" => ty.on_heap() && ty.lazy().is_none(),
             _ => *ty == Type::Text,
         }
     }
 
     fn dict_method(&mut self, dict: &Expr, method: &Name, given: &[tree::Expr]) -> Checked<Option<Expr>> {
-        let keys = dict.clone().at(KEYS);
+        let view = |list: i64, lazy: Lazy| {
+            let items = dict.clone().at(list);
+            items.clone().typed(Container::Lazy(lazy).of(items.ty))
+        };
         Ok(Some(match (&*method.text, given) {
-            ("keys", []) => keys.clone().typed(Container::Braces.of(keys.ty)),
-            ("values", []) => dict.clone().at(VALUES),
+            ("keys", []) => view(KEYS, Lazy::Keys),
+            ("values", []) => view(VALUES, Lazy::Values),
             ("get", [key, default]) => self.dict_get(dict.clone(), key, default)?,
             ("get", [key]) if missing_of(dict).is_some() && key.name() == Some("#item") => {
                 // It is `key=d.get`, where Python fails on a `None` too.
@@ -303,7 +324,7 @@ impl Checker<'_> {
                 self.value(wanted).and_then(|wanted| self.search(list.clone(), wanted, true))?
             }
             ("union", _) if list.ty.is_set() => {
-                let others = self.value(&tree::Expr::builtin("chain", given.to_vec(), span))?;
+                let others = self.drained(&tree::Expr::builtin("chain", given.to_vec(), span))?;
                 self.library("_set_union", [list.clone(), others], span)
             }
             _ => return Ok(None),

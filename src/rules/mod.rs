@@ -2,6 +2,7 @@
 
 mod builtins;
 mod checker;
+mod comparisons;
 mod conversions;
 mod declarations;
 mod dicts;
@@ -16,16 +17,18 @@ pub mod ir;
 mod iterators;
 mod laws;
 mod layout;
+mod laziness;
+mod lending;
 mod library;
 mod methods;
 mod moves;
 pub mod octal;
-mod pitfalls;
 mod places;
 pub mod pool;
 mod printing;
 mod sequences;
 mod sets;
+mod sharing;
 mod statements;
 mod types;
 mod unsupported;

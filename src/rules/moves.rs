@@ -4,6 +4,7 @@ use super::checker::{Checked, Checker, advise, error};
 use super::expressions::{is_starred, list_of, mismatch};
 use super::ir::{Emit, Expr, FunctionId, LocalId, Node, Op, Prim, Stmt};
 use super::sequences::Sequence;
+use super::sharing::{Note, noted};
 use super::{Domain, Type};
 use crate::error::Diagnostic;
 use crate::syntax::Span;
@@ -14,6 +15,8 @@ use crate::syntax::tree::{self, ExprKind, StmtKind};
 pub struct MoveFrame {
     family: usize,
     choices: Vec<Expr>,
+    /// Where the body has them.
+    pub own_choices: Vec<LocalId>,
     again: Option<LocalId>,
     gain: Option<LocalId>,
     requires: Vec<FunctionId>,
@@ -147,7 +150,6 @@ impl Checker<'_> {
         body: &mut dyn FnMut(&mut Self) -> Checked<()>,
     ) -> Checked<()> {
         let Some((target, source)) = family.choices.get(depth) else { return body(self) };
-        let source = if matches!(source.members().kind, ExprKind::List(_)) { source.members() } else { source };
         if let Some(generator) = self.generator(source)? {
             return self.generate(generator, |checker, item| {
                 checker.bind_names(target, item.placed(source.span))?;
@@ -243,13 +245,15 @@ impl Checker<'_> {
 
     /// Gives each state variable that `body` changes a copy of its own, unless it has one.
     pub fn copy_changed_state(&mut self, body: &[tree::Stmt]) {
-        for name in body.iter().flat_map(tree::Stmt::changes) {
+        let lent: Vec<String> = body.iter().flat_map(|stmt| self.edits_by(stmt)).collect();
+        for name in body.iter().flat_map(tree::Stmt::changes).chain(lent.iter().map(String::as_str)) {
             let index = self.state_index(name).filter(|&index| index < self.state_names.len());
             if let Some((index, Some(start))) = index.map(|index| (index, self.frame.start[index]))
                 && self.frame.state[index] == Some(start)
             {
                 let copy = self.new_local(name, self.local(start).ty);
-                self.set(copy, self.local(start));
+                self.set(copy, noted(Note::Duplicate, self.local(start), []));
+                self.frame.succeeds.insert(copy, start);
                 self.frame.state[index] = Some(copy);
             }
         }
@@ -260,10 +264,11 @@ impl Checker<'_> {
             let guarded = checker.guard(family, true);
             checker.report(guarded);
             checker.note_assigns(&family.body);
+            let edited: Vec<String> = family.body.iter().flat_map(|stmt| checker.edits_by(stmt)).collect();
             let mut choices = Vec::new();
             for name in choice_names(family) {
                 let chosen = checker.local(checker.frame.names[name].local);
-                if checker.frame.assigns.contains(name) {
+                if checker.frame.assigns.contains(name) || edited.iter().any(|own| own == name) {
                     let copy = checker.declare(name, 0, &chosen.ty);
                     let value = checker.coerce(chosen.clone(), &checker.local(copy).ty)?;
                     checker.set(copy, value);
@@ -273,8 +278,16 @@ impl Checker<'_> {
             let has = |wanted: fn(&StmtKind) -> bool| find(&family.body, wanted).is_some();
             let again = has(|kind| matches!(kind, StmtKind::Again)).then(|| checker.temporary(Expr::truth(false)));
             let gain = has(|kind| matches!(kind, StmtKind::Gain(_))).then(|| checker.temporary(0.into()));
-            let current =
-                MoveFrame { family: index, choices, again, gain, requires: requires.to_vec(), loose_bools: false };
+            let own_choices = choice_names(family).into_iter().map(|name| checker.frame.names[name].local).collect();
+            let current = MoveFrame {
+                family: index,
+                choices,
+                own_choices,
+                again,
+                gain,
+                requires: requires.to_vec(),
+                loose_bools: false,
+            };
             checker.frame.current_move = Some(current);
             // Copies are put off, so that a move which a `require` refuses first costs none.
             for stmt in family.body.chunks(1) {
@@ -471,7 +484,7 @@ impl Checker<'_> {
             Ok(())
         })?;
         for (value, ty) in position.iter_mut().zip(&types) {
-            if value.ty.unify(ty).is_none() {
+            if value.ty.join(ty).is_none() {
                 return mismatch(span, &format!("`{ty}` in a part"), &value.ty);
             }
             *value = self.coerce(value.clone(), ty)?.typed(ty.clone());

@@ -5,6 +5,7 @@ use super::checker::{Checked, Checker, advise, error};
 use super::dicts::{KEYS, dict_type};
 use super::expressions::{mismatch, ord};
 use super::ir::{Change, Edit, Expr, LocalId, Stmt};
+use super::sharing::{Note, noted};
 use super::types::Container;
 use crate::index::ToIndex;
 use crate::syntax::Span;
@@ -93,8 +94,8 @@ impl Checker<'_> {
             _ => {
                 return advise(
                     expr.span,
-                    "this is a copy, so changing it has no effect",
-                    "change a variable, or an element of one",
+                    "only a variable, or an element of one, can be changed",
+                    "give this a name first",
                 );
             }
         };
@@ -139,6 +140,9 @@ impl Checker<'_> {
     /// Edits the list at `place`, into which it puts what makes it a list of type `holds`.
     pub fn change(&mut self, place: &Place, edit: Edit, arguments: Vec<Expr>, holds: Type) -> Checked<()> {
         self.make_room_at(place, holds)?;
+        // An argument may change the list itself.
+        let has_effect = arguments.iter().any(|argument| self.has_effect(argument));
+        let arguments = arguments.into_iter().map(|own| if has_effect { self.snapshot(own) } else { own }).collect();
         self.emit(Stmt::Change(Change {
             local: place.local,
             path: place.path.clone(),
@@ -152,7 +156,7 @@ impl Checker<'_> {
     /// `element` as the list at `place` keeps its elements.
     pub fn fitted(&mut self, place: &Place, element: Expr) -> Checked<Expr> {
         let element = self.built(element)?;
-        match self.contents(place).ty.word(0).unify(&element.ty) {
+        match self.contents(place).ty.word(0).join(&element.ty) {
             Some(ty) => self.coerce(element, &ty),
             None => Ok(element),
         }
@@ -184,8 +188,14 @@ impl Checker<'_> {
         self.set_element(place, index, element)
     }
 
-    /// Puts `value` where `place` is.
+    /// Makes `value` the contents of what is at `place`. If that is mutable, in Python it stays the same container.
     pub fn replace(&mut self, place: &Place, value: Expr) -> Checked<()> {
+        let old = self.contents(place);
+        let value = if old.ty.is_mutable() { noted(Note::Overwrites, value, [old]) } else { value };
+        self.put_at(place, value)
+    }
+
+    pub fn put_at(&mut self, place: &Place, value: Expr) -> Checked<()> {
         self.make_room_at(place, value.ty.clone())?;
         let value = self.coerce(value, &self.contents(place).ty)?;
         let mut path = place.path.clone();
@@ -207,8 +217,9 @@ impl Checker<'_> {
 
     pub fn splice(&mut self, place: &Place, [from, to]: [Expr; 2], inserted: Expr) -> Checked<()> {
         let own = self.contents(place).ty;
+        let inserted = super::laziness::settled(inserted);
         let inserted = inserted.clone().typed(inserted.ty.indexed().clone());
-        let Some(ty @ (Type::List(_) | Type::Text | Type::Never)) = own.indexed().unify(&inserted.ty) else {
+        let Some(ty @ (Type::List(_) | Type::Text | Type::Never)) = own.indexed().join(&inserted.ty) else {
             return error(place.span, format!("`{}` cannot be added to `{own}`", inserted.ty));
         };
         let inserted = self.coerce(inserted, &ty)?;

@@ -130,7 +130,7 @@ impl Checker<'_> {
         if may_be_sum && declared == Type::Int && value.ty != Type::Never && value.ty.join(&sum).is_some() {
             return Ok(value.typed(sum));
         }
-        if value.ty.unify(&declared).is_none() {
+        if value.ty.join(&declared).is_none() {
             return mismatch(argument.span, &format!("`{declared}`"), &value.ty);
         }
         Ok(self.coerce(value, &declared)?.typed(declared))

@@ -1,13 +1,18 @@
 //! Whatever can be walked or searched, lowered to counted loops so that nothing is built only for that.
 
 use super::Type;
-use super::checker::{Checked, Checker, error};
+use super::checker::{Checked, Checker, advise, error};
+use super::conversions::check_comparable;
 use super::expressions::{code_of, indexed, is_starred, list_of, mismatch, tuple, walkable};
 use super::ir::{Change, Counter, Edit, Expr, LocalId, Loop, Node, Op, Prim, Stmt};
+use super::laziness::{MAKE_A_LIST, settled};
+use super::sharing::copied;
 use super::types::Container;
 use super::walking::Walked;
 use crate::syntax::tree::{self, Brackets, Clause, ExprKind};
 use std::rc::Rc;
+
+const SHORT_SET: usize = 16;
 
 /// The items `item(from)` to `item(to)`, both included.
 pub struct Sequence {
@@ -121,6 +126,9 @@ impl<'a> Checker<'a> {
             return Ok(Sequence::new(low, high, |index| index));
         }
         if let Some([inner]) = self.builtin_call(expr, "reversed") {
+            if self.is_iterator(inner) {
+                return advise(inner.span, "an iterator cannot be reversed", MAKE_A_LIST);
+            }
             let inner = self.sequence(inner)?;
             let Sequence { to, item, .. } = self.rebased(inner);
             return Ok(Sequence::new(0.into(), to.clone(), move |index| item(to.clone().op(Op::Sub, index))));
@@ -139,7 +147,7 @@ impl<'a> Checker<'a> {
         }
         if let Some([inner]) = self.builtin_call(expr, "subsets") {
             let list = self.as_list(inner)?;
-            let list = self.snapshot(list);
+            let list = self.snapshot(copied(list));
             let too_many = Expr::fail(super::ir::TOO_MANY_SUBSETS, [list.clone().len()]);
             let count =
                 list.clone().len().op(Op::Gt, 62).select(too_many, Expr::from(1).op(Op::Shl, list.clone().len()));
@@ -168,7 +176,7 @@ impl<'a> Checker<'a> {
                 if !matches!(value.ty, Type::List(_) | Type::Text | Type::Never) {
                     return mismatch(list.span, "a list or text", &value.ty);
                 }
-                let list = self.snapshot(value);
+                let list = self.snapshot(copied(value));
                 let [from, to] = self.slice_bounds(&list, bounds)?;
                 Ok(Sequence::new(from, to.op(Op::Sub, 1), move |index| list.clone().element(index)))
             }
@@ -213,9 +221,7 @@ impl<'a> Checker<'a> {
                 Ok(Sequence::new(0.into(), (items.len() as i64 - 1).into(), move |index| pick(&items, &index)))
             }
             (Type::List(_) | Type::Text | Type::Never, _) => Ok(Sequence::of_list(self.snapshot(value))),
-            (other, _) if other.is_number() => {
-                super::checker::advise(span, "a number cannot be walked", "write a range: `0..n - 1`")
-            }
+            (other, _) if other.is_number() => advise(span, "a number cannot be walked", "write a range: `0..n - 1`"),
             (other, _) => mismatch(span, "a list, a range or text", other),
         }
     }
@@ -255,10 +261,26 @@ impl<'a> Checker<'a> {
         if let Some(form) = self.written_out(expr)? {
             return self.each_until(&form, consume);
         }
-        let ExprKind::Comprehension(element, clauses, _) = &expr.kind else {
-            let sequence = self.sequence(expr)?;
-            return self.walk_until(Walked::Fixed(sequence), consume);
-        };
+        match &expr.kind {
+            // A list is made to its end, wherever its walk stops.
+            ExprKind::Comprehension(element, clauses, brackets)
+                if *brackets == Brackets::Round || !self.has_effects(expr) =>
+            {
+                self.each_of_comprehension(element, clauses, consume)
+            }
+            _ => {
+                let sequence = self.sequence(expr)?;
+                self.walk_until(Walked::Fixed(sequence), consume)
+            }
+        }
+    }
+
+    fn each_of_comprehension(
+        &mut self,
+        element: &tree::Expr,
+        clauses: &[Clause],
+        consume: Consumer<'_, 'a>,
+    ) -> Checked<Option<LocalId>> {
         // What consumes the items must not see the names of the comprehension.
         let depth = self.frame.scopes.len();
         self.in_scope(|checker| {
@@ -300,7 +322,7 @@ impl<'a> Checker<'a> {
             }
             Some(Clause::For(target, source)) => {
                 let inner = clauses[1..].iter().map(|(Clause::For(_, inner) | Clause::If(inner))| inner);
-                let edited: Vec<&str> = inner.chain([element]).flat_map(tree::Expr::edits).collect();
+                let edited: Vec<String> = inner.chain([element]).flat_map(|part| self.edits_in(part)).collect();
                 let mut round = |checker: &mut Self, item: Expr| {
                     checker.bind_names(target, item)?;
                     checker.clauses(&clauses[1..], element, consume)
@@ -355,10 +377,16 @@ impl<'a> Checker<'a> {
     /// The items of `expr`, as a new list.
     pub fn gather(&mut self, expr: &tree::Expr) -> Checked<Expr> {
         self.build_list(|checker, list| {
-            checker.each(expr, &mut |checker, item| {
+            let mut push = |checker: &mut Self, item: Expr| {
                 checker.push(list, item);
                 Ok(None)
-            })
+            };
+            match &expr.kind {
+                ExprKind::Comprehension(element, clauses, _) => {
+                    checker.each_of_comprehension(element, clauses, &mut push).map(drop)
+                }
+                _ => checker.each(expr, &mut push),
+            }
         })
     }
 
@@ -371,12 +399,13 @@ impl<'a> Checker<'a> {
 
     /// Anything that can be walked, as a list.
     pub fn as_list(&mut self, expr: &tree::Expr) -> Checked<Expr> {
-        let value = self.value(expr)?;
+        let value = self.drained(expr)?;
+        let value = self.built(value)?.placed(expr.span);
         self.list_from(value, expr.span)
     }
 
     pub fn list_from(&mut self, value: Expr, span: crate::syntax::Span) -> Checked<Expr> {
-        let value = walkable(value);
+        let value = walkable(settled(value));
         match value.ty {
             Type::List(_) => Ok(value),
             Type::Never => Ok(value.typed(Type::list(Type::Never))),
@@ -395,9 +424,14 @@ impl<'a> Checker<'a> {
             return Ok(wanted.clone().op(Op::Ge, low).and(wanted.op(Op::Le, high)));
         }
         let is_literal = matches!(among.members().kind, ExprKind::List(_));
-        let among = indexed(self.lazy(if is_literal { among.members() } else { among })?);
+        let among = self.lazy(if is_literal { among.members() } else { among })?;
+        let among = if among.ty.lazy().is_some() || self.is_short_constant_set(&among) {
+            walkable(among)
+        } else {
+            indexed(among)
+        };
         match (&among.ty, among.as_prim(&Prim::List)) {
-            (Type::Container(Container::Set, _), _) => self.set_holds(among, wanted, span),
+            (Type::Container(Container::Set | Container::FrozenSet, _), _) => self.set_holds(among, wanted, span),
             (Type::Container(Container::Dict(_), _), _) => self.dict_holds(among, wanted),
             (Type::Range, _) => {
                 require_number(&wanted)?;
@@ -408,6 +442,7 @@ impl<'a> Checker<'a> {
                 Ok(offset.op(Op::Mod, step).op(Op::Eq, 0).and(index.clone().op(Op::Ge, 0)).and(index.op(Op::Lt, count)))
             }
             (Type::List(_), Some(items)) if items.len() <= 8 => {
+                self.check_same_kind(among.ty.word(0), &wanted.ty, span)?;
                 let wanted = self.frozen(wanted);
                 let mut found = Expr::truth(false);
                 for item in items.iter().map(|item| self.frozen(item.clone())).collect::<Vec<_>>() {
@@ -417,6 +452,16 @@ impl<'a> Checker<'a> {
             }
             _ => Ok(self.search(among, wanted, false)?.op(Op::Ge, 0)),
         }
+    }
+
+    /// Whether `value` is a `let` with so few elements that a scan beats a binary search.
+    fn is_short_constant_set(&self, value: &Expr) -> bool {
+        let Node::Global(global) = value.node else { return false };
+        let super::Origin::Computed(function) = self.globals[global].origin else { return false };
+        let [Stmt::Return(Expr { node: Node::Const(address), .. })] = self.functions[function].body[..] else {
+            return false;
+        };
+        value.ty.is_set() && super::pool::words(&self.pool, address).len() <= SHORT_SET
     }
 
     /// How often `wanted` is in a list or text, or else where first (-1 for nowhere).
@@ -430,13 +475,11 @@ impl<'a> Checker<'a> {
                 Ok(Expr::prim(of_text, [among, wanted], Type::Int))
             }
             (Type::Text, None) => mismatch(wanted.span, "`str`", &wanted.ty),
-            (Type::List(element), _) => match element.unify(&wanted.ty) {
+            (Type::List(element), _) => match element.join(&wanted.ty) {
                 Some(ty) => {
-                    let span = wanted.span;
-                    let ty = super::conversions::canonical(&ty);
-                    let among = self.coerce(among, &Type::list(ty.clone()))?;
-                    let wanted = self.coerce(wanted, &ty)?;
-                    let wanted = self.comparable(wanted.typed(ty), span)?;
+                    check_comparable(&ty, wanted.span)?;
+                    self.check_same_kind(element, &wanted.ty, wanted.span)?;
+                    let wanted = self.built(wanted)?.typed(ty);
                     Ok(Expr::prim(of_words, [among, wanted], Type::Int))
                 }
                 None => mismatch(wanted.span, &format!("`{element}`"), &wanted.ty),

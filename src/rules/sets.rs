@@ -1,54 +1,87 @@
 //! Sets, which are kept as ascending lists without repeats.
 
+use super::Type;
 use super::checker::{Checked, Checker, error};
 use super::expressions::{is_starred, list_of, mismatch};
 use super::ir::{Edit, Expr, Op, Prim, Stmt};
 use super::places::Place;
-use super::types::Container;
+use super::sharing::copied;
+use super::types::{Container, Lazy};
 use crate::syntax::Span;
 use crate::syntax::tree::{self, ExprKind, Name};
+use std::collections::BTreeMap;
 
 /// Each operator, and the method that does the same.
 const OPERATORS: [(&str, &str); 4] =
     [("|", "union"), ("&", "intersection"), ("-", "difference"), ("^", "symmetric_difference")];
 
-/// Whether no two of `items` are alike, as can be told by how they are written.
-fn are_distinct(items: &[tree::Expr]) -> bool {
-    fn constant(item: &tree::Expr) -> Option<String> {
-        match &item.kind {
-            ExprKind::Int(number) => Some(number.to_string()),
-            ExprKind::Unary("-", inner) if let ExprKind::Int(number) = inner.kind => Some((-number).to_string()),
-            ExprKind::Text(text) => Some(format!("{text:?}")),
-            ExprKind::Tuple(fields) => Some(format!("{:?}", fields.iter().map(constant).collect::<Option<Vec<_>>>()?)),
-            _ => None,
+/// `value` as the same kind of set as `kind`, if both are sets.
+pub fn like(kind: &Type, value: Expr) -> Expr {
+    match kind.container() {
+        Some(container) if kind.is_set() && value.ty.is_set() => {
+            value.clone().typed(container.of(value.ty.kept().clone()))
         }
+        _ => value,
     }
-    let constants: Option<std::collections::HashSet<String>> = items.iter().map(constant).collect();
-    matches!(items, [only] if !is_starred(only)) || constants.is_some_and(|constants| constants.len() == items.len())
+}
+
+/// A value that can be told by how it is written.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Literal<'e> {
+    Int(i64),
+    Text(&'e str),
+    Tuple(Vec<Literal<'e>>),
+}
+
+fn literal(item: &tree::Expr) -> Option<Literal<'_>> {
+    match &item.kind {
+        ExprKind::Int(number) => Some(Literal::Int(*number)),
+        ExprKind::Unary("-", inner) if let ExprKind::Int(number) = inner.kind => number.checked_neg().map(Literal::Int),
+        ExprKind::Text(text) => Some(Literal::Text(text)),
+        ExprKind::Tuple(fields) => fields.iter().map(literal).collect::<Option<_>>().map(Literal::Tuple),
+        _ => None,
+    }
+}
+
+/// `items` in ascending order and without repeats, if that can be told by how they are written.
+fn in_order(items: &[tree::Expr]) -> Option<Vec<tree::Expr>> {
+    if matches!(items, [only] if !is_starred(only)) {
+        return Some(items.to_vec());
+    }
+    let ordered: BTreeMap<Literal, &tree::Expr> =
+        items.iter().map(|item| Some((literal(item)?, item))).collect::<Option<_>>()?;
+    Some(ordered.into_values().cloned().collect())
 }
 
 impl Checker<'_> {
     /// What stands in braces.
     pub fn set_display(&mut self, inside: &tree::Expr) -> Checked<Expr> {
         let ExprKind::List(items) = &inside.kind else { return self.set_of(inside) };
-        let list = self.value(inside)?;
-        let mut list = self.comparable(list, inside.span)?;
-        if !are_distinct(items) {
-            list = self.infallible("_unrepeated", [list.clone()], inside.span).typed(list.ty);
-        }
-        Ok(list.clone().typed(Container::Braces.of(list.ty)))
+        let Some(items) = in_order(items) else { return self.set_of(inside) };
+        let list = self.list(&items, inside.span)?;
+        let list = self.comparable(list, inside.span)?;
+        Ok(list.clone().typed(Container::Set.of(list.ty)))
     }
 
     /// `set(items)`
     pub fn set_of(&mut self, items: &tree::Expr) -> Checked<Expr> {
-        let value = self.value(items)?;
+        let value = self.drained(items)?;
+        self.set_from(value, items.span)
+    }
+
+    /// The keys or the items of a dict as a set, and any other value as it is.
+    pub fn view_as_set(&mut self, value: Expr, span: Span) -> Checked<Expr> {
+        if value.ty.lazy() == Some(Lazy::Keys) { self.set_from(value, span) } else { Ok(value) }
+    }
+
+    fn set_from(&mut self, value: Expr, span: Span) -> Checked<Expr> {
         if value.ty.is_set() {
-            return self.comparable(value, items.span);
+            return Ok(copied(value.clone()).typed(Container::Set.of(value.ty.kept().clone())));
         }
-        let list = self.list_from(value, items.span)?;
-        let list = self.comparable(list, items.span)?;
+        let list = self.built(value).and_then(|value| self.list_from(value, span))?;
+        let list = self.comparable(list, span)?;
         let sorted = Expr::prim(Prim::Sorted, [list.clone()], list.ty.clone());
-        Ok(self.infallible("_deduped", [sorted], items.span).typed(Container::Set.of(list.ty)))
+        Ok(self.infallible("_deduped", [sorted], span).typed(Container::Set.of(list.ty)))
     }
 
     /// Where `item` is or would go in the reusable `set`, whether it is there, and the item as it is kept.
@@ -57,6 +90,7 @@ impl Checker<'_> {
         if set.ty.word(0).join(&item.ty).is_none() {
             return mismatch(span, &format!("`{}`", set.ty.word(0)), &item.ty);
         }
+        self.check_same_kind(set.ty.word(0), &item.ty, span)?;
         let item = self.bind(item);
         let list = set.clone().typed(set.ty.kept().clone());
         let rank = self.infallible("_rank", [list.clone(), item.clone()], span);
@@ -76,7 +110,7 @@ impl Checker<'_> {
     /// `None` if sets do not have the operator.
     pub fn set_operation(&mut self, operator: &str, left: &Expr, right: &Expr, span: Span) -> Option<Expr> {
         let (_, method) = OPERATORS.into_iter().find(|own| own.0 == operator)?;
-        Some(self.library(&format!("_set_{method}"), [left.clone(), right.clone()], span))
+        Some(like(&left.ty, self.library(&format!("_set_{method}"), [left.clone(), right.clone()], span)))
     }
 
     /// `<` and the like, which ask about subsets.
@@ -118,7 +152,7 @@ impl Checker<'_> {
             }
             (name @ ("update" | "difference_update" | "intersection_update" | "symmetric_difference_update"), _) => {
                 for other in given {
-                    let other = self.value(other)?;
+                    let other = self.drained(other)?;
                     let helper = format!("_set_{}", name.strip_suffix("_update").unwrap_or("union"));
                     let changed = self.library(&helper, [self.contents(place), other], method.span);
                     self.replace(place, changed)?;

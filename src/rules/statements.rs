@@ -2,7 +2,6 @@
 
 use super::Type;
 use super::checker::{Binding, Checked, Checker, Context, LoopFrame, advise, error};
-use super::conversions::needs_sorting;
 use super::dicts::missing_of;
 use super::expressions::{is_starred, list_of, mismatch, walkable};
 use super::ir::{Edit, Expr, LocalId, Loop, Node, Op, Prim, Stmt};
@@ -70,13 +69,14 @@ impl<'a> Checker<'a> {
                 self.name_lambda(name, lambda)?;
             }
             StmtKind::Assign(targets, source) => {
-                let value = self.lazy(source)?;
+                let is_unpacked =
+                    matches!(targets[..], [tree::Expr { kind: ExprKind::Tuple(_) | ExprKind::List(_), .. }]);
+                let value = if is_unpacked { self.drained(source)? } else { self.lazy(source)? };
                 let value = if targets.len() > 1 { self.snapshot(value) } else { value };
                 for target in targets {
                     self.unpack(target, value.clone(), &mut |checker, target, value| {
                         checker.store(target, value, false)
                     })?;
-                    self.note_assignment(target, source);
                     if !matches!(target.kind, ExprKind::Tuple(_) | ExprKind::List(_))
                         || self.frame.context == Context::MoveRule
                     {
@@ -109,15 +109,7 @@ impl<'a> Checker<'a> {
                 self.emit(Stmt::If(condition?, then, otherwise));
             }
             StmtKind::For(target, source, body, otherwise) => {
-                let is_lazy = matches!(source.kind, ExprKind::Comprehension(.., tree::Brackets::Round))
-                    || self.is_iterator(source) && self.form_called(source).is_some();
-                let changed: Vec<&str> = body.iter().flat_map(tree::Stmt::changes).collect();
-                if is_lazy && source.mentions(|name| changed.contains(&name) && !target.targets().contains(&name)) {
-                    let message =
-                        "this is worked out before the loop, where Python would let it see what the loop changes";
-                    self.warn(source.span, message, "move its test into the loop, or put `list(...)` round it");
-                }
-                let edited: Vec<&str> = body.iter().flat_map(tree::Stmt::edits).collect();
+                let edited: Vec<String> = body.iter().flat_map(|stmt| self.edits_by(stmt)).collect();
                 let watches = self.frame.watches.len();
                 let walked = self.walked(source, &edited)?;
                 let read_in_each_round: Vec<LocalId> = self.frame.watches[watches..].iter().map(Watch::local).collect();
@@ -195,11 +187,14 @@ impl<'a> Checker<'a> {
             }
             (Context::Output, None) => 0.into(),
             (Context::Output, Some(_)) => return advise(span, "`output:` returns nothing", "`print` the value"),
+            (_, None) if self.frame.helper.as_ref().is_some_and(|helper| !helper.gives_value) => 0.into(),
             (_, None) => return error(span, "this `return` needs a value"),
             (_, Some(value)) => self.lazy(value)?,
         };
-        let known = self.frame.inferred.result.clone().unwrap_or(Type::Never);
-        let ty = match known.unify(&value.ty) {
+        let lends = self.frame.helper.as_ref().is_some_and(|helper| !helper.lent.is_empty());
+        let value = if lends { self.built(value)? } else { value };
+        let known = self.own_result();
+        let ty = match known.join(&value.ty) {
             Some(ty) => ty,
             None if known == Type::Outcome => {
                 return advise(
@@ -210,12 +205,11 @@ impl<'a> Checker<'a> {
             }
             None => return mismatch(span, &format!("`{known}`"), &value.ty),
         };
-        // A range that was returned earlier must now be built, and a set be put in order.
-        self.frame.inferred.changed |= known == Type::Range && ty != known || needs_sorting(&known, &ty);
+        // A range that was returned earlier must now be built, and a list no longer be taken for an iterator.
+        let is_first_iterator = ty.lazy().is_some() && known.lazy().is_none() && known != Type::Never;
+        self.frame.inferred.changed |= known == Type::Range && ty != known || is_first_iterator;
         let value = self.coerce(value, &ty)?;
-        self.frame.inferred.result = Some(ty);
-        self.emit(Stmt::Return(value));
-        Ok(())
+        self.give_back(value, ty)
     }
 
     fn expression_statement(&mut self, expr: &tree::Expr) -> Checked<()> {
@@ -235,14 +229,24 @@ impl<'a> Checker<'a> {
                 self.note_change(receiver);
                 Ok(())
             }
+            ExprKind::Call(name, given)
+                if let Some(helper) = self.helpers.get(&*name.text)
+                    && !self.frame.lambdas.contains_key(&name.text) =>
+            {
+                if self.helper_statement(helper, given, expr.span)? {
+                    self.warn(expr.span, "this value is never used", "assign it to a variable");
+                }
+                Ok(())
+            }
             kind => {
                 let value = self.lazy(expr)?;
                 let hint = match kind {
                     ExprKind::Compare(..) => "to assign, write `=`; to refuse a move, write `require` before it",
-                    _ => "assign it to a variable: helpers and `sorted` change nothing, and give a new value",
+                    _ => "assign it to a variable: functions such as `sorted` change nothing, and give a new value",
                 };
-                let unused = crate::error::Diagnostic::at(expr.span, "this value is never used").hint(hint);
-                self.frame.findings.warnings.push(unused);
+                if !self.has_effects(expr) {
+                    self.warn(expr.span, "this value is never used", hint);
+                }
                 self.emit(Stmt::Eval(value));
                 Ok(())
             }
@@ -268,9 +272,9 @@ impl<'a> Checker<'a> {
         };
         if let Node::Block(body, inner) = value.node {
             self.frame.out.extend(body);
-            return self.unpack(target, *inner, store);
+            return self.unpack(target, inner.typed(value.ty), store);
         }
-        let value = self.built(value)?;
+        let value = self.built(super::laziness::settled(value))?;
         let value = if value.ty.is_dict() || value.ty.is_set() { walkable(value) } else { value };
         let value = self.frozen(value);
         let wanted = targets.len() as i64;
@@ -301,16 +305,10 @@ impl<'a> Checker<'a> {
             let from_end = len.clone().op(Op::Sub, wanted - at);
             match &target.kind {
                 ExprKind::Star(rest) if Some(at) == star => {
-                    if value.ty == Type::Text {
-                        self.warn(
-                            target.span,
-                            "this is text, where Python would give a list",
-                            "unpack `list(...)`, or take a slice",
-                        );
-                    }
                     let bounds = [value.clone(), at.into(), from_end.op(Op::Add, 1)];
                     let slice = Expr::prim(Prim::Slice, bounds, value.ty.kept().clone());
-                    self.unpack(rest, slice, store)?;
+                    let list = self.list_from(slice, target.span)?;
+                    self.unpack(rest, list, store)?;
                 }
                 _ if star.is_some_and(|star| at > star) => {
                     self.unpack(target, value.clone().element(from_end), store)?
@@ -328,7 +326,7 @@ impl<'a> Checker<'a> {
                 // Looking a key up may add it, so with dicts too the value goes first.
                 let root = super::walking::root(list).and_then(|name| self.frame.names.get(name));
                 let has_dict = root.is_some_and(|root| self.frame.locals[root.local].ty.any(Type::is_dict));
-                let value = if has_dict || self.has_effect(&value) || target.has_effects() {
+                let value = if has_dict || self.has_effect(&value) || self.has_effects(target) {
                     self.snapshot(value)
                 } else {
                     value
@@ -373,16 +371,19 @@ impl<'a> Checker<'a> {
         match (self.frame.names.get(name), state, self.frame.context) {
             (Some(binding), ..) => Ok(binding.local),
             _ if name == "turn" => advise(span, "`turn` cannot be changed", "write `again` to move once more"),
+            (_, Some(_), Context::MoveRule | Context::Value) if self.frame.current_move.is_none() => {
+                advise(span, format!("only the body of a move may change `{name}`"), "read it without changing it")
+            }
             (_, Some(local), Context::MoveRule | Context::Law | Context::Output | Context::Accept) => Ok(local),
             (_, Some(_), _) => advise(
                 span,
                 format!("a helper cannot change `{name}`"),
-                "return the new value, and assign it in the move",
+                "give it to the helper as an argument; or return the new value, and assign it in the move",
             ),
             _ => advise(
                 span,
                 format!("`{name}` is fixed for the whole game"),
-                "declare it as `state`, or copy it to another name",
+                format!("declare it as `state`, or change a copy: `own = deepcopy({name})`"),
             ),
         }
     }
@@ -390,7 +391,7 @@ impl<'a> Checker<'a> {
     /// Makes sure that the variable can hold values of type `ty`.
     pub fn make_room(&mut self, name: &str, local: LocalId, ty: &Type, span: Span) -> Checked<()> {
         let own = self.local(local).ty;
-        match own.unify(ty) {
+        match own.join(ty) {
             Some(joined) if self.frame.names.contains_key(name) => self.widen(name, joined, span),
             Some(joined) => {
                 // The type of a state variable is fixed: numbers put in place of booleans are checked later.
@@ -415,7 +416,7 @@ impl<'a> Checker<'a> {
             Some(old) if self.is_reused_for_other_container(&old, &value.ty) => {
                 self.declare(name, old.generation + 1, &value.ty)
             }
-            Some(old) if self.local(old.local).ty.unify(&value.ty).is_some() => old.local,
+            Some(old) if self.local(old.local).ty.join(&value.ty).is_some() => old.local,
             // A name may move on to another type where the old value cannot be seen again.
             Some(old) if in_for || !self.frame.blocks[..self.frame.blocks.len() - 1].contains(&old.block) => {
                 self.declare(name, old.generation + 1, &value.ty)
@@ -440,13 +441,18 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn update(&mut self, target: &tree::Expr, operator: &str, value: &tree::Expr, span: Span) -> Checked<()> {
+    fn update(&mut self, target: &tree::Expr, operator: &str, source: &tree::Expr, span: Span) -> Checked<()> {
         if !matches!(target.kind, ExprKind::Name(_) | ExprKind::Index(..)) {
             return error(target.span, "this cannot be assigned to");
         }
+        let given = tree::Arguments::of(vec![source.clone()]);
+        if operator == "+" && self.extend_by_item(target, &tree::Name::new("extend", span), &given)? {
+            return Ok(());
+        }
         let place = self.place(target)?;
         let old = self.contents(&place);
-        let value = self.value(value)?;
+        self.frame.drained.insert(source.span);
+        let value = self.value(source)?;
         if old.ty == Type::Never && value.ty.on_heap() {
             return Ok(());
         }
@@ -456,11 +462,13 @@ impl<'a> Checker<'a> {
                 let joined = self.arithmetic(operator, old, value, span)?;
                 return self.replace(&place, joined);
             }
-            let value = if old.ty == Type::Text { value } else { self.list_from(value, span)? };
-            let value = self.bind(value);
-            return self.splice(&place, [old.clone().len(), old.len()], value);
+            return self.extend(&place, source, value);
         }
-        let old = if self.has_effect(&value) { self.snapshot(old) } else { old };
+        let (old, value) = match self.has_effect(&value) {
+            true if old.ty.is_mutable() => (old, self.snapshot(value)),
+            true => (self.snapshot(old), value),
+            false => (old, value),
+        };
         let new = self.arithmetic(operator, old, value, span)?;
         self.replace(&place, new)
     }

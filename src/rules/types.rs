@@ -31,12 +31,26 @@ pub enum Container {
         booleans: u64,
     },
     Deque,
-    /// A set that is written out, kept in that order. It serves as a list too.
-    Braces,
     /// Kept in ascending order.
     Set,
+    FrozenSet,
+    /// Kept as the list of all its items.
+    Lazy(Lazy),
     /// Kept as [a tuple of lists](super::dicts).
     Dict(Missing),
+}
+
+/// What Python works out only as it is walked. Each kind allows less than the one before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Lazy {
+    /// The keys or the items of a dict, which serve as a set too.
+    Keys,
+    Values,
+    Iterator,
+    /// A group of `groupby`.
+    Run,
+    /// One that has been kept while `groupby` went on.
+    PastRun,
 }
 
 /// What a dict does about a key that it lacks.
@@ -52,10 +66,6 @@ pub enum Missing {
 impl Container {
     pub fn of(self, kept: Type) -> Type {
         Type::Container(self, kept.into())
-    }
-
-    fn serves_as_list(self) -> bool {
-        matches!(self, Container::Tuple { .. } | Container::Braces)
     }
 }
 
@@ -92,7 +102,42 @@ impl Type {
     }
 
     pub fn is_set(&self) -> bool {
-        matches!(self.container(), Some(Container::Set | Container::Braces))
+        matches!(self.container(), Some(Container::Set | Container::FrozenSet))
+    }
+
+    pub fn lazy(&self) -> Option<Lazy> {
+        if let Some(Container::Lazy(lazy)) = self.container() { Some(lazy) } else { None }
+    }
+
+    /// Whether it can be walked only once.
+    pub fn is_iterator(&self) -> bool {
+        self.lazy() >= Some(Lazy::Iterator)
+    }
+
+    pub fn is_tuple(&self) -> bool {
+        matches!(self, Type::Tuple(_) | Type::Container(Container::Tuple { .. }, _))
+    }
+
+    /// Whether in Python a change of it is seen under all its names.
+    pub fn is_mutable(&self) -> bool {
+        match self {
+            Type::Container(container, _) => !matches!(container, Container::Tuple { .. } | Container::FrozenSet),
+            _ => matches!(self, Type::List(_)),
+        }
+    }
+
+    /// Whether it, or anything inside it, is mutable.
+    pub fn is_shareable(&self) -> bool {
+        match self {
+            Type::Tuple(fields) => fields.iter().any(Type::is_shareable),
+            Type::Container(Container::Tuple { .. }, kept) => kept.word(0).is_shareable(),
+            _ => self.is_mutable(),
+        }
+    }
+
+    /// The type of its first word; of a dict, that of its values.
+    pub fn element(&self) -> &Type {
+        if self.is_dict() { self.word(1).word(0) } else { self.word(0) }
     }
 
     pub fn is_dict(&self) -> bool {
@@ -107,8 +152,8 @@ impl Type {
     /// The list that it is, if it is a container whose elements have places; any other type is itself.
     pub fn indexed(&self) -> &Type {
         match self.container() {
-            Some(Container::Set | Container::Dict(_)) => self,
-            _ => self.kept(),
+            Some(Container::Tuple { .. } | Container::Deque) => self.kept(),
+            _ => self,
         }
     }
 
@@ -182,16 +227,7 @@ impl Type {
 
     /// The least type that holds the values of both as they are, apart from ranges.
     pub fn join(&self, other: &Type) -> Option<Type> {
-        self.join_by(other, false)
-    }
-
-    /// The same, where a set that is written out may be [put in order](super::checker::Checker::coerce) first.
-    pub fn unify(&self, other: &Type) -> Option<Type> {
-        self.join_by(other, true)
-    }
-
-    fn join_by(&self, other: &Type, may_sort: bool) -> Option<Type> {
-        let join = |a: &Type, b: &Type| a.join_by(b, may_sort);
+        let join = Type::join;
         match (self, other) {
             _ if self == other => Some(self.clone()),
             (Type::Never, any) | (any, Type::Never) => Some(any.clone()),
@@ -208,17 +244,19 @@ impl Type {
                     Some(Container::Tuple { booleans: own & others }.of(join(a, b)?))
                 }
                 _ if first == second => Some(first.of(join(a, b)?)),
-                (Container::Set, Container::Braces) | (Container::Braces, Container::Set) if may_sort => {
+                (Container::Set, Container::FrozenSet) | (Container::FrozenSet, Container::Set) => {
                     Some(Container::Set.of(join(a, b)?))
                 }
-                _ if first.serves_as_list() && second.serves_as_list() => join(a, b),
+                (Container::Lazy(own), Container::Lazy(other)) => Some(Container::Lazy(own.max(other)).of(join(a, b)?)),
+                (Container::Tuple { .. }, Container::Lazy(_)) => join(a, other),
+                (Container::Lazy(_), Container::Tuple { .. }) => join(self, b),
                 _ => None,
             },
-            (Type::Container(container, kept), any) | (any, Type::Container(container, kept))
-                if container.serves_as_list() =>
-            {
-                join(kept, any)
-            }
+            (Type::Container(container, kept), any) | (any, Type::Container(container, kept)) => match *container {
+                Container::Tuple { .. } => join(kept, any),
+                Container::Lazy(lazy) => Some(Container::Lazy(lazy.max(Lazy::Values)).of(join(kept, any)?)),
+                _ => None,
+            },
             _ => None,
         }
     }
@@ -239,7 +277,10 @@ impl fmt::Display for Type {
             Type::Container(container, kept) => match (container, kept.word(0)) {
                 (Container::Tuple { .. }, element) => write!(f, "tuple[{element}]"),
                 (Container::Deque, element) => write!(f, "deque[{element}]"),
-                (Container::Braces | Container::Set, element) => write!(f, "set[{element}]"),
+                (Container::Set, element) => write!(f, "set[{element}]"),
+                (Container::FrozenSet, element) => write!(f, "frozenset[{element}]"),
+                (Container::Lazy(Lazy::Keys | Lazy::Values), element) => write!(f, "view[{element}]"),
+                (Container::Lazy(_), element) => write!(f, "iterator[{element}]"),
                 (Container::Dict(Missing::IsZero), keys) => write!(f, "Counter[{}]", keys.word(0)),
                 (Container::Dict(missing), keys) => {
                     let name = if *missing == Missing::Fails { "dict" } else { "defaultdict" };

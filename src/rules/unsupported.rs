@@ -16,7 +16,6 @@ pub fn advice_for_function(name: &str) -> Option<&'static str> {
             "keep a list in order with `insort`, and take its least with `pop(0)`"
         }
         "nsmallest" | "nlargest" => "sort the list, and take a slice",
-        "deepcopy" | "copy" => "assigning a container copies it, to any depth",
         "isinstance" | "type" | "callable" => "each expression has one type, which is inferred",
         "OrderedDict" => "a `dict` keeps its order",
         "namedtuple" => "use a tuple, and unpack it",
@@ -28,7 +27,7 @@ pub fn advice_for_function(name: &str) -> Option<&'static str> {
         "hash" | "id" => "compare the values themselves",
         "bytes" | "bytearray" => "use text, or a list of numbers",
         "eval" | "exec" => "`int(text)` reads a number",
-        "tee" => "an iterator is a list here, so it can be walked twice",
+        "tee" => "`list(...)` makes a list of an iterator, which can be walked twice",
         "batched" => "write `[xs[i:i + n] for i in range(0, len(xs), n)]`",
         "slice" => "write the slice out: `xs[a:b]`",
         _ => return None,

@@ -25,9 +25,10 @@ impl Checker<'_> {
 
     fn lets(&mut self, names: &[tree::Name], value: &tree::Expr) -> Checked<()> {
         if let [name] = names {
-            return self.computed(&name.text, value.span, |checker| checker.lazy(value)).map(drop);
+            return self.computed(&name.text, value.span, |checker| checker.drained(value)).map(drop);
         }
-        let whole = self.computed("", value.span, |checker| checker.value(value))?;
+        let whole =
+            self.computed("", value.span, |checker| checker.drained(value).and_then(|all| checker.built(all)))?;
         let targets = tree::Expr {
             kind: tree::ExprKind::Tuple(names.iter().map(tree::Name::as_expr).collect()),
             span: value.span,
@@ -76,9 +77,10 @@ impl Checker<'_> {
 
     /// What stands after the `=` of a variable of the type `ty`.
     fn start_value(&mut self, value: &tree::Expr, ty: &Type, may_be_sum: bool) -> Checked<Expr> {
-        let found = if ty.is_set() { self.set_of(value)? } else { self.value(value)? };
+        let found =
+            if ty.is_set() { self.set_of(value)? } else { self.drained(value).and_then(|own| self.built(own))? };
         let is_sum = may_be_sum && *ty == Type::Int && found.ty.join(&Type::list(Type::Int)).is_some();
-        match found.ty.unify(ty) {
+        match found.ty.join(ty) {
             Some(_) => self.coerce(found, ty),
             None if is_sum => Ok(found),
             None => mismatch(value.span, &format!("`{ty}`"), &found.ty),

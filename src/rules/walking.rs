@@ -3,12 +3,13 @@
 
 use super::Type;
 use super::checker::{Checked, Checker};
-use super::dicts::{KEYS, VALUES};
-use super::expressions::{list_of, tuple};
+use super::dicts::VALUES;
+use super::expressions::{list_of, tuple, walkable};
 use super::ir::{Expr, LocalId, Loop, Op, Stmt};
 use super::places::Place;
 use super::sequences::Sequence;
-use crate::error::Diagnostic;
+use super::sharing::{Note, copied, noted};
+use super::types::Container;
 use crate::syntax::tree::{self, ExprKind};
 use std::rc::Rc;
 
@@ -26,7 +27,7 @@ pub enum Walked {
     Live(Live),
 }
 
-/// A list that an open loop is walking.
+/// A list that an open loop is walking, or a container that is to be given back.
 #[derive(Clone)]
 pub struct Watch {
     local: LocalId,
@@ -34,6 +35,8 @@ pub struct Watch {
     /// Whether the place now holds another list, and the walked one is in `kept`.
     detached: LocalId,
     kept: LocalId,
+    /// Whether it is no loop that watches, but the caller who has lent the container.
+    is_lent: bool,
 }
 
 impl Watch {
@@ -51,10 +54,10 @@ pub fn root(expr: &tree::Expr) -> Option<&str> {
     }
 }
 
-/// The `d` of `d.values()` or `d.items()`.
+/// The `d` of `d.keys()`, `d.values()` or `d.items()`.
 fn dict_viewed(expr: &tree::Expr) -> Option<&tree::Expr> {
     match &expr.kind {
-        ExprKind::Method(dict, method, _) if ["values", "items"].contains(&&*method.text) => Some(dict),
+        ExprKind::Method(dict, method, _) if ["keys", "values", "items"].contains(&&*method.text) => Some(dict),
         _ => None,
     }
 }
@@ -73,15 +76,15 @@ impl Checker<'_> {
         }
     }
 
-    fn walks_any_of(&self, source: &tree::Expr, edited: &[&str]) -> bool {
+    fn walks_any_of(&self, source: &tree::Expr, edited: &[String]) -> bool {
         let source = dict_viewed(source).unwrap_or(source);
-        root(source).is_some_and(|name| edited.contains(&name))
+        root(source).is_some_and(|name| edited.iter().any(|own| own == name))
             || self.lazy_arguments(source).iter().any(|inner| self.walks_any_of(inner, edited))
     }
 
     /// What `for ... in source` runs over, where the body changes the lists named in `edited` in place. The caller
     /// drops the watches that this adds, once it has lowered the body.
-    pub fn walked(&mut self, source: &tree::Expr, edited: &[&str]) -> Checked<Walked> {
+    pub fn walked(&mut self, source: &tree::Expr, edited: &[String]) -> Checked<Walked> {
         if !self.walks_any_of(source, edited) {
             return self.sequence(source).map(Walked::Fixed);
         }
@@ -90,15 +93,15 @@ impl Checker<'_> {
         self.live(source, edited).map(Walked::Live)
     }
 
-    fn live(&mut self, source: &tree::Expr, edited: &[&str]) -> Checked<Live> {
+    fn live(&mut self, source: &tree::Expr, edited: &[String]) -> Checked<Live> {
         if !self.walks_any_of(source, edited) {
             return self.live_over_copy(source);
         }
         if let ExprKind::Method(dict, method, _) = &source.kind {
-            return self.live_view(source, dict, method.text == "items");
+            return self.live_view(source, dict, &method.text);
         }
         let ExprKind::Call(function, given) = &source.kind else {
-            let Some(list) = self.watch(source)? else { return self.live_over_copy(source) };
+            let Some(list) = self.watch(source)? else { return self.live_view(source, source, "keys") };
             let len = list.clone().len();
             return Ok(Live {
                 has_item: Rc::new(move |round| round.op(Op::Lt, len.clone())),
@@ -146,24 +149,26 @@ impl Checker<'_> {
         }
     }
 
-    /// The values or the items of a dict. Its keys are those that it has now, since Python lets a loop add none.
-    fn live_view(&mut self, source: &tree::Expr, dict: &tree::Expr, has_keys: bool) -> Checked<Live> {
-        if !self.lazy(dict)?.ty.is_dict() {
+    /// A set, or a view of a dict. The keys are those that it has now, since Python lets a loop add none.
+    fn live_view(&mut self, source: &tree::Expr, container: &tree::Expr, view: &str) -> Checked<Live> {
+        let ty = self.lazy(container)?.ty;
+        if !ty.is_dict() && ty.container() != Some(Container::Set) {
             return self.live_over_copy(source);
         }
-        let place = self.place(dict)?;
-        let keys = self.snapshot(self.contents(&place.at(KEYS)));
-        let values = self.watch_place(place.at(VALUES));
+        let place = self.place(container)?;
+        let keys = self.snapshot(copied(walkable(self.contents(&place))));
+        let values = self.watch_place(if ty.is_dict() { place.at(VALUES) } else { place });
         let len = keys.clone().len();
         let is_unchanged = values.clone().len().op(Op::Eq, len.clone());
-        let changed = Expr::fail("the dict has changed its size during this loop", []).placed(source.span);
-        Ok(Live {
-            has_item: Rc::new(move |round| is_unchanged.clone().select(round.op(Op::Lt, len.clone()), changed.clone())),
-            item: Rc::new(move |round| {
-                let value = values.clone().at(round.clone());
-                if has_keys { tuple(vec![keys.clone().at(round), value]) } else { value }
-            }),
-        })
+        let message = "this has changed its size during the loop, as Python forbids: walk a copy, `list(...)`";
+        let changed = Expr::fail(message, []).placed(source.span);
+        let item: OfRound = match view {
+            "keys" => Rc::new(move |round| keys.clone().at(round)),
+            "values" => Rc::new(move |round| values.clone().at(round)),
+            _ => Rc::new(move |round| tuple(vec![keys.clone().at(round.clone()), values.clone().at(round)])),
+        };
+        let has_item = move |round: Expr| is_unchanged.clone().select(round.op(Op::Lt, len.clone()), changed.clone());
+        Ok(Live { has_item: Rc::new(has_item), item })
     }
 
     fn live_over_copy(&mut self, source: &tree::Expr) -> Checked<Live> {
@@ -186,8 +191,16 @@ impl Checker<'_> {
         let list = self.contents(&place);
         let detached = self.temporary(Expr::truth(false));
         let kept = self.temporary(list_of(Vec::new()).typed(list.ty.clone()));
-        self.frame.watches.push(Watch { local: place.local, path: place.path, detached, kept });
+        self.frame.watches.push(Watch { local: place.local, path: place.path, detached, kept, is_lent: false });
         self.local(detached).select(self.local(kept), list)
+    }
+
+    /// The container that the argument `local` has now, also once its name has been given another.
+    pub fn watch_argument(&mut self, local: LocalId) -> Expr {
+        let detached = self.temporary(Expr::truth(false));
+        let kept = self.temporary(noted(Note::DeepCopy, self.local(local), []));
+        self.frame.watches.push(Watch { local, path: Vec::new(), detached, kept, is_lent: true });
+        self.local(detached).select(self.local(kept), self.local(local))
     }
 
     pub fn walk_either(&mut self, walked: Walked, body: impl FnOnce(&mut Self, Expr) -> Checked<()>) -> Checked<()> {
@@ -205,8 +218,11 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn detach(&mut self, watch: &Watch, condition: Expr) {
-        let list = watch.path.iter().fold(self.local(watch.local), |list, index| list.at(index.clone()));
+    fn watched(&self, watch: &Watch) -> Expr {
+        watch.path.iter().fold(self.local(watch.local), |list, index| list.at(index.clone()))
+    }
+
+    fn detach(&mut self, watch: &Watch, condition: Expr, list: Expr) {
         let keep = vec![Stmt::Assign(watch.kept, list), Stmt::Assign(watch.detached, Expr::truth(true))];
         self.emit(Stmt::If(self.local(watch.detached).not().and(condition), keep, Vec::new()));
     }
@@ -219,19 +235,19 @@ impl Checker<'_> {
         let value = if !affected.is_empty() && self.has_effect(&value) { self.snapshot(value) } else { value };
         for watch in affected {
             let is_same = |all: Expr, (a, b): (&Expr, &Expr)| all.and(a.clone().op(Op::Eq, b.clone()));
-            self.detach(&watch, watch.path.iter().zip(path).fold(Expr::truth(true), is_same));
+            // What a loop keeps is then no longer in the variable, so it is as good as a copy.
+            let list = if watch.is_lent { self.watched(&watch) } else { copied(self.watched(&watch)) };
+            self.detach(&watch, watch.path.iter().zip(path).fold(Expr::truth(true), is_same), list);
         }
         value
     }
 
     /// The same, before the elements of the list at `place` change places. A row that is being walked cannot be
-    /// followed to where it goes, and that is said.
+    /// followed to where it goes, so from here on the loop has a second name for it.
     pub fn before_reordering(&mut self, place: &Place) {
         let is_affected = |watch: &&Watch| watch.local == place.local && watch.path.len() > place.path.len();
         for watch in self.frame.watches.iter().filter(is_affected).cloned().collect::<Vec<_>>() {
-            self.detach(&watch, Expr::truth(true));
-            let message = "this moves the rows of a list while one is being walked, so the loop sees no later change";
-            self.frame.findings.warnings.push(Diagnostic::at(place.span, message).hint("walk the row by its indices"));
+            self.detach(&watch, Expr::truth(true), self.watched(&watch));
         }
     }
 }

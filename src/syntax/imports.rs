@@ -5,14 +5,13 @@ use super::parser::{Parsed, Parser};
 use super::tree::CHANGING_METHODS;
 use crate::error::Diagnostic;
 
-const MODULES: [&str; 7] = ["bisect", "builtins", "collections", "functools", "itertools", "math", "operator"];
+const MODULES: [&str; 8] = ["bisect", "builtins", "collections", "copy", "functools", "itertools", "math", "operator"];
 
 fn advice_for(module: &str) -> String {
     match module {
         "heapq" => "keep a list in order with `insort`, and take its least with `pop(0)`".into(),
         "sys" | "os" | "io" => "the input is read by the `input:` block, and recursion needs no setting".into(),
         "typing" => "the types of a helper are inferred, so leave this line out".into(),
-        "copy" => "assigning a container copies it, to any depth".into(),
         "random" | "time" => "rules must give the same result each time".into(),
         "fractions" | "decimal" => "there are only integers: compare `a * d` with `b * c`".into(),
         _ => format!("the modules are {}", MODULES.join(", ")),
@@ -66,6 +65,8 @@ impl Parser<'_> {
             || ["copy", "count", "endswith", "find", "index", "join", "replace", "startswith"].contains(&&**member);
         let qualified = match (&*name, &**member) {
             ("chain" | "itertools.chain", "from_iterable") => "itertools.chain_from_iterable".into(),
+            ("copy", "copy" | "deepcopy") if self.text_ahead(4) != ")" => format!("copy.{member}"),
+            ("copy", _) => return name,
             ("dict", "fromkeys") => "builtins.dict_fromkeys".into(),
             ("itertools", "chain") if self.text_ahead(4) == "from_iterable" => {
                 self.at += 2;

@@ -271,7 +271,7 @@ impl Expr {
     }
 
     /// The variable whose list this changes, if it is a call of a changing method.
-    fn receivers(&self) -> Vec<&str> {
+    pub fn receivers(&self) -> Vec<&str> {
         match &self.kind {
             ExprKind::Method(receiver, method, _) if CHANGING_METHODS.contains(&&*method.text) => receiver.targets(),
             ExprKind::Call(name, given) if CHANGING_FUNCTIONS.contains(&unqualified(&name.text)) => {
@@ -299,11 +299,19 @@ impl Expr {
         found
     }
 
-    /// The variables whose lists it may change in place.
-    pub fn edits(&self) -> Vec<&str> {
-        let mut names = Vec::new();
-        self.walk(&mut |expr| names.extend(expr.receivers()));
-        names
+    /// The names that it gives values of its own, if it is a lambda or a comprehension.
+    pub fn bound_names(&self) -> Vec<&str> {
+        match &self.kind {
+            ExprKind::Lambda(parameters, _) => parameters.iter().map(|parameter| &*parameter.text).collect(),
+            ExprKind::Comprehension(_, clauses, _) => {
+                let targets = clauses.iter().map(|clause| match clause {
+                    Clause::For(target, _) => target.targets(),
+                    Clause::If(_) => Vec::new(),
+                });
+                targets.flatten().collect()
+            }
+            _ => Vec::new(),
+        }
     }
 
     /// The variables whose lists assigning to this target changes in place.

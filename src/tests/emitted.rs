@@ -1,7 +1,7 @@
 //! Emitted programs as a third machine: built, run, and held against the interpreter.
 
 use super::random::pick;
-use super::{deep, idioms, layouts, rules, seeds, snippets};
+use super::{aliases, deep, idioms, layouts, rules, seeds, snippets};
 use crate::error::Result;
 use crate::judge::run::Runner;
 use crate::judge::write;
@@ -116,6 +116,19 @@ fn random_idioms_print_what_the_interpreter_prints() {
             let works = |snippet: &String| interpreted(&idioms::as_rules(snippet), "1").is_ok();
             let snippets: Vec<String> = (0..16).map(|_| idioms::snippet(rng)).filter(works).collect();
             assert_agrees(&idioms::as_rules(&snippets.concat()), "1");
+        }
+    });
+}
+
+#[test]
+fn random_aliases_print_what_the_interpreter_prints() {
+    deep(|| {
+        for seed in seeds(1) {
+            let rng = &mut Rng::with_seed(seed);
+            let as_rules = |snippet: &str| idioms::with_helpers(&aliases::helpers_for(snippet), snippet);
+            let works = |snippet: &String| interpreted(&as_rules(snippet), "1").is_ok();
+            let snippets: Vec<String> = (0..24).map(|_| aliases::snippet(rng)).filter(works).collect();
+            assert_agrees(&as_rules(&snippets.concat()), "1");
         }
     });
 }

@@ -155,6 +155,10 @@ pub fn snippet(rng: &mut Rng) -> String {
 }
 
 pub fn as_rules(snippets: &str) -> String {
+    with_helpers("", snippets)
+}
+
+pub fn with_helpers(helpers: &str, snippets: &str) -> String {
     let body: String = (PRELUDE.to_string() + snippets).lines().map(|line| format!("    {line}\n")).collect();
-    format!("{IMPORTS}state heap: 0..\nmove take:\n    heap -= 1\noutput:\n{body}")
+    format!("{IMPORTS}{helpers}state heap: 0..\nmove take:\n    heap -= 1\noutput:\n{body}")
 }

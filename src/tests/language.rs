@@ -11,8 +11,8 @@ const GAME: &str = "state n: 0.. = 3\nmove take(k in 1..2):\n    n -= k\n";
 const PROGRAMS: &[(&str, &str)] = &[
     ("return [-7 // 2, -7 % 2, 7 // -2, 7 % -2, -2 ** 2, ~5, -9 >> 1, 1 < 2 < 2]", "[-4, 1, -4, -1, -4, -6, -5, 0]"),
     ("return [0 or 5, 2 and 3, len([] or [1])]", "[5, 3, 1]"),
-    ("a = [1, 2]; b = a; b[0] = 9; a.append(b[0]); return [a, b]", "[[1, 2, 9], [9, 2]]"),
-    ("g = [[0] * 2] * 2; row = g[0]; g[0][1] = 5; return g + [row]", "[[0, 5], [0, 0], [0, 0]]"),
+    ("a = [1, 2]; b = a.copy(); b[0] = 9; a.append(b[0]); return [a, b]", "[[1, 2, 9], [9, 2]]"),
+    ("g = [[0] * 2] * 2; row = g[0][:]; g[0][1] = 5; return g + [row]", "[[0, 5], [0, 0], [0, 0]]"),
     ("a = [1, 2, 3]; for x in a[:]: a.append(x); return a", "[1, 2, 3, 1, 2, 3]"),
     ("q = [1]; for x in q: q += [x + 1] * (x < 4); return q", "[1, 2, 3, 4]"),
     ("a = [1, 2, 3, 4, 5]; for x in a: a.remove(x); return a", "[2, 4]"),
@@ -50,10 +50,10 @@ const PROGRAMS: &[(&str, &str)] = &[
     ("s = ''; for i in 1..20000: s = s[-3:] + str(i); return s", "99920000"),
     ("a = []; for i in 1..30000: a.append([i] * (i % 4)); return sum(sum(row) for row in a)", "675015000"),
     (
-        "s = {3, 1, 3}; t = {5, 2}; t.add(4); return f'{s}{s[0]}{s + [1]}{t}{s == {1, 3}}'",
-        "{3, 1}3[3, 1, 1]{2, 4, 5}True",
+        "s = {3, 1, 3}; t = {5, 2}; t.add(4); return f'{s}{list({n, 1, 3})}{t}{s == {1, 3}}'",
+        "{1, 3}[1, 3]{2, 4, 5}True",
     ),
-    ("a = {1: [2]}; b = a; b[1].append(3); return [a, b]", "[{1: [2]}, {1: [2, 3]}]"),
+    ("a = {1: [2]}; b = deepcopy(a); b[1].append(3); return [a, b]", "[{1: [2]}, {1: [2, 3]}]"),
     ("g = [{1}, {2, 0}]; g[1].add(1); return g", "[{1}, {0, 1, 2}]"),
     ("d = {}; for i in 1..20000: d[str(i % 7919), i % 2] = [i]; return len(d) + d['5', 1][0]", "31681"),
     ("return [mex([0, 1, 3]), mex({1})] + distances(adjacency(4, [(0, 1), (1, 2)]), 2)", "[2, 0, 2, 1, 0, -1]"),
@@ -134,6 +134,39 @@ fn mistakes_get_a_helpful_word() {
             assert!(error.contains(word) && error.contains("test.zug:"), "{error}");
         }
     });
+}
+
+const LENDING: &str = "let ROW = [1, 2]\nstate a: list[0..]\n\
+    def last(items):\n    return items.pop()\n\
+    def drop(items, k):\n    items[k] -= 1\n    if a[k] == 0:\n        del items[k]\n\
+    move take(k in range(len(a))):\n    drop(a, k)\n";
+
+#[test]
+fn a_helper_changes_the_state_that_a_move_gives_it() {
+    let game = crate::Game::parse("test.zug", LENDING).unwrap();
+    for (heaps, outcome) in [(vec![2, 1], crate::Outcome::Win), (vec![1, 2, 3], crate::Outcome::Lose)] {
+        assert_eq!(game.position().set("a", heaps).solve().unwrap().outcome, outcome);
+    }
+}
+
+#[test]
+fn nothing_is_changed_where_nothing_may_change() {
+    for (line, word) in [
+        ("move m if last(a):\n    a = []", "only the body of a move"),
+        ("move m if a.pop():\n    a = []", "only the body of a move"),
+        ("lose if last(a)", "only the body of a move"),
+        ("law grundy:\n    return last(a)", "only the body of a move"),
+        ("let x = last(ROW)", "fixed for the whole game"),
+        ("move m:\n    a.append(last(ROW))", "fixed for the whole game"),
+        ("move m:\n    row = ROW\n    a.append(row.pop())", "`ROW`, which is fixed"),
+        ("def f():\n    left = a\n    return left.pop()\nlose if f()", "may change `a` too"),
+        ("def f(x, seen=[]):\n    seen.append(x)\n    return len(seen)\nlose if f(1)", "all calls share"),
+        ("def f(p, q):\n    p.pop()\n    return len(q)\nmove m:\n    gain f(a, a)", "given twice"),
+        ("move m:\n    gain drop(a, 0)", "never returns a value"),
+    ] {
+        let error = Rules::parse("test.zug", &format!("{LENDING}{line}\n")).err().expect(line).to_string();
+        assert!(error.contains(word), "{error}");
+    }
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use super::random::pick;
 use fastrand::Rng;
 
-/// They change their arguments, return them, and recurse.
+/// They change the lists that they are given, return them, and recurse.
 pub const HELPERS: &str = "\
 def pushed(v, x):
     v.append(x)

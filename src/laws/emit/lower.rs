@@ -457,6 +457,7 @@ impl<'l, 'r> Lowerer<'l, 'r> {
             Prim::Compare | Prim::CheckText | Prim::Group | Prim::Fail(_) | Prim::Stuck | Prim::Write => {
                 return self.refuse(expr.span, "this");
             }
+            Prim::Note(_) => unreachable!("finished rules have no notes"),
             Prim::Abs => Builtin::Abs,
             Prim::Adjacency => Builtin::Adjacency,
             Prim::BitLength => Builtin::BitLength,

@@ -83,7 +83,13 @@ impl Checker<'_> {
         let mut values = HashMap::new();
         for ((own, _), argument) in form.arguments.iter().zip(arguments) {
             let is_text = own.text.starts_with(char::is_uppercase);
-            values.insert(&*own.text, if is_text { argument } else { self.worked_out(&argument)? });
+            let value = match name {
+                _ if is_text => argument,
+                "repeat" => self.worked_out(&argument)?,
+                // The form may walk it more than once.
+                _ => self.drained(&argument).map(|value| self.named_now(value, argument.span))?,
+            };
+            values.insert(&*own.text, value);
         }
         let StmtKind::Return(Some(body)) = &form.body[0].kind else { return Err(None) };
         let mut body = body.clone();

@@ -5,7 +5,9 @@ pub mod forms;
 
 use super::Type;
 use super::checker::{Checked, Checker, Findings};
+use super::helpers::Signature;
 use super::ir::{Child, Expr, FunctionId, Stmt};
+use super::laziness::settled;
 use crate::error::Diagnostic;
 use crate::syntax::tree::{Arguments, DeclarationKind, Helper};
 use crate::syntax::{self, Source, Span};
@@ -75,11 +77,12 @@ impl Checker<'_> {
     /// A call that the rules make.
     pub fn call_library(&mut self, helper: &Helper, given: &Arguments, span: Span) -> Checked<Expr> {
         let wrong = || Diagnostic::at(span, format!("`{}` is given the wrong arguments", public_name(helper)));
+        self.frame.drained.extend(given.plain.iter().map(|argument| argument.span));
         let arguments = self.helper_arguments(helper, given, span).map_err(|error| match error {
             Some(error) if error.span == Some(span) => Some(wrong().hint(format!("call it as `{}`", usage(helper)))),
             other => other,
         })?;
-        Ok(self.library(&helper.name.text, arguments, span))
+        Ok(self.library(&helper.name.text, arguments.into_iter().map(|own| own.1).collect::<Vec<_>>(), span))
     }
 
     /// A call of the helper `name`. All that goes wrong in it is reported at `span`.
@@ -94,9 +97,10 @@ impl Checker<'_> {
 
     fn library_call(&mut self, name: &str, arguments: Vec<Expr>, span: Span, shared_by: Span) -> Expr {
         let helper = helpers()[name];
+        let arguments: Vec<Expr> = arguments.into_iter().map(settled).collect();
         let types = arguments.iter().map(|argument| argument.ty.clone()).collect();
         let function = match self.is_in_library {
-            true => self.instance(helper, types, Vec::new()),
+            true => self.instance(helper, Signature { types, ..Signature::default() }),
             false => self.library_instance(helper, types, span, shared_by),
         };
         self.call(function, arguments)
@@ -104,7 +108,8 @@ impl Checker<'_> {
 
     fn library_instance(&mut self, helper: &Helper, types: Vec<Type>, span: Span, shared_by: Span) -> FunctionId {
         let first = self.functions.len();
-        let function = self.apart_from_file(shared_by, |checker| checker.instance(helper, types.clone(), Vec::new()));
+        let signature = Signature { types: types.clone(), ..Signature::default() };
+        let function = self.apart_from_file(shared_by, |checker| checker.instance(helper, signature));
         let reached = super::ir::reachable(&self.functions, [function]);
         let mut is_misused = false;
         for (id, made) in self.functions.iter_mut().enumerate().skip(first) {
