@@ -5,6 +5,8 @@
 mod atom;
 mod dyadic;
 mod forms;
+#[cfg(feature = "cli")]
+mod ordinal;
 mod print;
 #[cfg(feature = "cli")]
 pub mod read;

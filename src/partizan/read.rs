@@ -3,8 +3,9 @@
 //! ```text
 //! formula:  bars | bars RELATION bars
 //! bars:     lists of sums, with rows of `|` between them; the longest row parts Left's options from Right's
-//! sum:      product, and then `+` or `-` and another
-//! product:  `-` product | `+-` product | `+-(` sums `)` | COUNT `.` product | factors side by side
+//! sum:      stalk, and then `+` or `-` and another
+//! stalk:    product | product `:` stalk
+//! product:  `-` product | `+-` product | `+-(` sums `)` | `+-{` sums `}` | COUNT TIMES product | factors side by side
 //! factor:   number | ups | nimber | `{` bars `}` | `(` sum `)` | `tiny(` sum `)` | `miny(` sum `)` | position
 //! ```
 
@@ -28,12 +29,13 @@ const RELATIONS: &[(&[&str], &[OutcomeClass])] = {
         (&[">=", "≥"], &[Left, Previous]),
         (&["!=", "≠"], &[Left, Right, Next]),
         (&["==", "="], &[Previous]),
-        (&["⧏"], &[Right, Next]),
-        (&["⧐"], &[Left, Next]),
+        (&["<|", "⧏"], &[Right, Next]),
+        (&["|>", "⧐"], &[Left, Next]),
         (&["<"], &[Right]),
         (&[">"], &[Left]),
     ]
 };
+const STARS: [char; 2] = ['*', '∗'];
 const ARROWS: &[(char, i64)] = &[('^', 1), ('↑', 1), ('⇑', 2), ('⤊', 3), ('v', -1), ('↓', -1), ('⇓', -2), ('⤋', -3)];
 
 /// Finds the value of the position of a game with these arguments. It is called once for each position, in order.
@@ -136,6 +138,10 @@ impl<'r> Reader<'r> {
         found.is_some()
     }
 
+    fn is_at_bar(&mut self) -> bool {
+        self.rest().starts_with('|') && !self.ahead().starts_with("|>")
+    }
+
     fn expect(&mut self, sign: &str) -> Result<()> {
         if self.eat_any(&[sign]) { Ok(()) } else { Err(self.expected(&format!("`{sign}`"))) }
     }
@@ -183,11 +189,11 @@ impl Reader<'_> {
     fn outermost(&mut self) -> Result<Vec<Term>> {
         let from = self.at;
         let mut first = Vec::new();
-        if !self.rest().starts_with('|') {
+        if !self.is_at_bar() {
             let terms = self.sum()?;
             let rest = self.rest();
             let is_comparison = rest.starts_with("||") && !has_open_bar(&rest[2..]);
-            if is_comparison || !rest.starts_with(['|', ',']) {
+            if is_comparison || !self.is_at_bar() && !rest.starts_with(',') {
                 return Ok(terms);
             }
             first.push(self.total(&terms)?);
@@ -200,18 +206,37 @@ impl Reader<'_> {
     }
 
     fn sum(&mut self) -> Result<Vec<Term>> {
-        let mut terms = self.product()?;
+        let mut terms = self.stalk()?;
         loop {
             let rest = self.rest();
             // `1 +- 2` is the sum of a number and a switch.
             if rest.starts_with("+-") || rest.starts_with('±') || self.eat_any(&["+"]) {
-                terms.extend(self.product()?);
+                terms.extend(self.stalk()?);
             } else if self.eat_any(&["-"]) {
-                terms.extend(negated(self.product()?));
+                terms.extend(negated(self.stalk()?));
             } else {
                 return Ok(terms);
             }
         }
+    }
+
+    /// Ordinal sums are taken from the right, so that each base has the form that it was written in.
+    fn stalk(&mut self) -> Result<Vec<Term>> {
+        let from = self.at;
+        let mut terms = self.product()?;
+        let mut bases = Vec::new();
+        while self.eat_any(&[":"]) {
+            bases.push(self.total(&terms)?);
+            terms = self.product()?;
+        }
+        if bases.is_empty() {
+            return Ok(terms);
+        }
+        let mut sum = self.total(&terms)?;
+        for base in bases.into_iter().rev() {
+            sum = self.forms.ordinal_sum(base, sum)?;
+        }
+        Ok(self.written(from, sum))
     }
 
     fn list(&mut self) -> Result<Vec<FormId>> {
@@ -229,7 +254,7 @@ impl Reader<'_> {
     /// What follows the `first` list of options of a form.
     fn bars(&mut self, from: usize, first: Vec<FormId>) -> Result<FormId> {
         let mut bars = Bars { lists: vec![first], ..Bars::default() };
-        while self.rest().starts_with('|') {
+        while self.is_at_bar() {
             bars.rows.push(self.take_while(|c| c == '|').len());
             bars.lists.push(self.list()?);
         }
@@ -301,7 +326,10 @@ impl Reader<'_> {
                 let each = self.total(&terms)?;
                 self.forms.times(each, count.unsigned_abs())?
             }
-            None => self.factors()?,
+            None => {
+                let number = self.number()?.map(|number| self.forms.of_atom(number.into())).transpose()?;
+                self.factors(from, number)?
+            }
         };
         Ok(self.written(from, id))
     }
@@ -311,6 +339,8 @@ impl Reader<'_> {
             let options = self.list()?;
             self.expect(")")?;
             options
+        } else if self.eat_any(&["{"]) {
+            self.switched_braces()?
         } else {
             let terms = self.product()?;
             vec![self.total(&terms)?]
@@ -318,14 +348,24 @@ impl Reader<'_> {
         let right = left.iter().map(|&option| self.forms.negative(option)).collect::<Result<_>>()?;
         self.forms.of_options(Options::from_array([left, right]))
     }
+
+    /// After `+-{`: a list of options, or with a bar the one option that the braces are.
+    fn switched_braces(&mut self) -> Result<Vec<FormId>> {
+        let from = self.at - 1;
+        let options = self.list()?;
+        if self.eat_any(&["}"]) {
+            return Ok(options);
+        }
+        let form = self.bars(from, options)?;
+        self.expect("}")?;
+        Ok(vec![self.factors(from, Some(form))?])
+    }
 }
 
 /// Single values.
 impl Reader<'_> {
-    /// Their sum, as in `1/2^*`.
-    fn factors(&mut self) -> Result<FormId> {
-        let from = self.at;
-        let mut sum = self.number()?.map(|number| self.forms.of_atom(number.into())).transpose()?;
+    /// Their sum, as in `1/2^*`. `sum` is that of those which have been read since `from`.
+    fn factors(&mut self, from: usize, mut sum: Option<FormId>) -> Result<FormId> {
         while let Some(factor) = self.factor()? {
             sum = Some(self.forms.add(sum.unwrap_or(FormId::ZERO), factor)?);
         }
@@ -382,10 +422,7 @@ impl Reader<'_> {
                 let id = self.bars(from, options)?;
                 self.expect("}").map(|()| id)?
             }
-            ('*' | '∗', _) => {
-                let star = self.count()?.unsigned_abs();
-                self.forms.of_atom(Atom::nimber(star))?
-            }
+            ('*' | '∗', _) => self.star(from)?,
             (_, Some(&(_, ups))) => self.arrow(ups)?,
             _ => {
                 self.at = from;
@@ -393,6 +430,19 @@ impl Reader<'_> {
             }
         };
         Ok(Some(id))
+    }
+
+    /// What follows the star at `from`. Where that may be meant as a product, it is refused.
+    fn star(&mut self, from: usize) -> Result<FormId> {
+        let has_count = self.ahead().starts_with(|c: char| c.is_ascii_digit());
+        let is_after_braces = self.text[..from].ends_with('}');
+        let star = self.count()?.unsigned_abs();
+        let is_before_game = starts_game(self.ahead()) && (!has_count || self.ahead().starts_with(STARS));
+        if is_before_game || has_count && is_after_braces {
+            let error = self.error(from, "this star could be a nimber or a sign of multiplication");
+            return Err(error.help("write a sum with `+`, and so many copies with a whole number first, as `3*{1|0}`"));
+        }
+        self.forms.of_atom(Atom::nimber(star))
     }
 
     /// What follows an arrow: a count, `[n]` for the sum of its first powers, or `<n>` for one of them.
@@ -494,10 +544,20 @@ fn has_open_bar(text: &str) -> bool {
     false
 }
 
-/// What follows a sign of multiplication at the start of `text`. A star is none, since `2*3` is 2 and a nimber.
+/// Whether `text` starts with a game that has neither a digit nor a sign in front.
+fn starts_game(text: &str) -> bool {
+    let is_start = |c: char| {
+        c.is_alphabetic() || "{(\"'_./".contains(c) || STARS.contains(&c) || ARROWS.iter().any(|arrow| arrow.0 == c)
+    };
+    text.starts_with(is_start)
+}
+
+/// What follows a sign of multiplication at the start of `text`. Before a digit or a sign a star is none, since `2*3`
+/// is 2 and a nimber, and `2*+1` a sum.
 fn after_times(text: &str) -> Option<&str> {
     let after_dot = text.strip_prefix('.').filter(|rest| !rest.starts_with(|c: char| c.is_ascii_digit()));
-    after_dot.or_else(|| text.trim_start().strip_prefix(['·', '×', '⋅']))
+    let after_star = || text.trim_start().strip_prefix(STARS).filter(|rest| starts_game(rest.trim_start()));
+    after_dot.or_else(after_star).or_else(|| text.trim_start().strip_prefix(['·', '×', '⋅']))
 }
 
 fn tiny_side(text: &str) -> Option<Side> {

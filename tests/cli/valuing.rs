@@ -49,15 +49,47 @@ fn the_customary_notation_is_read() {
         ("^ > *", "false"),
         ("^ > *2", "true"),
         ("*1e18 + *", "*1000000000000000001"),
+        ("0 <| 1", "true"),
+        ("1<|1", "false"),
+        ("*|>0", "true"),
+        ("1|0 |> 1/2", "true"),
+        ("-1 |> 0", "false"),
+        ("4*{1|0}", "2"),
+        ("-2 * {1|0}", "-1"),
+        ("3*^ + 2**", "^3"),
+        ("2*(1/4) + 3*domineering(2, 1)", "7/2"),
+        ("2*3", "2*3"),
+        ("2*+1", "3*"),
+        ("{2*|1*}", "{2*|1*}"),
+        ("+-{0,*}", "*2"),
+        ("+-{{2|1},*} == {{2|1},*|{-1|-2},*}", "true"),
+        ("+-{2|1}", "+-{2|1}"),
+        ("*:1", "^*"),
+        ("1:-1:-1:1 - hackenbush-stalks(BRRB)", "0"),
+        ("*2:*3 + *", "*4"),
         ("0.77(4) + kayles(n = 4)", "0"),
         ("\u{feff}domineering(2, 3) - domineering(2, 3)\r\n", "0"),
     ] {
         assert_eq!(first_line(&desk, expression), expected, "{expression}");
     }
+    for product in ["{1|0}*4", "1/2*{1|0}", "^*^", "*2*3", "2*3*^"] {
+        desk.feed("calc", product).expect(2, "a nimber or a sign of multiplication");
+    }
     desk.zug("calc 1/3").expect(2, "power of two");
     desk.zug("calc '{1|0|-1}'").expect(2, "equally long");
     desk.zug("calc '{1|0'").expect(2, "expected `}`");
     desk.zug("calc 'nimm(3)'").expect(2, "did you mean `nim`");
+}
+
+#[test]
+fn an_ordinal_sum_is_a_hackenbush_stalk() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    for _ in 0..12 {
+        let edges: Vec<_> = (0..rng.u8(2..8)).map(|_| [("B", "1"), ("R", "-1"), ("G", "*")][rng.usize(..3)]).collect();
+        let (colours, values): (String, Vec<&str>) = edges.into_iter().unzip();
+        let claim = format!("{} == hackenbush-stalks({colours})", values.join(":"));
+        assert_eq!(first_line(&Desk::new(), &claim), "true", "{claim}");
+    }
 }
 
 #[test]
