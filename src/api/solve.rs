@@ -269,7 +269,7 @@ fn explanation_by_stages(solver: &mut Solver, position: &machine::Position, deta
     let mut known = Analysis { worth, grundy: None, best: Best::Unknown("a limit was reached first"), basis };
     let mut rest = || {
         let steps = solver.settings.tuning.move_search;
-        if let Some(best) = solver.budget.clone().within(steps, || solver.best_move(position, basis))? {
+        if let Some(best) = solver.budget.clone().within(steps, || solver.first_best_move(position, basis))? {
             known.best = best;
         }
         if solver.has_plies(position) {

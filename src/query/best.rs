@@ -1,5 +1,6 @@
 //! The whole answer for a position: its values and its best move.
 
+use super::moves::FIRST_LISTING;
 use crate::error::{Cause, Error, ErrorKind, Result};
 use crate::interval::Interval;
 use crate::machine::{End, LegalMove, Part, Position};
@@ -12,6 +13,8 @@ use std::ops::ControlFlow;
 
 /// How deep it looks for a forced end, to tell winning moves apart in a game with cycles.
 const DEEPEST_END: i64 = 2000;
+/// How many moves of a part show whether the laws speak of what follows it.
+const SAMPLED_MOVES: usize = 16;
 const TOO_MANY_MOVES: &str = "there are too many moves to try";
 
 /// Which value the best move is picked by.
@@ -46,6 +49,11 @@ pub struct Analysis {
 struct Bounds {
     too_few: i64,
     enough: i64,
+}
+
+/// Whether it is a limit that costs only the move, and does not end the question.
+fn is_too_much(error: &Error) -> bool {
+    error.kind() == ErrorKind::Limit && !matches!(error.cause(), Cause::Stopped | Cause::Work)
 }
 
 fn stop_if(is_found: bool) -> ControlFlow<()> {
@@ -143,30 +151,78 @@ impl Solver {
                 other => other?.number(),
             }
         };
-        let best = match self.best_move(position, basis)? {
+        let best = match self.first_best_move(position, basis)? {
             Best::Unknown(_) if is_by_start_law => Best::Unknown("a law at the start says nothing of later positions"),
             best => best,
         };
         Ok(Analysis { worth, grundy, best, basis })
     }
 
+    /// As [`Self::best_move`], for a position that has just been solved. Where search has won it without meeting a
+    /// cycle, the move that it won by never leads back here, and costs nothing more.
+    pub fn first_best_move(&mut self, position: &Position, basis: Basis) -> Result<Best> {
+        let is_by_search = basis.goal == Goal::Outcome
+            && !basis.laws
+            && self.require_defined(Goal::Plies).is_ok()
+            && !self.has_huge_heap(position)
+            && !self.is_pruning()
+            && !self.met_cycle();
+        if let Some(part) = position.single()
+            && is_by_search
+            && self.known_value(part, Goal::Outcome) == Some(WIN)
+        {
+            let is_known_to_win = |solver: &mut Self, played: &LegalMove| {
+                let value = solver.known_value(Part::of(&played.parts[0]), Goal::Outcome);
+                Ok(value.is_some_and(|value| Goal::Outcome.seen_from_parent(value, played.again) == WIN))
+            };
+            match self.find_move(part, is_known_to_win) {
+                Ok(Some(played)) => return Ok(Best::Move(0, played)),
+                Err(error) if !is_too_much(&error) => return Err(error),
+                _ => {}
+            }
+        }
+        self.best_move(position, basis)
+    }
+
+    /// Whether a law speaks of what some of the first moves lead to, or no move is quickly found.
+    fn laws_go_on(&mut self, position: &Position, goal: Goal) -> Result<bool> {
+        let mut has_moves = false;
+        for part in position.parts().take(SAMPLED_MOVES) {
+            for played in self.machine.options(part, SAMPLED_MOVES, FIRST_LISTING, None)?.moves {
+                has_moves = true;
+                for next in played.leaves() {
+                    if self.by_law(next, goal)?.is_some() {
+                        return Ok(true);
+                    }
+                }
+            }
+        }
+        Ok(!has_moves)
+    }
+
+    /// The steps for finding a move, where a law or a period has given the value without listing any.
+    fn move_allowance(&mut self, position: &Position, basis: Basis) -> Result<Option<u64>> {
+        let tuning = self.settings.tuning;
+        Ok(if self.has_huge_heap(position) && heaps::window(self).is_some() {
+            Some(tuning.move_search)
+        } else if !basis.laws {
+            None
+        } else if self.laws_go_on(position, basis.goal)? {
+            Some(tuning.move_search)
+        } else {
+            Some(tuning.lawless_move_search)
+        })
+    }
+
     pub fn best_move(&mut self, position: &Position, basis: Basis) -> Result<Best> {
         self.with_laws(basis.laws, |solver| {
             let worth = solver.worth(position, basis.goal)?;
-            // Search has listed the moves already, so they can be listed again. A law or a period has not.
-            let is_unlisted = basis.laws || solver.has_huge_heap(position) && heaps::window(solver).is_some();
-            let found = if is_unlisted {
-                let steps = solver.settings.tuning.move_search;
-                solver.budget.clone().within(steps, || solver.find_best(position, basis, worth))
-            } else {
-                solver.find_best(position, basis, worth).map(Some)
-            };
+            let found = solver.move_allowance(position, basis).and_then(|allowance| match allowance {
+                Some(steps) => solver.budget.clone().within(steps, || solver.find_best(position, basis, worth)),
+                None => solver.find_best(position, basis, worth).map(Some),
+            });
             match found {
-                Err(error)
-                    if error.kind() == ErrorKind::Limit && !matches!(error.cause(), Cause::Stopped | Cause::Work) =>
-                {
-                    Ok(Best::Unknown(TOO_MANY_MOVES))
-                }
+                Err(error) if is_too_much(&error) => Ok(Best::Unknown(TOO_MANY_MOVES)),
                 other => Ok(other?.unwrap_or(Best::Unknown(TOO_MANY_MOVES))),
             }
         })
@@ -212,7 +268,10 @@ impl Solver {
                     self.moves_worth(part, goal, Interval::point(worth.word()), window, &mut |played| take(0, played))?;
             }
             Some(part) if !rules.scored && !rules.splits && self.progress() != Progress::Certain => {
-                return self.progressing_move(position, part);
+                return match basis.laws {
+                    true => self.progressing_move(position, part),
+                    false => self.quickest_win(position, part, basis),
+                };
             }
             _ => self.winning_moves(position, true, &mut take)?,
         }
@@ -262,6 +321,19 @@ impl Solver {
             Some(rank @ Progress::Rank(_)) => rank,
             _ => Progress::Unknown,
         }
+    }
+
+    /// Where the end is far, counting the plies is much less work than looking for it move by move.
+    fn quickest_win(&mut self, position: &Position, part: &Part, basis: Basis) -> Result<Best> {
+        if self.known_value(part, Goal::Plies).is_none() {
+            let steps = self.settings.tuning.before_plies;
+            let near = self.budget.clone().within(steps, || self.progressing_move(position, part))?;
+            if let Some(best @ (Best::Move(..) | Best::Over(_))) = near {
+                return Ok(best);
+            }
+        }
+        let worth = self.worth(position, Goal::Plies)?;
+        self.find_best(position, Basis { goal: Goal::Plies, any_move: false, ..basis }, worth)
     }
 
     /// A winning move that is known to bring the end nearer, in a game that may have cycles.

@@ -16,7 +16,7 @@ use std::sync::Arc;
 /// The most moves of one part that are listed by name.
 const MAX_LISTED: usize = 1 << 22;
 /// The steps of the first try at listing moves, and of the last. Each try gets four times those of the one before.
-const FIRST_LISTING: u64 = 1 << 20;
+pub const FIRST_LISTING: u64 = 1 << 20;
 const LONGEST_LISTING: u64 = 1 << 32;
 /// The steps that each move gets at first, where any with the best value will do.
 const FIRST_TEST: u64 = 1 << 14;

@@ -94,9 +94,14 @@ impl Solver {
         self.misere.as_ref().is_some_and(|search| search.met_cycle())
     }
 
+    /// The value of a part, if that takes no further work.
+    pub fn known_value(&mut self, part: &Part, goal: Goal) -> Option<i64> {
+        self.known.value(part, goal).or_else(|| self.searches[goal].as_mut()?.known(part))
+    }
+
     /// The value of a part, without asking the laws about the part itself.
     pub(super) fn worked_out(&mut self, part: &Part, goal: Goal) -> Result<i64> {
-        if let Some(value) = self.known.value(part, goal).or_else(|| self.searches[goal].as_mut()?.known(part)) {
+        if let Some(value) = self.known_value(part, goal) {
             return Ok(value);
         }
         match self.plan(Question { scope: Scope::Position { part, around: &[] }, goal })? {

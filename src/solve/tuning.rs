@@ -61,6 +61,8 @@ pub struct Tuning {
     pub before_grounding: u64,
     pub first_grounding: u64,
     pub most_grounding: u64,
+    /// What each byte that grounding holds counts for in a stint. `chomp` at 8 10 takes 450 MB in 3 s, and fails.
+    pub steps_per_ground_byte: u64,
     /// The steps that the other methods get after a stint, for each of its own.
     pub share_beside_grounding: f64,
     /// The steps of search before pruned search on the machine takes turns with it.
@@ -88,6 +90,10 @@ pub struct Tuning {
     pub before_winner: u64,
     /// The steps that finding a move gets where a law or a period has given the value.
     pub move_search: u64,
+    /// The same where no law speaks of what the moves lead to, so that each step is one of search and takes memory.
+    pub lawless_move_search: u64,
+    /// The steps of the look for a quick end, before the plies are counted to tell winning moves apart.
+    pub before_plies: u64,
 }
 
 impl Tuning {
@@ -114,6 +120,7 @@ impl Tuning {
         first_grounding: 60_000_000,
         share_beside_grounding: 0.25,
         most_grounding: 2_000_000_000,
+        steps_per_ground_byte: 4,
         before_pruning: 1_500_000,
         has_race: true,
         even_race: 5e7,
@@ -126,5 +133,7 @@ impl Tuning {
         before_law: 1_500_000,
         before_winner: 10_000_000,
         move_search: 400_000_000,
+        lawless_move_search: 30_000_000,
+        before_plies: 300_000,
     };
 }

@@ -6,6 +6,7 @@ use crate::laws::step::Credulous;
 use crate::limits::Budget;
 use crate::machine::{Instance, Machine, Options, Part, Position};
 use crate::query::best::Best;
+use crate::query::line::{Finish, follow};
 use crate::solve::methods::pruned::{OnGround, OnMachine};
 use crate::solve::methods::{self, dense::Arrays, heaps::HeapTables, layers::PlyByPly, sweep::Sweeps};
 use crate::solve::{Certainty, Goal, Outcome, Settings, Solver, Trace, Tuning, reference};
@@ -254,5 +255,56 @@ fn games_with_laws_agree_with_the_reference() {
             }
         }
         assert!(by_law > 500, "{by_law}");
+    });
+}
+
+#[test]
+fn the_look_for_a_move_is_short_where_no_law_speaks_of_what_follows() {
+    const SHORT: u64 = 100_000;
+    let rules = "state n: 0..\nstate moved: list[0..1; 1] = [0]\nmove take(k in 1..3):\n    n -= k\n    moved[0] = 1\n\
+                 input:\n    n\n";
+    for scope in ["at start", "if moved[0] == 0"] {
+        deep(|| {
+            let text = format!("{rules}law outcome {scope}:\n    return WIN if n % 4 else LOSE\n");
+            let tuning = Tuning { lawless_move_search: SHORT, move_search: 100 * SHORT, ..SHRUNK };
+            let settings = Settings { trust: Some(Arc::new(Credulous(vec![0]))), tuning, ..Settings::default() };
+            let mut solver = Solver::new(&instances(&text)[1], &settings).unwrap();
+            for (n, is_found) in [(101, true), (1_000_000_000_001, false)] {
+                let analysis = solver.analyse(&position(&[&[n, 1, 0, 0]])).unwrap();
+                assert_eq!(analysis.worth.outcome(), Outcome::Win);
+                assert_eq!(matches!(analysis.best, Best::Move(..)), is_found, "{n} {scope}");
+            }
+            assert!(solver.budget.spent() < 2 * SHORT, "{scope}: {}", solver.budget.spent());
+        });
+    }
+}
+
+/// Both players may move either way, so most of the games have cycles.
+#[test]
+fn play_by_outcomes_alone_wins_and_ends() {
+    deep(|| {
+        let mut won = 0;
+        for seed in seeds(40) {
+            let rng = &mut Rng::with_seed(seed);
+            let mut text = "state n: 0..24\n".to_string();
+            for (index, sign) in ["-", "-", "+"].into_iter().enumerate() {
+                let by = random::pick(rng, &["", " by First", " by Second"]);
+                let guard = random::pick(rng, &["", " if n % 3", " if n % 4 == 1", " if n > 9"]);
+                text += &format!("move m{index}(k in [1, {}]){by}{guard}:\n    n {sign}= k\n", rng.u8(2..6));
+            }
+            let graph = graph_below(&text, &[24, 0]).unwrap();
+            let [_, native] = instances(&text);
+            for (part, _) in reference::values(&graph, Goal::Outcome).into_iter().filter(|&(_, value)| value > 0) {
+                let (mut solver, _) = logged(&native, Planner::Search, 1);
+                solver.settings.tuning.before_plies = seed % 2 * Tuning::USUAL.before_plies;
+                let start = position(&[&part]);
+                let analysis = solver.analyse_for(&start, Some(Goal::Outcome)).unwrap();
+                let mut moves = 0;
+                let (_, finish) = follow(&mut solver, &start, &analysis, graph.len(), |_, _, _| moves += 1).unwrap();
+                assert!(matches!(finish, Finish::Over(_)) && moves % 2 == 1, "{moves} moves from {part:?} in\n{text}");
+                won += 1;
+            }
+        }
+        assert!(won > 200, "{won}");
     });
 }

@@ -120,7 +120,7 @@ impl<'q> Rivals<'q> {
     /// They share `steps`. The longer the race, the more go to pruned search, which will not run out of memory.
     fn take_turns(&mut self, solver: &mut Solver, steps: u64) -> Attempt<Option<i64>> {
         let lead = (steps as f64 / solver.settings.tuning.even_race).sqrt().clamp(0.2, 5.0);
-        let for_pruning = (steps as f64 * lead / (1.0 + lead)) as u64;
+        let for_pruning = if self.has_pruning { (steps as f64 * lead / (1.0 + lead)) as u64 } else { 0 };
         if let Some(value) = self.search(solver, steps - for_pruning)? {
             return Ok(Some(value));
         }
@@ -222,15 +222,17 @@ fn ground_beside(solver: &mut Solver, mut rivals: Rivals) -> Attempt<ControlFlow
     let Settings { budget, tuning, .. } = &settings;
     let (part, goal) = (rivals.part, rivals.goal);
     let mut stint = tuning.first_grounding;
-    let mut due = budget.spent().saturating_add(stint);
+    // Rules that ground badly swell, and that takes far more time than their steps tell.
+    let cost = || budget.spent().saturating_add(budget.memory_used() as u64 * tuning.steps_per_ground_byte);
+    let mut due = cost().saturating_add(stint);
     let mut by_rivals = Ok(None);
     let mut pause = || {
-        if budget.spent() < due {
+        if cost() < due {
             return Ok(());
         }
         by_rivals = rivals.take_turns(solver, (stint as f64 * tuning.share_beside_grounding) as u64);
         stint = stint.saturating_mul(2);
-        due = budget.spent().saturating_add(stint);
+        due = cost().saturating_add(stint);
         match by_rivals {
             Ok(None) if stint < tuning.most_grounding => Ok(()),
             _ => Err(Refusal::from("the rules take too long to ground")),
