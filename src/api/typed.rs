@@ -21,7 +21,10 @@ pub fn holds_text(ty: &Type) -> bool {
 
 pub fn value(text: &str, variable: &Variable) -> Result<Value, String> {
     let may_be_sum = variable.ty == Type::Int && variable.global.is_none();
+    // `5 -3` is two numbers, and `5 - 3` one.
+    let has_signed_word = text.split_whitespace().skip(1).any(|word| word.len() > 1 && word.starts_with(['-', '+']));
     let is_list = text.contains([',', '['])
+        || has_signed_word
         || text.split_whitespace().nth(1).is_some() && parse_integer(text).is_err()
         || text.trim().contains('\n');
     let numbers: Vec<&str> = text.trim().split(',').collect();

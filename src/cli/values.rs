@@ -27,9 +27,17 @@ fn set(position: Position, variable: &Variable, text: &str) -> Result<Position> 
     let Some(path) = text.strip_prefix('@').filter(|path| !path.is_empty()) else {
         return position.set_text(&variable.name, text);
     };
-    let text: String =
-        files::read_text(Some(path.as_ref()), 1 << 30)?.chars().filter_map(crate::syntax::plain).collect();
-    Ok(position.set(&variable.name, value(text.trim(), variable).map_err(|why| wrong(variable, why))?))
+    // Between numbers the kind of a space matters, since one kind stands between thousands.
+    let keeps_spaces = !holds_text(&variable.ty);
+    let plain = |c: char| if keeps_spaces && c.is_whitespace() { Some(c) } else { crate::syntax::plain(c) };
+    let text: String = files::read_text(Some(path.as_ref()), 1 << 30)?.chars().filter_map(plain).collect();
+    if text.trim().is_empty() {
+        return Err(
+            wrong(variable, format!("{path} is empty")).help("an empty list is written `[]`, and empty text `\"\"`")
+        );
+    }
+    let read = value(text.trim(), variable).map_err(|why| wrong(variable, why).prefixed(path))?;
+    Ok(position.set(&variable.name, read))
 }
 
 /// The list or the sum that has each of `words` as an element, if `variable` can be one.

@@ -4,6 +4,9 @@ use super::Value;
 use crate::error::brief;
 use crate::rules::Type;
 
+/// What spreadsheets put between thousands, of the characters that can also part two numbers.
+const THOUSANDS_MARKS: [char; 4] = [',', '\u{a0}', '\u{2009}', '\u{202f}'];
+
 /// A sum of terms such as `2*10**5`, `1.5e3` and `1_000`.
 pub fn parse_integer(text: &str) -> Result<i64, String> {
     if let Ok(value) = text.parse() {
@@ -67,6 +70,97 @@ fn bracketed(text: &str) -> Option<&str> {
     (pieces(text, |c| c == ',' || c.is_whitespace()).len() == 1).then_some(inside)
 }
 
+/// Whether `after` starts as the digits after a mark between thousands do, and `before` ends as those before it.
+fn may_group_thousands(before: &str, after: &str) -> bool {
+    let is_digit = |c: &char| c.is_ascii_digit();
+    (1..=3).contains(&before.chars().rev().take_while(is_digit).count())
+        && after.chars().take_while(is_digit).count() == 3
+}
+
+/// What stands between two numbers of a list.
+struct Gap<'t> {
+    text: &'t str,
+    /// With the number on each side.
+    around: &'t str,
+    may_group_thousands: bool,
+}
+
+fn gaps(text: &str) -> impl Iterator<Item = Gap<'_>> {
+    let is_separator = |c: char| c == ',' || c.is_whitespace();
+    let mut rest = text.trim_matches(is_separator);
+    let next = move || {
+        let (before, from_gap) = rest.split_at(rest.find(is_separator)?);
+        let after = from_gap.trim_start_matches(is_separator);
+        let around = &rest[..rest.len() - after.trim_start_matches(|c| !is_separator(c)).len()];
+        rest = after;
+        let is_digit = |c: char| c.is_ascii_digit();
+        let is_between_numbers = before.ends_with(is_digit) && after.trim_start_matches('-').starts_with(is_digit);
+        let text = &from_gap[..from_gap.len() - after.len()];
+        Some(is_between_numbers.then(|| Gap { text, around, may_group_thousands: may_group_thousands(before, after) }))
+    };
+    std::iter::from_fn(next).flatten()
+}
+
+/// An error if what parts two numbers in `text` may as well be inside one, as in `3 14 1,200`. With `has_rows`, the end
+/// of a line is no separator.
+fn require_plain_separators(text: &str, has_rows: bool) -> Result<(), String> {
+    let separators = || gaps(text).filter(|gap| !(gap.text.contains('\n') && (has_rows || gap.text.contains(','))));
+    let Some(first) = separators().next() else { return Ok(()) };
+    let has_bare_spaces = separators().any(|gap| !gap.text.contains(','));
+    let is_mixed = separators().any(|gap| gap.text != first.text);
+    let is_doubtful = |gap: &Gap| {
+        let is_mark = gap.text.starts_with(THOUSANDS_MARKS) && gap.text.chars().count() == 1;
+        // Nobody writes a number of a list as `000`.
+        let has_leading_zero = gap.around.split(gap.text).last().is_some_and(|digits| digits.starts_with('0'));
+        gap.text.contains(',') && has_bare_spaces
+            || gap.may_group_thousands && is_mixed && (is_mark || gap.text == " " && has_leading_zero)
+    };
+    match separators().find(is_doubtful) {
+        Some(gap) => Err(format!(
+            "the separators are mixed, so `{}` could be one number or two; use one kind, and none inside a number",
+            brief(gap.around)
+        )),
+        None => Ok(()),
+    }
+}
+
+fn holds_numbers(ty: &Type) -> bool {
+    match ty {
+        Type::Text => false,
+        Type::List(element) => holds_numbers(element),
+        Type::Tuple(fields) => fields.iter().all(holds_numbers),
+        _ => true,
+    }
+}
+
+/// The elements of a list or a tuple of the type `ty`, from what stands inside its brackets.
+fn elements<'t>(inside: &'t str, ty: &Type) -> Result<Vec<&'t str>, String> {
+    // `[1,2]` for a list of lists is its one row.
+    let has_rows = matches!(ty, Type::List(row) if matches!(**row, Type::List(_) | Type::Tuple(_)))
+        && !inside.starts_with(['[', '(']);
+    if holds_numbers(ty) {
+        require_plain_separators(inside, has_rows)?;
+    }
+    if has_rows {
+        return Ok(inside.lines().filter(|line| !line.trim().is_empty()).collect());
+    }
+    let mut items = pieces(inside, |c| c == ',');
+    if items.last() == Some(&"") {
+        items.pop();
+    }
+    let is_parted_by_spaces = match ty {
+        Type::Tuple(fields) => items.len() < fields.len(),
+        _ => *ty.word(0) != Type::Text || inside.contains('\n'),
+    };
+    if !is_parted_by_spaces {
+        return Ok(items);
+    }
+    let words = |item: &'t str| {
+        pieces(item, char::is_whitespace).into_iter().filter(move |word| !word.is_empty() || item.is_empty())
+    };
+    Ok(items.into_iter().flat_map(words).collect())
+}
+
 /// Reads `text` as a value of type `ty`.
 pub fn parse_value(text: &str, ty: &Type) -> Result<Value, String> {
     let trimmed = text.trim();
@@ -81,40 +175,14 @@ pub fn parse_value(text: &str, ty: &Type) -> Result<Value, String> {
             _ => Err(format!("`{}` is not 1, 0, true or false", brief(text))),
         },
         Type::List(_) | Type::Tuple(_) => {
-            let inside = bracketed(trimmed).unwrap_or(trimmed).trim();
-            // `[1,2]` for a list of lists is its one row.
-            let is_row = matches!(ty.word(0), Type::List(_)) && !inside.is_empty() && !inside.starts_with(['[', '(']);
-            let lines = is_row && inside.contains('\n');
-            let mut items = if is_row {
-                inside.lines().filter(|line| !line.trim().is_empty()).collect()
-            } else {
-                pieces(inside, |c| c == ',')
-            };
-            if items.last() == Some(&"") {
-                items.pop();
-            }
-            if !lines
-                && !is_row
-                && (*ty.word(0) != Type::Text || inside.contains('\n'))
-                && !matches!(ty, Type::Tuple(_))
-            {
-                let words = |item| {
-                    pieces(item, char::is_whitespace)
-                        .into_iter()
-                        .filter(move |word| !word.is_empty() || item.is_empty())
-                };
-                items = items.into_iter().flat_map(words).collect();
-            }
+            let items = elements(bracketed(trimmed).unwrap_or(trimmed).trim(), ty)?;
             if matches!(ty, Type::Tuple(fields) if fields.len() != items.len()) {
                 return Err(format!("`{}` is not of the type `{ty}`", brief(text)));
             }
-            items
-                .iter()
-                .enumerate()
-                .map(|(at, item)| parse_value(item, ty.word(at)))
-                .collect::<Result<_, _>>()
-                .map(Value::List)
+            let values = items.iter().enumerate().map(|(at, item)| parse_value(item, ty.word(at)));
+            values.collect::<Result<_, _>>().map(Value::List)
         }
+        _ if trimmed.is_empty() => Err("a number is missing".into()),
         _ => parse_integer(trimmed).map(Value::Int),
     }
 }

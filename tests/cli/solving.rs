@@ -156,3 +156,48 @@ fn start_values_follow_the_state_and_players_share_a_name() {
     );
     assert_eq!(desk.feed("run other.zug", "3").out, "LOSE LOSE WIN 3\n");
 }
+
+#[test]
+fn a_file_of_values_is_read_as_it_is_meant_or_refused() {
+    let desk = Desk::new();
+    let rules = |ty: &str| format!("param a: {ty}\nstate n: 0..0 = 0\nmove m(k in 1..len(a)):\n    n -= k\n");
+    for (ty, text, meant) in [
+        ("list[int]", "3 14 1200\r\n", Some("[3, 14, 1200]")),
+        ("list[int]", "100,200,\n300,4\n", Some("[100, 200, 300, 4]")),
+        ("list[int]", "[ 3, 14,15 ]", Some("[3, 14, 15]")),
+        ("list[int]", "3\u{a0}140\u{a0}15", Some("[3, 140, 15]")),
+        ("list[list[int]]", "1,200\n3,4\n", Some("[[1, 200], [3, 4]]")),
+        ("list[(int, int)]", "1 2\n3 4\n", Some("[[1, 2], [3, 4]]")),
+        ("list[int]", "3 14 1,200", None),
+        ("list[int]", "3\n14\n1,200\n", None),
+        ("list[int]", "3, 14, 1,200", None),
+        ("list[int]", "1,5\t2,5", None),
+        ("list[int]", "3 1\u{202f}200", None),
+        ("list[int]", "3\n1 000\n", None),
+        ("list[list[int]]", "1,200\n3 4\n", None),
+        ("list[list[int]]", "[[3 1,200], [4]]", None),
+    ] {
+        let run = desk.file("g.zug", rules(ty)).file("a.txt", text).zug("solve g.zug a=@a.txt");
+        match meant {
+            Some(value) => run.expect(0, &format!("a={value}")),
+            None => run.expect(2, "the separators are mixed"),
+        }
+    }
+    desk.file("a.txt", "\n").zug("solve g.zug a=@a.txt").expect(2, "a.txt is empty");
+    desk.file("a.txt", "5 -3").zug("solve nim heaps=@a.txt").expect(2, "-3 is outside");
+}
+
+#[test]
+fn a_small_game_is_answered_before_its_grounding_fails() {
+    let run = Desk::new().zug("solve chomp 8 9 --value outcome --memory 1G --verbose");
+    run.expect(0, "First wins");
+    assert!(!run.err.contains("no ground rules"), "{}", run.err);
+}
+
+#[test]
+fn a_winning_move_among_cycles_brings_the_end_nearer() {
+    let position = "solve krk n=5 kx=1 ky=1 rx=2 ry=1 ex=3 ey=3 --json --line";
+    let [whole, outcome] = ["", "--value outcome"].map(|flag| Desk::new().zug(&format!("{position} {flag}")).json());
+    assert_eq!(outcome["line"].as_array().unwrap().len() % 2, 1, "{outcome}");
+    assert!(outcome["line"].as_array().unwrap().len() as i64 <= whole["plies"].as_i64().unwrap(), "{outcome}");
+}
