@@ -176,6 +176,7 @@ class Check(Worded):
     thin: str | None
     cases: int
     skipped: int
+    errors: str | None = None
 
     def __bool__(self) -> bool:
         return self.verdict == "ok"

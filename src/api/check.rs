@@ -70,6 +70,8 @@ pub struct Check {
     pub actual: Option<String>,
     /// Where there may be several right answers, what is wrong with its own.
     pub reason: Option<String>,
+    /// For a crash, what it printed to standard error.
+    pub errors: Option<String>,
     /// If the verdict is `Ok` but rests on little, why.
     pub thin: Option<String>,
     /// How many cases were compared.
@@ -89,7 +91,10 @@ pub struct Check {
     /// Whether so few random inputs met the `require` lines that mostly the tiniest were tried.
     #[serde(skip)]
     pub lacked_inputs: bool,
-    /// The plies of the longest line of best play, among the inputs for which it was counted.
+    /// What was done to suit the solution, each in words that follow "the solution was run".
+    #[serde(skip)]
+    pub concessions: Vec<String>,
+    /// The most plies of best play in a sample of the inputs, unless they are sums, which have no plies.
     #[serde(skip)]
     pub longest_line: Option<i64>,
     /// The right answers with how often each came, the most frequent first.
@@ -149,7 +154,7 @@ impl Check {
     fn new(findings: Findings, why: Option<Explanation>, limit: Duration) -> Result<Self> {
         let thin = thinness(&findings);
         let lacked_inputs = lacked_inputs(&findings);
-        let Findings { cases, runs, inputs, exhaustive_below, answers, failure: minimised, .. } = findings;
+        let Findings { cases, runs, inputs, exhaustive_below, answers, concessions, failure: minimised, .. } = findings;
         if cases == 0 && minimised.is_none() {
             let error = match inputs.skip_reason {
                 Some(reason) => reason.prefixed("no input could be checked"),
@@ -165,7 +170,9 @@ impl Check {
             input: failure.map(|failure| failure.input.clone()),
             expected: failure.map(|failure| failure.expected.clone()),
             reason: failure.and_then(|failure| Some(failure.fault.as_ref()?.reason.clone())),
+            errors: failure.filter(|own| own.verdict == Verdict::Crash).map(|own| own.run.errors.clone()),
             thin,
+            concessions,
             longest_line: inputs.longest_line,
             actual: failure.map(|failure| failure.run.output.chars().take(MAX_ACTUAL).collect()),
             cases,
@@ -227,7 +234,10 @@ impl Position {
             let trials = Trials::new(self.rules(), &engine.budget, solution, self.game.host.clock()?, limit);
             let generator = generator.map(|generator| -> &mut dyn Solution { generator });
             let mut checker = Checker::new(inputs, trials, generator, seed);
-            let findings = checker.check(engine.time_left())?;
+            let mut findings = checker.check(engine.time_left())?;
+            if self.rules().starts_as_sum() {
+                findings.inputs.longest_line = None;
+            }
             let why = match &findings.failure {
                 Some(minimised) if explains && minimised.failure.verdict == Verdict::Wrong => {
                     why(&mut checker.inputs.runner, &minimised.failure)

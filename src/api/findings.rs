@@ -6,8 +6,14 @@ use crate::host::Ending;
 use crate::render::{bold, coloured, with_colour};
 use crate::{Check, Counterexample, Explanation, Outcome, Verdict};
 
+/// A long text loses its middle, since the message of an exception may stand at either end.
 fn block(title: &str, text: &str) -> String {
-    let lines: Vec<String> = text.lines().take(40).map(|line| format!("  {}", brief(line))).collect();
+    const FIRST_LINES: usize = 30;
+    const LAST_LINES: usize = 10;
+    let mut lines: Vec<String> = text.trim_end().lines().map(|line| format!("  {}", brief(line))).collect();
+    if lines.len() > FIRST_LINES + LAST_LINES {
+        lines.splice(FIRST_LINES..lines.len() - LAST_LINES, ["  …".to_string()]);
+    }
     format!("{}\n{}", bold(title), if lines.is_empty() { "  (nothing)".into() } else { lines.join("\n") })
 }
 
@@ -78,9 +84,7 @@ fn show_pass(check: &Check) -> String {
             size - 1
         )),
     }
-    lines.extend(
-        check.longest_line.map(|plies| format!("The longest line of best play had {}.", counted(plies, "move"))),
-    );
+    lines.extend(check.longest_line.map(|plies| format!("In some inputs, best play took {}.", counted(plies, "move"))));
     lines.push(show_answers(&check.answers));
     lines.join("\n")
 }

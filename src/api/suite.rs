@@ -131,7 +131,9 @@ impl Position {
                 let mut judge = inputs(lawful).runner;
                 let mut is_defeated = false;
                 for test in &mut suite.tests {
-                    if let Some(failure) = trials.attempt(&test.solved(), limit, &mut judge)? {
+                    let runs = trials.grouped(test.solved());
+                    let mut failures = runs.iter().map(|cases| trials.accuse(cases, &mut judge));
+                    if let Some(failure) = failures.find_map(Result::transpose).transpose()? {
                         test.purpose = format!("{}; {}", test.purpose, defeat(&name, failure.verdict));
                         is_defeated = true;
                         break;

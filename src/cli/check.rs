@@ -70,6 +70,9 @@ pub fn split_command(line: &str, keeps_backslashes: bool) -> Result<Vec<OsString
 }
 
 fn note_gaps(check: &Check) {
+    if !check.concessions.is_empty() {
+        terminal::note(&format!("the solution was run {}", check.concessions.join(", and ")));
+    }
     if check.counterexample.as_ref().is_some_and(|found| !found.is_minimal) {
         terminal::note("time ran out while the input was being made smaller");
     }

@@ -70,11 +70,13 @@ pub struct Request<'r> {
     pub cases: &'r [Vec<crate::Value>],
     /// Whether it may run in a process that was [kept warm](Solution::can_stay_warm).
     pub may_be_warm: bool,
+    /// Which of its [ways](Solution::ways) to run it in, from 0.
+    pub way: usize,
 }
 
 impl<'r> Request<'r> {
     pub(crate) fn new(input: &'r str, patience: Duration, most_output: usize) -> Self {
-        Self { input, seed: None, patience, most_output, cases: &[], may_be_warm: false }
+        Self { input, seed: None, patience, most_output, cases: &[], may_be_warm: false, way: 0 }
     }
 }
 
@@ -130,6 +132,12 @@ pub trait Solution {
     /// Whether it can use one process for many runs. A failure there is tried again without.
     fn can_stay_warm(&self) -> bool {
         false
+    }
+
+    /// The ways to run it, the likeliest first. Each is tried before it is accused. Unless it is a judge's way, it has
+    /// words that follow "the solution was run".
+    fn ways(&self) -> Vec<Option<String>> {
+        vec![None]
     }
 }
 

@@ -35,6 +35,8 @@ pub struct Findings {
     pub failure: Option<Minimised>,
     /// Whether time ran out while the solution or the generator was running.
     pub was_cut: bool,
+    /// As [`Trials::concessions`].
+    pub concessions: Vec<String>,
     /// The time that the solution took, and that all of it did.
     pub running: Duration,
     pub elapsed: Duration,
@@ -161,10 +163,8 @@ impl<'c> Checker<'c> {
         self.tried_together = true;
         let given: Vec<Solved> = cases.iter().cycle().take(repeats * cases.len()).cloned().collect();
         let limit = self.trials.limit;
-        let failure = self
-            .trials
-            .attempt(&given, limit, &mut self.inputs.runner)
-            .inspect_err(|_| self.findings.was_cut = true)?;
+        let failure =
+            self.trials.accuse(&given, &mut self.inputs.runner).inspect_err(|_| self.findings.was_cut = true)?;
         self.findings.running += self.trials.last;
         // Batches stop growing where their cases make a run slow. A slow start is no reason to.
         if self.trials.last.saturating_sub(self.trials.quickest.unwrap_or_default()) > limit / 10 {
@@ -184,7 +184,7 @@ impl<'c> Checker<'c> {
         let search_from = self.findings.exhaustive_below.filter(|_| self.generator.is_none());
         self.findings.failure = minimise(failure, &mut self.trials, &mut self.inputs, search_from)?;
         if self.findings.failure.is_none() {
-            return Ok(Batch::Incomplete);
+            return self.run_batch(cases.to_vec(), Duration::MAX);
         }
         self.findings.count(&cases[..compared]);
         Ok(Batch::Failed)
@@ -200,6 +200,9 @@ impl<'c> Checker<'c> {
                 Batch::Passed => {}
                 other => return Ok(other),
             }
+        }
+        if !self.trials.shares_runs() {
+            self.ceiling = 1;
         }
         let growth = if groups.len() > 4 { 1 } else { 4 };
         self.batch_size = (self.batch_size * growth).min(self.ceiling);
@@ -241,6 +244,10 @@ impl<'c> Checker<'c> {
     /// An error if the run that the deadline has cut may have been a hang: that is no verdict, but it is no `ok`.
     fn require_no_doubt(&self, time: Duration) -> Result<()> {
         let Trials { last, slowest, .. } = self.trials;
+        if self.trials.has_suspicion && self.findings.failure.is_none() {
+            let error = Error::limit("time ran out while a failure of the solution was being confirmed");
+            return Err(error.remedy_is(Remedy::MoreTime));
+        }
         let is_doubtful = last > (time / 3).min(Duration::from_secs(1)) && last > 8 * slowest;
         if self.findings.was_cut && (is_doubtful || self.findings.cases == 0) {
             let message = format!("time ran out during a run that had taken {:.1} s so far", last.as_secs_f64());
@@ -258,6 +265,7 @@ impl<'c> Checker<'c> {
             Err(error) if error.cause() != Cause::Stopped => return Err(error),
             _ => self.require_no_doubt(time.unwrap_or(DEFAULT_TIME))?,
         }
+        self.findings.concessions = self.trials.concessions();
         self.findings.elapsed = self.now() - started;
         self.findings.inputs = std::mem::take(&mut self.inputs.counts);
         Ok(std::mem::take(&mut self.findings))

@@ -116,7 +116,7 @@ impl Inputs {
 
     /// An error unless the case is within the types, keeps the guarantees, and can be written as an input.
     fn require_valid(&mut self, case: &Case) -> Result<()> {
-        let (machine, state) = self.runner.admit(case)?;
+        let (machine, state) = self.runner.admit_as_written(case)?;
         if !machine.instance.rules.layout.replaces_params
             && let Ok(position) = machine.instance.position(state, Player::First)
         {
@@ -256,7 +256,7 @@ impl Inputs {
         };
         match near.cloned() {
             Some(case) => self.mutated(case),
-            None => self.sampler.random(&mut self.rng, reach),
+            None => self.sampler.random(&mut self.rng, reach).filter(|case| self.is_within_ranges(case)),
         }
     }
 

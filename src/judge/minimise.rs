@@ -18,6 +18,9 @@ const DEFAULT_TIME: Duration = Duration::from_secs(12);
 const CASES_SHRUNK: usize = 4;
 /// How long it looks for a smaller case of another shape, after the last one that it has found.
 const MOMENT: Duration = Duration::from_millis(1500);
+/// A failure that needs nearly all of more cases than this is put down to their number. The judge's limit on that is
+/// not known, and a right solution may have room for no more.
+const MANY_CASES: usize = 8;
 /// The cases that it tries together.
 const DRAWN_AT_ONCE: usize = 200;
 
@@ -35,6 +38,7 @@ struct Minimiser<'m, 't> {
     /// For one run.
     limit: Duration,
     until: Duration,
+    needs_many: bool,
 }
 
 impl Minimiser<'_, '_> {
@@ -73,6 +77,9 @@ impl Minimiser<'_, '_> {
         while self.failure.cases.len() > 1 {
             if self.drop_cases(len)? {
                 len = len.min(self.failure.cases.len().div_ceil(2));
+            } else if self.failure.cases.len() > MANY_CASES * len {
+                self.needs_many = true;
+                break;
             } else if len > 1 {
                 len = len.div_ceil(2);
             } else {
@@ -133,6 +140,9 @@ impl Minimiser<'_, '_> {
 
     fn run(&mut self) -> Result<()> {
         self.fewer_cases()?;
+        if self.needs_many {
+            return Ok(());
+        }
         let mut tried = vec![HashSet::new(); self.failure.cases.len().min(CASES_SHRUNK)];
         let mut at = 0;
         while at < tried.len() {
@@ -161,6 +171,7 @@ impl Minimiser<'_, '_> {
                     return shrunk.map(|()| true);
                 }
                 self.failure = before;
+                self.needs_many = false;
                 return shrunk.map(|()| false);
             }
         }
@@ -187,7 +198,7 @@ impl Minimiser<'_, '_> {
     }
 }
 
-/// `None` if the solution was only slow over many cases. With `search_from`, below which size every case has passed, it
+/// `None` if the solution fails only because the cases are many; later runs then get fewer. With `search_from`, below which size every case has passed, it
 /// also looks for a smaller case of another shape.
 pub fn minimise(
     failure: Failure,
@@ -198,15 +209,19 @@ pub fn minimise(
     let full = trials.limit;
     let original = failure.clone();
     let hung = failure.run.ending == Ending::Hung;
-    // Meanwhile a hang is taken to be one sooner; what comes of that is confirmed with the full limit.
-    let hasty = full.min(full / 10 + 2 * trials.quickest.unwrap_or_default());
     let until = trials.deadline.unwrap_or_else(|| trials.clock.now() + DEFAULT_TIME);
-    let mut minimiser = Minimiser { trials, inputs, failure, limit: if hung { hasty } else { full }, until };
+    // Meanwhile a hang is taken to be one sooner; what comes of that is confirmed with the full limit.
+    let limit = if hung { trials.hasty_limit() } else { full };
+    let mut minimiser = Minimiser { trials, inputs, failure, limit, until, needs_many: false };
     let is_complete = match minimiser.run() {
         Ok(()) => true,
         Err(error) if error.cause() == Cause::Stopped => false,
         Err(error) => return Err(error),
     };
+    if minimiser.needs_many {
+        minimiser.trials.most_cases = Some(minimiser.failure.cases.len() / 2);
+        return Ok(None);
+    }
     if let (Some(from), true, false, 1) = (search_from, is_complete, hung, minimiser.failure.cases.len())
         && let Err(error) = minimiser.look_elsewhere(from)
         && error.cause() != Cause::Stopped
@@ -219,7 +234,10 @@ pub fn minimise(
     }
     match trials.attempt(&failure.cases, full, &mut inputs.runner) {
         Ok(Some(failure)) => Ok(Some(Minimised { failure, is_complete })),
-        Ok(None) if original.cases.len() > 1 => Ok(None),
+        Ok(None) if original.cases.len() > 1 => {
+            trials.most_cases = Some(original.cases.len() / 2);
+            Ok(None)
+        }
         Err(error) if error.cause() != Cause::Stopped => Err(error),
         _ => Ok(Some(Minimised { failure: original, is_complete: false })),
     }

@@ -2,9 +2,11 @@
 
 mod answerer;
 pub mod check;
+mod compare;
 pub mod inputs;
 pub mod largest;
 mod literal;
+mod manner;
 pub mod minimise;
 pub mod read;
 pub mod run;

@@ -6,12 +6,12 @@ use super::write;
 use crate::error::{Cause, Error, ErrorKind, Result, brief};
 use crate::limits::Budget;
 use crate::machine::sample::Case;
-use crate::machine::{LegalMove, Machine, Player, Position, Program, Setup, Value, admit_state};
-use crate::rules::Judging;
+use crate::machine::{Machine, Player, Position, Program, Setup, Value, admit_state};
 use crate::rules::ir::FunctionId;
+use crate::rules::{Domain, Judging};
 use crate::solve::oracle::LawsUsed;
 use crate::solve::{Outcome, Solver, Solvers, Worth};
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -39,44 +39,84 @@ fn result(worth: Worth) -> String {
     }
 }
 
-/// Takes the words of a move off `answer`. Of the legal moves that they could name, one must keep the value.
-fn judge_move(
-    solver: &mut Solver,
-    position: &Position,
-    names: &[String],
-    answer: &mut VecDeque<String>,
-) -> Result<Option<Fault>> {
+/// For each number of words at the front of an answer that names a legal move, what is wrong with that move. If none
+/// does, 0 has that fault.
+pub type Readings = BTreeMap<usize, Option<Fault>>;
+
+/// Of the legal moves that some words could name, one must keep the value.
+fn read_move(solver: &mut Solver, position: &Position, names: &[String], answer: &[String]) -> Result<Readings> {
     let rules = solver.instance.rules.clone();
     let goal = goal_of_moves(&rules);
     let worth = solver.worth(position, goal)?;
-    // By the number of words, and then by whether it is right.
-    let mut best: Option<((usize, bool), usize, LegalMove)> = None;
+    let mut readings = Readings::new();
     for (index, part) in position.parts().enumerate() {
         _ = solver.each_move(part, None, &mut |solver, played| {
             let text = move_in_words(&rules, names, index, &played);
             let count = text.split_whitespace().count();
-            if count <= answer.len()
-                && text.split_whitespace().zip(&*answer).all(|(own, given)| own.eq_ignore_ascii_case(given))
-            {
-                let rank = (count, solver.offer_in(position, index, &played, goal)? == worth);
-                if best.as_ref().is_none_or(|best| rank > best.0) {
-                    best = Some((rank, index, played));
-                }
+            let is_named = count <= answer.len()
+                && text.split_whitespace().zip(answer).all(|(own, given)| own.eq_ignore_ascii_case(given));
+            if !is_named {
+                return Ok(ControlFlow::Continue(()));
+            }
+            let offered = solver.offer_in(position, index, &played, goal)?;
+            if offered == worth {
+                readings.insert(count, None);
+            } else {
+                let label = played.label(&rules);
+                let reason =
+                    format!("{label} is legal, but it {}, where the best move {}", result(offered), result(worth));
+                readings.entry(count).or_insert(Some(Fault { reason, reached: Some(position.after(index, &played)) }));
             }
             Ok(ControlFlow::Continue(()))
         })?;
     }
-    let Some(((count, is_right), index, played)) = best else {
-        let given: Vec<&str> = answer.iter().take(names.len()).map(String::as_str).collect();
-        return Ok(Some(format!("`{}` is no legal move, as `{}`", brief(&given.join(" ")), names.join(" ")).into()));
-    };
-    answer.drain(..count);
-    if is_right {
-        return Ok(None);
+    if readings.is_empty() {
+        let given = brief(&answer[..names.len().min(answer.len())].join(" "));
+        readings.insert(0, Some(format!("`{given}` is no legal move, as `{}`", names.join(" ")).into()));
     }
-    let offered = result(solver.offer_in(position, index, &played, goal)?);
-    let reason = format!("{} is legal, but it {offered}, where the best move {}", played.label(&rules), result(worth));
-    Ok(Some(Fault { reason, reached: Some(position.after(index, &played)) }))
+    Ok(readings)
+}
+
+/// Whether a value of this type is kept in an order that the input need not have. A set always is in order.
+fn is_reordered<N, T>(domain: &Domain<N, T>) -> bool {
+    match domain {
+        Domain::List { distinct: true, .. } => false,
+        Domain::List { bag: true, element, .. } => !matches!(**element, Domain::List { distinct: true, .. }),
+        Domain::List { element, .. } => is_reordered(element),
+        _ => false,
+    }
+}
+
+fn require_guarantees(machine: &mut Machine, state: &[Option<Value>]) -> Result<()> {
+    let rules = machine.instance.rules.clone();
+    for &require in &rules.layout.requires {
+        if machine.call_on_case(require, state)? == 0 {
+            return Err(Error::input("the input breaks a guarantee").at(&rules.source, rules.functions[require].span));
+        }
+    }
+    Ok(())
+}
+
+/// With each bag in the order that it has in `case`, whose machine and state are given.
+fn require_guarantees_as_written(machine: &mut Machine, case: &Case, state: &[Option<Value>]) -> Result<()> {
+    let instance = machine.instance.clone();
+    let rules = &instance.rules;
+    let written = |variable: usize| case[variable].as_ref().filter(|_| is_reordered(&rules.variables[variable].domain));
+    let state: Vec<Option<Value>> =
+        rules.state.iter().zip(state).map(|(&variable, kept)| written(variable).or(kept.as_ref()).cloned()).collect();
+    let is_unsorted = |&param: &usize| {
+        instance.params[param].as_ref().is_some_and(|kept| written(param).is_some_and(|own| own != kept))
+    };
+    let unsorted: Vec<usize> = (0..case.len()).filter(is_unsorted).collect();
+    if unsorted.is_empty() || rules.layout.requires.is_empty() {
+        return require_guarantees(machine, &state);
+    }
+    let mut setup = Setup::with(&instance.program, machine.budget(), &instance.params)?;
+    for param in unsorted {
+        written(param).into_iter().try_for_each(|value| setup.set_as_it_is(param, value.clone()))?;
+    }
+    let as_written = setup.finish_without_game(&rules.layout.requires)?;
+    require_guarantees(&mut Machine::new(&as_written, machine.budget())?, &state)
 }
 
 pub struct Runner {
@@ -150,8 +190,24 @@ impl Runner {
         Ok((params, Machine::new(&instance, &self.budget)?, starts))
     }
 
-    /// The machine for a case and its state, if the case is within the types and keeps the input's guarantees.
+    /// The machine for a case and its state, if the case is within the types and keeps the input's guarantees: with
+    /// its bags in order, or as they are written.
     pub fn admit(&mut self, case: &Case) -> Result<(&mut Machine, Vec<Option<Value>>)> {
+        let (machine, state) = self.within_types(case)?;
+        if let Err(broken) = require_guarantees(machine, &state) {
+            require_guarantees_as_written(machine, case, &state).map_err(|_| broken)?;
+        }
+        Ok((machine, state))
+    }
+
+    /// The same for a case that a solution is given. A guarantee speaks to it of the order in which a bag is written.
+    pub fn admit_as_written(&mut self, case: &Case) -> Result<(&mut Machine, Vec<Option<Value>>)> {
+        let (machine, state) = self.within_types(case)?;
+        require_guarantees_as_written(machine, case, &state)?;
+        Ok((machine, state))
+    }
+
+    fn within_types(&mut self, case: &Case) -> Result<(&mut Machine, Vec<Option<Value>>)> {
         let rules = &self.program.rules;
         let is_same =
             |params: &Case| (0..case.len()).all(|at| rules.variables[at].global.is_none() || params[at] == case[at]);
@@ -172,13 +228,6 @@ impl Runner {
                 admit_state(rules, variable, value, domain)?;
             }
             state.push(value);
-        }
-        for &require in &rules.layout.requires {
-            if machine.call_on_case(require, &state)? == 0 {
-                return Err(
-                    Error::input("the input breaks a guarantee").at(&rules.source, rules.functions[require].span)
-                );
-            }
         }
         Ok((machine, state))
     }
@@ -211,33 +260,35 @@ impl Runner {
         Ok(printed)
     }
 
-    /// Takes a solution's answer to `case` off the front of `answer`, and says what is wrong with it. It is for layouts
-    /// that allow several answers.
-    pub fn judge(&mut self, case: &Case, answer: &mut VecDeque<String>) -> Result<Option<Fault>> {
+    /// The ways to read the front of a solution's `answer` as a move, for a layout with `output move`.
+    pub fn read_move(&mut self, case: &Case, answer: &[String]) -> Result<Readings> {
         let rules = self.program.rules.clone();
+        let Judging::Move(names) = &rules.layout.judging else { return Ok(Readings::new()) };
+        let (machine, state) = self.admit(case)?;
+        let instance = machine.instance.clone();
+        let position = instance.position(state, Player::First)?;
+        self.answerer().begin_case(&instance)?;
+        self.answerer().first = Some(position.clone());
+        self.with_last_solver(|solver, _| read_move(solver, &position, names, answer))
+            .unwrap_or_else(|| Err(Error::rules("the solver cannot be called here")))
+    }
+
+    /// Has `accept` take a solution's answer to `case` off the front of `answer`, and says what is wrong with it.
+    pub fn judge(&mut self, case: &Case, answer: &mut VecDeque<String>) -> Result<Option<Fault>> {
+        let Judging::Accept(accept) = self.program.rules.layout.judging else { return Ok(None) };
         let shared = self.answerer.clone();
         let lock = || shared.lock().unwrap_or_else(PoisonError::into_inner);
         let (machine, state) = self.admit(case)?;
         lock().begin_case(&machine.instance)?;
-        match &rules.layout.judging {
-            Judging::Words => Ok(None),
-            Judging::Move(names) => {
-                let position = machine.instance.position(state, Player::First)?;
-                lock().first = Some(position.clone());
-                self.with_last_solver(|solver, _| judge_move(solver, &position, names, answer)).unwrap_or(Ok(None))
-            }
-            Judging::Accept(accept) => {
-                lock().answer = std::mem::take(answer);
-                let is_accepted = machine.call_with_host(*accept, &state, shared.clone());
-                *answer = std::mem::take(&mut lock().answer);
-                match is_accepted {
-                    Ok(0) => Ok(Some(String::from("`accept` returns False").into())),
-                    Ok(_) => Ok(None),
-                    // A word is missing or malformed, or names no position.
-                    Err(error) if error.kind() == ErrorKind::Input => Ok(Some(error.message().to_string().into())),
-                    Err(error) => Err(error),
-                }
-            }
+        lock().answer = std::mem::take(answer);
+        let is_accepted = machine.call_with_host(accept, &state, shared.clone());
+        *answer = std::mem::take(&mut lock().answer);
+        match is_accepted {
+            Ok(0) => Ok(Some(String::from("`accept` returns False").into())),
+            Ok(_) => Ok(None),
+            // A word is missing or malformed, or names no position.
+            Err(error) if error.kind() == ErrorKind::Input => Ok(Some(error.message().to_string().into())),
+            Err(error) => Err(error),
         }
     }
 

@@ -328,7 +328,7 @@ pub fn hunt(mut inputs: Inputs, trials: &mut Trials, is_warm: bool) -> Result<Op
         for run in trials.grouped(batch) {
             cases += run.len();
             runs += 1;
-            if let Some(failure) = trials.attempt(&run, trials.limit, &mut inputs.runner)?
+            if let Some(failure) = trials.accuse(&run, &mut inputs.runner)?
                 && let Some(minimised) = minimise(failure, trials, &mut inputs, None)?
             {
                 return Ok(Some(minimised.failure));

@@ -1,21 +1,24 @@
 //! One run of a solution on some cases, within the time that a check has.
 
-use super::inputs::{CASE_WORK, Solved};
+use super::compare::{Comparison, Judgement};
+use super::inputs::Solved;
+use super::manner::Manner;
 use super::run::{Fault, Runner};
 use super::write;
-use crate::error::{Cause, ErrorKind, Result, brief};
+use crate::error::Result;
 use crate::host::{Clock, Ending, Request, Run, Solution};
 use crate::limits::Budget;
 use crate::machine::Value;
-use crate::rules::{Cases, Judging, Rules};
-use std::collections::VecDeque;
+use crate::rules::{Cases, Rules};
 use std::sync::Arc;
 use std::time::Duration;
 
 /// By default, a solution that has not finished by then has hung.
 pub const RUN_LIMIT: Duration = Duration::from_secs(5);
-/// The steps that judging one answer may take. It may name a position far larger than its input.
-const JUDGING_WORK: u64 = 8 * CASE_WORK;
+/// How many runs that have passed are kept, to hold another manner against.
+const WITNESSES_KEPT: usize = 4;
+/// Python and Java say this of an exception that ends a thread, after which the program may well end in order.
+const LOST_THREAD: &str = "Exception in thread";
 
 /// What a check has found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -56,14 +59,10 @@ pub fn expected(rules: &Rules, cases: &[Solved]) -> String {
     printed
 }
 
-/// The first of `cases` whose answer is not in `words`. Answers may share a word, so it goes by characters.
-fn first_different(cases: &[Solved], words: &VecDeque<String>, split: impl Fn(&str) -> VecDeque<String>) -> usize {
-    let mut actual = words.iter().flat_map(|word| word.chars()).flat_map(char::to_lowercase);
-    let is_wrong = |solved: &Solved| {
-        let own: String = split(&solved.expected).into_iter().collect();
-        !own.chars().flat_map(char::to_lowercase).all(|c| actual.next() == Some(c))
-    };
-    cases.iter().position(is_wrong).unwrap_or(cases.len() - 1)
+impl Failure {
+    fn has_answer(&self) -> bool {
+        !self.run.output.trim().is_empty()
+    }
 }
 
 pub struct Trials<'t> {
@@ -77,6 +76,13 @@ pub struct Trials<'t> {
     pub deadline: Option<Duration>,
     /// Until a warm run has failed where a fresh one has not.
     may_be_warm: bool,
+    manner: Manner,
+    /// The cases of some runs that have passed, with different outputs.
+    witnesses: Vec<Vec<Solved>>,
+    /// The most cases in one run, once the solution has failed on a large number of them and not on fewer.
+    pub most_cases: Option<usize>,
+    /// Whether a failure has been seen, and not yet been confirmed or explained.
+    pub has_suspicion: bool,
     /// Of the runs that came to an end. The quickest is about what it takes the solution to start.
     pub quickest: Option<Duration>,
     pub slowest: Duration,
@@ -102,6 +108,10 @@ impl<'t> Trials<'t> {
             limit,
             deadline: None,
             may_be_warm: true,
+            manner: Manner::default(),
+            witnesses: Vec::new(),
+            most_cases: None,
+            has_suspicion: false,
             quickest: None,
             slowest: Duration::ZERO,
             last: Duration::ZERO,
@@ -116,74 +126,119 @@ impl<'t> Trials<'t> {
 
     /// Whether one run can have several cases.
     pub fn shares_runs(&self) -> bool {
-        self.rules.layout.cases != Cases::One || self.solution.is_function()
+        self.rules.layout.cases != Cases::One && !self.manner.is_one_by_one || self.solution.is_function()
     }
 
     /// `batch` as runs: cases share one if they agree on the lines that are read once.
     pub fn grouped(&self, batch: Vec<Solved>) -> Vec<Vec<Solved>> {
+        let most = if self.shares_runs() { self.most_cases.unwrap_or(usize::MAX) } else { 1 };
+        let inputs =
+            if self.solution.is_function() { vec![batch] } else { super::inputs::as_inputs(&self.rules, batch) };
+        inputs.iter().flat_map(|cases| cases.chunks(most)).map(<[Solved]>::to_vec).collect()
+    }
+
+    /// How the runs have differed from the usual ones, in words that follow "the solution was run".
+    pub fn concessions(&self) -> Vec<String> {
+        let mut words = self.manner.in_words(&self.rules, &self.solution.ways());
+        words.extend(self.most_cases.map(|most| format!("on at most {most} cases at once, since it fails on many")));
+        words
+    }
+
+    /// The limit for a run that is only held against one that has hung.
+    pub fn hasty_limit(&self) -> Duration {
+        self.limit.min(self.limit / 10 + 2 * self.quickest.unwrap_or(self.limit / 20))
+    }
+
+    /// How the solution fails on `cases`, if it does so in every manner that is open. It goes on in one that suits it.
+    pub fn accuse(&mut self, cases: &[Solved], runner: &mut Runner) -> Result<Option<Failure>> {
+        let mut failure = self.attempt(cases, self.limit, runner)?;
+        if let Some(found) = failure {
+            self.has_suspicion = true;
+            failure = self.in_other_manners(found, runner)?;
+            self.has_suspicion = false;
+        } else {
+            self.remember(cases);
+        }
+        Ok(failure)
+    }
+
+    fn remember(&mut self, cases: &[Solved]) {
+        let is_alike =
+            |own: &Vec<Solved>| own.iter().map(|own| &own.expected).eq(cases.iter().map(|own| &own.expected));
+        self.witnesses.retain(|own| !is_alike(own));
+        self.witnesses.insert(0, cases.to_vec());
+        self.witnesses.truncate(WITNESSES_KEPT);
+    }
+
+    fn in_other_manners(&mut self, mut failure: Failure, runner: &mut Runner) -> Result<Option<Failure>> {
+        let times = (self.last, self.quickest, self.slowest);
+        let own = self.manner.clone();
+        for way in (0..self.solution.ways().len()).filter(|&way| way != own.way) {
+            let Some(left) = self.try_manner(Manner { way, ..own.clone() }, failure, runner)? else { return Ok(None) };
+            failure = left;
+        }
+        for manner in self.other_layouts(&failure) {
+            let Some(left) = self.try_manner(manner, failure, runner)? else { return Ok(None) };
+            failure = left;
+        }
+        (self.last, self.quickest, self.slowest) = times;
+        Ok(Some(failure))
+    }
+
+    fn other_layouts(&self, failure: &Failure) -> Vec<Manner> {
         if self.solution.is_function() {
-            return if batch.is_empty() { Vec::new() } else { vec![batch] };
+            return Vec::new();
         }
-        super::inputs::as_inputs(&self.rules, batch)
+        let cases: Vec<_> = failure.cases.iter().map(|solved| &solved.case).collect();
+        let mut manners = self.manner.with_other_lines(&self.rules, &cases);
+        let words = |text: &str| text.split_whitespace().count();
+        let answers_one = words(&failure.run.output) <= words(&failure.cases[0].expected);
+        if self.rules.layout.is_default && cases.len() > 1 && answers_one {
+            manners.push(Manner { is_one_by_one: true, ..self.manner.clone() });
+        }
+        manners
     }
 
-    /// A function's value may be printed as a literal, where `output` prints words.
-    fn words(&self, text: &str) -> VecDeque<String> {
-        let is_function = self.solution.is_function();
-        let words = text.split(|c: char| c.is_whitespace() || is_function && "[](),\"'".contains(c));
-        words.filter(|word| !word.is_empty()).map(String::from).collect()
-    }
-
-    /// The first case with a wrong answer, and what is wrong where that takes more than a comparison.
-    fn first_wrong(
-        &mut self,
-        cases: &[Solved],
-        expected: &str,
-        output: &str,
-        runner: &mut Runner,
-    ) -> Result<Option<(usize, Option<Fault>)>> {
-        let mut answer = self.words(output);
-        let is_same = answer
-            .iter()
-            .map(|word| word.to_lowercase())
-            .eq(self.words(expected).iter().map(|word| word.to_lowercase()));
-        match self.rules.layout.judging {
-            Judging::Words | Judging::Move(_) if is_same => return Ok(None),
-            Judging::Words => return Ok(Some((first_different(cases, &answer, |text| self.words(text)), None))),
-            _ => {}
+    /// Goes on in `manner` if the solution gets further in it than in `failure`, and still passes what it has passed
+    /// before. Returns the failure that is then left.
+    fn try_manner(&mut self, manner: Manner, failure: Failure, runner: &mut Runner) -> Result<Option<Failure>> {
+        let limit = if failure.run.ending == Ending::Hung { self.hasty_limit() } else { self.limit };
+        let left = self.run(&failure.cases, &manner, limit, runner, false)?;
+        let is_further = left.as_ref().is_none_or(|own| {
+            let starts_only_so = manner.way != self.manner.way && own.has_answer() && !failure.has_answer();
+            own.run.ending != Ending::Hung && (own.culprit > failure.culprit || starts_only_so)
+        });
+        if !is_further {
+            return Ok(Some(failure));
         }
-        for (at, solved) in cases.iter().enumerate() {
-            match self.budget.within(JUDGING_WORK, || runner.judge(&solved.case, &mut answer)) {
-                Ok(Some(None)) => continue,
-                Ok(Some(fault)) => return Ok(Some((at, fault))),
-                Err(error) if error.cause() == Cause::Stopped => return Err(error),
-                Err(error) if error.kind() != ErrorKind::Limit => {
-                    let input = write::write(&self.rules, &[&solved.case]);
-                    return Err(error.note(format!(
-                        "in judging the output {:?} for the input {:?}",
-                        brief(output),
-                        brief(&input)
-                    )));
-                }
-                Ok(None) | Err(_) => self.unjudged = cases.len() - at,
+        let of_these_cases = (self.last, self.unjudged);
+        for witness in self.witnesses.clone() {
+            if self.run(&witness, &manner, self.limit, runner, false)?.is_some() {
+                return Ok(Some(failure));
             }
-            return Ok(None);
         }
-        Ok(answer
-            .front()
-            .map(|extra| (cases.len() - 1, Some(format!("`{}` is left over after the answer", brief(extra)).into()))))
+        (self.last, self.unjudged) = of_these_cases;
+        self.quickest = Some(self.last);
+        self.manner = manner;
+        if left.is_none() {
+            self.remember(&failure.cases);
+        }
+        Ok(left)
     }
 
-    /// How the solution fails on `cases`, if it does. A run that the deadline cuts short shows nothing, and is the
-    /// error that time has run out. A failure is always that of a fresh process.
+    /// How the solution fails on `cases` in the present manner, if it does. A run that the deadline cuts short shows
+    /// nothing, and is the error that time has run out. A failure is always that of a fresh process.
     pub fn attempt(&mut self, cases: &[Solved], limit: Duration, runner: &mut Runner) -> Result<Option<Failure>> {
+        let manner = self.manner.clone();
         if !self.may_be_warm || !self.solution.can_stay_warm() {
-            return self.run(cases, limit, runner, false);
+            return self.run(cases, &manner, limit, runner, false);
         }
-        if self.run(cases, limit, runner, true)?.is_none() {
+        if self.run(cases, &manner, limit, runner, true)?.is_none() {
             return Ok(None);
         }
-        let failure = self.run(cases, limit, runner, false)?;
+        self.has_suspicion = true;
+        let failure = self.run(cases, &manner, limit, runner, false)?;
+        self.has_suspicion = false;
         self.may_be_warm = failure.is_some();
         Ok(failure)
     }
@@ -191,46 +246,67 @@ impl<'t> Trials<'t> {
     fn run(
         &mut self,
         cases: &[Solved],
+        manner: &Manner,
         limit: Duration,
         runner: &mut Runner,
         may_be_warm: bool,
     ) -> Result<Option<Failure>> {
-        let rules = &self.rules;
+        if manner.is_one_by_one && cases.len() > 1 {
+            let mut runs = cases.chunks(1).map(|case| self.run(case, manner, limit, runner, may_be_warm));
+            return runs.find_map(Result::transpose).transpose();
+        }
+        let rules = &self.rules.clone();
+        let is_function = self.solution.is_function();
         let mut fields: Vec<Vec<Value>> = Vec::new();
-        let (input, expected) = if self.solution.is_function() {
+        let (input, expected) = if is_function {
             fields.extend(cases.iter().map(|solved| write::fields(rules, &solved.case)));
             let inputs = cases.iter().map(|solved| write::write(rules, &[&solved.case]));
             (inputs.collect(), cases.iter().map(|solved| solved.expected.trim_end().to_string() + "\n").collect())
         } else {
-            (write::write(rules, &cases.iter().map(|solved| &solved.case).collect::<Vec<_>>()), expected(rules, cases))
+            let all: Vec<_> = cases.iter().map(|solved| &solved.case).collect();
+            (write::write_spread(rules, &all, &manner.spreads), expected(rules, cases))
         };
         let patience = self.allowed(limit);
-        let started = self.clock.now();
         let most_output = (1 << 22) + 16 * expected.len();
-        let run = self.solution.run(Request {
-            cases: &fields,
-            may_be_warm,
-            ..Request::new(&input, patience, most_output)
-        })?;
-        self.last = self.clock.now() - started;
+        let request = Request::new(&input, patience, most_output);
+        let mut run = self.timed(Request { cases: &fields, may_be_warm, way: manner.way, ..request })?;
         self.unjudged = 0;
-        if let Ending::Success | Ending::Failure(_) = run.ending {
-            self.quickest = Some(self.quickest.map_or(self.last, |quickest| quickest.min(self.last)));
-            self.slowest = self.slowest.max(self.last);
+
+        let comparison =
+            Comparison { rules, budget: &self.budget, cases, expected: &expected, output: &run.output, is_function };
+        let (culprit, mut fault) = match run.ending {
+            Ending::Hung if patience < limit => return Err(Budget::out_of_time()),
+            Ending::Success => match comparison.judge(runner)? {
+                Judgement::Right => return Ok(None),
+                Judgement::TooLarge(at) => {
+                    self.unjudged = cases.len() - at;
+                    return Ok(None);
+                }
+                Judgement::Wrong(at, fault) => (at, fault),
+            },
+            _ => (comparison.first_different(), None),
+        };
+        if run.ending == Ending::Success && run.errors.contains(LOST_THREAD) {
+            run.ending = Ending::Failure("an exception in a thread".into());
+            run.advice = None;
+            fault = None;
         }
         let verdict = match run.ending {
-            Ending::Hung if patience < limit => return Err(Budget::out_of_time()),
             Ending::Hung | Ending::Flooded => Verdict::Timeout,
             Ending::Failure(_) => Verdict::Crash,
             Ending::Success => Verdict::Wrong,
         };
-        let (culprit, fault) = match verdict {
-            Verdict::Wrong => match self.first_wrong(cases, &expected, &run.output, runner)? {
-                Some(wrong) => wrong,
-                None => return Ok(None),
-            },
-            _ => (first_different(cases, &self.words(&run.output), |text| self.words(text)), None),
-        };
         Ok(Some(Failure { verdict, cases: cases.to_vec(), input, expected, run, culprit, fault }))
+    }
+
+    fn timed(&mut self, request: Request) -> Result<Run> {
+        let started = self.clock.now();
+        let run = self.solution.run(request)?;
+        self.last = self.clock.now() - started;
+        if let Ending::Success | Ending::Failure(_) = run.ending {
+            self.quickest = Some(self.quickest.map_or(self.last, |quickest| quickest.min(self.last)));
+            self.slowest = self.slowest.max(self.last);
+        }
+        Ok(run)
     }
 }

@@ -48,6 +48,11 @@ impl Setup {
     pub fn set(&mut self, variable: usize, mut value: Value) -> Result<()> {
         let domain = self.domain(variable)?;
         value.admit(&domain).map_err(|why| misfit(&self.program.rules, variable, why))?;
+        self.set_as_it_is(variable, value)
+    }
+
+    /// The same without a look at its type, so that a bag keeps its order.
+    pub fn set_as_it_is(&mut self, variable: usize, value: Value) -> Result<()> {
         if let Some(global) = self.program.rules.variables[variable].global {
             self.runtime.globals[global] = self.runtime.heap.store(&value)?;
             self.known[global] = true;

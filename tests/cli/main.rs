@@ -2,6 +2,7 @@
 
 mod discovering;
 mod docs;
+mod fairness;
 mod judging;
 mod laws;
 mod limits;

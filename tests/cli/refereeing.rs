@@ -9,11 +9,11 @@ const BALL: &str = "state n: 0..100\nmove take(k in 1..3):\n    n -= k\ninput:\n
 const NIM_MOVE: &str = "state heaps: 0..\nmove take(k in 1..heaps):\n    heaps -= k\n\
                         input:\n    len(heaps) heaps\n    require xor(heaps) > 0\noutput move part, k\n";
 
-fn is_installed(tool: &str, probe: &str) -> bool {
+pub fn is_installed(tool: &str, probe: &str) -> bool {
     Command::new(tool).arg(probe).output().is_ok_and(|output| output.status.success())
 }
 
-fn files_in(desk: &Desk, folder: &str) -> Vec<(String, Vec<u8>)> {
+pub fn files_in(desk: &Desk, folder: &str) -> Vec<(String, Vec<u8>)> {
     let entries = std::fs::read_dir(desk.path(folder)).unwrap().map(Result::unwrap);
     let mut files: Vec<_> = entries
         .map(|entry| (entry.file_name().into_string().unwrap(), std::fs::read(entry.path()).unwrap_or_default()))
@@ -107,14 +107,14 @@ fn a_solution_may_use_files_and_is_told_why_it_prints_nothing() {
                 "import os\nsource = open(0)\nout = open(os.environ['OUTPUT_PATH'], 'w')\nout.write(str({answer}))\n"
             ),
         )
-        .file("silent.py", "def solve(n):\n    return 1\n");
+        .file("silent.py", "def main():\n    print(input())\n");
     let before = files_in(&desk, "");
     desk.zug("check ball.zug --time 900 --files ball.in,ball.out -- named.py").expect(0, "101 cases");
     desk.zug("check ball.zug n=0..3 --time 900 --files ball.in,ball.out -- python3 named.py").expect(0, "4 cases");
     desk.zug("check ball.zug --time 900 -- site.py").expect(0, "101 cases");
-    desk.zug("check ball.zug --time 900 -- named.py").expect(1, "--files ball.in,ball.out");
+    desk.zug("check ball.zug --time 900 -- named.py").expect(0, "in the files that it names");
     let silent = desk.zug("check ball.zug --time 900 -- silent.py");
-    silent.expect(1, "it never prints");
+    silent.expect(1, "never call it");
     assert!(!silent.out.contains("wins"), "{}", silent.out);
     desk.zug("check ball.zug --files ../a,b -- named.py").expect(2, "without folders");
     assert_eq!(files_in(&desk, ""), before);

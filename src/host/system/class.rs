@@ -1,92 +1,124 @@
-//! A `class Solution` as LeetCode has it: which of its methods is the solution, and how the fields get to it.
+//! A solution as LeetCode has it, a `class Solution` or a bare function: which function is the solution, and how the
+//! fields get to it.
 
+use super::code::{
+    bracketed, code_only, has_any_word, has_word, is_in_name, is_outermost, items, places_of, quoted, split_name,
+};
 use super::source::{Language, Source};
 use crate::error::{Error, Result, counted};
 use crate::machine::Value;
 use std::fmt::Write;
 
+/// Only a program that reads its own input has one of these words.
+const READING_WORDS: &[&str] = &[
+    "stdin",
+    "input",
+    "raw_input",
+    "fileinput",
+    "read",
+    "readline",
+    "readFileSync",
+    "readSync",
+    "scanf",
+    "getchar",
+    "getchar_unlocked",
+    "getline",
+    "gets",
+    "fgets",
+    "fread",
+    "freopen",
+    "fopen",
+    "ifstream",
+    "Scanner",
+    "BufferedReader",
+    "InputStream",
+    "DataInputStream",
+];
+const PRINTING_WORDS: &[&str] = &["print", "write", "writelines", "writeSync", "stdout", "console", "putstr"];
+
 pub struct Method {
     pub name: String,
-    arity: usize,
+    /// As they are written, with their types and defaults.
+    parameters: Vec<String>,
+    pub is_in_class: bool,
     is_public: bool,
     body: String,
 }
 
-/// `text` with spaces in place of its comments and of what stands in quotes.
-pub fn code_only(text: &str, language: Language) -> String {
-    let hidden: &[(&str, &str)] = match language {
-        Language::Python => &[("#", "\n"), ("\"\"\"", "\"\"\""), ("'''", "'''"), ("\"", "\""), ("'", "'")],
-        _ => &[("//", "\n"), ("/*", "*/"), ("\"", "\""), ("'", "'")],
-    };
-    let mut code = String::new();
-    let mut rest = text;
-    while let Some(next) = rest.chars().next() {
-        // In C++, `1'000` has no quote in it.
-        let is_separator = next == '\'' && language != Language::Python && code.ends_with(|c: char| c.is_ascii_digit());
-        let Some((open, close)) = hidden.iter().find(|(open, _)| rest.starts_with(open) && !is_separator) else {
-            code.push(next);
-            rest = &rest[next.len_utf8()..];
+impl Method {
+    /// The parameters that have no default.
+    fn arity(&self) -> usize {
+        self.parameters.iter().filter(|own| !own.contains('=') && !own.starts_with(['*', '.', '/'])).count()
+    }
+
+    fn takes(&self, fields: usize) -> bool {
+        (self.arity()..=self.parameters.len()).contains(&fields)
+    }
+
+    pub fn parameter_count(&self) -> usize {
+        self.parameters.len()
+    }
+
+    /// The list of its parameters, without their defaults.
+    pub fn signature(&self) -> String {
+        let declarations = self.parameters.iter().filter_map(|own| own.split('=').next());
+        declarations.collect::<Vec<_>>().join(",")
+    }
+}
+
+fn indent(line: &str) -> usize {
+    line.len() - line.trim_start().len()
+}
+
+/// The functions among `lines` that are indented as the first line is.
+fn python_functions(lines: &[&str], is_in_class: bool) -> Vec<Method> {
+    let mut functions = Vec::new();
+    let mut is_static = false;
+    let is_continued = |_: &&str, next: &&str| indent(next) > indent(lines[0]) || next.trim_start().starts_with(')');
+    for statement in lines.chunk_by(is_continued) {
+        let text = statement.join("\n");
+        let Some(head) = text.trim_start().strip_prefix("def ") else {
+            is_static |= text.trim() == "@staticmethod";
             continue;
         };
-        rest = &rest[open.len()..];
-        while !rest.is_empty() && !rest.starts_with(close) {
-            let skipped = if rest.starts_with('\\') && open == close { 2 } else { 1 };
-            rest = &rest[rest.chars().take(skipped).map(char::len_utf8).sum()..];
-        }
-        rest = rest.strip_prefix(close).unwrap_or(rest);
-        code += if *close == "\n" { "\n" } else { " " };
+        let (name, rest) = split_name(head);
+        let (list, body) = bracketed(rest);
+        let has_receiver = is_in_class && !std::mem::take(&mut is_static);
+        functions.push(Method {
+            name: name.into(),
+            parameters: items(list).into_iter().skip(has_receiver.into()).collect(),
+            is_in_class,
+            is_public: !name.starts_with('_'),
+            body: body.into(),
+        });
     }
-    code
+    functions
 }
 
-fn is_in_name(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
+fn filled_lines(code: &str) -> impl Iterator<Item = &str> {
+    code.lines().filter(|line| !line.trim().is_empty())
 }
 
-fn has_word(code: &str, word: &str) -> bool {
-    code.split(|c| !is_in_name(c)).any(|own| own == word)
-}
-
-/// What is inside the bracket that `code` starts with, and what follows its partner.
-fn bracketed(code: &str) -> (&str, &str) {
-    let mut depth = 0;
-    for (at, c) in code.char_indices() {
-        depth += i32::from("([{".contains(c)) - i32::from(")]}".contains(c));
-        if depth == 0 {
-            return (&code[1.min(at)..at], &code[at + c.len_utf8()..]);
+/// The name and the list of parameters in what stands before the body of a method.
+fn declaration(mut head: &str) -> Option<(&str, &str)> {
+    loop {
+        let (before, from_bracket) = head.split_at(head.find('(')?);
+        let modifiers = before.trim_end().trim_end_matches(is_in_name);
+        let name = before[modifiers.len()..].trim_end();
+        let (list, rest) = bracketed(from_bracket);
+        if modifiers.ends_with('@') || name == "__attribute__" {
+            head = rest;
+            continue;
         }
+        let is_method = !before.contains('=') && !["", "Solution", "constructor", "operator"].contains(&name);
+        return is_method.then_some((name, list));
     }
-    (code, "")
 }
 
-fn count_parameters(list: &str) -> usize {
-    let mut depth = 0;
-    let parameters = list.split(|c: char| {
-        depth += i32::from("([{<".contains(c)) - i32::from(")]}>".contains(c));
-        depth == 0 && c == ','
-    });
-    parameters.filter(|parameter| !parameter.trim().is_empty()).count()
-}
-
-/// `class` is the code from the class's first line on.
-fn python_methods(class: &str) -> Vec<Method> {
-    let indent = |line: &str| line.len() - line.trim_start().len();
-    let lines = class.lines().skip(1).filter(|line| !line.trim().is_empty());
-    let lines: Vec<&str> = lines.take_while(|line| indent(line) > 0).collect();
-    let starts_method = |line: &str| indent(line) == indent(lines[0]) && line.trim_start().starts_with("def ");
-    let method = |lines: &[&str]| {
-        let text = lines.join("\n");
-        let head = text.trim_start().strip_prefix("def ")?;
-        let name = head[..head.find('(')?].trim();
-        let (parameters, body) = bracketed(&head[head.find('(')?..]);
-        let arity = count_parameters(parameters) - usize::from(has_word(parameters, "self"));
-        Some(Method { name: name.into(), arity, is_public: !name.starts_with('_'), body: body.into() })
-    };
-    lines.chunk_by(|_, next| !starts_method(next)).filter_map(method).collect()
-}
-
-/// The same in C++ and Java.
+/// `class` is the code from the first line of the class on, in a language with braces.
 fn braced_methods(class: &str, language: Language) -> Vec<Method> {
+    let is_directive = |line: &str| line.trim_start().starts_with('#') && language != Language::JavaScript;
+    let class = class.lines().filter(|line| !is_directive(line)).collect::<Vec<_>>().join("\n");
     let mut methods = Vec::new();
     let (mut rest, _) = bracketed(&class[class.find('{').unwrap_or(0)..]);
     let mut is_in_public_part = class.starts_with("struct");
@@ -96,75 +128,172 @@ fn braced_methods(class: &str, language: Language) -> Vec<Method> {
         (body, rest) = if rest[at..].starts_with(';') { ("", &rest[at + 1..]) } else { bracketed(&rest[at..]) };
         let mut labels =
             head.split(|c| !is_in_name(c)).filter(|word| ["public", "private", "protected"].contains(word));
-        let label = labels.next_back().map(|label| label == "public");
-        is_in_public_part = label.unwrap_or(is_in_public_part);
-        let is_public = if language == Language::Java { label == Some(true) } else { is_in_public_part };
-        let Some(open) = head.find('(').filter(|&open| !body.is_empty() && !head[..open].contains('=')) else {
-            continue;
+        if let Some(label) = labels.next_back() {
+            is_in_public_part = label == "public";
+        }
+        let is_public = match language {
+            Language::Cpp => is_in_public_part,
+            Language::JavaScript => !head.contains('#'),
+            _ => has_any_word(head, &["public", "pub"]),
         };
-        let name = head[..open].trim_end().rsplit(|c| !is_in_name(c)).next().unwrap_or_default();
-        if name != "Solution" {
-            methods.push(Method {
-                name: name.into(),
-                arity: count_parameters(bracketed(&head[open..]).0),
-                is_public,
-                body: body.into(),
-            });
+        if let Some((name, list)) = declaration(head).filter(|_| !body.is_empty()) {
+            let parameters = items(list);
+            methods.push(Method { name: name.into(), parameters, is_in_class: true, is_public, body: body.into() });
         }
     }
     methods
 }
 
-/// The method that is to be called with `fields` values; `None` if the source is a whole program.
-pub fn solution_method(source: &Source, fields: usize) -> Result<Option<Method>> {
-    let code = code_only(&source.text, source.language);
-    let reads_input = match source.language {
-        Language::Python => ["input", "stdin", "open", "fileinput"].iter().any(|word| {
-            code.lines().any(|line| {
-                line.contains(&format!("{word}(")) && has_word(line, word) || *word == "stdin" && has_word(line, word)
-            })
-        }),
-        Language::Cpp => code.split_whitespace().collect::<String>().contains("main(") && has_word(&code, "main"),
-        Language::Java => has_word(&code, "main"),
-        _ => return Ok(None),
+/// The function that `code` declares, which follows the word `function`, `var`, `let` or `const`.
+fn javascript_function(code: &str) -> Option<Method> {
+    let (name, mut rest) = split_name(code);
+    let mut needs_arrow = false;
+    if let Some(value) = rest.strip_prefix('=') {
+        match split_name(value) {
+            ("function", after) => rest = split_name(after).1,
+            _ => (rest, needs_arrow) = (value.trim_start(), true),
+        }
+    }
+    let (list, rest) = if rest.starts_with('(') { bracketed(rest) } else { split_name(rest) };
+    let rest = if needs_arrow { rest.trim_start().strip_prefix("=>")? } else { rest }.trim_start();
+    let body = match rest.starts_with('{') {
+        true => bracketed(rest).0,
+        false => rest.split([';', '\n']).next().filter(|_| needs_arrow)?,
     };
-    let is_start =
-        |&at: &usize| !code[at..].split_once("Solution").is_some_and(|(_, after)| after.starts_with(is_in_name));
-    let start = ["class Solution", "struct Solution"]
-        .iter()
-        .flat_map(|head| code.match_indices(head))
-        .map(|(at, _)| at)
-        .find(is_start);
-    let (Some(start), false) = (start, reads_input) else { return Ok(None) };
-    let all = if source.language == Language::Python {
-        python_methods(&code[start..])
-    } else {
-        braced_methods(&code[start..], source.language)
+    let function =
+        Method { name: name.into(), parameters: items(list), is_in_class: false, is_public: true, body: body.into() };
+    (!name.is_empty()).then_some(function)
+}
+
+/// The functions outside any class, in the languages in which one can be a solution.
+fn bare_functions(code: &str, language: Language) -> Vec<Method> {
+    match language {
+        Language::Python => python_functions(&Vec::from_iter(filled_lines(code)), false),
+        Language::JavaScript => {
+            let starts = ["function", "var", "let", "const"].into_iter().flat_map(|keyword| {
+                let is_statement = |&at: &usize| is_outermost(code, at) && !code[..at].trim_end().ends_with('=');
+                places_of(code, keyword).filter(is_statement).map(|at| at + keyword.len())
+            });
+            starts.filter_map(|at| javascript_function(&code[at..])).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// The methods of the last class `Solution`, if there is one in a language that zug can call.
+fn methods(code: &str, language: Language) -> Option<Vec<Method>> {
+    let keywords: &[&str] = match language {
+        Language::Python | Language::Java | Language::JavaScript => &["class"],
+        Language::Cpp => &["class", "struct"],
+        Language::Rust => &["impl"],
+        Language::C | Language::Kotlin | Language::Go => &[],
     };
+    let start_of = |at: usize| keywords.iter().find_map(|keyword| code[..at].trim_end().strip_suffix(keyword));
+    let class = &code[places_of(code, "Solution").filter_map(start_of).last()?.len()..];
+    if language != Language::Python {
+        return Some(braced_methods(class, language));
+    }
+    let lines = filled_lines(class).skip(1).take_while(|line| indent(line) > 0);
+    Some(python_functions(&Vec::from_iter(lines), true))
+}
+
+/// Whether the call of Python's `open` at this place is one for reading.
+fn opens_to_read(source: &Source, code: &str, at: usize) -> bool {
+    let (_, call) = split_name(&code[at..]);
+    if !call.starts_with('(') {
+        return false;
+    }
+    let start = code.len() - call.len();
+    let end = code.len() - bracketed(call).1.len();
+    let is_mode_for_writing = |word: &str| ["w", "a", "x"].contains(&word.trim_end_matches(['b', 't', '+']));
+    !quoted(&source.text[start..end]).any(is_mode_for_writing)
+}
+
+fn reads_input(source: &Source, code: &str) -> bool {
+    let unspaced: String = code.split_whitespace().collect();
+    has_any_word(code, READING_WORDS)
+        || unspaced.contains("cin>>")
+        || unspaced.contains("System.in")
+        || source.language == Language::Python && places_of(code, "open").any(|at| opens_to_read(source, code, at))
+}
+
+/// A `main` that only tries a few examples does not make a class a program, and neither does an unused way to read.
+fn is_whole_program(source: &Source, code: &str, has_class: bool) -> bool {
+    let prints = has_any_word(code, PRINTING_WORDS);
+    match (source.language, has_class) {
+        (Language::Python | Language::JavaScript, true) => {
+            reads_input(source, code) && (prints || places_of(code, "Solution").count() > 1)
+        }
+        // It may read inside quotes, as in an f-string.
+        (Language::Python | Language::JavaScript, false) => {
+            prints && (reads_input(source, code) || has_any_word(&source.text, READING_WORDS))
+        }
+        (_, true) => has_word(code, "main") && reads_input(source, code),
+        (_, false) => has_word(code, "main"),
+    }
+}
+
+/// The one function that takes `fields` values, and is neither private nor a helper of another.
+fn entry(mut all: Vec<Method>, fields: usize) -> Result<Method> {
+    // That is where examples are tried.
+    all.retain(|method| method.name != "main");
     let has_public = all.iter().any(|method| method.is_public);
     let is_helper =
         |method: &Method| all.iter().any(|other| other.name != method.name && has_word(&other.body, &method.name));
-    let public = || all.iter().enumerate().filter(|(_, method)| method.is_public || !has_public);
-    let mut entries: Vec<(usize, &Method)> = public().filter(|(_, method)| !is_helper(method)).collect();
+    let public = || (0..all.len()).filter(|&at| all[at].is_public || !has_public);
+    let mut entries: Vec<usize> = public().filter(|&at| !is_helper(&all[at]) && all[at].arity() > 0).collect();
     if entries.is_empty() {
         entries = public().collect();
     }
-    let listed = || {
-        entries
-            .iter()
-            .map(|(_, method)| format!("`{}` takes {}", method.name, method.arity))
-            .collect::<Vec<_>>()
-            .join(", ")
-    };
+    let mut fitting: Vec<usize> = entries.iter().copied().filter(|&at| all[at].arity() == fields).collect();
+    if fitting.is_empty() {
+        fitting = entries.iter().copied().filter(|&at| all[at].takes(fields)).collect();
+    }
     let wanted = counted(fields, "argument");
-    let error = match entries.iter().filter(|(_, method)| method.arity == fields).collect::<Vec<_>>()[..] {
-        [&(at, _)] => return Ok(all.into_iter().nth(at)),
-        [] => Error::input(format!("the class `Solution` has no public method that takes {wanted}"))
+    let error = match fitting[..] {
+        [at] => {
+            let mut method = all.swap_remove(at);
+            method.parameters.truncate(fields);
+            return Ok(method);
+        }
+        [] => Error::input(format!("zug cannot call the solution: it has no public function that takes {wanted}"))
             .help("it is called with the fields of `input:`, in order, without `cases` and `len()`"),
-        _ => Error::input(format!("the class `Solution` has several public methods that take {wanted}"))
+        _ => Error::input(format!("zug cannot call the solution: it has several public functions that take {wanted}"))
             .help("remove the others, or make them private"),
     };
-    Err(if entries.is_empty() { error } else { error.note(listed()) })
+    let listed: Vec<String> =
+        entries.iter().map(|&at| format!("`{}` takes {}", all[at].name, all[at].arity())).collect();
+    Err(if listed.is_empty() { error } else { error.note(listed.join(", ")) })
+}
+
+/// The function that is to be called with `fields` values; `None` if the source is a whole program.
+pub fn solution_method(source: &Source, fields: usize) -> Result<Option<Method>> {
+    let code = code_only(&source.text, source.language);
+    let methods = methods(&code, source.language);
+    if methods.is_some() && quoted(&source.text).any(|word| word == "user.out") {
+        let error = Error::input("zug cannot call the solution: it reads LeetCode's own input and writes user.out");
+        return Err(error.help("keep only the class"));
+    }
+    if is_whole_program(source, &code, methods.is_some()) {
+        return Ok(None);
+    }
+    let is_script = matches!(source.language, Language::Python | Language::JavaScript);
+    let Some(methods) = methods else {
+        let functions = bare_functions(&code, source.language);
+        let may_be_program = functions.is_empty() || has_any_word(&code, PRINTING_WORDS) || reads_input(source, &code);
+        return match entry(functions, fields) {
+            Err(_) if !is_script => {
+                let error = Error::input("zug cannot call the solution: it has no `main`");
+                Err(error.help("a `class Solution` is called in Python, C++, Java, JavaScript and Rust"))
+            }
+            Err(_) if may_be_program => Ok(None),
+            found => found.map(Some),
+        };
+    };
+    match entry(methods, fields) {
+        Err(_) if !is_script && has_word(&code, "main") => Ok(None),
+        found => found.map(Some),
+    }
 }
 
 fn encode(value: &Value, out: &mut String) {

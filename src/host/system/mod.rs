@@ -1,11 +1,14 @@
 //! The host's services from an operating system: files, and other programs.
 
 mod class;
+mod code;
 pub(crate) mod files;
 mod process;
 mod program;
 pub(crate) mod reading;
 mod source;
+mod stack;
+mod surroundings;
 mod warm;
 mod z3;
 

@@ -2,7 +2,7 @@
 
 use crate::host::{Ending, Request, Run};
 use process_wrap::std::{ChildWrapper, CommandWrap};
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, Write};
 use std::process::{ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak, mpsc};
 use std::time::{Duration, Instant};
@@ -35,15 +35,21 @@ pub fn kill_all() {
 pub struct Group(Arc<Child>);
 
 pub struct Pipes {
-    pub input: ChildStdin,
     pub output: ChildStdout,
     pub errors: ChildStderr,
 }
 
 impl Group {
-    pub fn spawn(mut command: Command) -> io::Result<(Self, Pipes)> {
+    /// One that is given its input bit by bit.
+    pub fn spawn(command: Command) -> io::Result<(Self, ChildStdin, Pipes)> {
+        let (group, pipes) = Self::reading(command, Stdio::piped())?;
+        let input = locked(&group.0).stdin().take().ok_or(io::ErrorKind::BrokenPipe)?;
+        Ok((group, input, pipes))
+    }
+
+    fn reading(mut command: Command, input: Stdio) -> io::Result<(Self, Pipes)> {
         let name = command.get_program().to_string_lossy().into_owned();
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut command = CommandWrap::from(command);
         #[cfg(unix)]
         command.wrap(process_wrap::std::ProcessGroup::leader());
@@ -51,12 +57,12 @@ impl Group {
         command.wrap(process_wrap::std::JobObject);
         let mut running = locked(&RUNNING);
         let mut child = command.spawn().map_err(|error| io::Error::other(format!("cannot run `{name}`: {error}")))?;
-        let taken = (child.stdin().take(), child.stdout().take(), child.stderr().take());
+        let taken = (child.stdout().take(), child.stderr().take());
         let group = Self(Arc::new(Mutex::new(child)));
         running.retain(|child| child.strong_count() > 0);
         running.push(Arc::downgrade(&group.0));
         match taken {
-            (Some(input), Some(output), Some(errors)) => Ok((group, Pipes { input, output, errors })),
+            (Some(output), Some(errors)) => Ok((group, Pipes { output, errors })),
             _ => Err(io::ErrorKind::BrokenPipe.into()),
         }
     }
@@ -83,10 +89,12 @@ pub fn text(bytes: Vec<u8>) -> String {
 /// Neither a full pipe nor a child that outlives the program can make this wait past the request's patience.
 pub fn run(command: Command, request: Request) -> io::Result<Run> {
     let Request { patience, most_output, .. } = request;
-    let (group, mut pipes) = Group::spawn(command)?;
+    // As at a judge it is a file, since solutions ask for its size or map it.
+    let mut input = tempfile::tempfile()?;
+    input.write_all(request.input.as_bytes())?;
+    input.rewind()?;
+    let (group, mut pipes) = Group::reading(command, input.into())?;
     let start = Instant::now();
-    let input = request.input.to_string();
-    std::thread::spawn(move || pipes.input.write_all(input.as_bytes()));
     let (send_output, outputs) = mpsc::channel();
     std::thread::spawn(move || {
         let mut bytes = Vec::new();

@@ -1,10 +1,12 @@
 //! A solution as a program on this machine.
 
-use super::source::{Built, Language, Source, Words, anchored};
+use super::code::code_only;
+use super::source::{Built, JUDGE_FLAG, Language, Source, Words, anchored};
+use super::surroundings::{NamedFiles, Surroundings};
 use super::warm::Server;
-use super::{class, files, process};
+use super::{class, files, process, stack};
 use crate::Game;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, brief};
 use crate::host::{Ending, Request, Run, Solution};
 use crate::rules::Line;
 use std::ffi::OsString;
@@ -12,36 +14,40 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-/// The largest file that is copied to where a solution runs, because its source names it.
-const MOST_COPIED: u64 = 64 << 20;
+/// With this the programs in `harness` begin a line that says why a function cannot be called.
+const REFUSAL: &str = "zug cannot call the solution: ";
+/// A line of standard error that begins so shows that this machine lacks what a judge has, which is no fault.
+const LACKS: &[&str] = &[
+    "ModuleNotFoundError:",
+    "NameError: name 'raw_input'",
+    "NameError: name 'xrange'",
+    "Error: Cannot find module",
+    "Error [ERR_MODULE_NOT_FOUND]",
+    "SyntaxError: Cannot use import statement",
+    "ReferenceError: require is not defined",
+];
 
 /// A command, or a source file that the usual tool builds or runs.
 pub struct Program {
-    /// It is ended before its folder is removed.
-    server: Option<Server>,
+    /// With the index of its surroundings. It is ended before its folder is removed.
+    server: Option<(usize, Server)>,
     built: Built,
     source: Option<Source>,
     is_function: bool,
-    /// The folder that it runs in, if that is not the user's.
-    scratch: Option<PathBuf>,
-    /// The files that it reads and writes there, in place of its streams.
-    files: Option<[String; 2]>,
+    /// Whether a word of its command is a source file.
+    has_source: bool,
+    named: NamedFiles,
+    /// One for each way to run it, the likeliest first.
+    surroundings: Vec<Surroundings>,
     /// Holds all that is made for it.
     folder: tempfile::TempDir,
 }
 
-/// The quoted words of a source that look like the names of files.
-fn file_names(text: &str) -> Vec<&str> {
-    let is_name = |word: &&str| {
-        let is_plain = word.chars().all(|c| c.is_alphanumeric() || "._-".contains(c));
-        is_plain
-            && word
-                .split_once('.')
-                .is_some_and(|(stem, extension)| !stem.is_empty() && extension.starts_with(char::is_alphabetic))
-    };
-    let lines =
-        text.lines().filter(|line| !line.trim_start().starts_with('#') && !line.trim_start().starts_with("import"));
-    lines.flat_map(|line| line.split(['"', '\'']).skip(1).step_by(2)).filter(is_name).collect()
+/// The first `most` bytes of a file and one more; nothing if there is no such file.
+fn start_of_file(path: &Path, most: usize) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    _ = std::fs::File::open(path).and_then(|file| file.take(most as u64 + 1).read_to_end(&mut bytes));
+    bytes
 }
 
 impl Program {
@@ -54,22 +60,15 @@ impl Program {
         Self::build(command.into_iter().map(Into::into).collect(), None)
     }
 
-    /// The same as a solution of `game`. Its source may then be a `class Solution` in Python, C++ or Java, and it runs in
-    /// a scratch folder, with a copy of each file that the source names.
+    /// The same as a solution of `game`. Its source may then be a `class Solution` or a bare function, and it runs in an
+    /// empty folder. Its other [ways](Solution::ways) are with the files that it names, and with the user's.
     ///
     /// # Errors
-    /// Also if the class has no one public method that takes the fields of the game's input.
+    /// Also if it is no whole program, and has no one public function that takes the fields of the game's input.
     pub fn solving(game: &Game, command: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Self, Error> {
         let fields = game.rules().layout.lines().flat_map(Line::variables).count();
         let mut program = Self::build(command.into_iter().map(Into::into).collect(), Some(fields))?;
-        if program.source.is_some() {
-            let scratch = program.move_to_scratch()?;
-            for name in program.source.iter().flat_map(|source| file_names(&source.text)) {
-                if std::fs::metadata(name).is_ok_and(|file| file.is_file() && file.len() <= MOST_COPIED) {
-                    std::fs::write(scratch.join(name), std::fs::read(name)?)?;
-                }
-            }
-        }
+        program.surroundings = Surroundings::all(program.folder.path(), &program.named, program.source.is_none())?;
         Ok(program)
     }
 
@@ -82,90 +81,116 @@ impl Program {
         if !is_plain(input) || !is_plain(output) || input == output {
             return Err(Error::input("the input and the output need two names of files, without folders"));
         }
-        self.move_to_scratch()?;
-        Ok(Self { files: Some([input.into(), output.into()]), ..self })
+        if self.is_function {
+            return Ok(self);
+        }
+        let parent = self.folder.path();
+        let own =
+            Surroundings::with_copies(parent, &self.named.names)?.map_or_else(|| Surroundings::empty(parent), Ok)?;
+        // Such a solution uses the files only away from the judge.
+        let needs_file = !self.source.as_ref().is_some_and(|source| source.text.contains(JUDGE_FLAG));
+        let (inputs, outputs) = (vec![input.into()], vec![output.into()]);
+        self.surroundings = vec![Surroundings { inputs, outputs, needs_file, description: None, ..own }];
+        Ok(self)
     }
 
-    fn build(mut words: Words, fields: Option<usize>) -> Result<Self> {
+    fn build(words: Words, fields: Option<usize>) -> Result<Self> {
         let first = words.first().ok_or_else(|| Error::input("the command is empty"))?;
         let source = Source::read(Path::new(first))?;
         let folder =
             tempfile::tempdir().map_err(|error| Error::input(format!("cannot make a temporary folder: {error}")))?;
         files::remove_on_exit(folder.path());
+        let named = NamedFiles::of(&words);
+        let has_source = words.iter().any(|word| Language::of(Path::new(word)).is_some());
         let mut is_function = false;
         let built = match &source {
             Some(source) => {
                 let method = fields.map_or(Ok(None), |fields| class::solution_method(source, fields))?;
                 is_function = method.is_some();
-                let mut built = source.build(folder.path(), method.as_ref())?;
-                let arguments = words.split_off(1);
-                built.warm.iter_mut().chain([&mut built.command]).for_each(|words| words.extend(arguments.clone()));
+                let mut built = source.build(folder.path(), method.as_ref()).map_err(|error| match &method {
+                    Some(method) => error.prefixed(format!("zug cannot call `{}`", method.name)),
+                    None => error,
+                })?;
+                built.warm.iter_mut().chain([&mut built.command]).for_each(|own| own.extend_from_slice(&words[1..]));
                 built
             }
             None => words.into(),
         };
-        Ok(Self { server: None, built, source, is_function, scratch: None, files: None, folder })
-    }
-
-    fn move_to_scratch(&mut self) -> Result<PathBuf> {
-        let scratch = self.folder.path().join("scratch");
-        std::fs::create_dir_all(&scratch)?;
-        for words in self.built.warm.iter_mut().chain([&mut self.built.command]) {
-            *words = words.drain(..).enumerate().map(|(at, word)| anchored(word, at == 0)).collect();
-        }
-        Ok(self.scratch.insert(scratch).clone())
+        let surroundings = vec![Surroundings::users_folder()];
+        Ok(Self { server: None, built, source, is_function, has_source, named, surroundings, folder })
     }
 
     fn output_path(&self) -> PathBuf {
         self.folder.path().join("answer")
     }
 
-    fn command(&self, words: &Words) -> Command {
-        let mut command = Command::new(&words[0]);
-        command.args(&words[1..]).env("OUTPUT_PATH", self.output_path()).env("PYTHONDONTWRITEBYTECODE", "1");
-        if let Some(scratch) = &self.scratch {
-            command.current_dir(scratch);
+    fn command(&self, words: &Words, surroundings: &Surroundings) -> Command {
+        let mut words = words.clone();
+        if surroundings.folder.is_some() {
+            words = words.into_iter().enumerate().map(|(at, word)| anchored(word, at == 0)).collect();
         }
+        let mut command = Command::new(&words[0]);
+        command.args(&words[1..]).env("OUTPUT_PATH", self.output_path());
+        command.env(JUDGE_FLAG, "true").env("PYTHONDONTWRITEBYTECODE", "1");
+        if let Some(folder) = &surroundings.folder {
+            command.current_dir(folder);
+        }
+        stack::enlarge(&mut command);
         command
     }
 
     fn start(&mut self, request: Request) -> io::Result<Run> {
+        let surroundings = &self.surroundings[request.way];
         let Some(warm) = self.built.warm.as_ref().filter(|_| request.may_be_warm) else {
-            let mut command = self.command(&self.built.command);
+            let mut command = self.command(&self.built.command, surroundings);
             command.args(request.seed.map(|seed| seed.to_string()));
             return process::run(command, request);
         };
         let mut server = match self.server.take() {
-            Some(server) => server,
-            None => Server::start(self.command(warm), self.folder.path())?,
+            Some((way, server)) if way == request.way => server,
+            _ => Server::start(self.command(warm, surroundings), self.folder.path())?,
         };
         let run = server.run(request)?;
-        self.server = (run.ending == Ending::Success).then_some(server);
+        self.server = (run.ending == Ending::Success).then_some((request.way, server));
         Ok(run)
     }
 
+    /// An error if a run has failed through no fault of the solution's.
+    fn require_fair(&self, run: &Run) -> io::Result<()> {
+        if !self.has_source || run.ending == Ending::Success {
+            return Ok(());
+        }
+        for line in run.errors.lines() {
+            if line.starts_with(REFUSAL) {
+                return Err(io::Error::other(brief(line)));
+            }
+            if LACKS.iter().any(|lack| line.starts_with(lack)) {
+                return Err(io::Error::other(format!("the solution cannot be run here: {}", brief(line))));
+            }
+        }
+        Ok(())
+    }
+
     /// The likely cause, for a run that has given no answer. It may have `printed` one in the wrong place.
-    fn advice(&self, run: &Run, printed: bool) -> Option<String> {
-        let text = self.source.as_ref().map_or("", |source| &source.text);
-        let names = file_names(text);
-        Some(match (&self.files, &names[..]) {
-            (Some([_, output]), _) if printed => format!("it prints its answer, where it should write {output}"),
-            (Some([_, output]), _) => format!("it writes nothing to {output}"),
-            (None, [input, .., output]) if input != output => format!("it names files; if it must use them, give `--files {input},{output}`"),
-            (None, [name, ..]) => format!("it names the file {name}; if it must use files, give `--files IN,OUT`"),
+    fn advice(&self, run: &Run, surroundings: &Surroundings, printed: bool) -> Option<String> {
+        let code = self.source.as_ref().map(|source| (source.language, code_only(&source.text, source.language)));
+        Some(match &surroundings.outputs[..] {
+            [output] if surroundings.needs_file && printed => {
+                format!("it prints its answer, where it should write {output}")
+            }
             _ if run.ending != Ending::Success => return None,
+            [output] if surroundings.needs_file => format!("it writes nothing to {output}"),
             _ if self.is_function => "its method returns nothing".into(),
             _ if !run.errors.trim().is_empty() => "it prints only to standard error".into(),
-            _ => match self.source.as_ref().map(|source| (source.language, class::code_only(text, source.language))) {
-                Some((Language::Python, code)) if !code.contains("print") && !code.contains("write") => {
-                    "it never prints: call its function on the input and print the result, or make it a method of a `class Solution`".into()
-                }
+            _ => match code {
                 Some((Language::Python, _)) => "it may define a function, such as `main`, and never call it".into(),
-                Some((Language::JavaScript, code)) if !code.contains("console") && !code.contains("write") => {
-                    "it never prints: read the input, call its function, and print the result with `console.log`".into()
-                }
-                Some((Language::Java | Language::Kotlin | Language::Go, code)) if code.contains("Writer") && !code.to_lowercase().contains("flush") => {
+                Some((Language::Java | Language::Kotlin | Language::Go, code))
+                    if code.contains("Writer") && !code.to_lowercase().contains("flush") =>
+                {
                     "it may not flush its writer before it ends".into()
+                }
+                _ if !self.named.names.is_empty() => {
+                    "it names files; if it must use them, give `--files IN,OUT`".into()
                 }
                 _ => "it may expect another layout than `input:` has, such as a count of cases first".into(),
             },
@@ -178,29 +203,33 @@ impl Solution for Program {
     fn run(&mut self, request: Request) -> io::Result<Run> {
         let encoded = self.is_function.then(|| class::encoded(request.cases));
         let request = Request { input: encoded.as_deref().unwrap_or(request.input), ..request };
-        let mut answer = self.output_path();
-        let files = self.files.as_ref().zip(self.scratch.as_ref()).filter(|_| !self.is_function);
-        if let Some(([input, output], scratch)) = files {
-            std::fs::write(scratch.join(input), request.input)?;
-            answer = scratch.join(output);
+        let surroundings = self.surroundings.get(request.way).ok_or(io::ErrorKind::InvalidInput)?;
+        for input in &surroundings.inputs {
+            std::fs::write(surroundings.path(input), request.input)?;
         }
-        let answers_in_file = files.is_some() || self.is_function;
-        _ = std::fs::remove_file(&answer);
+        let named = surroundings.outputs.iter().map(|output| surroundings.path(output));
+        let answers: Vec<PathBuf> = named.chain([self.output_path()]).collect();
+        for answer in &answers {
+            _ = std::fs::remove_file(answer);
+        }
         let mut run = self.start(request)?;
+        self.require_fair(&run)?;
+
+        let surroundings = &self.surroundings[request.way];
         let printed = !run.output.trim().is_empty();
-        if answers_in_file || !printed {
-            let mut bytes = Vec::new();
-            _ = std::fs::File::open(answer)
-                .and_then(|file| file.take(request.most_output as u64 + 1).read_to_end(&mut bytes));
+        let needs_file = surroundings.needs_file || self.is_function;
+        if needs_file || !printed {
+            let mut written = answers.iter().map(|answer| start_of_file(answer, request.most_output));
+            let bytes = written.find(|bytes| !bytes.is_empty()).unwrap_or_default();
             if bytes.len() > request.most_output {
                 run.ending = Ending::Flooded;
             }
-            if answers_in_file || !bytes.is_empty() {
+            if needs_file || !bytes.is_empty() {
                 run.output = process::text(bytes);
             }
         }
         if run.output.trim().is_empty() {
-            run.advice = self.advice(&run, printed);
+            run.advice = self.advice(&run, surroundings, printed);
         }
         Ok(run)
     }
@@ -211,5 +240,9 @@ impl Solution for Program {
 
     fn can_stay_warm(&self) -> bool {
         self.built.warm.is_some()
+    }
+
+    fn ways(&self) -> Vec<Option<String>> {
+        self.surroundings.iter().map(|own| own.description.clone()).collect()
     }
 }

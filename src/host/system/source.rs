@@ -1,7 +1,8 @@
 //! Source files: their languages, and the usual tool that builds or runs each.
 
 use super::class::Method;
-use super::process;
+use super::code::{code_only, is_outermost, places_of};
+use super::{process, stack};
 use crate::error::{Error, Result};
 use crate::host::{Ending, Request, Run};
 use std::ffi::OsString;
@@ -10,6 +11,14 @@ use std::process::Command;
 use std::time::Duration;
 
 const BUILD_TIME: Duration = Duration::from_secs(300);
+/// Judges define it, so that a solution can tell when not to use its author's files.
+pub const JUDGE_FLAG: &str = "ONLINE_JUDGE";
+/// The flags for each version of a language that judges offer.
+const CPP_DIALECTS: &[&str] = &["-std=c++20", "-std=gnu++2b", "-std=gnu++17", "-std=gnu++11"];
+const RUST_DIALECTS: &[&str] = &["--edition=2021", "--edition=2024", "--edition=2018"];
+const ONE_DIALECT: &[&str] = &[""];
+const PYTHON_SYNTAX_CHECK: &str =
+    "import sys; sys.tracebacklimit = 0; compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Language {
@@ -133,7 +142,7 @@ pub struct Source {
 
 /// The identifier that follows the word `keyword`, at each place where `code` has that, with the place.
 fn names_after<'c>(code: &'c str, keyword: &'c str) -> impl Iterator<Item = (usize, &'c str)> {
-    code.match_indices(keyword).filter_map(move |(at, _)| {
+    places_of(code, keyword).filter_map(move |at| {
         let rest = code[at + keyword.len()..].strip_prefix(char::is_whitespace)?.trim_start();
         Some((at, &rest[..rest.find(|c: char| !c.is_alphanumeric() && !"_$.".contains(c))?]))
     })
@@ -150,15 +159,21 @@ impl Source {
         Ok(Some(Self { path, language, text: process::text(bytes) }))
     }
 
-    fn compile(&self, words: Words, folder: &Path) -> Result<()> {
-        let mut command = Command::new(&words[0]);
-        command.args(&words[1..]).current_dir(folder);
-        let built = run_tool(command, BUILD_TIME)?;
-        if built.ending != Ending::Success {
-            let first_lines: Vec<&str> = built.errors.lines().take(30).collect();
-            return Err(Error::input(format!("{} does not compile", self.path.display())).note(first_lines.join("\n")));
+    /// Runs `words` with each of the `dialects` added in turn, until one builds it. The error is that of the first.
+    fn compile(&self, words: &Words, dialects: &[&str], folder: &Path) -> Result<()> {
+        let mut complaints = None;
+        for dialect in dialects {
+            let mut command = Command::new(&words[0]);
+            command.args(dialect.split_whitespace()).args(&words[1..]).current_dir(folder).env(JUDGE_FLAG, "true");
+            let built = run_tool(command, BUILD_TIME)?;
+            if built.ending == Ending::Success {
+                return Ok(());
+            }
+            complaints.get_or_insert(built.errors);
         }
-        Ok(())
+        let complaints = complaints.unwrap_or_default();
+        let first_lines: Vec<&str> = complaints.lines().take(30).collect();
+        Err(Error::input(format!("{} does not compile", self.path.display())).note(first_lines.join("\n")))
     }
 
     /// Builds it in `folder`; with a `method`, as a program that calls that.
@@ -168,74 +183,104 @@ impl Source {
             Language::Python => self.build_python(folder, method),
             Language::Cpp | Language::C => self.build_c(folder, &program, method),
             Language::Java => self.build_java(folder, method),
-            Language::JavaScript => Ok(words![NODE.find()?, &self.path].into()),
-            Language::Rust => {
-                self.compile(
-                    words![RUSTC.find()?, "-O", "--edition=2021", "--crate-name=solution", &self.path, "-o", &program],
-                    folder,
-                )?;
-                Ok(words![program].into())
-            }
+            Language::JavaScript => self.build_javascript(folder, method),
+            Language::Rust => self.build_rust(folder, &program, method),
             Language::Go => {
                 // Go takes a name such as `a_test.go` or `a_windows.go` for more than a name.
-                self.compile(
-                    words![GO.find()?, "build", "-o", &program, written(folder, "main.go", &self.text)?],
-                    folder,
-                )?;
+                let main = written(folder, "main.go", &self.text)?;
+                self.compile(&words![GO.find()?, "build", "-o", &program, main], ONE_DIALECT, folder)?;
                 Ok(words![program].into())
             }
             Language::Kotlin => {
                 let jar = folder.join("solution.jar");
-                self.compile(words![KOTLINC.find()?, &self.path, "-include-runtime", "-d", &jar], folder)?;
-                Ok(words![JAVA.find()?, "-Xss256m", "-jar", jar].into())
+                let words = words![KOTLINC.find()?, &self.path, "-include-runtime", "-d", &jar];
+                self.compile(&words, ONE_DIALECT, folder)?;
+                Ok([java()?, words!["-jar", jar]].concat().into())
             }
         }
     }
 
     fn build_python(&self, folder: &Path, method: Option<&Method>) -> Result<Built> {
         let python = PYTHON.find()?;
+        self.compile(&words![&python, "-c", PYTHON_SYNTAX_CHECK, &self.path], ONE_DIALECT, folder)?;
         if let Some(method) = method {
-            return Ok(words![
-                python,
-                written(folder, "call.py", include_str!("harness/call.py"))?,
-                &self.path,
-                &method.name
-            ]
-            .into());
+            let harness = written(folder, "call.py", include_str!("harness/call.py"))?;
+            return Ok(words![python, harness, &self.path, qualified(method)].into());
         }
         let warm = words![&python, written(folder, "warm.py", include_str!("harness/warm.py"))?, &self.path];
         Ok(Built { command: words![python, &self.path], warm: cfg!(unix).then_some(warm) })
     }
 
-    fn build_c(&self, folder: &Path, program: &Path, method: Option<&Method>) -> Result<Built> {
-        let mut words = match self.language {
-            Language::C => words![CC.find()?, "-O2"],
-            _ => words![CXX.find()?, "-O2", "-std=c++20"],
+    fn build_javascript(&self, folder: &Path, method: Option<&Method>) -> Result<Built> {
+        let mut node = words![NODE.find()?];
+        // Node counts in kilobytes, and needs some room to report an overflow.
+        node.extend(stack::size().map(|bytes| format!("--stack-size={}", (bytes >> 10) / 8 * 7).into()));
+        let arguments = match method {
+            Some(method) => {
+                words![written(folder, "call.cjs", include_str!("harness/call.cjs"))?, &self.path, qualified(method)]
+            }
+            None => words!["--require", written(folder, "shell.cjs", include_str!("harness/shell.cjs"))?, &self.path],
         };
-        let is_warm = cfg!(unix) && method.is_none();
+        Ok([node, arguments].concat().into())
+    }
+
+    fn build_rust(&self, folder: &Path, program: &Path, method: Option<&Method>) -> Result<Built> {
+        let mut main = self.path.clone();
+        if let Some(method) = method {
+            let code = code_only(&self.text, self.language);
+            let is_declared = names_after(&code, "struct").any(|(_, name)| name == "Solution");
+            let declaration = if is_declared { "" } else { "pub struct Solution;" };
+            let arguments = "fields.next(), ".repeat(method.parameter_count());
+            let call = format!("Solution::{}({arguments})", method.name);
+            let entry = format!("pub fn zug_call(fields: &mut crate::Fields) -> impl std::fmt::Debug {{ {call} }}");
+            written(folder, "solution.rs", &format!("{}\n{declaration}\n{entry}\n", self.text))?;
+            main = written(folder, "call.rs", include_str!("harness/call.rs"))?;
+        }
+        let words = words![RUSTC.find()?, "-O", "--cfg", JUDGE_FLAG, "--crate-name=solution", main, "-o", program];
+        self.compile(&words, RUST_DIALECTS, folder)?;
+        Ok(words![program].into())
+    }
+
+    fn build_c(&self, folder: &Path, program: &Path, method: Option<&Method>) -> Result<Built> {
+        let (tool, dialects, extension) = match self.language {
+            Language::C => (CC.find()?, ONE_DIALECT, "c"),
+            _ => (CXX.find()?, CPP_DIALECTS, "cpp"),
+        };
+        let own_folder = self.path.parent().unwrap_or(folder);
+        let mut words = words![&tool, "-O2", format!("-D{JUDGE_FLAG}"), "-iquote", own_folder];
+        if cfg!(unix) {
+            words.push("-pthread".into());
+        } else if !tool.to_string_lossy().contains("clang") {
+            words.push(format!("-Wl,--stack={}", stack::JUDGES_STACK).into());
+        }
+        // Codeforces runs on Windows, whose C library has a format of its own for 64 bits.
+        let text = self.text.replace("%I64", "%ll");
+        let text = format!("#line 1 {:?}\n{text}", self.path.display().to_string());
         match method {
             Some(method) => {
-                written(folder, "solution.hpp", &self.text)?;
+                written(folder, "zug_solution.hpp", &text)?;
                 words.extend(words![
+                    "-fno-access-control",
                     format!("-DZUG_METHOD={}", method.name),
+                    format!("-DZUG_PARAMETERS={}", method.signature()),
                     written(folder, "call.cpp", include_str!("harness/call.cpp"))?
                 ]);
             }
-            None => words.extend(words![&self.path]),
+            None => words.extend(words![written(folder, &format!("main.{extension}"), &text)?]),
         }
+        let is_warm = cfg!(unix) && method.is_none();
         if is_warm {
-            let name = if self.language == Language::C { "warm.c" } else { "warm.cpp" };
-            words.extend(words![written(folder, name, include_str!("harness/warm.c"))?]);
+            words.extend(words![written(folder, &format!("warm.{extension}"), include_str!("harness/warm.c"))?]);
         }
-        self.compile([words, words!["-o", program, "-lm"]].concat(), folder)?;
+        words.extend(words!["-o", program, "-lm"]);
+        self.compile(&words, dialects, folder)?;
         Ok(Built { command: words![program], warm: is_warm.then(|| words![program]) })
     }
 
     fn build_java(&self, folder: &Path, method: Option<&Method>) -> Result<Built> {
-        let code = super::class::code_only(&self.text, self.language);
-        let is_outermost =
-            |&(at, _): &(usize, &str)| code[..at].matches('{').count() == code[..at].matches('}').count();
-        let classes: Vec<(usize, &str)> = names_after(&code, "class").filter(is_outermost).collect();
+        let code = code_only(&self.text, self.language);
+        let classes: Vec<(usize, &str)> =
+            names_after(&code, "class").filter(|&(at, _)| is_outermost(&code, at)).collect();
         let package = names_after(&code, "package").next().map_or(String::new(), |(_, name)| format!("{name}."));
         // The file must have the name of its public class, whatever the user has called it.
         let is_public = |&&(at, _): &&(usize, &str)| {
@@ -254,13 +299,17 @@ impl Source {
             None => ("ZugWarm", include_str!("harness/ZugWarm.java"), self.text.clone()),
         };
         let classes_folder = folder.join("classes");
-        let sources = [written(folder, &file, &text)?, written(folder, &format!("{harness}.java"), harness_text)?];
+        let pair_folder = folder.join("javafx").join("util");
+        std::fs::create_dir_all(&pair_folder)?;
+        let mut words = words![JAVAC.find()?, "-encoding", "UTF-8", "-nowarn", "-d", &classes_folder];
+        words.extend(words![
+            written(folder, &file, &text)?,
+            written(folder, &format!("{harness}.java"), harness_text)?,
+            written(&pair_folder, "Pair.java", include_str!("harness/Pair.java"))?
+        ]);
         std::fs::create_dir(&classes_folder)?;
-        self.compile(
-            words![JAVAC.find()?, "-encoding", "UTF-8", "-nowarn", "-d", &classes_folder, &sources[0], &sources[1]],
-            folder,
-        )?;
-        let java = words![JAVA.find()?, "-Xss256m", "-XX:+UseSerialGC", "-cp", &classes_folder];
+        self.compile(&words, ONE_DIALECT, folder)?;
+        let java = [java()?, words!["-cp", &classes_folder]].concat();
         if let Some(method) = method {
             return Ok([java, words![harness, package + "Solution", &method.name]].concat().into());
         }
@@ -277,8 +326,19 @@ impl Source {
 }
 
 /// What LeetCode imports. It is on one line, so that errors keep their line numbers.
-const JAVA_IMPORTS: &str =
-    "import java.util.*; import java.util.function.*; import java.util.stream.*; import java.math.*; ";
+const JAVA_IMPORTS: &str = "import java.util.*; import java.util.function.*; import java.util.stream.*; \
+    import java.util.concurrent.*; import java.util.concurrent.atomic.*; import java.util.regex.*; import java.io.*; \
+    import java.math.*; import javafx.util.*; ";
+
+fn java() -> Result<Words> {
+    let stack = format!("-Xss{}", stack::JUDGES_STACK);
+    Ok(words![JAVA.find()?, stack, "-XX:+UseSerialGC", format!("-D{JUDGE_FLAG}=true")])
+}
+
+/// As `Solution.name`, or just the name of a bare function.
+fn qualified(method: &Method) -> String {
+    if method.is_in_class { format!("Solution.{}", method.name) } else { method.name.clone() }
+}
 
 fn written(folder: &Path, name: &str, text: &str) -> Result<PathBuf> {
     std::fs::write(folder.join(name), text)?;

@@ -26,13 +26,13 @@ impl Server {
     pub fn start(mut command: Command, folder: &Path) -> io::Result<Self> {
         let [input, output] = ["input", "output"].map(|name| folder.join(name));
         command.env("ZUG_INPUT", &input).env("ZUG_OUTPUT", &output);
-        let (process, pipes) = Group::spawn(command)?;
+        let (process, orders, pipes) = Group::spawn(command)?;
         let (send, replies) = channel();
         std::thread::spawn(move || {
             BufReader::new(pipes.output).lines().map_while(Result::ok).try_for_each(|line| send.send(line))
         });
         std::thread::spawn(move || io::copy(&mut BufReader::new(pipes.errors), &mut io::sink()));
-        Ok(Self { input, output, orders: pipes.input, replies, _process: process })
+        Ok(Self { input, output, orders, replies, _process: process })
     }
 
     /// Unless the run ends in success, the server is of no further use.

@@ -36,13 +36,13 @@ impl Smt for Z3Program {
     fn start(&self, memory: usize) -> io::Result<Box<dyn SmtSession>> {
         let mut command = Command::new(&self.0);
         command.arg("-in").arg(format!("-memory:{}", (memory >> 20).clamp(LEAST_MEGABYTES, 1 << 20)));
-        let (process, pipes) = Group::spawn(command)?;
+        let (process, input, pipes) = Group::spawn(command)?;
         let (send, lines) = channel();
         std::thread::spawn(move || {
             BufReader::new(pipes.output).lines().map_while(Result::ok).try_for_each(|line| send.send(line))
         });
         std::thread::spawn(move || io::copy(&mut BufReader::new(pipes.errors), &mut io::sink()));
-        Ok(Box::new(Session { input: pipes.input, lines, _process: process }))
+        Ok(Box::new(Session { input, lines, _process: process }))
     }
 }
 

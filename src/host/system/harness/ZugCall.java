@@ -53,17 +53,22 @@ public class ZugCall {
     }
 
     static Method named(Class<?> solution, String name, int arity) throws NoSuchMethodException {
-        for (Method method : solution.getDeclaredMethods()) {
-            if (method.getName().equals(name) && method.getParameterCount() == arity) return method;
-        }
-        throw new NoSuchMethodException(name);
+        return Arrays.stream(solution.getDeclaredMethods())
+                .filter(method -> method.getName().equals(name) && method.getParameterCount() == arity)
+                .max(Comparator.comparing(method -> Modifier.isPublic(method.getModifiers())))
+                .orElseThrow(() -> new NoSuchMethodException(name));
+    }
+
+    static void refuse(String why) {
+        System.err.println("\nzug cannot call the solution: " + why);
+        System.exit(1);
     }
 
     public static void main(String[] names) throws Throwable {
-        Constructor<?> constructor = Class.forName(names[0]).getDeclaredConstructor();
-        constructor.setAccessible(true);
         Object cases = decoded(new StringTokenizer(new BufferedReader(new InputStreamReader(System.in)).readLine()));
         try (PrintStream out = new PrintStream(System.getenv("OUTPUT_PATH"), "UTF-8")) {
+            Constructor<?> constructor = Class.forName(names[0]).getDeclaredConstructor();
+            constructor.setAccessible(true);
             for (Object fields : (List<?>) cases) {
                 Object[] arguments = ((List<?>) fields).toArray();
                 Method method = named(constructor.getDeclaringClass(), names[1], arguments.length);
@@ -75,6 +80,10 @@ public class ZugCall {
             }
         } catch (InvocationTargetException failure) {
             throw failure.getCause();
+        } catch (ArithmeticException overflow) {
+            refuse("a number does not fit the type of its parameter");
+        } catch (ReflectiveOperationException | RuntimeException mismatch) {
+            refuse("it takes other types than the fields of the input have");
         }
     }
 }

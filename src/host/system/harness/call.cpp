@@ -45,23 +45,38 @@ inline Value decoded() {
     return value;
 }
 
+[[noreturn]] inline void refuse(const std::string& why) {
+    std::cerr << "\nzug cannot call the solution: " << why << std::endl;
+    std::exit(1);
+}
+
 template <class T> T converted(const Value& value) {
     bool isNumber = value.kind == 'i' || value.kind == 'b';
     if constexpr (std::is_arithmetic_v<T>) {
+        if (isNumber && (long long)T(value.number) != value.number) {
+            refuse(std::to_string(value.number) + " does not fit the type of its parameter");
+        }
         if (isNumber) return T(value.number);
         if (std::is_same_v<T, char> && value.kind == 's' && value.number == 1) return T(value.items[0].number);
+    } else if constexpr (requires(T pair) { pair.second; }) {
+        if (value.items.size() == 2) {
+            return {converted<typename T::first_type>(value.items[0]), converted<typename T::second_type>(value.items[1])};
+        }
     } else if (!isNumber) {
         T items;
         for (const Value& item : value.items) items.push_back(converted<typename T::value_type>(item));
         return items;
     }
-    std::cerr << "the method takes other types than the fields of the input have\n";
-    std::exit(1);
+    refuse("it takes other types than the fields of the input have");
 }
 
 template <class T> void print(std::ostream& out, const T& value) {
     if constexpr (requires { out << value; }) {
         out << std::boolalpha << std::setprecision(17) << value;
+    } else if constexpr (requires { value.second; }) {
+        print(out << '[', value.first);
+        print(out << ", ", value.second);
+        out << ']';
     } else {
         const char* separator = "";
         out << '[';
@@ -72,7 +87,8 @@ template <class T> void print(std::ostream& out, const T& value) {
     }
 }
 
-template <class... Fields, class Call> void callAll(Call call) {
+// The first argument only gives the types of the fields.
+template <class... Fields, class Call> void callAll(void (*)(Fields...), Call call) {
     std::ofstream out(std::getenv("OUTPUT_PATH"));
     const Value cases = decoded();
     for (const Value& fields : cases.items) {
@@ -82,22 +98,18 @@ template <class... Fields, class Call> void callAll(Call call) {
         out << std::endl;
     }
 }
-
-template <class Class, class Result, class Owner, class... Fields> void run(Result (Owner::*method)(Fields...)) {
-    callAll<Fields...>([&](auto&... fields) { return (std::make_unique<Class>().get()->*method)(fields...); });
-}
-
-template <class Class, class Result, class Owner, class... Fields> void run(Result (Owner::*method)(Fields...) const) {
-    callAll<Fields...>([&](auto&... fields) { return (std::make_unique<Class>().get()->*method)(fields...); });
-}
-
-template <class Class, class Result, class... Fields> void run(Result (*method)(Fields...)) {
-    callAll<Fields...>(method);
-}
 }  // namespace zug
 
-#include "solution.hpp"
+// It may have a `main` that tries a few examples.
+#define main zug_own_main
+#include "zug_solution.hpp"
+#undef main
+
+// Here the names of types mean what they do in the class.
+struct ZugSignature : Solution {
+    using Type = void (*)(ZUG_PARAMETERS);
+};
 
 signed main() {
-    zug::run<Solution>(&Solution::ZUG_METHOD);
+    zug::callAll(ZugSignature::Type(), [](auto&... fields) { return std::make_unique<Solution>()->ZUG_METHOD(fields...); });
 }

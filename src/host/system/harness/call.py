@@ -1,11 +1,13 @@
-"""Calls a method of a Python `class Solution` for each case, and writes each value on a line."""
+"""Calls a Python function, or a method of a `class Solution`, for each case, and writes each value on a line."""
 import importlib
 import inspect
 import json
 import os
+import re
 import sys
 import threading
 import traceback
+import types
 from typing import Any, Dict, Iterator
 
 # What LeetCode imports. The built-ins come last, so that `pow` is not that of `math`.
@@ -24,11 +26,28 @@ def decoded(words: Iterator[str]) -> Any:
     return bool(number) if kind == "b" else number
 
 
-def fitted(value: Any, annotation: Any) -> Any:
-    """Text as a list of characters, where the method asks for a list."""
-    if getattr(annotation, "__origin__", None) is list and isinstance(value, (list, str)):
-        return [fitted(item, getattr(annotation, "__args__", [None])[0]) for item in value]
+def declared_type(function: Any, name: str) -> str:
+    """That of a parameter, or of "return", from its annotation or from the docstring of LeetCode's older form."""
+    annotations = getattr(function, "__annotations__", {})
+    if name in annotations:
+        return str(annotations[name])
+    tag = "rtype" if name == "return" else f"type {name}"
+    found = re.search(f":{tag}:(.*)", function.__doc__ or "")
+    return found.group(1).strip() if found else ""
+
+
+def fitted(value: Any, depth: int) -> Any:
+    """Text as a list of characters, where the method asks for lists to this depth."""
+    if depth > 0 and isinstance(value, (list, str)):
+        return [fitted(item, depth - 1) for item in value]
     return value
+
+
+def plain(value: Any) -> Any:
+    """What JSON cannot write, such as a set or a number of NumPy's, as something that it can."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return list(value) if hasattr(value, "__iter__") else str(value)
 
 
 def implicit_names() -> Dict[str, Any]:
@@ -42,17 +61,37 @@ def implicit_names() -> Dict[str, Any]:
     return names
 
 
-def call_all(path: str, name: str) -> None:
+def loaded(path: str) -> Dict[str, Any]:
     sys.path[0] = os.path.dirname(path)
-    names = {**implicit_names(), "__name__": "solution", "__file__": path}
-    with open(path, "rb") as source:
-        exec(compile(source.read(), path, "exec"), names)
+    # `dataclasses` looks a class's module up by its name.
+    module = sys.modules["solution"] = types.ModuleType("solution")
+    names = vars(module)
+    names.update(implicit_names(), __file__=path)
+    with open(path, "rb") as file:
+        source = file.read()
+    if re.search(rb"^[^#\n]*\bSorted(List|Dict|Set)\(", source, re.MULTILINE) and b"class Sorted" not in source:
+        exec("from sortedcontainers import *", names)
+    exec(compile(source, path, "exec"), names)
+    return names
+
+
+def call_all(path: str, qualified_name: str) -> None:
+    cases = decoded(iter(sys.stdin.read().split()))
+    names = loaded(path)
+    owner, _, name = qualified_name.rpartition(".")
+
+    def fresh_function() -> Any:
+        return getattr(names[owner](), name) if owner else names[name]
+
+    function = fresh_function()
+    depths = [declared_type(function, own).lower().count("list[") for own in inspect.signature(function).parameters]
+    returns_bool = declared_type(function, "return") in ("bool", str(bool))
     with open(os.environ["OUTPUT_PATH"], "w", encoding="utf-8") as output:
-        for fields in decoded(iter(sys.stdin.read().split())):
-            method = getattr(names["Solution"](), name)
-            annotations = [parameter.annotation for parameter in inspect.signature(method).parameters.values()]
-            value = method(*map(fitted, fields, annotations))
-            text = value if isinstance(value, str) else json.dumps(value, default=list, ensure_ascii=False)
+        for fields in cases:
+            value = fresh_function()(*map(fitted, fields, depths + [0] * len(fields)))
+            if returns_bool and not isinstance(value, str):
+                value = bool(value)
+            text = value if isinstance(value, str) else json.dumps(value, default=plain, ensure_ascii=False)
             print(text, file=output, flush=True)
 
 
@@ -71,4 +110,7 @@ def main() -> None:
 # LeetCode allows deep recursion.
 sys.setrecursionlimit(500_000)
 threading.stack_size(255 << 20)
-threading.Thread(target=main).start()
+caller = threading.Thread(target=main)
+caller.start()
+# Until then the interpreter must not begin to shut down.
+caller.join()

@@ -1,6 +1,7 @@
 /* Linked into a C or C++ solution. Before any of its code runs, this forks a copy for each order, and lets that go on. */
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -8,8 +9,12 @@ __attribute__((constructor(101))) static void zug_serve(void) {
     const char* input = getenv("ZUG_INPUT");
     const char* output = getenv("ZUG_OUTPUT");
     char order;
+    char reply[2] = {'0', '\n'};
+    /* A solution in C often has a `read` or a `write` of its own, which would take the library's place. */
+    struct iovec orders = {&order, 1};
+    struct iovec replies = {reply, 2};
     if (!input || !output) return;
-    while (read(0, &order, 1) == 1) {
+    while (readv(0, &orders, 1) == 1) {
         int status = 1;
         pid_t child = fork();
         if (child == 0) {
@@ -18,7 +23,8 @@ __attribute__((constructor(101))) static void zug_serve(void) {
             return;
         }
         if (child > 0) waitpid(child, &status, 0);
-        if (write(1, status == 0 ? "0\n" : "1\n", 2) != 2) break;
+        reply[0] = status == 0 ? '0' : '1';
+        if (writev(1, &replies, 1) != 2) break;
     }
     _exit(0);
 }

@@ -1,0 +1,99 @@
+//! A rough reading of source text in any language: enough to find its functions, without a parser for each.
+
+use super::source::Language;
+
+/// The length of the comment or the quotation that `text` starts with.
+fn hidden_len(text: &str, language: Language) -> Option<usize> {
+    let pairs: &[(&str, &str)] = match language {
+        Language::Python => &[("#", "\n"), ("\"\"\"", "\"\"\""), ("'''", "'''"), ("\"", "\""), ("'", "'")],
+        _ => &[("//", "\n"), ("/*", "*/"), ("`", "`"), ("\"", "\""), ("'", "'")],
+    };
+    let &(open, close) = pairs.iter().find(|(open, _)| text.starts_with(open))?;
+    let mut chars = text.char_indices().skip(open.len());
+    while let Some((at, c)) = chars.next() {
+        let is_lifetime = language == Language::Rust && open == "'" && at > 2 && !text.starts_with("'\\");
+        match c {
+            _ if is_lifetime => return None,
+            '\n' if close == "\n" => return Some(at),
+            _ if text[at..].starts_with(close) => return Some(at + close.len()),
+            // The quote is something else, such as a part of a regular expression.
+            '\n' if open == "'" || open == "\"" => return None,
+            '\\' if open == close => _ = chars.next(),
+            _ => {}
+        }
+    }
+    Some(text.len())
+}
+
+/// `text` with a space for each byte of its comments and of what stands in quotes.
+pub fn code_only(text: &str, language: Language) -> String {
+    let mut code = String::new();
+    while let Some(next) = text[code.len()..].chars().next() {
+        // In C++, `1'000` has no quote in it.
+        let is_separator = next == '\'' && language == Language::Cpp && code.ends_with(|c: char| c.is_ascii_digit());
+        match hidden_len(&text[code.len()..], language) {
+            Some(len) if !is_separator => code += &" ".repeat(len),
+            _ => code.push(next),
+        }
+    }
+    code
+}
+
+pub fn is_in_name(c: char) -> bool {
+    c.is_alphanumeric() || c == '_' || c == '$'
+}
+
+/// Where `word` stands in `code` as a whole name.
+pub fn places_of<'c>(code: &'c str, word: &'c str) -> impl Iterator<Item = usize> {
+    let is_whole =
+        move |&at: &usize| !code[..at].ends_with(is_in_name) && !code[at + word.len()..].starts_with(is_in_name);
+    code.match_indices(word).map(|(at, _)| at).filter(is_whole)
+}
+
+pub fn has_word(code: &str, word: &str) -> bool {
+    places_of(code, word).next().is_some()
+}
+
+pub fn has_any_word(code: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| has_word(code, word))
+}
+
+/// The name that `code` starts with after spaces, which may be empty, and what follows it after spaces.
+pub fn split_name(code: &str) -> (&str, &str) {
+    let code = code.trim_start();
+    let (name, rest) = code.split_at(code.find(|c| !is_in_name(c)).unwrap_or(code.len()));
+    (name, rest.trim_start())
+}
+
+/// Whether the place `at` is outside all braces.
+pub fn is_outermost(code: &str, at: usize) -> bool {
+    code[..at].matches('{').count() == code[..at].matches('}').count()
+}
+
+/// What is inside the bracket that `code` starts with, and what follows its partner.
+pub fn bracketed(code: &str) -> (&str, &str) {
+    let mut depth = 0;
+    for (at, c) in code.char_indices() {
+        depth += i32::from("([{".contains(c)) - i32::from(")]}".contains(c));
+        if depth == 0 {
+            return (&code[1.min(at)..at], &code[at + c.len_utf8()..]);
+        }
+    }
+    (code, "")
+}
+
+/// The items of a list with commas, each on one line.
+pub fn items(list: &str) -> Vec<String> {
+    let mut depth = 0;
+    let items = list.split(|c: char| {
+        depth += i32::from("([{<".contains(c)) - i32::from(")]}>".contains(c));
+        depth == 0 && c == ','
+    });
+    items.map(|item| item.trim().replace('\n', " ")).filter(|item| !item.is_empty()).collect()
+}
+
+/// What stands between quotes on the lines of `text` that import nothing.
+pub fn quoted(text: &str) -> impl Iterator<Item = &str> {
+    let lines = text.lines().filter(|line| !has_any_word(line, &["include", "import"]));
+    lines.flat_map(|line| line.split(['"', '\'']).skip(1).step_by(2))
+}
