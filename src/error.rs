@@ -232,6 +232,12 @@ impl Error {
         self.0.remedy
     }
 
+    /// A name for its hint, if that is advice which a front should word by what it offers.
+    #[doc(hidden)]
+    pub fn remedy_name(&self) -> Option<String> {
+        self.0.remedy.map(|remedy| format!("{remedy:?}"))
+    }
+
     /// Says where in the user's input the error arose.
     pub(crate) fn prefixed(mut self, place: impl fmt::Display) -> Self {
         self.0.diagnostics[0].message = format!("{place}: {}", self.message());

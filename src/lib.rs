@@ -46,9 +46,10 @@ mod syntax;
 mod tests;
 
 pub use api::{
-    Answer, Cancel, Check, CheckOptions, Counterexample, Detail, Discovery, Explanation, Game, LawReport, LawVerdict,
-    LegalMoves, Line, Move, Moves, Need, Part, PartizanValue, Ply, Position, Progress, Proofs, Remark, Report, Row,
-    State, Table, Test, TestOptions, Tests, UnprovedLaw, ValueKind, ValuedMove, Variable, VariableKind,
+    Answer, Cancel, Check, CheckOptions, Counterexample, Detail, Discovery, Explanation, Extent, Game, LawReport,
+    LawVerdict, LegalMoves, Line, Move, Moves, Need, Part, PartizanValue, Ply, Position, Progress, Proofs, Remark,
+    Report, Row, Scene, State, Table, Test, TestOptions, Tests, UnprovedLaw, ValueKind, ValuedMove, Variable,
+    VariableKind,
 };
 pub use error::{Error, ErrorKind, Place, Problem};
 pub use judge::trial::Verdict;
@@ -58,6 +59,7 @@ pub use machine::Value;
 pub use partizan::{Notation, OutcomeClass};
 pub use query::graph::{Edge, Graph, Node};
 pub use query::period::{Growth, Period};
+pub use render::scene::{Gesture, Panel, Picture, Sides, Spot};
 pub use render::sheet::{Axis, Sheet};
 pub use solve::{Certainty, Counts, Event, Outcome, Worth};
 

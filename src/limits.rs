@@ -195,8 +195,13 @@ impl Budget {
         Claim { budget: self.clone(), bytes: 0 }
     }
 
+    #[inline]
     fn pool(&self) -> Option<&rayon::ThreadPool> {
         let build = || rayon::ThreadPoolBuilder::new().num_threads(self.shared.threads).stack_size(STACK).build().ok();
+        // Known when compiling, this keeps all the code for threads out of the playground's download.
+        if cfg!(target_family = "wasm") {
+            return None;
+        }
         // A bounded attempt stays on one thread, so that where it ends does not depend on timing.
         (self.shared.threads > 1 && !self.is_bounded()).then(|| self.shared.pool.get_or_init(build).as_ref())?
     }

@@ -4,7 +4,7 @@ use super::game::Game;
 use super::position::Position;
 use super::report::{ValueKind, as_object};
 use super::solve::picture;
-use crate::error::{Error, Problem, Result};
+use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::machine::Value;
 use crate::machine::sample::Sampler;
 use crate::query::words;
@@ -46,6 +46,10 @@ pub struct Variable {
     pub kind: VariableKind,
     /// Whether it may be left without a value.
     pub has_default: bool,
+    /// The variables that its value is worked out from, if it is left without one.
+    pub sources: Vec<String>,
+    /// Whether it is text, or a list of texts.
+    pub holds_text: bool,
     /// The line that declares it.
     pub line: usize,
 }
@@ -96,6 +100,8 @@ impl Game {
                 _ => VariableKind::Int,
             },
             has_default: variable.has_default(),
+            sources: super::fields::sources(rules, variable),
+            holds_text: super::typed::holds_text(&variable.ty),
             line: rules.source.line(variable.span),
         };
         rules.variables.iter().map(describe).collect()
@@ -168,8 +174,13 @@ impl Position {
             let values: Vec<(String, Value)> = open.iter().filter_map(named).collect();
             let position =
                 values.iter().fold(self.clone(), |position, (name, value)| position.set(name, value.clone()));
-            if let Ok(legal) = position.legal_moves(EXAMPLE_MOVES) {
-                best = best.max(Some((legal.moves.len(), values)));
+            match position.legal_moves(EXAMPLE_MOVES) {
+                // Its moves take long to list, or for ever, and so might those of all the others.
+                Ok(legal) if !legal.is_complete && legal.moves.len() < EXAMPLE_MOVES => return Ok(Some(values)),
+                Ok(legal) => best = best.max(Some((Some(legal.moves.len()), values))),
+                Err(error) if error.kind() == ErrorKind::Input => {}
+                Err(error) if error.kind() == ErrorKind::Rules => best = best.max(Some((None, values))),
+                Err(error) => return Err(error),
             }
         }
         Ok(best.map(|(_, values)| values))

@@ -3,8 +3,9 @@
 use super::position::{Position, Reached};
 use super::report::{Move, Ply};
 use crate::error::{Error, Result};
-use crate::machine::Value;
-use crate::query::play::{family_named, legal_move, offered, read_move};
+use crate::machine::{self, LegalMove, Machine, Value};
+use crate::query::play::{Offered, family_named, legal_move, offered, read_move};
+use crate::render::scene::{self, Picture};
 use crate::render::{board, with_colour};
 use crate::rules::Type;
 use serde::Serialize;
@@ -21,7 +22,23 @@ pub struct LegalMoves {
     pub is_complete: bool,
 }
 
+/// A position as a board to play on.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Scene {
+    /// The moves that the picture's gestures stand for.
+    pub legal: LegalMoves,
+    /// Its cells and sticks.
+    pub picture: Picture,
+}
+
 impl LegalMoves {
+    fn new(machine: &Machine, position: &machine::Position, listed: &Offered) -> Self {
+        let moves = listed.moves.iter().map(|(part, played)| Ply::new(&machine.instance, position, *part, played));
+        let player = position.turn.name(&machine.instance.rules).into();
+        Self { player, moves: moves.collect(), is_complete: listed.is_complete }
+    }
+
     /// Whether the game is over.
     pub fn is_over(&self) -> bool {
         self.is_complete && self.moves.is_empty()
@@ -40,14 +57,27 @@ fn has_type(value: &Value, ty: &Type) -> bool {
     }
 }
 
+fn checked(machine: &mut Machine, position: &machine::Position, played: &Move) -> Result<LegalMove> {
+    let rules = machine.instance.rules.clone();
+    let family = family_named(&rules, &played.name, position.turn)?;
+    let declared = &rules.moves[family].choices;
+    let fits = |((name, value), (own, ty)): (&(String, Value), &(String, Type))| name == own && has_type(value, ty);
+    if played.choices.len() != declared.len() || !played.choices.iter().zip(declared).all(fits) {
+        return Err(Error::input(format!("those are not the choices of `{}`", played.name)));
+    }
+    if played.part >= position.parts().len() {
+        return Err(Error::input(format!("the position has no part {}", played.part)));
+    }
+    let choices: Vec<Value> = played.choices.iter().map(|(_, value)| value.clone()).collect();
+    legal_move(machine, position, played.part, family, &choices)
+}
+
 impl Position {
     /// The first `most` moves.
     pub fn legal_moves(&self, most: usize) -> Result<LegalMoves, Error> {
         let listed = self.ask(|solver, position| {
             let listed = offered(&mut solver.machine, position, most)?;
-            let moves = listed.moves.iter().map(|(part, played)| Ply::new(&solver.instance, position, *part, played));
-            let player = position.turn.name(self.rules()).into();
-            Ok(LegalMoves { player, moves: moves.collect(), is_complete: listed.is_complete })
+            Ok(LegalMoves::new(&solver.machine, position, &listed))
         })?;
         Ok(listed.value)
     }
@@ -65,22 +95,29 @@ impl Position {
     /// The position after a move, which must be legal, under the same limits. It takes the questions about one
     /// position.
     pub fn play(&self, played: &Move) -> Result<Position, Error> {
-        let choices: Vec<Value> = played.choices.iter().map(|(_, value)| value.clone()).collect();
         let reached = self.ask(|solver, position| {
-            let family = family_named(self.rules(), &played.name, position.turn)?;
-            let declared = &self.rules().moves[family].choices;
-            let fits =
-                |((name, value), (own, ty)): (&(String, Value), &(String, Type))| name == own && has_type(value, ty);
-            if played.choices.len() != declared.len() || !played.choices.iter().zip(declared).all(fits) {
-                return Err(Error::input(format!("those are not the choices of `{}`", played.name)));
-            }
-            if played.part >= position.parts().len() {
-                return Err(Error::input(format!("the position has no part {}", played.part)));
-            }
-            let legal = legal_move(&mut solver.machine, position, played.part, family, &choices)?;
+            let legal = checked(&mut solver.machine, position, played)?;
             Ok(Reached { instance: solver.instance.clone(), position: position.after(played.part, &legal) })
         })?;
         Ok(self.after(reached.value))
+    }
+
+    /// The position after the moves `played` from this one, as cells or sticks, with those that each of its first
+    /// `most` moves touches. How a position is drawn may change between releases.
+    pub fn scene(&self, played: &[Move], most: usize) -> Result<Scene, Error> {
+        let scene = self.ask(|solver, start| {
+            let machine = &mut solver.machine;
+            let mut positions = vec![start.clone()];
+            for (at, played) in played.iter().enumerate() {
+                let legal = checked(machine, &positions[at], played)?;
+                positions.push(positions[at].after(played.part, &legal));
+            }
+            let position = &positions[played.len()];
+            let listed = offered(machine, position, most)?;
+            let picture = scene::picture(machine, &positions, &listed.moves)?;
+            Ok(Scene { legal: LegalMoves::new(machine, position, &listed), picture })
+        })?;
+        Ok(scene.value)
     }
 
     /// The state as it is shown to a player; with `colour`, in a terminal's colours.

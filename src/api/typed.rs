@@ -11,7 +11,11 @@ fn range(text: &str) -> Result<RangeInclusive<i64>, String> {
     if low.is_empty() || high.is_empty() {
         return Err(format!("the range `{text}` needs both its ends"));
     }
-    let range = parse_integer(low)?..=parse_integer(high)?;
+    let end = |text: &str| match parse_value(text, &Type::Bool) {
+        Ok(Value::Bool(truth)) => Ok(truth.into()),
+        _ => parse_integer(text),
+    };
+    let range = end(low)?..=end(high)?;
     if range.is_empty() { Err(format!("the range `{text}` is empty")) } else { Ok(range) }
 }
 

@@ -314,7 +314,7 @@ impl Machine {
         Ok(self.runtime.heap.value(word, ty))
     }
 
-    /// The lines that `show` makes of a part, if the rules have one, and the params that it reads have values.
+    /// The lines that `show` makes of a part, if there are any, and the params that it reads have values.
     pub fn shown(&mut self, part: &Part, turn: Player) -> Result<Option<Vec<String>>> {
         let instance = self.instance.clone();
         let can_run = |&show: &FunctionId| instance.rules.globals_read_by([show]).iter().all(|&at| instance.known[at]);
@@ -325,7 +325,7 @@ impl Machine {
             rows => rows.items().iter().map(|row| row.bare() + "\n").collect(),
         };
         let plain = |line: &str| line.chars().map(|c| if c.is_control() { ' ' } else { c }).collect();
-        Ok(Some(text.lines().map(plain).collect()))
+        Ok((!text.is_empty()).then(|| text.lines().map(plain).collect()))
     }
 
     /// The start value of the state variable at `at`, if it follows from the `state` above it.

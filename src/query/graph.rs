@@ -22,6 +22,8 @@ const MAX_ROWS: usize = 20;
 pub struct Node {
     /// Its state, which `show` may give several lines, and then its value, in words.
     pub lines: Vec<String>,
+    /// Its state in fewer columns, for a small picture.
+    pub sketch: Vec<String>,
     /// For the player to move.
     pub outcome: Outcome,
     /// Whether some of its moves are left out.
@@ -103,9 +105,12 @@ impl Explorer<'_> {
         if !instance.rules.impartial {
             caption = format!("{} to move: {caption}", position.turn.name(&instance.rules));
         }
-        let state = shown.flatten().unwrap_or_else(|| vec![words::parts(instance, position.parts())]);
-        let lines = state.iter().take(MAX_ROWS).map(|row| brief(row)).chain([caption]).collect();
-        Ok(Node { lines, outcome: worth.outcome(), cut, over })
+        let shown = shown.flatten();
+        let abridged = |rows: Vec<String>| Vec::from_iter(rows.iter().take(MAX_ROWS).map(|row| brief(row)));
+        let sketch = abridged(shown.clone().unwrap_or_else(|| words::sketch(instance, position)));
+        let mut lines = abridged(shown.unwrap_or_else(|| vec![words::parts(instance, position.parts())]));
+        lines.push(caption);
+        Ok(Node { lines, sketch, outcome: worth.outcome(), cut, over })
     }
 
     fn explore(&mut self, start: &Position) -> Result<Graph> {

@@ -38,7 +38,8 @@ fn too_many(name: &str) -> Error {
     Error::limit(format!("`{name}` has too many values to list")).help("narrow its range or its length")
 }
 
-/// Every value of a type, in order. `len` is for the outermost list.
+/// Every value of a type, in order. `len` is for the outermost list; those in it that have no fixed length are at most
+/// as long as that may be.
 fn all_values(domain: &Domain, narrowing: &Narrowing, len: Option<Interval>, name: &str) -> Result<Vec<Value>> {
     let elements = match domain {
         Domain::Bool => return Ok(vec![false.into(), true.into()]),
@@ -49,7 +50,10 @@ fn all_values(domain: &Domain, narrowing: &Narrowing, len: Option<Interval>, nam
             }
             return Ok((range.low..=range.high).map(|n| Value::Int(n as i64)).collect());
         }
-        Domain::List { element, .. } => all_values(element, narrowing, None, name)?,
+        Domain::List { element, .. } => {
+            let inner = len.filter(|_| element.len().is_none()).map(|len| Interval::new(len.low.min(1), len.high));
+            all_values(element, narrowing, inner, name)?
+        }
         Domain::Tuple(fields) => return all_tuples(fields, narrowing, name),
         Domain::Text { alphabet, .. } => {
             let letters = alphabet.clone().unwrap_or_else(|| ('a'..='z').collect());

@@ -1,7 +1,7 @@
 //! Positions, moves and values in words.
 
 use crate::error::{brief, commas, counted};
-use crate::machine::{End, Instance, LegalMove, Part, Player, Position};
+use crate::machine::{End, Instance, LegalMove, Part, Player, Position, Value};
 use crate::rules::Rules;
 use crate::solve::Worth;
 
@@ -30,6 +30,44 @@ pub fn parts<'p>(instance: &Instance, parts: impl ExactSizeIterator<Item = &'p P
         0 => "nothing".into(),
         1..=12 => shown.join(" + "),
         _ => format!("{} + …", shown.join(" + ")),
+    }
+}
+
+/// The width of a board of `len` cells: that of a param which divides it with another, or a square's.
+pub fn board_width(instance: &Instance, len: usize) -> Option<usize> {
+    let numbers: Vec<usize> =
+        instance.params.iter().flatten().filter_map(|value| usize::try_from(value.number()?).ok()).collect();
+    let by_params = numbers.iter().enumerate().find_map(|(at, &rows)| {
+        numbers[at + 1..].iter().copied().find(|&columns| rows.checked_mul(columns) == Some(len))
+    });
+    by_params.or(Some(len.isqrt()).filter(|side| side * side == len)).filter(|&width| width > 1 && len <= 2500)
+}
+
+/// A part in few columns: the rows of its board, or its only variable without the name.
+fn sketch_of_part(instance: &Instance, part: &Part) -> Vec<String> {
+    let values = instance.values(part);
+    let [value] = &values[..] else { return vec![instance.describe_state(part)] };
+    let width = instance.domains[0].len().and_then(|_| board_width(instance, value.len()));
+    match (value, width) {
+        (Value::Text(text), Some(width)) => Vec::from_iter(text.chars()).chunks(width).map(String::from_iter).collect(),
+        (Value::List(rows), _) if matches!(rows.first(), Some(Value::Text(_))) => {
+            rows.iter().map(Value::bare).collect()
+        }
+        (Value::Int(_), _) => vec![instance.describe_state(part)],
+        _ => vec![value.to_string()],
+    }
+}
+
+/// The same for a position, which may be a sum.
+pub fn sketch(instance: &Instance, position: &Position) -> Vec<String> {
+    let term = |part: &Part| match &instance.values(part)[..] {
+        [Value::Int(heap)] => heap.to_string(),
+        _ => sketch_of_part(instance, part).join("/"),
+    };
+    match position.single() {
+        Some(part) => sketch_of_part(instance, part),
+        None if position.parts().len() == 0 => vec!["nothing".into()],
+        None => vec![position.parts().map(term).collect::<Vec<_>>().join(" + ")],
     }
 }
 

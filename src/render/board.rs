@@ -3,6 +3,7 @@
 use super::{bold, dim};
 use crate::error::{Result, brief};
 use crate::machine::{Instance, Machine, Position, Value};
+use crate::query::words::board_width;
 use crate::rules::ir::{self, Child, Expr, Node, Op};
 use crate::rules::{Domain, Rules};
 
@@ -14,17 +15,7 @@ fn sticks(count: i64) -> String {
     (0..shown).map(|at| if at > 0 && at % 5 == 0 { " |" } else { "|" }).collect()
 }
 
-/// The width of a board of `len` cells: that of a param which divides it with another, or a square's.
-fn board_width(instance: &Instance, len: usize) -> Option<usize> {
-    let numbers: Vec<usize> =
-        instance.params.iter().flatten().filter_map(|value| usize::try_from(value.number()?).ok()).collect();
-    let by_params = numbers.iter().enumerate().find_map(|(at, &rows)| {
-        numbers[at + 1..].iter().copied().find(|&columns| rows.checked_mul(columns) == Some(len))
-    });
-    by_params.or(Some(len.isqrt()).filter(|side| side * side == len)).filter(|&width| width > 1 && len <= 2500)
-}
-
-fn cells(value: &Value) -> Vec<String> {
+pub(super) fn cells(value: &Value) -> Vec<String> {
     let cell =
         |item: &Value| if let Value::Bool(set) = item { if *set { "#" } else { "." }.into() } else { item.bare() };
     if let Value::Text(text) = value {
@@ -42,7 +33,7 @@ fn grid(rows: Vec<Vec<String>>) -> Vec<String> {
 }
 
 /// Whether the rules shift bits into place, so that their numbers are boards rather than heaps.
-fn has_bit_boards(rules: &Rules) -> bool {
+pub(super) fn has_bit_boards(rules: &Rules) -> bool {
     let mut shifts = false;
     for function in ir::reachable(&rules.functions, [rules.entries.moves]) {
         ir::walk(&rules.functions[function].body, &mut |item| {
@@ -92,8 +83,9 @@ fn variable(instance: &Instance, name: &str, value: &Value, domain: &Domain) -> 
 
 /// As [`show`], if the position is better seen than read: the rules say how to show it, or it has a grid.
 pub fn picture(machine: &mut Machine, position: &Position) -> Result<Option<String>> {
-    let instance = &machine.instance;
     let Some(part) = position.single() else { return Ok(None) };
+    let is_shown = machine.shown(part, position.turn)?.is_some();
+    let instance = &machine.instance;
     let is_grid = |(value, domain): (&Value, &Domain)| match domain {
         Domain::List { element, bag: false, .. } if element.numbers().is_none() => {
             value.len() <= MOST_ROWS && value.items().iter().all(|row| (1..=MOST_ROWS).contains(&row.len()))
@@ -101,7 +93,7 @@ pub fn picture(machine: &mut Machine, position: &Position) -> Result<Option<Stri
         Domain::Text { len: Some(_), .. } => board_width(instance, value.len()).is_some(),
         _ => false,
     };
-    let has_picture = instance.rules.show.is_some() || instance.values(part).iter().zip(&instance.domains).any(is_grid);
+    let has_picture = is_shown || instance.values(part).iter().zip(&instance.domains).any(is_grid);
     has_picture.then(|| show(machine, position)).transpose()
 }
 

@@ -4,6 +4,7 @@ pub mod board;
 mod drawing;
 mod graph;
 mod picture;
+pub mod scene;
 pub mod sheet;
 pub mod thermograph;
 

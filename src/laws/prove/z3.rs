@@ -61,7 +61,8 @@ fn values(reply: &str, width: Option<u32>) -> Option<Vec<i128>> {
 }
 
 fn missing(why: impl std::fmt::Display) -> Error {
-    Error::input(format!("proving needs Z3 ({why}): install it with `pip install z3-solver`, or name it in ZUG_SMT"))
+    let advice = ": install it with `pip install z3-solver`, or name it in ZUG_SMT";
+    Error::input(format!("proving needs Z3 ({why}){}", if cfg!(target_family = "wasm") { "" } else { advice }))
 }
 
 impl Z3 {
