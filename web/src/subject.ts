@@ -1,9 +1,8 @@
 // The game and the position that the views are about.
-import { JSONStringify } from "json-with-bigint";
-import type { Asked, Description, Problem, Query, Questions, Setup, Value } from "./engine/wire.ts";
 import { createContext } from "preact";
-import type { Change } from "./work/useWork.ts";
-import { fileName, type Typed, type Work } from "./work/work.ts";
+import type { Asked, Description, Move, Played, Problem, Query, Questions, Setup, Value } from "./engine/wire.ts";
+import type { Change } from "./work/desk.ts";
+import { fileName, type Typed, withTyped, type Work } from "./work/work.ts";
 
 export interface Subject {
   work: Work;
@@ -16,9 +15,49 @@ export interface Subject {
 /** Marks in the editor what went wrong while the rules ran. */
 export const MarkProblems = createContext<(problems: Problem[] | undefined) => void>(() => {});
 
-/** As it would be typed. */
+/** The engine knows no escapes in what is typed. */
+function quoted(text: string): string {
+  return text.includes('"') ? `'${text}'` : `"${text}"`;
+}
+
+function item(value: Value): string {
+  if (Array.isArray(value)) {
+    return `[${value.map((own) => item(typeof own === "boolean" ? Number(own) : own)).join(",")}]`;
+  }
+  return typeof value === "string" ? quoted(value) : String(value);
+}
+
+/** As it would be typed. It is never empty, which would stand for no value. */
 export function written(value: Value): string {
-  return typeof value === "string" ? value : JSONStringify(value);
+  return typeof value === "string" && /^[^\s"'](.*\S)?$/.test(value) ? value : item(value);
+}
+
+/** The variables whose start values are worked out from any of `names`, directly or not. */
+export function followersOf({ variables }: Description, names: string[]): string[] {
+  const followers: string[] = [];
+  for (const { name, sources } of variables) {
+    if (sources.some((source) => names.includes(source) || followers.includes(source))) {
+      followers.push(name);
+    }
+  }
+  return followers;
+}
+
+/** The variable that a field such as `a.len` is about. */
+export function variableOf(field: string): string {
+  return field.replace(/\.len$/, "");
+}
+
+/** With `text` for one field. What was typed for a variable that follows from it would override it, and so goes. */
+export function retyped(game: Description, typed: Typed, field: string, text: string): Typed {
+  const followers = followersOf(game, [variableOf(field)]);
+  const kept = typed.filter(([name]) => !followers.includes(variableOf(name)));
+  return withTyped(kept, field, text);
+}
+
+/** Only a split keeps a game without a score from having plies. */
+export function hasSplits({ kinds }: Description): boolean {
+  return !kinds.includes("plies") && !kinds.includes("score");
 }
 
 export function setupOf(values: Typed): Setup {
@@ -27,6 +66,10 @@ export function setupOf(values: Typed): Setup {
 
 export function position({ work, game, values }: Subject): Setup {
   return { ...setupOf(values), turn: game.players.find((player) => player === work.turn) };
+}
+
+export function sent(moves: Move[]): Played[] {
+  return moves.map(({ name, choices, part }) => ({ name, choices: Object.entries(choices), part }));
 }
 
 export function query<A extends Asked>(work: Work, ask: A, details: Questions[A][0], setup: Setup = {}): Query<A> {

@@ -1,25 +1,26 @@
 import { readFileSync } from "node:fs";
-import { expect, link, openExample, STONES, test, writeRules } from "./page.ts";
+import { gzipSync } from "node:zlib";
+import { editor, expect, heading, link, openExample, STONES, test, writeRules } from "./page.ts";
 
-const verdict = (page) => page.getByRole("heading", { level: 2 });
-const editor = (page) => page.getByRole("textbox", { name: "Rules" });
-
-test("it opens on the ball game, solved, and without Z3", async ({ page }) => {
-  const fetched = [];
+test("it opens on the ball game, solved, after at most 2 MB and without Z3", async ({ page }) => {
+  const fetched: string[] = [];
   page.context().on("request", (request) => fetched.push(request.url()));
   await page.goto("./");
-  await expect(verdict(page)).toHaveText("First wins in 5 plies.");
+  await expect(heading(page)).toHaveText("First wins in 5 plies.");
   await expect(page.locator(".certainty")).toHaveText("exact");
   expect(fetched.filter((url) => url.includes("z3"))).toEqual([]);
+  const files = new Set(fetched.filter((url) => url.includes("/assets/")).map((url) => url.split("/").at(-1)));
+  const sizes = [...files].map((file) => gzipSync(readFileSync(`dist/assets/${file}`)).length);
+  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(2_000_000);
 });
 
 test("an error is marked at its place, and no old answer stays", async ({ page }) => {
   await page.goto("./");
-  await expect(verdict(page)).toBeVisible();
+  await expect(heading(page)).toBeVisible();
   await writeRules(page, STONES.replace("n -= k", "n -= kk"));
   await expect(page.locator(".cm-lintRange-error")).toHaveText("kk");
   await expect(page.getByRole("alert")).toContainText("kk");
-  await expect(verdict(page)).toHaveCount(0);
+  await expect(heading(page)).toHaveCount(0);
 });
 
 test("a declaration is completed", async ({ page }) => {
@@ -34,12 +35,12 @@ test("work survives a reload, an example and a link", async ({ page }) => {
   await writeRules(page, STONES);
   await page.getByLabel("n", { exact: true }).fill("7");
   await page.reload();
-  await expect(verdict(page)).toHaveText("Second wins in 4 plies.");
+  await expect(heading(page)).toHaveText("Second wins in 4 plies.");
   await openExample(page, "nim");
   await page.goto(link({ name: "other", rules: "state z: 0..\nmove m:\n    z -= 1" }));
   await expect(editor(page)).toContainText("z -= 1");
   await page.getByLabel("Game", { exact: true }).selectOption({ label: "my-ball" });
-  await expect(verdict(page)).toHaveText("Second wins in 4 plies.");
+  await expect(heading(page)).toHaveText("Second wins in 4 plies.");
 });
 
 test("a copied link has the rules and the view", async ({ page, browser }) => {
@@ -59,7 +60,7 @@ test("a link of version 1 still opens, and a damaged one says so", async ({ page
   await page.goto(kept.slice(0, -30));
   await expect(page.getByRole("alert")).toContainText("damaged");
   await page.goto(kept);
-  await expect(verdict(page)).toHaveText("Second wins in 4 plies.");
+  await expect(heading(page)).toHaveText("Second wins in 4 plies.");
 });
 
 test("a file opens as Notepad saved it, and downloads", async ({ page }) => {
@@ -80,7 +81,7 @@ test("long work can be stopped, and an edit cancels it", async ({ page }) => {
   await expect(page.getByRole("alert")).toContainText("zug solve hex.zug rows=9 cols=9");
   await page.getByRole("button", { name: "Try again" }).click();
   await page.getByLabel("cols", { exact: true }).fill("1");
-  await expect(verdict(page)).toContainText("White wins");
+  await expect(heading(page)).toContainText("White wins");
 });
 
 test("a limit gives the native command", async ({ page }) => {
@@ -93,13 +94,13 @@ test("a crashed worker loses nothing", async ({ page }) => {
   await page.goto("./");
   await expect(page.getByText("The best line")).toBeVisible();
   for (const worker of page.workers()) {
-    await worker.evaluate(() => (TextDecoder.prototype.decode = null));
+    await worker.evaluate(() => Object.assign(TextDecoder.prototype, { decode: null }) && true);
   }
   await page.getByLabel("n", { exact: true }).fill("8");
   await expect(page.getByRole("alert")).toContainText("The engine stopped");
   await expect(async () => {
     await page.getByRole("button", { name: "Try again" }).click({ timeout: 1000 });
-    await expect(verdict(page)).toHaveText("Second wins in 4 plies.", { timeout: 3000 });
+    await expect(heading(page)).toHaveText("Second wins in 4 plies.", { timeout: 3000 });
   }).toPass();
 });
 

@@ -14,6 +14,9 @@ use setup::Setup;
 use zug::host::Solution;
 use zug::{Game, Position, Problem, ValueKind, Variable};
 
+/// The playground draws tables and graphs itself, and is a smaller download without the code for that.
+const DRAWS_PICTURES: bool = cfg!(not(target_family = "wasm"));
+
 const KINDS: [ValueKind; 6] = [
     ValueKind::Outcome,
     ValueKind::Plies,
@@ -28,11 +31,14 @@ const KINDS: [ValueKind; 6] = [
 enum Question {
     Game,
     Example,
+    Extents,
     State,
     Options { most: usize },
+    Scene { played: Vec<setup::Played>, most: usize },
     ReadMove { text: String },
     Solve(one::Solving),
     Graph { most: usize },
+    Endgame { most: usize },
     Value,
     Sheet { value: ValueKind, most: usize },
     Rows { value: ValueKind },
@@ -85,14 +91,18 @@ pub fn answer(start: Position, request: &str, solution: Option<&mut dyn Solution
     match question {
         Question::Game => Ok(Reply::of(&describe(position.game()))),
         Question::Example => Ok(Reply::of(&position.example()?)),
+        Question::Extents => Ok(Reply::of(&position.extents()?)),
         Question::State => one::state(&position),
         Question::Options { most } => one::options(&position, most),
+        Question::Scene { played, most } => one::scene(&position, &played, most),
         Question::ReadMove { text } => Ok(Reply::of(&position.read_move(&text)?)),
         Question::Solve(solving) => setup.by_any_law(position, zug::Need::Solve, |own| one::solve(own, &solving)),
         Question::Graph { most } => one::graph(&position, most),
+        Question::Endgame { most } => one::endgame(&position, most),
         Question::Value => one::value(&position),
         Question::Sheet { value, most } => tables::sheet(&position, value, most),
         Question::Rows { value } => tables::rows(&position, value),
+        Question::Picture { .. } if !DRAWS_PICTURES => Err(Failure::input("this build draws no pictures")),
         Question::Picture { value, format } => tables::picture(&position, value, format),
         Question::Count => position.count().map(|report| Reply::resting(&report.value, &report)).map_err(Into::into),
         Question::Period { value, max } => theory::period(&position, value, max),

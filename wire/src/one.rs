@@ -1,9 +1,13 @@
 //! Questions about one position.
 
 use crate::reply::Worded;
-use crate::{Failure, Reply};
+use crate::setup::Played;
+use crate::{DRAWS_PICTURES, Failure, Reply};
 use serde::{Deserialize, Serialize};
-use zug::{Answer, Detail, Graph, Move, Outcome, PartizanValue, Ply, Position, State, ValueKind, ValuedMove};
+use zug::{Answer, Detail, Graph, Move, Outcome, PartizanValue, Picture, Ply, Position, State, ValueKind, ValuedMove};
+
+/// How far along the best line an endgame is looked for.
+const LONGEST_LINE: usize = 200;
 
 /// A move, with all that is known of it where it is made.
 #[derive(Serialize)]
@@ -59,6 +63,29 @@ pub fn options(position: &Position, most: usize) -> Result<Reply, Failure> {
         moves.push((Told::of(ply), position.play(&ply.played)?.state()?));
     }
     Ok(Reply::of(&Options { state: position.state()?, moves, is_complete: legal.is_complete }))
+}
+
+#[derive(Serialize)]
+struct Staged<'s> {
+    player: &'s str,
+    words: String,
+    moves: Vec<Told<'s>>,
+    is_complete: bool,
+    #[serde(flatten)]
+    picture: &'s Picture,
+}
+
+pub fn scene(start: &Position, played: &[Played], most: usize) -> Result<Reply, Failure> {
+    let played = played.iter().map(Played::to_move).collect::<Result<Vec<_>, _>>()?;
+    let scene = start.scene(&played, most)?;
+    let reached = played.iter().try_fold(start.clone(), |position, played| position.play(played))?;
+    Ok(Reply::of(&Staged {
+        player: &scene.legal.player,
+        words: reached.state()?.words,
+        moves: scene.legal.moves.iter().map(Told::of).collect(),
+        is_complete: scene.legal.is_complete,
+        picture: &scene.picture,
+    }))
 }
 
 #[derive(Default, Deserialize)]
@@ -123,14 +150,43 @@ pub fn solve(position: &Position, solving: &Solving) -> Result<Reply, Failure> {
 struct Drawn<'g> {
     #[serde(flatten)]
     graph: &'g Graph,
-    svg: String,
+    svg: Option<String>,
     dot: String,
 }
 
 pub fn graph(position: &Position, most: usize) -> Result<Reply, Failure> {
     let report = position.graph(most)?;
     let graph = &report.value;
-    Ok(Reply::resting(&Drawn { graph, svg: graph.svg(), dot: graph.dot() }, &report))
+    Ok(Reply::resting(&Drawn { graph, svg: DRAWS_PICTURES.then(|| graph.svg()), dot: graph.dot() }, &report))
+}
+
+#[derive(Serialize)]
+struct Endgame<'e> {
+    #[serde(flatten)]
+    graph: &'e Graph,
+    dot: String,
+    /// The moves that lead to its first position.
+    after: Vec<Told<'e>>,
+}
+
+/// The graph of the first position on the best line that has one of `most` positions with no move left out. Where play
+/// never gets to one, it is that of `start` with four times as many, if that is whole; and else there is none.
+pub fn endgame(start: &Position, most: usize) -> Result<Reply, Failure> {
+    let line = start.line(LONGEST_LINE)?.value.moves;
+    let mut tries = vec![(start.clone(), 0, most)];
+    for (at, ply) in line.iter().enumerate() {
+        tries.push((tries[at].0.play(&ply.played)?, at + 1, most));
+    }
+    tries.push((start.clone(), 0, 4 * most));
+    for (position, played, most) in tries {
+        let report = position.graph(most)?;
+        let graph = &report.value;
+        if graph.nodes.len() > 1 && graph.nodes.iter().all(|node| !node.cut) {
+            let after = line[..played].iter().map(Told::of).collect();
+            return Ok(Reply::resting(&Endgame { graph, dot: graph.dot(), after }, &report));
+        }
+    }
+    Ok(Reply::of(&None::<Endgame>))
 }
 
 #[derive(Serialize)]

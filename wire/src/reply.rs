@@ -53,6 +53,7 @@ pub struct Failure {
     kind: &'static str,
     text: String,
     problems: Vec<Problem>,
+    remedy: Option<String>,
 }
 
 impl Failure {
@@ -81,6 +82,6 @@ impl From<zug::Error> for Failure {
             ErrorKind::Cancelled => "cancelled",
             _ => "internal",
         };
-        Self { kind, text: error.to_string(), problems: error.problems() }
+        Self { kind, text: error.to_string(), problems: error.problems(), remedy: error.remedy_name() }
     }
 }

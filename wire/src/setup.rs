@@ -20,10 +20,17 @@ enum Given {
 }
 
 #[derive(Deserialize)]
-struct Played {
+pub struct Played {
     name: String,
     choices: Vec<(String, serde_json::Value)>,
     part: usize,
+}
+
+impl Played {
+    pub fn to_move(&self) -> Result<Move, Failure> {
+        let choices = self.choices.iter().map(|(name, json)| Ok((name.clone(), value(name, json)?)));
+        Ok(Move::new(&self.name, choices.collect::<Result<_, Failure>>()?, self.part))
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -86,9 +93,8 @@ impl Setup {
         if let Some(player) = &self.turn {
             position = position.turn(player);
         }
-        for Played { name, choices, part } in &self.moves {
-            let choices = choices.iter().map(|(name, json)| Ok((name.clone(), value(name, json)?)));
-            position = position.play(&Move::new(name, choices.collect::<Result<_, Failure>>()?, *part))?;
+        for played in &self.moves {
+            position = position.play(&played.to_move()?)?;
         }
         Ok(if self.reachable { position.reachable() } else { position })
     }

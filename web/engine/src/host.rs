@@ -23,9 +23,9 @@ extern "C" {
     fn receive_from_z3(milliseconds: f64) -> Option<String>;
     #[wasm_bindgen(js_name = isFunction)]
     fn is_function() -> bool;
-    /// The output, and then the exception if there was one.
+    /// How it has ended, its output, and what else there is to say.
     #[wasm_bindgen(js_name = runSolution)]
-    fn run_solution(input: &str, cases: &str) -> Vec<String>;
+    fn run_solution(input: &str, cases: &str, milliseconds: f64, most_output: usize) -> Vec<String>;
 }
 
 pub struct Worker;
@@ -66,12 +66,18 @@ impl SmtSession for Worker {
 
 impl Solution for Worker {
     fn run(&mut self, request: Request) -> io::Result<Run> {
-        let mut returned = run_solution(request.input, &serde_json::to_string(request.cases)?).into_iter();
-        let output = returned.next().unwrap_or_default();
-        Ok(match returned.next() {
-            Some(exception) => Run::new(Ending::Failure("an exception".into()), output, exception),
-            None => Run::new(Ending::Success, output, String::new()),
-        })
+        let cases = serde_json::to_string(request.cases)?;
+        let returned =
+            run_solution(request.input, &cases, request.patience.as_secs_f64() * 1000.0, request.most_output);
+        let [ending, output, errors] = <[String; 3]>::try_from(returned).unwrap_or_default();
+        let ending = match &*ending {
+            "success" => Ending::Success,
+            "hung" => Ending::Hung,
+            "flooded" => Ending::Flooded,
+            "unsupported" => return Err(io::Error::other(errors)),
+            _ => Ending::Failure(ending),
+        };
+        Ok(Run::new(ending, output, errors))
     }
 
     fn is_function(&self) -> bool {

@@ -1,13 +1,14 @@
-import { indentWithTab } from "@codemirror/commands";
+import { autocompletion } from "@codemirror/autocomplete";
 import { indentUnit } from "@codemirror/language";
 import { type Diagnostic, lintGutter, setDiagnostics } from "@codemirror/lint";
 import { Annotation, type Text } from "@codemirror/state";
-import { EditorView, keymap } from "@codemirror/view";
+import { EditorView } from "@codemirror/view";
 import { basicSetup } from "codemirror";
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Problem } from "../engine/wire.ts";
 import { zug } from "./language.ts";
+import { tabIndentsOnceEditing } from "./tab.ts";
 
 interface Props {
   text: string;
@@ -45,7 +46,9 @@ export function Editor({ text, errors, warnings, onChange }: Props): JSX.Element
         zug,
         lintGutter(),
         indentUnit.of("    "),
-        keymap.of([indentWithTab]),
+        // Enter takes a completion only after it has been chosen.
+        autocompletion({ selectOnOpen: false }),
+        tabIndentsOnceEditing(),
         EditorView.lineWrapping,
         EditorView.contentAttributes.of({ "aria-label": "Rules", "aria-describedby": "editor-keys" }),
         EditorView.updateListener.of(({ docChanged, state, transactions }) => {

@@ -84,14 +84,6 @@ function complete(context: CompletionContext): CompletionResult | null {
   const code = context.state.doc.toString().replace(/#.*/g, "");
   const known = new Set([...KEYWORDS, ...CONSTANTS, ...FUNCTIONS]);
   const own = new Set(code.match(new RegExp(NAME, "gu")));
-  // A whole name needs no completing, and Enter after it is to start a line.
-  if (
-    word &&
-    !context.explicit &&
-    (known.has(word.text) || code.split(/\W+/).filter((w) => w === word.text).length > 1)
-  ) {
-    return null;
-  }
   const options: Completion[] = [
     ...[...own].filter((name) => !known.has(name) && name !== word?.text).map((label) => ({ label, boost: 1 })),
     ...[...known].map((label) => ({ label })),

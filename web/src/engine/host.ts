@@ -1,20 +1,20 @@
 // What the engine imports as `zugHost`; see `engine/src/host.rs`.
+import type { Solution } from "../solution/solution.ts";
 import { Mailbox } from "./mailbox.ts";
 import { type Job, report } from "./messages.ts";
-import { Solution } from "./solution.ts";
 
 const MILLISECONDS_BETWEEN_REPORTS = 100;
 
 export class Host {
-  private readonly solution: Solution;
   private mailbox: Mailbox | undefined;
   /** What Z3 has printed and the engine has not read, last line first. */
   private unread: string[] = [];
   private reportedAt = 0;
 
-  constructor(private readonly job: Job) {
-    this.solution = new Solution(job.solution);
-  }
+  constructor(
+    private readonly job: Job,
+    private readonly solution: Solution | undefined,
+  ) {}
 
   now(): number {
     return performance.now();
@@ -62,10 +62,13 @@ export class Host {
   }
 
   isFunction(): boolean {
-    return this.solution.isFunction;
+    return this.solution!.isFunction;
   }
 
-  runSolution(input: string, cases: string): string[] {
-    return this.solution.run(input, cases);
+  runSolution(input: string, cases: string, milliseconds: number, mostOutput: number): string[] {
+    report({ is: "solution", input });
+    const run = this.solution!.run(input, cases, milliseconds, mostOutput);
+    report({ is: "solution", input: null });
+    return run;
   }
 }

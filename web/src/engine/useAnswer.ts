@@ -1,14 +1,8 @@
-import { JSONStringify } from "json-with-bigint";
-import { useEffect, useState } from "preact/hooks";
-import { ask, Failed, type Progress } from "./ask.ts";
-import type { Asked, Failure, Query, Reply } from "./wire.ts";
-
-interface Standing<A extends Asked> {
-  reply?: Reply<A>;
-  failure?: Failure;
-  progress?: Progress;
-  isStopped?: boolean;
-}
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { useRedraw } from "../parts/useRedraw.ts";
+import { jobFor, keyOf, type Standing } from "./jobs.ts";
+import { watchVerdicts } from "./verdicts.ts";
+import type { Asked, Query } from "./wire.ts";
 
 /** How a query stands. */
 export interface Answer<A extends Asked = Asked> extends Standing<A> {
@@ -18,49 +12,32 @@ export interface Answer<A extends Asked = Asked> extends Standing<A> {
   retry(): void;
 }
 
-function failureOf(error: unknown): Failure {
-  return (error instanceof Failed ? error : Failed.of("internal", String(error))).failure;
+export function isAnswered(query: Query): boolean {
+  return jobFor(query).standing.reply !== undefined;
 }
 
 /**
  * Asks `query` once it has stayed the same for `delay` milliseconds. What is returned is always of this very query:
- * the work on an earlier one is ended, and its result is dropped.
+ * the work on an earlier one is ended. It goes on, though, if the component is merely put away.
  */
 export function useAnswer<A extends Asked>(query: Query<A> | undefined, delay = 0): Answer<A> {
-  const [attempt, setAttempt] = useState(0);
-  const key = query && `${attempt} ${JSONStringify(query)}`;
-  const [latest, setLatest] = useState<Standing<A> & { key?: string }>({});
-  const standing = latest.key === key ? latest : {};
-  const isWorking = query !== undefined && !standing.reply && !standing.failure && !standing.isStopped;
+  const redraw = useRedraw();
+  const key = query && keyOf(query);
+  const job = useMemo(() => query && jobFor(query), [key]);
+  const latest = useRef(job);
+  latest.current = job;
 
-  useEffect(() => {
-    if (!query || !isWorking) {
-      return undefined;
-    }
-    const work = new AbortController();
-    const update = (next: Standing<A>) => work.signal.aborted || setLatest({ ...next, key });
-    let progress: Progress = {};
-    const tell = (more: Progress) => {
-      progress = { ...progress, ...more };
-      update({ progress });
-    };
-    const start = () =>
-      ask(query, work.signal, tell).then(
-        (reply) => update({ reply }),
-        (error: unknown) => update({ failure: failureOf(error) }),
-      );
-    const timer = setTimeout(start, delay);
-    return () => {
-      clearTimeout(timer);
-      work.abort();
-    };
-  }, [key, isWorking]);
+  useLayoutEffect(() => watchVerdicts(redraw), []);
+  useLayoutEffect(() => {
+    job?.watch(redraw, delay);
+    return () => job?.unwatch(redraw, latest.current === job);
+  }, [job]);
 
   return {
-    ...standing,
+    ...(job?.standing as Standing<A> | undefined),
     query,
-    isWorking,
-    stop: () => setLatest({ key, isStopped: true }),
-    retry: () => setAttempt(attempt + 1),
+    isWorking: job?.isWorking ?? false,
+    stop: () => job?.stop(),
+    retry: () => job?.start(),
   };
 }

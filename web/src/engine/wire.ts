@@ -20,6 +20,8 @@ export interface Failure {
   kind: "rules" | "input" | "limit" | "false_law" | "cancelled" | "internal";
   text: string;
   problems: Problem[];
+  /** Names the advice in the first problem's hint, where each front has its own way to follow it. */
+  remedy: string | null;
 }
 
 export interface Variable {
@@ -27,6 +29,16 @@ export interface Variable {
   is_param: boolean;
   kind: "int" | "bool" | "text" | "list";
   has_default: boolean;
+  /** The variables that its value is worked out from, if it is left without one. */
+  sources: string[];
+  holds_text: boolean;
+}
+
+export interface Extent {
+  name: string;
+  low: Integer | null;
+  high: Integer | null;
+  has_open_length: boolean;
 }
 
 export interface Description {
@@ -49,17 +61,43 @@ export interface Move {
 
 export interface ValuedMove extends Move {
   outcome: Outcome;
+  plies: Integer | null;
+  score: Integer | null;
   worth: string;
 }
 
-export interface State {
-  player: string;
-  parts: Record<string, Value>[];
-  words: string;
-  board: string | null;
+/** A move as it is sent. */
+export interface Played {
+  name: string;
+  choices: [string, Value][];
+  part: number;
 }
 
-export type Option = [move: Move, next: State];
+export interface Spot {
+  panel: number;
+  row: number;
+  x: number;
+  text: string;
+  changed_by: number | null;
+}
+
+export interface Gesture {
+  played: number;
+  handles: number[];
+  changes: number[];
+}
+
+export interface Scene {
+  player: string;
+  words: string;
+  moves: Move[];
+  is_complete: boolean;
+  panels: { name: string; is_heap: boolean }[];
+  spots: Spot[];
+  gestures: Gesture[];
+  links: [number, number][];
+  sides: { down: string | null; across: string | null };
+}
 
 export interface Solved {
   answer: {
@@ -70,7 +108,6 @@ export interface Solved {
     score: Integer | null;
   };
   position: string;
-  board: string | null;
   player: string;
   best: Move | null;
   over: string | null;
@@ -82,7 +119,9 @@ export interface Solved {
 }
 
 export interface GraphNode {
+  /** Its state, and then its value. */
   lines: string[];
+  sketch: string[];
   outcome: Outcome;
   cut: boolean;
   over: string | null;
@@ -99,7 +138,6 @@ export interface Graph {
   nodes: GraphNode[];
   edges: GraphEdge[];
   cut: string | null;
-  svg: string;
   dot: string;
 }
 
@@ -130,23 +168,30 @@ export interface Discovery {
   remark: string | null;
 }
 
+export interface Check {
+  verdict: "ok" | "wrong" | "crash" | "timeout";
+  thin: string | null;
+  text: string;
+}
+
 /** For each question: what it says besides its name, and the value of its reply. */
 export interface Questions {
   game: [object, Description];
   example: [object, [string, Value][] | null];
-  options: [{ most: number }, { state: State; moves: Option[]; is_complete: boolean }];
+  extents: [object, Extent[]];
+  scene: [{ played: Played[]; most: number }, Scene];
   solve: [{ value?: Kind; moves?: boolean; line?: number; winner_first?: boolean }, Solved];
   graph: [{ most: number }, Graph];
+  endgame: [{ most: number }, (Graph & { after: Move[] }) | null];
   value: [object, Valuation];
   sheet: [{ value: Kind; most: number }, Layout | null];
   rows: [{ value: Kind }, { columns: string[]; rows: Record<string, Value | null>[]; outcomes: Outcome[] }];
-  picture: [{ value: Kind; format: "svg" | "png" }, null];
   count: [object, Record<Outcome, number>];
-  period: [object, { certainty: Certainty | null; text: string }];
+  period: [{ value?: Kind }, { period: number | null; text: string }];
   prove: [object, { verdict: "proved" | "refuted" | "unknown"; text: string }[]];
   discover: [{ value?: Kind; emit?: Language; hints?: string[] }, Discovery];
   run: [{ input: string }, string];
-  check: [{ seed: number; limit: number }, { verdict: "ok" | "wrong" | "crash" | "timeout"; text: string }];
+  check: [{ seed: number; limit: number }, Check];
 }
 
 export type Asked = keyof Questions;
@@ -154,9 +199,10 @@ export type Asked = keyof Questions;
 export interface Setup {
   values?: [name: string, given: { typed: string }][];
   turn?: string;
-  moves?: { name: string; choices: [string, Value][]; part: number }[];
+  moves?: Played[];
   reachable?: boolean;
   discover?: boolean;
+  without_laws?: boolean;
 }
 
 export interface Reply<A extends Asked> {

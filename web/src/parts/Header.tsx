@@ -1,64 +1,79 @@
 import type { JSX } from "preact";
 import { useRef } from "preact/hooks";
 import icon from "../icon.svg";
+import type { Desk } from "../work/desk.ts";
 import { download, readWork } from "../work/files.ts";
 import { BLANK, EXAMPLES } from "../work/gallery.ts";
 import { linkTo } from "../work/link.ts";
-import { exampleId, isExample, ownGames } from "../work/shelf.ts";
-import type { Desk } from "../work/useWork.ts";
+import { deletedGames, exampleId, isExample, ownGames, type Shelved } from "../work/shelf.ts";
 import { fileName } from "../work/work.ts";
 import { Copy } from "./Copy.tsx";
 
-function Gallery({ id, work, open }: Desk): JSX.Element {
+function Group({ label, games }: { label: string; games: Shelved[] }): JSX.Element | null {
+  if (games.length === 0) {
+    return null;
+  }
+  // Games that are deleted, or were stored by an earlier release, may share a name.
+  const nameAt = (at: number) => {
+    const { name } = games[at]!.work;
+    const earlier = games.slice(0, at).filter(({ work }) => work.name === name).length;
+    return earlier > 0 ? `${name} (${earlier + 1})` : name;
+  };
+  return (
+    <optgroup label={label}>
+      {games.map(({ id }, at) => (
+        <option key={id} value={id}>
+          {nameAt(at)}
+        </option>
+      ))}
+    </optgroup>
+  );
+}
+
+function Gallery({ desk }: { desk: Desk }): JSX.Element {
+  const { id, work } = desk;
   const others = ownGames().filter((own) => own.id !== id);
   const own = isExample(id) ? others : [...others, { id, work }].toSorted((a, b) => a.id.localeCompare(b.id));
+  const deleted = deletedGames();
+  const choose = (chosen: string) => {
+    const binned = deleted.find((game) => game.id === chosen);
+    if (binned) {
+      desk.restore(binned);
+    } else {
+      desk.open(chosen);
+    }
+  };
   return (
-    <select aria-label="Game" value={id} onChange={(event) => open(event.currentTarget.value)}>
-      {own.length > 0 && (
-        <optgroup label="Your games">
-          {own.map((game) => (
-            <option key={game.id} value={game.id}>
-              {game.work.name}
-            </option>
-          ))}
-        </optgroup>
-      )}
-      <optgroup key="examples" label="Examples">
-        {EXAMPLES.map(({ name }) => (
-          <option key={name} value={exampleId(name)}>
-            {name}
-          </option>
-        ))}
-      </optgroup>
+    <select aria-label="Game" value={id} onChange={(event) => choose(event.currentTarget.value)}>
+      <Group label="Your games" games={own} />
+      <Group label="Examples" games={EXAMPLES.map((example) => ({ id: exampleId(example.name), work: example }))} />
+      <Group label="Deleted: choose one to bring it back" games={deleted} />
     </select>
   );
 }
 
-export function Header({ desk, warn }: { desk: Desk; warn(message: string): void }): JSX.Element {
-  const { id, work, change, add, discard } = desk;
+function Files({ desk }: { desk: Desk }): JSX.Element {
+  const { id, work } = desk;
   const picker = useRef<HTMLInputElement>(null);
   const openFile = (input: HTMLInputElement) => {
     for (const file of input.files ?? []) {
-      readWork(file).then(add, (error: Error) => warn(`${file.name} cannot be read: ${error.message}`));
+      readWork(file).then(
+        (read) => desk.receive(read),
+        (error: Error) => desk.tell({ text: `${file.name} cannot be read: ${error.message}` }),
+      );
     }
     input.value = "";
   };
-  const rename = () => change({ name: prompt("The name of this game:", work.name)?.trim() || work.name });
+  const rename = () => desk.change({ name: prompt("The name of this game:", work.name)?.trim() || work.name });
 
   return (
-    <header>
-      <h1>
-        <img src={icon} alt="" width="22" height="22" /> zug
-      </h1>
-      <Gallery {...desk} />
-      <nav aria-label="Files">
-        <button onClick={() => add(BLANK)}>New</button>
-        <button onClick={() => picker.current?.click()}>Open</button>
-        <button onClick={() => download(fileName(work), work.rules)}>Download</button>
-        {!isExample(id) && <button onClick={rename}>Rename</button>}
-        {!isExample(id) && <button onClick={() => confirm(`Delete ${work.name}?`) && discard()}>Delete</button>}
-        <Copy label="Copy link" text={() => linkTo(work)} />
-      </nav>
+    <nav aria-label="Files">
+      <button onClick={() => desk.add(BLANK)}>New</button>
+      <button onClick={() => picker.current?.click()}>Open</button>
+      <button onClick={() => download(fileName(work), work.rules)}>Download</button>
+      {!isExample(id) && <button onClick={rename}>Rename</button>}
+      {!isExample(id) && <button onClick={() => desk.discard()}>Delete</button>}
+      <Copy label="Copy link" text={() => linkTo(work)} />
       <input
         ref={picker}
         type="file"
@@ -66,6 +81,27 @@ export function Header({ desk, warn }: { desk: Desk; warn(message: string): void
         accept=".zug,.py,.txt"
         onChange={(event) => openFile(event.currentTarget)}
       />
+    </nav>
+  );
+}
+
+interface Props {
+  desk: Desk;
+  isLearning: boolean;
+  onLearn(isLearning: boolean): void;
+}
+
+export function Header({ desk, isLearning, onLearn }: Props): JSX.Element {
+  return (
+    <header>
+      <h1>
+        <img src={icon} alt="" width="22" height="22" /> zug
+      </h1>
+      {!isLearning && <Gallery desk={desk} />}
+      <button class="learn" onClick={() => onLearn(!isLearning)}>
+        {isLearning ? "Back to the playground" : "Learn"}
+      </button>
+      {!isLearning && <Files desk={desk} />}
     </header>
   );
 }

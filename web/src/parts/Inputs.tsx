@@ -1,7 +1,7 @@
 // An input for each variable, made from its type.
 import type { JSX } from "preact";
 import type { Variable } from "../engine/wire.ts";
-import type { Subject } from "../subject.ts";
+import { retyped, type Subject } from "../subject.ts";
 import { typedFor, withTyped } from "../work/work.ts";
 
 interface FieldProps {
@@ -75,6 +75,7 @@ function Field(props: FieldProps): JSX.Element {
 }
 
 export function Inputs({ work, game, values, change }: Subject): JSX.Element {
+  const overriding = game.variables.filter(({ name, sources }) => sources[0] && typedFor(work.values, name)?.trim());
   return (
     <fieldset class="fields position">
       <legend>Position</legend>
@@ -87,7 +88,7 @@ export function Inputs({ work, game, values, change }: Subject): JSX.Element {
             variable={variable}
             text={typedFor(work.values, variable.name) ?? ""}
             standIn={typedFor(values, variable.name) ?? (variable.has_default ? "default" : "")}
-            onChange={(text) => change({ values: withTyped(work.values, variable.name, text) })}
+            onChange={(text) => change({ values: retyped(game, work.values, variable.name, text) })}
           />
         </span>
       ))}
@@ -102,6 +103,12 @@ export function Inputs({ work, game, values, change }: Subject): JSX.Element {
           ))}
         </select>
       </label>
+      {overriding.map(({ name, sources }) => (
+        <p class="note" key={name}>
+          <code>{name}</code> is as typed, and does not follow from <code>{sources.join(", ")}</code>.{" "}
+          <button onClick={() => change({ values: withTyped(work.values, name, "") })}>Clear {name}</button>
+        </p>
+      ))}
     </fieldset>
   );
 }

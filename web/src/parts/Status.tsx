@@ -5,6 +5,7 @@ import type { Answer } from "../engine/useAnswer.ts";
 import type { Query } from "../engine/wire.ts";
 import { MarkProblems } from "../subject.ts";
 import { download } from "../work/files.ts";
+import { failureText } from "./advice.ts";
 import { nativeCommand } from "./command.ts";
 import { Copy } from "./Copy.tsx";
 
@@ -17,7 +18,9 @@ export function Natively({ query }: { query: Query }): JSX.Element {
   const command = nativeCommand(query);
   return (
     <>
-      <p>The program is many times as fast as this page, and may use all your memory:</p>
+      <p>
+        The program <code>zug</code>, once installed, is many times as fast as this page, and may use all your memory:
+      </p>
       <pre class="code">{command}</pre>
       <p class="actions">
         <Copy label="Copy the command" text={() => command} />
@@ -52,7 +55,7 @@ export function Status({ of, children }: { of: Answer; children?: ComponentChild
   if (failure && failure.kind !== "limit" && failure.kind !== "internal") {
     return (
       <pre class="failure" role="alert">
-        {failure.text}
+        {failureText(failure)}
       </pre>
     );
   }
@@ -61,12 +64,12 @@ export function Status({ of, children }: { of: Answer; children?: ComponentChild
       <p>
         <strong>{failure?.kind === "limit" ? "This is beyond the page's limits." : "Stopped."}</strong>
       </p>
-      {failure && <pre>{failure.text}</pre>}
+      {failure && <pre>{failureText(failure)}</pre>}
       <p class="actions">
         <button onClick={of.retry}>Try again</button>
         {children}
       </p>
-      <Natively query={query} />
+      {failure?.kind !== "internal" && <Natively query={query} />}
     </div>
   );
 }

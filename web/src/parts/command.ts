@@ -2,11 +2,11 @@ import type { Asked, Query } from "../engine/wire.ts";
 
 const COMMANDS: Partial<Record<Asked, string[]>> = {
   solve: ["solve"],
-  options: ["play"],
+  scene: ["play"],
   graph: ["graph"],
+  endgame: ["graph"],
   value: ["value"],
   sheet: ["table", "-o", "table.png"],
-  picture: ["table", "-o", "table.png"],
   rows: ["table"],
   count: ["table", "--count"],
   period: ["period"],
@@ -22,7 +22,7 @@ function quoted(word: string): string {
 
 /** What asks the same of the program `zug`, in a POSIX shell. */
 export function nativeCommand({ name, setup, question }: Query): string {
-  const [command = "solve", ...last] = COMMANDS[setup.moves ? "options" : question.ask] ?? [];
+  const [command = "solve", ...last] = COMMANDS[setup.moves?.length ? "scene" : question.ask] ?? [];
   const words = ["zug", command, name.startsWith("-") ? `./${name}` : name];
   words.push(...(setup.values ?? []).map(([variable, { typed }]) => `${variable}=${typed}`));
   if (setup.turn) {
@@ -30,6 +30,9 @@ export function nativeCommand({ name, setup, question }: Query): string {
   }
   if (setup.reachable) {
     words.push("--reachable");
+  }
+  if (setup.without_laws) {
+    words.push("--no-laws");
   }
   if (setup.discover) {
     words.push("--discover");

@@ -1,13 +1,14 @@
-import type { JSX } from "preact";
+import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import { useAnswer } from "../engine/useAnswer.ts";
-import type { Reply, Solved, Valuation } from "../engine/wire.ts";
+import type { Reply, Solved, Valuation, ValuedMove } from "../engine/wire.ts";
 import { Basis, Mark } from "../parts/marks.tsx";
 import { Natively, Status } from "../parts/Status.tsx";
 import { position, query, type Subject } from "../subject.ts";
 import { download } from "../work/files.ts";
-import { Board } from "./play/Board.tsx";
-import { gridOf } from "./play/grid.ts";
+import { useKept } from "../work/kept.ts";
+import { Board, boardsOf } from "./play/Board.tsx";
+import { MOST_MOVES } from "./play/Match.tsx";
 
 const MOVES_AT_FIRST = 12;
 const LONGEST_LINE = 100;
@@ -19,9 +20,8 @@ function headline({ winner, plies }: Solved["answer"]): string {
   return plies ? `${winner} wins in ${plies} ${plies === 1 ? "ply" : "plies"}.` : `${winner} wins.`;
 }
 
-function Verdict({ value, certainty, notes }: Reply<"solve">): JSX.Element {
-  const { answer, best, board, over, player } = value;
-  const grid = gridOf(board);
+function Verdict({ value, certainty, notes, children }: Reply<"solve"> & { children: ComponentChildren }): JSX.Element {
+  const { answer, best, over, player } = value;
   return (
     <div class={`verdict ${answer.outcome}`}>
       <div>
@@ -42,9 +42,19 @@ function Verdict({ value, certainty, notes }: Reply<"solve">): JSX.Element {
         </dl>
         <Basis certainty={certainty} notes={notes} />
       </div>
-      {grid && <Board grid={grid} />}
+      {children}
     </div>
   );
+}
+
+/** The greater the better for its player: a quick win, a slow loss, a high score. */
+function merit({ outcome, plies, score }: ValuedMove): [number, number] {
+  const sign = { win: 1, draw: 0, lose: -1 }[outcome];
+  return [sign, Number(score ?? -sign * Number(plies ?? 0))];
+}
+
+function bestFirst(moves: ValuedMove[]): ValuedMove[] {
+  return moves.toSorted((a, b) => merit(b)[0] - merit(a)[0] || merit(b)[1] - merit(a)[1]);
 }
 
 function Moves({ moves, has_all_moves, player }: Solved): JSX.Element {
@@ -54,16 +64,18 @@ function Moves({ moves, has_all_moves, player }: Solved): JSX.Element {
       <h3>Every move of {player}</h3>
       <table>
         <tbody>
-          {moves.slice(0, most).map((move) => (
-            <tr key={move.description}>
-              <td class="worth">
-                <Mark outcome={move.outcome} /> {move.worth}
-              </td>
-              <td>
-                <code>{move.description}</code>
-              </td>
-            </tr>
-          ))}
+          {bestFirst(moves)
+            .slice(0, most)
+            .map((move) => (
+              <tr key={move.description}>
+                <td class="worth">
+                  <Mark outcome={move.outcome} /> {move.worth}
+                </td>
+                <td>
+                  <code>{move.description}</code>
+                </td>
+              </tr>
+            ))}
         </tbody>
       </table>
       {moves.length > most && <button onClick={() => setMost(most * 10)}>Show more of {moves.length}</button>}
@@ -123,7 +135,7 @@ function PartizanValue({ value, players }: { value: Valuation; players: [string,
 
 export function AnswerView(subject: Subject): JSX.Element {
   const { work, game } = subject;
-  const [discover, setDiscover] = useState(false);
+  const [discover, setDiscover] = useKept("discover", work.rules, false);
   const setup = { ...position(subject), discover };
   const solved = useAnswer(query(work, "solve", { winner_first: true }, setup));
   const isCutShort = solved.reply?.value.is_cut_short;
@@ -131,12 +143,19 @@ export function AnswerView(subject: Subject): JSX.Element {
   const detailed = useAnswer(goesOn ? query(work, "solve", { moves: true, line: LONGEST_LINE }, setup) : undefined);
   const isPartizan = game.kinds.includes("canonical") && !game.kinds.includes("grundy");
   const valued = useAnswer(solved.reply && isPartizan ? query(work, "value", {}, setup) : undefined);
+  const staged = useAnswer(solved.reply && query(work, "scene", { played: [], most: MOST_MOVES }, position(subject)));
+  const scene = staged.reply?.value;
   const details = detailed.reply;
 
   return (
     <>
       <Status of={solved}>{!discover && <button onClick={() => setDiscover(true)}>Look for a formula</button>}</Status>
-      {solved.reply && <Verdict {...solved.reply} />}
+      {solved.reply && (
+        <Verdict {...solved.reply}>
+          {scene &&
+            boardsOf(scene).map((panel) => <Board key={panel} scene={scene} panel={panel} players={game.players} />)}
+        </Verdict>
+      )}
       {isCutShort && solved.query && <Natively query={solved.query} />}
       {valued.reply && <PartizanValue value={valued.reply.value} players={game.players} />}
       {valued.failure?.kind === "limit" || valued.isWorking ? <Status of={valued} /> : null}

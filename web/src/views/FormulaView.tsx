@@ -1,13 +1,14 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { allowZ3, isZ3Allowed } from "../engine/isolation.ts";
-import { useAnswer } from "../engine/useAnswer.ts";
-import type { Kind, Language } from "../engine/wire.ts";
+import { allowZ3 } from "../engine/isolation.ts";
+import { type Answer, isAnswered, useAnswer } from "../engine/useAnswer.ts";
+import type { Kind, Language, Query } from "../engine/wire.ts";
 import { Copy } from "../parts/Copy.tsx";
 import { Basis } from "../parts/marks.tsx";
 import { Status } from "../parts/Status.tsx";
-import { query, setupOf, type Subject } from "../subject.ts";
+import { hasSplits, query, setupOf, type Subject } from "../subject.ts";
 import { download } from "../work/files.ts";
+import { useKept } from "../work/kept.ts";
 import { fileName, type Work } from "../work/work.ts";
 
 const LAW_KINDS: Kind[] = ["outcome", "grundy", "score"];
@@ -17,23 +18,25 @@ const LANGUAGES: Record<Language, { name: string; extension: string }> = {
   rust: { name: "Rust", extension: "rs" },
 };
 
-interface Proving {
-  withZ3: boolean;
-  onZ3(): void;
+/** The answer to `question` by Z3, once that has been asked for; and how to ask, which may reload the page. */
+function useZ3<A extends "prove" | "discover">(question: Query<A> | undefined): [Answer<A>, () => Promise<void>] {
+  const withZ3 = question && { ...question, withZ3: true };
+  const [isWanted, setWanted] = useKept("z3", [question?.rules, question?.question], false);
+  const canAsk = withZ3 && isWanted && (crossOriginIsolated || isAnswered(withZ3));
+  const start = () => {
+    setWanted(true);
+    return allowZ3();
+  };
+  return [useAnswer(canAsk ? withZ3 : undefined), start];
 }
 
-function ProveButton({ onZ3 }: Proving): JSX.Element {
+function Z3Button({ label, start }: { label: string; start(): Promise<void> }): JSX.Element {
   const [refusal, setRefusal] = useState("");
-  const prove = () =>
-    allowZ3().then(
-      () => crossOriginIsolated && onZ3(),
-      (error: Error) => setRefusal(error.message),
-    );
   return (
     <>
       <p class="actions">
-        <button class="primary" onClick={prove}>
-          Prove it
+        <button class="primary" onClick={() => start().catch((error: Error) => setRefusal(error.message))}>
+          {label}
         </button>
         <span class="heading">This fetches the prover Z3, of 35 MB, and may reload the page.</span>
       </p>
@@ -46,9 +49,9 @@ function ProveButton({ onZ3 }: Proving): JSX.Element {
   );
 }
 
-function Program({ work, withZ3 }: { work: Work; withZ3: boolean }): JSX.Element {
-  const [language, setLanguage] = useState<Language>("cpp");
-  const emitted = useAnswer({ ...query(work, "discover", { emit: language }), withZ3 });
+function Program({ work }: { work: Work }): JSX.Element {
+  const [language, setLanguage] = useKept<Language>("language", null, "cpp");
+  const emitted = useAnswer(query(work, "discover", { emit: language }));
   const { program, certainty = null, remark } = emitted.reply?.value ?? {};
   return (
     <section aria-label="Program">
@@ -82,36 +85,49 @@ function Program({ work, withZ3 }: { work: Work; withZ3: boolean }): JSX.Element
   );
 }
 
-function OwnLaws({ work, ...proving }: Subject & Proving): JSX.Element {
-  const { withZ3 } = proving;
-  const proofs = useAnswer(withZ3 ? { ...query(work, "prove", {}), withZ3 } : undefined);
-  const isRefuted = proofs.reply?.value.some(({ verdict }) => verdict === "refuted");
+function Verdicts({ of }: { of: Answer<"prove"> }): JSX.Element {
+  return (
+    <>
+      <Status of={of} />
+      {of.reply?.value.map(({ verdict, text }) => (
+        <pre key={text} class={verdict === "refuted" ? "failure" : "code"}>
+          {text}
+        </pre>
+      ))}
+    </>
+  );
+}
+
+function has({ reply }: Answer<"prove">, wanted: "proved" | "refuted"): boolean {
+  return reply?.value.some(({ verdict }) => verdict === wanted) ?? false;
+}
+
+function OwnLaws({ work }: Subject): JSX.Element {
+  const [proofs, prove] = useZ3(query(work, "prove", {}));
   return (
     <>
       <section aria-label="Laws">
         <h3>The laws in these rules</h3>
         <p class="heading">Take them out to see zug find a law by itself.</p>
-        {!withZ3 && <ProveButton {...proving} />}
-        <Status of={proofs} />
-        {proofs.reply?.value.map(({ verdict, text }) => (
-          <pre key={text} class={verdict === "refuted" ? "failure" : "code"}>
-            {text}
-          </pre>
-        ))}
+        {!proofs.query && <Z3Button label="Prove it" start={prove} />}
+        <Verdicts of={proofs} />
       </section>
-      {!proofs.isWorking && !isRefuted && <Program work={work} withZ3={false} />}
+      {!proofs.isWorking && !has(proofs, "refuted") && <Program work={work} />}
     </>
   );
 }
 
-function NewLaw({ work, game, change, ...proving }: Subject & Proving): JSX.Element {
-  const { withZ3 } = proving;
-  const [value, setValue] = useState<Kind | undefined>(undefined);
-  const [hint, setHint] = useState("");
-  const found = useAnswer({ ...query(work, "discover", { value, hints: hint.trim() ? [hint] : [] }), withZ3 });
-  const { law, certainty = null, scope, remark } = found.reply?.value ?? {};
-  const rules = `${work.rules.trimEnd()}\n\n${law?.trimEnd()}\n`;
-  const notes = [scope && `proved for ${scope}`, (withZ3 || !law) && remark].filter((note) => typeof note === "string");
+function NewLaw({ work, game, change }: Subject): JSX.Element {
+  const [value, setValue] = useKept<Kind | "">("law for", work.rules, "");
+  const [hint, setHint] = useKept("hint", work.rules, "");
+  const search = query(work, "discover", { value: value || undefined, hints: hint.trim() ? [hint] : [] });
+  const [again, searchAgain] = useZ3(search);
+  const first = useAnswer(again.query ? undefined : search);
+  const found = again.query ? again : first;
+  const { law, certainty = null, remark } = found.reply?.value ?? {};
+  const withLaw = { ...work, rules: `${work.rules.trimEnd()}\n\n${law?.trimEnd()}\n` };
+  const [proofs, prove] = useZ3(law ? query(withLaw, "prove", {}) : undefined);
+  const isRefuted = has(proofs, "refuted");
   return (
     <>
       <section aria-label="Laws">
@@ -119,10 +135,7 @@ function NewLaw({ work, game, change, ...proving }: Subject & Proving): JSX.Elem
         <p class="fields">
           <label class="field">
             For
-            <select
-              value={value ?? ""}
-              onChange={(event) => setValue((event.currentTarget.value as Kind) || undefined)}
-            >
+            <select value={value} onChange={(event) => setValue(event.currentTarget.value as Kind)}>
               <option value="">what the game needs</option>
               {LAW_KINDS.filter((kind) => game.kinds.includes(kind)).map((kind) => (
                 <option key={kind}>{kind}</option>
@@ -131,17 +144,27 @@ function NewLaw({ work, game, change, ...proving }: Subject & Proving): JSX.Elem
           </label>
           <label class="field">
             Hint
-            <input placeholder="a term to try" onChange={(event) => setHint(event.currentTarget.value)} />
+            <input
+              placeholder="a term to try"
+              key={work.rules}
+              defaultValue={hint}
+              onChange={(event) => setHint(event.currentTarget.value)}
+            />
           </label>
         </p>
         <Status of={found} />
         {law && <pre class="code">{law}</pre>}
         {found.reply && !law && <p>No law was found.</p>}
-        <Basis certainty={certainty} notes={notes} />
-        {law && certainty !== "proved" && !withZ3 && <ProveButton {...proving} />}
-        {law && <button onClick={() => change({ rules })}>Add it to the rules</button>}
+        {!law && remark && <p class="note">{remark}</p>}
+        {!isRefuted && <Basis certainty={has(proofs, "proved") ? "proved" : certainty} />}
+        {law && certainty !== "proved" && !proofs.query && <Z3Button label="Prove it" start={prove} />}
+        <Verdicts of={proofs} />
+        {proofs.reply && !has(proofs, "proved") && !again.query && (
+          <Z3Button label="Look for another, with the prover" start={searchAgain} />
+        )}
+        {law && !isRefuted && <button onClick={() => change({ rules: withLaw.rules })}>Add it to the rules</button>}
       </section>
-      {law && <Program work={{ ...work, rules }} withZ3={withZ3 && certainty === "proved"} />}
+      {law && !proofs.isWorking && !isRefuted && <Program work={withLaw} />}
     </>
   );
 }
@@ -160,13 +183,23 @@ function Period({ work, game, values }: Subject): JSX.Element {
 
 export function FormulaView(subject: Subject): JSX.Element {
   const { game } = subject;
-  const [withZ3, setWithZ3] = useState(isZ3Allowed);
+  if (hasSplits(game) && game.kinds.includes("canonical") && !game.kinds.includes("grundy")) {
+    return (
+      <section aria-label="Laws">
+        <h3>No laws</h3>
+        <p>
+          A game that splits, and in which the players have different moves, is summed up by its partizan value. Answer
+          gives that, and Table can show it for many positions.
+        </p>
+      </section>
+    );
+  }
   const Laws = game.has_laws ? OwnLaws : NewLaw;
   const state = game.variables.filter(({ is_param }) => !is_param);
   const isOneHeap = state.length === 1 && state[0]!.kind === "int" && !state[0]!.has_default;
   return (
     <>
-      <Laws {...subject} withZ3={withZ3} onZ3={() => setWithZ3(true)} />
+      <Laws {...subject} />
       {isOneHeap && <Period {...subject} />}
     </>
   );

@@ -5,19 +5,23 @@ import type { Graph } from "../engine/wire.ts";
 import { Basis } from "../parts/marks.tsx";
 import { Status } from "../parts/Status.tsx";
 import { position, query, type Subject } from "../subject.ts";
-import { download } from "../work/files.ts";
-import { fileName } from "../work/work.ts";
+import { useKept } from "../work/kept.ts";
+import type { Work } from "../work/work.ts";
 import { Drawing } from "./graph/Drawing.tsx";
 import { replay } from "./graph/replay.ts";
 
 /** The layout runs on the page's own thread, so the graph must stay small. */
 const MOST_POSITIONS = 32;
+/** Few enough to be read without zooming. */
+const MOST_IN_ENDGAME = 16;
 const STEP_MILLISECONDS = 1800;
 
-function Replay({ graph, isScored }: { graph: Graph; isScored: boolean }): JSX.Element {
+function Replay({ work, graph, isScored }: { work: Work; graph: Graph; isScored: boolean }): JSX.Element {
   const steps = useMemo(() => replay(graph, isScored), [graph]);
-  /** How many steps are told; `undefined` before the replay, when all is shown. */
-  const [told, setTold] = useState<number | undefined>(undefined);
+  const about = [work.rules, graph.nodes[0], graph.edges.length];
+  /** How many steps are told; `null` before the replay, when all is shown. */
+  const [told, setTold] = useKept<number | null>("replay", about, null);
+  const [zoom, setZoom] = useKept("graph zoom", about, 1);
   const [isPlaying, setPlaying] = useState(false);
   const count = told ?? steps.length;
   const current = told ? steps[told - 1] : undefined;
@@ -72,7 +76,10 @@ function Replay({ graph, isScored }: { graph: Graph; isScored: boolean }): JSX.E
         graph={graph}
         steps={steps.slice(0, count)}
         current={current}
-        onPick={(node) => goTo(steps.findIndex((step) => step.node === node) + 1)}
+        zoom={zoom}
+        work={work}
+        onZoom={setZoom}
+        onPick={(node) => goTo(steps.findIndex((step) => step.nodes.includes(node)) + 1)}
       />
     </>
   );
@@ -80,19 +87,30 @@ function Replay({ graph, isScored }: { graph: Graph; isScored: boolean }): JSX.E
 
 export function GraphView(subject: Subject): JSX.Element {
   const { work, game } = subject;
+  const [wantsStart, setWantsStart] = useKept("graph of the start", work.rules, false);
   const explored = useAnswer(query(work, "graph", { most: MOST_POSITIONS }, position(subject)));
-  if (!explored.reply) {
-    return <Status of={explored} />;
+  // Where most moves lead out of the picture, a replay has nothing to tell.
+  const isCut = explored.reply?.value.nodes.some(({ cut }) => cut);
+  const ended = useAnswer(isCut ? query(work, "endgame", { most: MOST_IN_ENDGAME }, position(subject)) : undefined);
+  if (!explored.reply || (ended.isWorking && !wantsStart)) {
+    return <Status of={explored.reply ? ended : explored} />;
   }
-  const { value: graph, certainty, notes } = explored.reply;
+  const endgame = ended.reply?.value;
+  const showsEnd = endgame && (!wantsStart || endgame.after.length === 0);
+  const graph = showsEnd ? endgame : explored.reply.value;
+  const { certainty, notes } = showsEnd ? ended.reply! : explored.reply;
+  const line = endgame?.after.map(({ label }) => label) ?? [];
   return (
     <>
-      <Replay graph={graph} isScored={game.kinds.includes("score")} />
+      {line.length > 0 && (
+        <p class="note" title={line.join(", ")}>
+          Too many positions lie below the start to draw them all.{" "}
+          {showsEnd ? `This is the endgame, after ${line.length} of the best moves.` : "These are the nearest."}{" "}
+          <button onClick={() => setWantsStart(!wantsStart)}>{showsEnd ? "Show the start" : "Show the endgame"}</button>
+        </p>
+      )}
+      <Replay work={work} graph={graph} isScored={game.kinds.includes("score")} />
       <Basis certainty={certainty} notes={graph.cut ? [graph.cut, ...notes] : notes} />
-      <p class="actions">
-        <button onClick={() => download(fileName(work, "svg"), graph.svg)}>Save SVG</button>
-        <button onClick={() => download(fileName(work, "dot"), graph.dot)}>Save DOT</button>
-      </p>
     </>
   );
 }

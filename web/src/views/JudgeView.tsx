@@ -1,17 +1,17 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
 import { SOLUTION_SECONDS } from "../engine/ask.ts";
 import { useAnswer } from "../engine/useAnswer.ts";
 import { Copy } from "../parts/Copy.tsx";
 import { Basis } from "../parts/marks.tsx";
 import { Status } from "../parts/Status.tsx";
 import { query, type Subject } from "../subject.ts";
+import { useKept } from "../work/kept.ts";
 
 const TYPING_PAUSE = 250;
 
 function Run({ work, change }: Subject): JSX.Element {
   const { input } = work;
-  const [discover, setDiscover] = useState(false);
+  const [discover, setDiscover] = useKept("discover", work.rules, false);
   const run = useAnswer(input.trim() ? query(work, "run", { input }, { discover }) : undefined, TYPING_PAUSE);
   const { reply } = run;
   return (
@@ -44,7 +44,7 @@ function Run({ work, change }: Subject): JSX.Element {
 function Check({ work, game, change }: Subject): JSX.Element {
   const { solution } = work;
   // The solution may have come in a link, so it runs only as the very text for which the button was pressed.
-  const [allowed, allow] = useState<string | undefined>(undefined);
+  const [allowed, allow] = useKept<string | null>("solution", work.rules, null);
   const question = query(work, "check", { seed: 1, limit: SOLUTION_SECONDS });
   const check = useAnswer(allowed === solution ? { ...question, solution } : undefined);
   const fields = game.variables.filter(({ has_default }) => !has_default).map(({ name }) => name);
@@ -57,7 +57,9 @@ function Check({ work, game, change }: Subject): JSX.Element {
       <h3>
         <label for="solution">Your solution in JavaScript</label>
       </h3>
-      <p class="heading">A function of the input's fields, in their order, or a program that reads standard input.</p>
+      <p class="heading">
+        A function of the input's fields, in their order, or a Node.js program that reads standard input.
+      </p>
       <textarea
         id="solution"
         rows={7}
@@ -77,6 +79,7 @@ function Check({ work, game, change }: Subject): JSX.Element {
           {check.reply.value.text}
         </pre>
       )}
+      {check.reply?.value.thin && <p class="note">It is thin: {check.reply.value.thin}.</p>}
     </section>
   );
 }

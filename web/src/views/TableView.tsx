@@ -1,14 +1,14 @@
 import type { JSX } from "preact";
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 import { useAnswer } from "../engine/useAnswer.ts";
-import type { Kind, Reply, Setup } from "../engine/wire.ts";
+import type { Kind, Reply } from "../engine/wire.ts";
 import { Basis, Mark } from "../parts/marks.tsx";
 import { Status } from "../parts/Status.tsx";
-import { position, query, setupOf, type Subject } from "../subject.ts";
-import { download } from "../work/files.ts";
-import { fileName, type Typed, typedFor, withTyped, type Work } from "../work/work.ts";
+import { position, query, retyped, setupOf, type Subject, variableOf } from "../subject.ts";
+import { useKept } from "../work/kept.ts";
+import { type Typed, typedFor, type Work } from "../work/work.ts";
 import { HeatMap } from "./table/HeatMap.tsx";
-import { rangeTexts, tableValues } from "./table/ranges.ts";
+import { isRange, rangeTexts, tableValues } from "./table/ranges.ts";
 import { Rows } from "./table/Rows.tsx";
 import { planeOf, Sheet } from "./table/sheet.ts";
 
@@ -18,46 +18,21 @@ const TYPING_PAUSE = 120;
 interface Props {
   work: Work;
   kind: Kind;
-  setup: Setup;
   reply: Reply<"sheet">;
   onPick(values: Typed): void;
 }
 
-function SavePicture({ work, kind, setup }: Props): JSX.Element {
-  const [format, setFormat] = useState<"png" | "svg" | undefined>(undefined);
-  const drawn = useAnswer(format && query(work, "picture", { value: kind, format }, setup));
-  useEffect(() => {
-    if (drawn.reply) {
-      download(fileName(work, format), drawn.reply.bytes);
-      setFormat(undefined);
-    }
-  }, [drawn.reply]);
-  const save = (wanted: "png" | "svg") => {
-    setFormat(wanted);
-    drawn.retry();
-  };
-  return (
-    <>
-      <p class="actions">
-        <button onClick={() => save("png")}>Save PNG</button>
-        <button onClick={() => save("svg")}>Save SVG</button>
-      </p>
-      <Status of={drawn} />
-    </>
-  );
-}
-
-function SheetView(props: Props): JSX.Element {
-  const { kind, reply, onPick } = props;
+function SheetView({ work, kind, reply, onPick }: Props): JSX.Element {
   const sheet = useMemo(() => new Sheet(kind, reply), [reply]);
   const { axes } = sheet;
-  const [wrap, setWrap] = useState(Math.max(20, 10 * Math.round(Math.sqrt(sheet.signs.length) / 10)));
-  const [layer, setLayer] = useState(0);
+  const squarish = Math.max(20, 10 * Math.round(Math.sqrt(sheet.signs.length) / 10));
+  const [wrap, setWrap] = useKept("cells in a row", work.rules, squarish);
+  const [layer, setLayer] = useKept("layer", [work.rules, axes], 0);
   const plane = useMemo(() => planeOf(sheet, wrap, layer), [sheet, wrap, layer]);
 
   return (
     <>
-      <HeatMap sheet={sheet} plane={plane} onPick={(index) => onPick(sheet.coordinates(index))} />
+      <HeatMap work={work} sheet={sheet} plane={plane} onPick={(index) => onPick(sheet.coordinates(index))} />
       <p class="legend">
         <span>
           <Mark outcome="win" /> the player to move wins
@@ -99,17 +74,17 @@ function SheetView(props: Props): JSX.Element {
         )}
       </p>
       <Basis {...reply} />
-      <SavePicture {...props} />
     </>
   );
 }
 
-function Ranges(subject: Subject & { kind: Kind }): JSX.Element {
-  const { work, game, values, kind, change } = subject;
+function Ranges(subject: Subject & { kind: Kind; texts: Typed }): JSX.Element {
+  const { work, game, change, kind, texts } = subject;
+  const values = tableValues(subject, texts);
   return (
     <fieldset class="fields">
       <legend>A range such as 0..20, or one value</legend>
-      {rangeTexts(subject).map(([name, text]) => (
+      {texts.map(([name, text]) => (
         <label class="field" key={name}>
           <code>{name}</code>
           <input
@@ -118,7 +93,7 @@ function Ranges(subject: Subject & { kind: Kind }): JSX.Element {
             placeholder={typedFor(values, name)}
             size={8}
             autocomplete="off"
-            onInput={(event) => change({ ranges: withTyped(work.ranges, name, event.currentTarget.value) })}
+            onInput={(event) => change({ ranges: retyped(game, work.ranges, name, event.currentTarget.value) })}
           />
         </label>
       ))}
@@ -134,29 +109,47 @@ function Ranges(subject: Subject & { kind: Kind }): JSX.Element {
   );
 }
 
-export function TableView(subject: Subject): JSX.Element {
-  const { work, game, change } = subject;
-  const kind = game.kinds.includes(work.kind) ? work.kind : "outcome";
-  const given = tableValues(subject);
-  const isText = (name: string) => game.variables.some((own) => own.name === name && own.kind === "text");
-  const hasRange = given.some(([name, text]) => !isText(name) && /\d\s*\.\./.test(text));
+function Positions(subject: Subject & { kind: Kind; texts: Typed }): JSX.Element {
+  const { work, game, change, kind, texts } = subject;
+  const variableAt = (field: string) => game.variables.find(({ name }) => name === variableOf(field));
+  const given = tableValues(subject, texts);
+  const fixed = given.filter(([field, text]) => field === variableOf(field) && !isRange(variableAt(field)!, text));
+  const hasRange = fixed.length < given.length;
   const setup = { ...position(subject), ...setupOf(given), reachable: !hasRange };
   const laidOut = useAnswer(
     hasRange ? query(work, "sheet", { value: kind, most: MOST_CELLS }, setup) : undefined,
     TYPING_PAUSE,
   );
   const onPick = (picked: Typed) => {
-    const values = [...picked, ...given.filter(([name]) => typedFor(picked, name) === undefined)];
-    change({ values, turn: typedFor(picked, "turn") ?? work.turn, view: "answer" });
+    const asTyped = ([name, text]: Typed[0]): Typed[0] =>
+      variableAt(name)?.kind === "bool" ? [name, String(text === "1" || text === "true")] : [name, text];
+    const values = [...picked.map(asTyped), ...fixed.filter(([name]) => typedFor(picked, name) === undefined)];
+    const turn = typedFor(picked, "turn") ?? work.turn;
+    change({ values: values.filter(([name]) => variableAt(name)), turn, view: "answer" });
   };
   const { reply } = laidOut;
 
   return (
     <>
-      <Ranges {...subject} kind={kind} />
       <Status of={laidOut} />
-      {reply?.value && <SheetView work={work} kind={kind} setup={setup} reply={reply} onPick={onPick} />}
+      {reply?.value && <SheetView work={work} kind={kind} reply={reply} onPick={onPick} />}
       {(!hasRange || reply?.value === null) && <Rows work={work} kind={kind} setup={setup} onPick={onPick} />}
+    </>
+  );
+}
+
+export function TableView(subject: Subject): JSX.Element {
+  const { work, game, values } = subject;
+  const kind = game.kinds.includes(work.kind) ? work.kind : "outcome";
+  const measured = useAnswer(query(work, "extents", {}, setupOf(values)));
+  if (!measured.reply && measured.failure?.kind !== "input") {
+    return <Status of={measured} />;
+  }
+  const texts = rangeTexts(subject, measured.reply?.value ?? []);
+  return (
+    <>
+      <Ranges {...subject} kind={kind} texts={texts} />
+      <Positions {...subject} kind={kind} texts={texts} />
     </>
   );
 }

@@ -2,7 +2,8 @@
 import type { Graph, GraphEdge, GraphNode, Outcome } from "../../engine/wire.ts";
 
 export interface Step {
-  node: number;
+  /** The positions that it settles. */
+  nodes: number[];
   /** The moves that the reason speaks of. */
   edges: GraphEdge[];
   reason: string;
@@ -29,8 +30,14 @@ class Replay {
   private tell(node: number, edges: GraphEdge[], why: string): void {
     const own = this.graph.nodes[node]!;
     const reason = `${why} So ${nameOf(own)} is ${ADJECTIVES[own.outcome]} for the player to move.`;
-    this.steps.push({ node, edges, reason });
+    this.steps.push({ nodes: [node], edges, reason });
     this.known.add(node);
+  }
+
+  /** One step for positions that all have the same to be said of them. */
+  private tellAll(nodes: number[], reason: string): void {
+    this.steps.push({ nodes, edges: [], reason });
+    nodes.forEach((node) => this.known.add(node));
   }
 
   /** Whether the move's worth is simply the opposite of where it leads, as it is unless its player moves again. */
@@ -84,23 +91,20 @@ class Replay {
       if (open.some((node) => this.settle(node))) {
         continue;
       }
-      const beyond = open.find((node) => this.graph.nodes[node]!.cut);
-      if (beyond !== undefined) {
-        this.tell(beyond, [], "Some of its moves lead out of the picture, and zug has solved those too.");
-        continue;
-      }
-      for (const node of open) {
-        this.tell(
-          node,
-          this.moves[node]!,
-          "No rule settles it: neither player can force a win, and play may go on for ever.",
-        );
+      // Those that the picture cannot settle at all go first, so that each other one gets a reason of its own.
+      const beyond = open.filter((node) => this.graph.nodes[node]!.cut);
+      const unexplained = beyond.filter((node) => !this.moves[node]!.some(({ outcome }) => outcome === "win"));
+      if (beyond.length > 0) {
+        const reason = "The marked positions have moves that lead out of the picture; zug has solved those too.";
+        this.tellAll(unexplained.length > 0 ? unexplained : beyond, reason);
+      } else {
+        this.tellAll(open, "No rule settles the rest: neither player can force a win, so they are drawn.");
       }
     }
   }
 }
 
-/** One step for each node, from the ends backwards. */
+/** The steps that settle every node, from the ends backwards. */
 export function replay(graph: Graph, isScored: boolean): Step[] {
   const telling = new Replay(graph, isScored);
   telling.run();

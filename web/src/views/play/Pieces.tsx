@@ -1,74 +1,86 @@
 // A position to click on, and its moves as buttons.
 import type { JSX } from "preact";
-import { useMemo, useState } from "preact/hooks";
-import type { Move, Option, State } from "../../engine/wire.ts";
-import { Board } from "./Board.tsx";
-import { changedCells, gridOfState, movesAtCells } from "./grid.ts";
-import { heapNames, heapsOf, movesAtStick } from "./heaps.ts";
+import { useState } from "preact/hooks";
+import type { Move, Scene } from "../../engine/wire.ts";
+import { Board, boardsOf, type Controls } from "./Board.tsx";
+import { clicked, gesturesAt } from "./gestures.ts";
 import { Sticks } from "./Sticks.tsx";
 
 const BUTTONS_AT_FIRST = 24;
 
 interface Props {
-  state: State;
-  options: Option[];
+  scene: Scene;
+  players: string[];
+  played: Move[];
   canMove: boolean;
   hint: Move | undefined;
   onMove(move: Move): void;
 }
 
-export function Pieces({ state, options, canMove, hint, onMove }: Props): JSX.Element {
-  const [picked, setPicked] = useState<string[]>([]);
-  const [narrowed, setNarrowed] = useState<Option[]>([]);
+export function Pieces({ scene, players, played, canMove, hint, onMove }: Props): JSX.Element {
+  const [picked, setPicked] = useState<number[]>([]);
+  /** What the move under the pointer would change. */
+  const [preview, setPreview] = useState<number[]>([]);
   const [most, setMost] = useState(BUTTONS_AT_FIRST);
-  const grid = gridOfState(state);
-  const heaps = grid ? [] : heapsOf(state, heapNames(state, options));
-  const atSticks = useMemo(
-    () =>
-      heaps.map(({ size }, heap) =>
-        Array.from({ length: size }, (_, left) => movesAtStick(state, options, heap, left)),
-      ),
-    [state],
-  );
-  const offered = narrowed.length > 0 ? narrowed : options;
-  const hinted = options.find(([move]) => move.label === hint?.label && move.part === hint.part);
+  const { moves } = scene;
+  const gestures = canMove ? scene.gestures : [];
+  const open = gesturesAt(gestures, picked);
+  const offered = [...moves.keys()].filter((at) => picked.length === 0 || open.some((own) => own.played === at));
+  const gestureOf = (move: number) => open.find((own) => own.played === move);
+  const hinted = moves.findIndex(({ label, part }) => label === hint?.label && part === hint.part);
+  const enabled = new Set(gestures.flatMap(({ handles }) => handles));
+  const marked: Record<string, number[]> = {
+    picked,
+    next: picked.length > 0 ? open.flatMap(({ handles }) => handles) : [],
+    hinted: gestureOf(hinted)?.handles ?? [],
+    changing: preview,
+  };
 
-  const choose = (meant: Option[]) => (meant.length === 1 ? onMove(meant[0]![0]) : setNarrowed(meant));
-  const pickCell = (cell: string) => {
-    if (!grid || !canMove) {
-      return;
-    }
-    const attempts = picked.includes(cell) ? [] : [[...picked, cell], [cell]];
-    const cells = attempts.find((own) => movesAtCells(grid, options, own).length > 0) ?? [];
-    setPicked(cells);
-    choose(cells.length > 0 ? movesAtCells(grid, options, cells) : []);
+  const controls: Controls = (spot) => {
+    const click = (event: MouseEvent) => {
+      const [spots, made] = clicked(gestures, picked, spot);
+      setPicked(spots);
+      if (made && !event.shiftKey) {
+        onMove(moves[made.played]!);
+      }
+    };
+    const point = () => setPreview(clicked(gestures, picked, spot)[1]?.changes ?? []);
+    return {
+      class: Object.keys(marked)
+        .filter((mark) => marked[mark]!.includes(spot))
+        .join(" "),
+      disabled: !enabled.has(spot),
+      onClick: click,
+      onPointerEnter: point,
+      onFocus: point,
+      onPointerLeave: () => setPreview([]),
+      onBlur: () => setPreview([]),
+    };
   };
 
   return (
     <>
-      {grid && <Board grid={grid} picked={picked} hinted={hinted && changedCells(grid, hinted[1])} onPick={pickCell} />}
-      {heaps.length > 0 && (
-        <Sticks
-          heaps={heaps}
-          canLeave={(heap, left) => canMove && atSticks[heap]![left]!.length > 0}
-          onPick={(heap, left) => choose(atSticks[heap]![left]!)}
-        />
-      )}
+      {boardsOf(scene).map((panel) => (
+        <Board key={panel} scene={scene} panel={panel} players={players} played={played} controls={controls} />
+      ))}
+      <Sticks scene={scene} controls={controls} />
       {canMove && (
         <div class="actions moves" role="group" aria-label="Your moves">
-          {narrowed.length > 0 && <span>Which of these?</span>}
-          {offered.slice(0, most).map((option) => (
+          {picked.length > 0 && <span>Click on, or choose:</span>}
+          {offered.slice(0, most).map((at) => (
             <button
-              key={option[0].description}
-              class={option === hinted ? "hinted" : ""}
-              title={option[0].description}
-              onClick={() => onMove(option[0])}
+              key={at}
+              class={at === hinted ? "hinted" : ""}
+              title={moves[at]!.description}
+              onClick={() => onMove(moves[at]!)}
+              onPointerEnter={() => setPreview(gestureOf(at)?.changes ?? [])}
+              onPointerLeave={() => setPreview([])}
             >
-              <code>{option[0].label}</code>
+              <code>{moves[at]!.label}</code>
             </button>
           ))}
           {offered.length > most && <button onClick={() => setMost(most * 10)}>More</button>}
-          {narrowed.length > 0 && <button onClick={() => setNarrowed([])}>All moves</button>}
+          {picked.length > 0 && <button onClick={() => setPicked([])}>All moves</button>}
         </div>
       )}
     </>

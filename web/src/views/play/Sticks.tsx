@@ -1,32 +1,32 @@
 import type { JSX } from "preact";
-import type { Heap } from "./heaps.ts";
+import type { Scene } from "../../engine/wire.ts";
+import type { Controls } from "./Board.tsx";
 
-interface Props {
-  heaps: Heap[];
-  /** Whether some move leaves `left` sticks of the heap. */
-  canLeave(heap: number, left: number): boolean;
-  onPick(heap: number, left: number): void;
+export function heapsOf({ panels, spots }: Scene): { name: string; sticks: number[] }[] {
+  const sticksOf = (panel: number) => [...spots.keys()].filter((spot) => spots[spot]!.panel === panel);
+  return panels.flatMap(({ name, is_heap }, panel) => (is_heap ? { name, sticks: sticksOf(panel) } : []));
 }
 
-export function Sticks({ heaps, canLeave, onPick }: Props): JSX.Element {
+export function Sticks({ scene, controls }: { scene: Scene; controls: Controls }): JSX.Element {
+  const stick = (spot: number, at: number, heap: number) => {
+    const control = controls(spot);
+    return (
+      <button
+        key={at}
+        {...control}
+        class={`stick ${control.class}`}
+        aria-label={`Stick ${at + 1} of heap ${heap + 1}`}
+      />
+    );
+  };
   return (
     <div class="heaps">
-      {heaps.map(({ name, size }, heap) => (
+      {heapsOf(scene).map(({ name, sticks }, heap) => (
         <div class="heap" key={heap} role="group" aria-label={`Heap ${heap + 1}`}>
           <code>
-            {name}={size}
+            {name}={sticks.length}
           </code>
-          <span>
-            {Array.from({ length: size }, (_, left) => (
-              <button
-                key={left}
-                class="stick"
-                aria-label={`Leave ${left} in heap ${heap + 1}`}
-                disabled={!canLeave(heap, left)}
-                onClick={() => onPick(heap, left)}
-              />
-            ))}
-          </span>
+          <span>{sticks.map((spot, at) => stick(spot, at, heap))}</span>
         </div>
       ))}
     </div>

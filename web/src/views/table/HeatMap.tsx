@@ -1,6 +1,10 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { download } from "../../work/files.ts";
+import { useKept } from "../../work/kept.ts";
+import { fileName, type Work } from "../../work/work.ts";
 import { coloursOf } from "./colours.ts";
+import { asPng, asSvg } from "./export.ts";
 import { leftMargin, paint, rareCells, TOP_MARGIN, type Viewport } from "./paint.ts";
 import type { Plane, Sheet } from "./sheet.ts";
 
@@ -11,6 +15,7 @@ const MOST_HEIGHT = 520;
 const DRAG_PIXELS = 4;
 
 interface Props {
+  work: Work;
   sheet: Sheet;
   plane: Plane;
   onPick(index: number): void;
@@ -20,11 +25,15 @@ function clamp(value: number, low: number, high: number): number {
   return Math.max(low, Math.min(value, high));
 }
 
-export function HeatMap({ sheet, plane, onPick }: Props): JSX.Element {
+export function HeatMap({ work, sheet, plane, onPick }: Props): JSX.Element {
   const canvas = useRef<HTMLCanvasElement>(null);
   const press = useRef<{ x: number; y: number; from: Viewport; isDrag: boolean }>(null);
   const [width, setWidth] = useState(600);
-  const [wanted, setWanted] = useState<Viewport>({ row: 0, column: 0, scale: 0 });
+  const [wanted, setWanted] = useKept<Viewport>("table zoom", [work.rules, sheet.axes], {
+    row: 0,
+    column: 0,
+    scale: 0,
+  });
   const [cursor, setCursor] = useState<number | undefined>(undefined);
   const colours = useMemo(() => coloursOf(sheet), [sheet]);
   const rare = useMemo(() => rareCells(sheet, plane), [sheet, plane]);
@@ -46,7 +55,11 @@ export function HeatMap({ sheet, plane, onPick }: Props): JSX.Element {
     observer.observe(holder);
     return () => observer.disconnect();
   }, []);
-  useLayoutEffect(() => paint(canvas.current!, { sheet, plane, colours, rare, width, height }, view, cursor));
+  const scene = { sheet, plane, colours, rare, width, height };
+  useLayoutEffect(() => {
+    const ink = getComputedStyle(canvas.current!).color;
+    paint(canvas.current!, scene, view, { density: devicePixelRatio, ink, cursor });
+  });
 
   /** Keeps the point at `x`, `y` of the cells' area where it is. */
   const zoom = (factor: number, x = 0, y = 0) => {
@@ -130,6 +143,10 @@ export function HeatMap({ sheet, plane, onPick }: Props): JSX.Element {
         onWheel={onWheel}
         onKeyDown={onKeyDown}
       />
+      <p class="actions">
+        <button onClick={async () => download(fileName(work, "png"), await asPng(scene, view))}>Save PNG</button>
+        <button onClick={() => download(fileName(work, "svg"), asSvg(scene, view))}>Save SVG</button>
+      </p>
     </div>
   );
 }

@@ -1,11 +1,11 @@
 // A table that is no grid of numbers, as a list of positions.
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
 import { useAnswer } from "../../engine/useAnswer.ts";
 import type { Kind, Setup, Value } from "../../engine/wire.ts";
 import { Basis, Mark } from "../../parts/marks.tsx";
 import { Status } from "../../parts/Status.tsx";
 import { query, written } from "../../subject.ts";
+import { useKept } from "../../work/kept.ts";
 import type { Typed, Work } from "../../work/work.ts";
 
 const MOST_LISTED = 20_000;
@@ -18,18 +18,29 @@ interface Props {
   onPick(values: Typed): void;
 }
 
-export function Rows({ work, kind, setup, onPick }: Props): JSX.Element {
-  const [most, setMost] = useState(SHOWN_AT_FIRST);
+export function Rows({ work, kind, setup: wanted, onPick }: Props): JSX.Element {
+  const [most, setMost] = useKept("rows shown", work.rules, SHOWN_AT_FIRST);
+  const attempt = useAnswer(query(work, "count", {}, wanted));
+  // What can be reached is not defined for a sum, which then is a table of one row.
+  const isAlone = wanted.reachable && (attempt.failure?.kind === "input" || attempt.failure?.kind === "rules");
+  const setup = isAlone ? { ...wanted, reachable: false } : wanted;
   const counted = useAnswer(query(work, "count", {}, setup));
   const counts = counted.reply?.value;
   const total = counts ? counts.win + counts.lose + counts.draw : Infinity;
   const listed = useAnswer(total <= MOST_LISTED ? query(work, "rows", { value: kind }, setup) : undefined);
   const { columns = [], rows = [], outcomes = [] } = listed.reply?.value ?? {};
-  const cellsOf = (row: Record<string, Value | null>): Typed => columns.map((name) => [name, written(row[name] ?? "")]);
+  const cellsOf = (row: Record<string, Value | null>): Typed =>
+    columns.map((name) => [name, row[name] == null ? "" : written(row[name])]);
+  // A variable that has the name of the value's column is called `state.score` or `param.score`.
+  const positionOf = (row: Record<string, Value | null>): Typed =>
+    cellsOf(row)
+      .slice(0, -1)
+      .map(([name, text]) => [name.replace(/^(state|param)\./, ""), text]);
 
   return (
     <>
       <Status of={counted} />
+      {counts && isAlone && <p class="note">Only this position is listed: {attempt.failure?.problems[0]?.message}.</p>}
       {counts && (
         <p>
           Of {total.toLocaleString("en")} positions{setup.reachable && " that play can reach"}, the player to move wins{" "}
@@ -58,7 +69,7 @@ export function Rows({ work, kind, setup, onPick }: Props): JSX.Element {
                   </td>
                 ))}
                 <td>
-                  <button onClick={() => onPick(cellsOf(row).slice(0, -1))}>Solve</button>
+                  <button onClick={() => onPick(positionOf(row))}>Solve</button>
                 </td>
               </tr>
             ))}

@@ -4,6 +4,7 @@ import type { Plane, Sheet } from "./sheet.ts";
 
 export const TOP_MARGIN = 22;
 const DIGIT_WIDTH = 7;
+const AXIS_SIZE = 11;
 /** From these sizes of a cell on it gets its symbol, and a border. */
 const SIZE_FOR_TEXT = 15;
 const SIZE_FOR_BORDERS = 7;
@@ -42,11 +43,10 @@ export function rareCells({ signs }: Sheet, { first, size }: Plane): number[] {
   });
 }
 
-function paintCells(context: CanvasRenderingContext2D, scene: Scene, view: Viewport, density: number): void {
+export function cellPixels(scene: Scene, view: Viewport, density: number): ImageData {
   const { plane, colours } = scene;
-  const left = Math.round(leftMargin(plane) * density);
-  const top = Math.round(TOP_MARGIN * density);
-  const image = context.createImageData(Math.max(context.canvas.width - left, 1), context.canvas.height - top);
+  const width = Math.round((scene.width - leftMargin(plane)) * density);
+  const image = new ImageData(Math.max(width, 1), Math.round((scene.height - TOP_MARGIN) * density));
   const pixels = new Uint32Array(image.data.buffer);
   const scale = view.scale * density;
   const hasBorders = view.scale >= SIZE_FOR_BORDERS;
@@ -73,7 +73,7 @@ function paintCells(context: CanvasRenderingContext2D, scene: Scene, view: Viewp
       pixels.fill(colours[plane.first + place]!, y * image.width + x, y * image.width + x + 2);
     }
   }
-  context.putImageData(image, left, top);
+  return image;
 }
 
 /** The least of 1, 2, 5, 10, 20 and so on that is at least `least`. */
@@ -92,42 +92,67 @@ function* visible(start: number, end: number, length: number, scale: number, ste
   }
 }
 
-export function paint(canvas: HTMLCanvasElement, scene: Scene, view: Viewport, cursor: number | undefined): void {
+export interface Label {
+  text: string;
+  x: number;
+  y: number;
+  size: number;
+  ink: string;
+  isRightAligned?: boolean;
+  mostWidth?: number;
+}
+
+/** Those of the axes, in `ink`, and the symbols in the cells. */
+export function labels(scene: Scene, view: Viewport, ink: string): Label[] {
   const { sheet, plane, colours, width, height } = scene;
   const { scale } = view;
   const left = leftMargin(plane);
-  canvas.width = Math.round(width * devicePixelRatio);
-  canvas.height = Math.round(height * devicePixelRatio);
-  const context = canvas.getContext("2d")!;
-  paintCells(context, scene, view, devicePixelRatio);
-
-  const style = getComputedStyle(canvas);
   const rows = (step?: number) => visible(view.row, plane.rows, height - TOP_MARGIN, scale, step);
   const columns = (step?: number) => visible(view.column, plane.columns, width - left, scale, step);
-  context.scale(devicePixelRatio, devicePixelRatio);
-  context.font = `11px ${style.fontFamily}`;
-  context.fillStyle = style.color;
-  context.textBaseline = "middle";
-  context.textAlign = "right";
+  const all: Label[] = [];
   for (const [row, y] of rows(roundStep(16 / scale))) {
-    context.fillText(plane.rowLabel(row), left - 6, TOP_MARGIN + y);
+    all.push({ text: plane.rowLabel(row), x: left - 6, y: TOP_MARGIN + y, size: AXIS_SIZE, ink, isRightAligned: true });
   }
-  context.textAlign = "center";
   const labelWidth = DIGIT_WIDTH * plane.columnLabel(plane.columns - 1).length + 4;
   for (const [column, x] of columns(roundStep(labelWidth / scale))) {
-    context.fillText(plane.columnLabel(column), left + x, TOP_MARGIN / 2);
+    all.push({ text: plane.columnLabel(column), x: left + x, y: TOP_MARGIN / 2, size: AXIS_SIZE, ink });
   }
-
-  context.beginPath();
-  context.rect(left, TOP_MARGIN, width, height);
-  context.clip();
-  context.font = `${Math.min(scale * 0.55, 15)}px ${style.fontFamily}`;
+  const size = Math.min(scale * 0.55, 15);
   for (const [row, y] of scale >= SIZE_FOR_TEXT ? rows() : []) {
     for (const [column, x] of columns()) {
       const index = plane.first + row * plane.columns + column;
-      context.fillStyle = inkOn(colours[index] ?? 0);
-      context.fillText(sheet.symbol(index), left + x, TOP_MARGIN + y, scale - 4);
+      const own = inkOn(colours[index] ?? 0);
+      all.push({ text: sheet.symbol(index), x: left + x, y: TOP_MARGIN + y, size, ink: own, mostWidth: scale - 4 });
     }
+  }
+  return all;
+}
+
+interface Brush {
+  density: number;
+  ink: string;
+  /** The place in the plane to put a frame round. */
+  cursor?: number;
+}
+
+export function paint(canvas: HTMLCanvasElement, scene: Scene, view: Viewport, brush: Brush): CanvasRenderingContext2D {
+  const { plane, width, height } = scene;
+  const { density, ink, cursor } = brush;
+  const { scale } = view;
+  const left = leftMargin(plane);
+  canvas.width = Math.round(width * density);
+  canvas.height = Math.round(height * density);
+  const context = canvas.getContext("2d")!;
+  context.putImageData(cellPixels(scene, view, density), Math.round(left * density), Math.round(TOP_MARGIN * density));
+
+  context.scale(density, density);
+  context.textBaseline = "middle";
+  const font = getComputedStyle(document.body).getPropertyValue("--mono");
+  for (const label of labels(scene, view, ink)) {
+    context.font = `${label.size}px ${font}`;
+    context.fillStyle = label.ink;
+    context.textAlign = label.isRightAligned ? "right" : "center";
+    context.fillText(label.text, label.x, label.y, label.mostWidth);
   }
   if (cursor !== undefined) {
     const x = left + ((cursor % plane.columns) - view.column) * scale;
@@ -136,4 +161,5 @@ export function paint(canvas: HTMLCanvasElement, scene: Scene, view: Viewport, c
     context.lineWidth = 2;
     context.strokeRect(x, y, Math.max(scale - 1, 3), Math.max(scale - 1, 3));
   }
+  return context;
 }
