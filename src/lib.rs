@@ -25,6 +25,7 @@
 mod api;
 #[cfg(feature = "cli")]
 mod cli;
+mod draw;
 mod error;
 mod games;
 mod ground;

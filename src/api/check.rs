@@ -3,13 +3,13 @@
 use super::position::Position;
 use super::report::Report;
 use super::solve::{Detail, Explanation, explanation, line};
+use crate::draw::Narrowing;
 use crate::error::{Error, Remedy, Result, commas, counted};
 use crate::host::{Run, Solution};
 use crate::judge::check::{Checker, Findings};
 use crate::judge::inputs::Inputs;
 use crate::judge::run::Runner;
 use crate::judge::trial::{Failure, RUN_LIMIT, Trials, Verdict};
-use crate::machine::sample::Narrowing;
 use crate::solve::Solvers;
 use serde::Serialize;
 use std::time::Duration;

@@ -5,13 +5,13 @@ use super::engine::Engine;
 use super::laws::PROOF;
 use super::position::Position;
 use super::report::{UnprovedLaw, ValueKind};
+use crate::draw::Narrowing;
 use crate::error::{Cause, Error, ErrorKind, Result, counted};
 use crate::judge::read;
 use crate::laws::discover::{Discoverer, Found, Purpose, Quest, Wanted, check_hints};
 use crate::laws::emit::{self, Language, Solution};
 use crate::laws::prove::{self, Options, Scope, Verdict};
-use crate::machine::Value;
-use crate::machine::sample::{Case, Narrowing};
+use crate::machine::{Case, Value};
 use crate::rules::{LawKind, NO_LAW_FOR_PARTIZAN_SPLIT, Rules};
 use crate::solve::Certainty;
 use crate::solve::oracle::LawsUsed;
@@ -137,6 +137,7 @@ impl Position {
         }
         check_hints(self.rules(), &self.laws.hints)?;
         quest.hints.clone_from(&self.laws.hints);
+        quest.ledger = self.game.ledger.clone();
         let mut z3 = self.start_z3(engine, DISCOVERY_PROOFS);
         // Without a limit on it all, a law that is found late has as long for its proof as any other.
         if let (Ok(z3), None) = (&mut z3, self.control.time) {
@@ -155,14 +156,15 @@ impl Position {
                 Remark::NotFound { tried: "not even a small position could be solved".into() }
             }
             Ok(Some(())) => {
-                Remark::NotFound { tried: format!("short formulas, on {}", counted(discoverer.examples(), "position")) }
+                let positions = counted(discoverer.examples(), "position");
+                let doubt = discoverer.doubt().map_or(String::new(), |doubt| format!("; {doubt}"));
+                Remark::NotFound { tried: format!("short formulas, on {positions}{doubt}") }
             }
         };
         let Some(Found { candidate, verdict, tested }) = discoverer.found else {
             return Ok(Discovery { remark: Some(shortfall), ..Discovery::default() });
         };
         let program = candidate.program;
-        self.game.remember(&program.rules, std::slice::from_ref(&verdict));
         let mut discovery = Discovery { law: Some(candidate.text), ..Discovery::default() };
         let mut certainty = Certainty::Tested;
         match verdict {
@@ -291,7 +293,7 @@ impl Position {
             Ok(mut z3) => prove::prove(&engine.program, laws, &free, Options::default(), &mut z3, &engine.budget)?,
             Err(_) => Vec::new(),
         };
-        self.game.remember(self.rules(), &verdicts);
+        self.game.ledger.record(self.rules(), laws, &verdicts);
         for (at, &law) in laws.iter().enumerate() {
             used.0[law] = match verdicts.get(at) {
                 Some(Verdict::Refuted(refutation)) => return Err(refutation.error(law)),

@@ -33,16 +33,17 @@ pub(super) struct Engine {
     pub budget: Budget,
     pub solvers: Solvers,
     pub standing: Arc<Standing>,
+    /// The verdicts that its standing was made from.
+    pub remembered: String,
     /// The solvers outlive a question, so they tell their events to whoever is here.
     listener: Arc<Mutex<Trace>>,
     deadline: Option<Deadline>,
 }
 
 impl Engine {
-    /// `proofs` are those that are remembered for these rules.
-    pub fn new(program: &Arc<Program>, means: Means, proofs: &str) -> Self {
+    pub fn new(program: &Arc<Program>, means: Means, remembered: String) -> Self {
         let budget = Budget::new(means.memory, means.threads);
-        let standing = Arc::new(Standing::new(program, proofs, &budget));
+        let standing = Arc::new(Standing::new(program, &remembered, &budget));
         let listener = Arc::new(Mutex::new(Trace::default()));
         let present = listener.clone();
         let mut settings = Settings { methods: crate::solve::methods::ALL, ..Settings::lawless(&budget) };
@@ -51,7 +52,7 @@ impl Engine {
             settings.trust = Some(standing.clone());
         }
         let solvers = Solvers::new(program, &settings);
-        Self { means, program: program.clone(), budget, solvers, standing, listener, deadline: None }
+        Self { means, program: program.clone(), budget, solvers, standing, remembered, listener, deadline: None }
     }
 
     pub fn time_left(&self) -> Option<Duration> {

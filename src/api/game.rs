@@ -4,20 +4,11 @@ use super::control::{Control, Means};
 use super::engine::Engine;
 use crate::error::{Cause, Error, ErrorKind, Result};
 use crate::host::Host;
-use crate::laws::proofs;
-use crate::laws::prove::Verdict;
+use crate::laws::Ledger;
 use crate::limits::on_deep_stack;
 use crate::machine::Program;
 use crate::rules::Rules;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-
-#[derive(Default)]
-struct Memory {
-    /// Taken out while a question runs, so that one on another thread makes its own.
-    engine: Option<Engine>,
-    /// The proofs that have been found through this game, as [`proofs`] has them.
-    proofs: String,
-}
 
 /// The checked rules of a game. Cloning it is cheap.
 ///
@@ -27,7 +18,9 @@ struct Memory {
 pub struct Game {
     program: Arc<Program>,
     pub(super) host: Host,
-    memory: Arc<Mutex<Memory>>,
+    pub(super) ledger: Ledger,
+    /// Taken out while a question runs, so that one on another thread makes its own.
+    kept: Arc<Mutex<Option<Engine>>>,
 }
 
 // A question that panics has taken the solvers with it, and leaves nothing half done.
@@ -41,7 +34,7 @@ impl Game {
     /// If the rules are wrong, or too large.
     pub fn parse(name: &str, text: &str) -> Result<Self, Error> {
         let program = on_deep_stack(|| Rules::parse(name, text).map(Program::new))?;
-        Ok(Self { program, host: Host::default(), memory: Arc::default() })
+        Ok(Self { program, host: Host::default(), ledger: Ledger::default(), kept: Arc::default() })
     }
 
     /// A built-in game such as `nim`, or an octal code such as `0.77`.
@@ -72,7 +65,8 @@ impl Game {
     /// The same rules with other services, and with nothing solved.
     #[must_use]
     pub fn with_host(self, host: Host) -> Self {
-        Self { host, memory: Arc::default(), ..self }
+        let ledger = self.ledger.with_storage(host.storage.clone());
+        Self { program: self.program, host, ledger, kept: Arc::default() }
     }
 
     /// The rules as they were given.
@@ -93,62 +87,32 @@ impl Game {
 
     /// Frees the memory of what has been solved.
     pub fn forget(&self) {
-        self.memory().engine = None;
+        *self.kept() = None;
     }
 
-    /// With more declarations below its own, and with the proofs that it has found.
+    /// With more declarations below its own, and with the verdicts that it has come to.
     pub(super) fn extended(&self, declarations: &str) -> Result<Self> {
         let program = on_deep_stack(|| self.rules().extended(declarations).map(Program::new))?;
-        let memory = Memory { engine: None, proofs: self.memory().proofs.clone() };
-        Ok(Self { program, host: self.host.clone(), memory: Arc::new(Mutex::new(memory)) })
+        Ok(Self { program, kept: Arc::default(), ..self.clone() })
     }
 
     pub(crate) fn rules(&self) -> &Arc<Rules> {
         &self.program.rules
     }
 
-    fn memory(&self) -> MutexGuard<'_, Memory> {
-        self.memory.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// Storage that cannot be read only means proving again.
-    fn stored_proofs(&self, rules: &Rules) -> String {
-        if let Some(storage) = &self.host.storage
-            && !rules.laws.is_empty()
-            && let Ok(Some(bytes)) = storage.load(&proofs::rules_hash(rules))
-        {
-            return String::from_utf8_lossy(&bytes).into();
-        }
-        String::new()
-    }
-
-    /// `rules` are the game's own, or those with a law added.
-    pub(super) fn remember(&self, rules: &Rules, verdicts: &[Verdict]) {
-        let old = self.stored_proofs(rules);
-        let mut new = String::new();
-        for verdict in verdicts {
-            let Verdict::Proved(proof, _) = verdict else { continue };
-            let line = proof.line(rules);
-            if !old.contains(&line) {
-                new += &line;
-            }
-        }
-        self.memory().proofs += &new;
-        if let Some(storage) = &self.host.storage
-            && !new.is_empty()
-        {
-            _ = storage.save(&proofs::rules_hash(rules), (new + &old).as_bytes());
-        }
+    fn kept(&self) -> MutexGuard<'_, Option<Engine>> {
+        self.kept.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn engine(&self, means: Means) -> Engine {
-        let kept = self.memory().engine.take();
+        // A new verdict changes how sure a law is, whether it came from this game or from another with its storage.
+        let remembered = self.ledger.text(self.rules());
+        let kept = self.kept().take();
         match kept {
-            Some(engine) if engine.means == means => engine,
+            Some(engine) if engine.means == means && engine.remembered == remembered => engine,
             other => {
                 drop(other);
-                let proofs = self.stored_proofs(self.rules()) + "\n" + &self.memory().proofs;
-                Engine::new(&self.program, means, &proofs)
+                Engine::new(&self.program, means, remembered)
             }
         }
     }
@@ -159,14 +123,12 @@ impl Game {
         control: &Control,
         question: impl FnOnce(&mut Engine) -> Result<T>,
     ) -> Result<T> {
-        let proofs_before = self.memory().proofs.len();
         let result = on_deep_stack(|| engine.run(&self.host, control, question));
         // Work that was broken off may have left marks, such as a method given up, that a new question should not
-        // inherit; and a new proof changes how sure a law is.
+        // inherit.
         let was_broken_off = result.as_ref().is_err_and(|error| error.kind() != ErrorKind::Input);
-        let mut memory = self.memory();
-        if !was_broken_off && memory.proofs.len() == proofs_before {
-            memory.engine = Some(engine);
+        if !was_broken_off {
+            *self.kept() = Some(engine);
         }
         result
     }

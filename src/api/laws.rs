@@ -6,8 +6,7 @@ use super::report::as_object;
 use crate::error::{Error, Result};
 use crate::laws::prove::{self, Options, Scope, Verdict, Z3};
 use crate::laws::test::Refutation;
-use crate::machine::sample::Case;
-use crate::machine::{Setup, Value};
+use crate::machine::{Case, Setup, Value};
 use serde::Serialize;
 use std::time::Duration;
 
@@ -101,7 +100,7 @@ impl Position {
     }
 
     /// Tries to prove each of the game's laws for all sizes, and for all values of the params that are not given. The
-    /// game remembers what is proved, and so does the host's storage.
+    /// game remembers what is proved or refuted, and so does the host's storage.
     pub fn prove(&self) -> Result<Proofs, Error> {
         let rules = self.rules();
         let verdicts = self.game.ask_afresh(&self.control, |engine| {
@@ -113,7 +112,7 @@ impl Position {
             let mut z3 = self.start_z3(engine, PROOF)?;
             let options = Options { by_search: true, with_lemmas: true, written: None };
             let verdicts = prove::prove(&engine.program, &all, &fixed, options, &mut z3, &engine.budget)?;
-            self.game.remember(rules, &verdicts);
+            self.game.ledger.record(rules, &all, &verdicts);
             Ok(verdicts)
         })?;
         let mut laws = Vec::new();

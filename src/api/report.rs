@@ -63,10 +63,15 @@ pub struct UnprovedLaw {
 impl fmt::Display for UnprovedLaw {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "the law on line {} is ", self.line)?;
-        if self.certainty == Certainty::Claimed {
-            return write!(f, "only claimed: it applies to no position small enough to search");
+        let positions = counted(self.positions, "small position");
+        match (self.certainty, self.positions) {
+            (Certainty::Claimed, 0) => write!(f, "only claimed: it applies to no position small enough to search"),
+            (Certainty::Claimed, _) => write!(
+                f,
+                "only claimed: it agrees with search on {positions}, but a part of it or of the rules matters only in larger ones"
+            ),
+            _ => write!(f, "tested, not proved: it agrees with search on {positions}"),
         }
-        write!(f, "tested, not proved: it agrees with search on {}", counted(self.positions, "small position"))
     }
 }
 

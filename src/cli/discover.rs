@@ -5,6 +5,10 @@ use super::terminal::{self, Status};
 use super::values::Target;
 use crate::error::Result;
 use crate::{Discovery, Language, Need, Position, Remark, UnprovedLaw, ValueKind};
+use std::time::{Duration, Instant};
+
+/// How long `--discover` goes on without `--time` while it has no law. Search that is out of its depth never gives up.
+const TIME_WITHOUT_A_LAW: Duration = Duration::from_secs(25);
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Kind {
@@ -96,16 +100,21 @@ impl OnDemand {
             super::remedies::suggest_discovery();
             return Ok(Equipped { position, own_lines });
         }
-        let mut position = with_hints(position, &self.hint);
-        if let Some(discovery) = position.discover_for(need)? {
-            if let Some(law) = &discovery.law {
-                terminal::warn(law.trim_end());
-            }
-            note_certainty(&discovery);
-            position = position.with_law(&discovery)?;
-        }
+        let began = Instant::now();
+        let by_default = |position: Position| match session.has_time_limit() {
+            true => position,
+            false => position.time_limit(TIME_WITHOUT_A_LAW.saturating_sub(began.elapsed())),
+        };
+        let position = with_hints(position, &self.hint);
+        let discovery = by_default(position.clone()).discover_for(need)?;
         terminal::show_activity(None);
-        Ok(Equipped { position: session.limited(position), own_lines })
+        let Some(discovery) = discovery else { return Ok(Equipped { position: session.limited(position), own_lines }) };
+        if let Some(law) = &discovery.law {
+            terminal::warn(law.trim_end());
+        }
+        note_certainty(&discovery);
+        let position = session.limited(position.with_law(&discovery)?);
+        Ok(Equipped { position: if discovery.law.is_some() { position } else { by_default(position) }, own_lines })
     }
 }
 

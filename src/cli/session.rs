@@ -133,6 +133,10 @@ impl Session {
         if no_laws { position.without_laws() } else { position }
     }
 
+    pub fn has_time_limit(&self) -> bool {
+        self.options.time.is_some()
+    }
+
     /// Runs work that belongs to no game under the limits.
     pub fn with_budget<T>(&self, work: impl FnOnce(&Budget) -> T) -> T {
         let budget = Budget::new(self.memory, 1);

@@ -1,12 +1,12 @@
 //! The cases that a solution is tested on, each with its answer by search: all in order of size, or random ones.
 
 use super::run::Runner;
-use super::{read, variety, write};
+use super::{read, write};
+use crate::draw::{self, Narrowing, Odometer, Sampler, Shape};
 use crate::error::{Cause, Error, Result};
 use crate::interval::Interval;
 use crate::limits::{Budget, Claim};
-use crate::machine::sample::{self, Case, Narrowing, Odometer, Sampler};
-use crate::machine::{Player, Program, Setup, Value};
+use crate::machine::{Case, Player, Program, Value};
 use crate::rules::{Cases, Judging, Rules};
 use crate::solve::{Goal, Outcome, Settings, Solvers};
 use fastrand::Rng;
@@ -22,6 +22,9 @@ const RARE_KEPT: usize = 256;
 const LATEST_KEPT: usize = 64;
 /// For each outcome, how many of the cases with the longest lines of play are kept.
 const LONGEST_KEPT: usize = 6;
+/// How long random lists get. One in a pattern has few different items, so search can afford it to be longer.
+const LONGEST_SHAPED: f64 = 20.0;
+const PATTERN_FACTOR: f64 = 2.0;
 
 #[derive(Clone)]
 pub struct Solved {
@@ -94,7 +97,7 @@ impl Inputs {
             runner: Runner::new(Solvers::new(program, settings)),
             odometer: Odometer::default(),
             counts: Yield::default(),
-            sampler: Sampler { narrowings, ..Sampler::of_input(program, &settings.budget) },
+            sampler: Sampler::of_input(program, &settings.budget).within(narrowings),
             rng: Rng::with_seed(seed),
             seen: HashSet::new(),
             seen_bytes: 0,
@@ -212,51 +215,27 @@ impl Inputs {
         self.solve_new(case)
     }
 
-    /// `case` with a few small changes, if it stays within the ranges.
-    fn mutated(&mut self, mut case: Case) -> Option<Case> {
-        for _ in 0..1 + self.rng.u8(..4) / 2 * self.rng.u8(1..=3) {
-            let variable = *self.rng.choice(&self.sampler.variables)?;
-            let narrowing = &self.sampler.narrowings[variable];
-            let mut setup = Setup::with(self.program(), self.budget(), &case[..variable]).ok()?;
-            let domain = self.sampler.domain(&mut setup, variable)?;
-            if narrowing.fixed.is_none() {
-                variety::mutate(case[variable].as_mut()?, &domain, narrowing, &mut self.rng);
-            }
-        }
-        Some(case).filter(|case| self.is_within_ranges(case))
-    }
-
-    /// A case with its lists as boards or graphs. A number may then be set to count the elements of one.
-    pub fn styled(&mut self, reach: impl Fn(usize, &mut Rng) -> (u64, u64)) -> Option<Case> {
-        let mut case = self.sampler.draw_shaped(&mut self.rng, reach, variety::restyle)?;
-        let [counter, list] = [(); 2].map(|()| self.rng.choice(&self.sampler.variables).copied());
-        let len = case[list?].as_ref().filter(|list| list.number().is_none()).map(Value::len);
-        if let (Some(Value::Int(number)), Some(len), true) = (&mut case[counter?], len, self.rng.bool()) {
-            *number = len as i64 + self.rng.i64(0..=1);
-        }
-        Some(case).filter(|case| self.is_within_ranges(case))
-    }
-
-    fn has_lists(&self) -> bool {
-        let rules = &self.program().rules;
-        !self.sampler.sums.is_empty()
-            || self.sampler.variables.iter().any(|&variable| rules.variables[variable].ty.on_heap())
-    }
-
     fn draw(&mut self) -> Option<Case> {
+        let Self { sampler, rng, .. } = self;
         let reach = self.reach as u64;
-        let longest = self.rng.choice(self.longest.values()).and_then(|cases| self.rng.choice(cases)).map(|own| &own.1);
-        let near = match self.rng.u8(..8) {
-            0 | 1 => self.rng.choice(&self.rare),
-            _ if !self.has_lists() => None,
-            2 => self.rng.choice(&self.latest),
-            3 | 4 => longest,
-            5 => return self.styled(|_, rng| (rng.u64(2..=reach.clamp(2, 30)), rng.u64(2..=reach.clamp(2, 12)))),
+        let longest = rng.choice(self.longest.values()).and_then(|cases| rng.choice(cases)).map(|own| &own.1);
+        let list_reach = self.reach.min(LONGEST_SHAPED);
+        let near = match rng.u8(..12) {
+            0..3 => rng.choice(&self.rare),
+            _ if !sampler.has_lists() => None,
+            3 => rng.choice(&self.latest),
+            4 | 5 => longest,
+            6 => {
+                return sampler.board(rng, |_, rng| (rng.u64(2..=reach.clamp(2, 30)), rng.u64(2..=reach.clamp(2, 12))));
+            }
+            7 => return sampler.shaped(Shape::Patterned, list_reach * PATTERN_FACTOR, rng),
+            8 if rng.bool() => return sampler.like(rng.choice(&self.latest)?, list_reach, rng),
+            8 => return sampler.shaped(rng.choice([Shape::Long, Shape::Square, Shape::Handful])?, list_reach, rng),
             _ => None,
         };
-        match near.cloned() {
-            Some(case) => self.mutated(case),
-            None => self.sampler.random(&mut self.rng, reach).filter(|case| self.is_within_ranges(case)),
+        match near {
+            Some(case) => sampler.changed(case, rng),
+            None => sampler.random(rng, reach),
         }
     }
 
@@ -289,7 +268,7 @@ impl Inputs {
         self.reach = (self.reach * if is_costly { 0.8 } else { 1.01 }).clamp(3.0, 1e18);
         self.counts.drawn += 1;
         self.counts.kept += u64::from(solved.is_some() || self.counts.skipped > skipped);
-        if let (Some(solved), false, true) = (&solved, is_costly, self.has_lists()) {
+        if let (Some(solved), false, true) = (&solved, is_costly, self.sampler.has_lists()) {
             self.remember(&solved.case);
         }
         Ok(solved)
@@ -306,7 +285,7 @@ impl Inputs {
         let mut cases = Vec::new();
         for _ in 0..count / 2 {
             cases.extend(self.sampler.next_in_order(odometer));
-            cases.extend(self.mutated(case.clone()));
+            cases.extend(self.sampler.changed(case, &mut self.rng));
         }
         self.sampler.narrowings = given;
         cases
@@ -320,6 +299,6 @@ impl Inputs {
 
     /// Whether it keeps to the values and the ranges that the user gave.
     pub fn is_within_ranges(&self, case: &Case) -> bool {
-        sample::is_within(case, &self.sampler.narrowings)
+        draw::is_within(case, &self.sampler.narrowings)
     }
 }

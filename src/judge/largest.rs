@@ -2,10 +2,10 @@
 //! work of search stops it.
 
 use super::inputs::{Inputs, Solved, Tried};
+use crate::draw::{Narrowing, int_range};
 use crate::error::Result;
 use crate::interval::Interval;
-use crate::machine::sample::{Case, Narrowing, int_range};
-use crate::machine::{Player, Value};
+use crate::machine::{Case, Player, Value};
 use crate::query::best::Best;
 use crate::rules::Domain;
 use crate::rules::ir::Expr;
@@ -129,7 +129,7 @@ impl Sizer {
         let reach = |variable: usize, _: &mut Rng| (u64::MAX, width(variable) as u64);
         let case = match attempt % 3 {
             0 => self.uniform(reach),
-            1 => self.plain.styled(reach),
+            1 => self.plain.sampler.board(&mut self.plain.rng, reach),
             _ => self.plain.sampler.draw_shaped(&mut self.plain.rng, reach, |_, _, _, _| {}),
         };
         self.plain.sampler.narrowings = given;

@@ -2,7 +2,7 @@
 //! in every usual manner.
 
 use super::write::{self, Spread, Spreads};
-use crate::machine::sample::Case;
+use crate::machine::Case;
 use crate::rules::{Line, Rules};
 
 /// The most ways to spread the lists of one input that are tried.

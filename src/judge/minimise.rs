@@ -4,11 +4,12 @@
 
 use super::inputs::{Inputs, Solved, Tried};
 use super::trial::{Failure, Trials};
-use super::{shrink, write};
+use super::write;
+use crate::draw::{Odometer, shrink};
 use crate::error::{Cause, Result};
 use crate::host::Ending;
 use crate::limits::Budget;
-use crate::machine::sample::{Case, Odometer};
+use crate::machine::Case;
 use std::collections::HashSet;
 use std::time::Duration;
 

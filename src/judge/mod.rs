@@ -10,8 +10,6 @@ mod manner;
 pub mod minimise;
 pub mod read;
 pub mod run;
-pub mod shrink;
 pub mod suite;
 pub mod trial;
-mod variety;
 pub mod write;

@@ -7,8 +7,7 @@ use super::minimise::minimise;
 use super::trial::{Failure, Trials};
 use super::write;
 use crate::error::Result;
-use crate::machine::Value;
-use crate::machine::sample::Case;
+use crate::machine::{Case, Value};
 use crate::rules::{Cases, Rules};
 use crate::solve::{Certainty, Outcome};
 use std::collections::{BTreeMap, HashSet};
@@ -161,7 +160,7 @@ impl Suite {
             alike.push(sure);
         }
         for cases in self.spare.values_mut() {
-            cases.sort_by_cached_key(|sure| super::shrink::weight(&sure.solved.case));
+            cases.sort_by_cached_key(|sure| crate::draw::shrink::weight(&sure.solved.case));
         }
         Ok(())
     }

@@ -1,7 +1,6 @@
 //! Writes cases as an input, by the game's `input:` layout.
 
-use crate::machine::Value;
-use crate::machine::sample::Case;
+use crate::machine::{Case, Value};
 use crate::rules::{Cases, Domain, Field, Line, Rules};
 use std::collections::BTreeMap;
 

@@ -1,105 +1,72 @@
-//! The positions at which a law is likeliest to break: the smallest, huge ones, and those on both sides of each
-//! constant in the rules and the laws.
+//! Tests laws by one step of the rules where they are likeliest to break: at the sampler's edges, and wherever a
+//! seldom used part of the rules or of the laws applies.
 
+use super::examples::{Positions, Subject};
+use super::scout::{Scout, Witness};
 use super::step::{Contradiction, MoveSet, StepTester};
-use super::test::usable;
+use crate::draw::{Narrowing, Sampler};
 use crate::error::Result;
-use crate::interval::Interval;
 use crate::limits::Budget;
-use crate::machine::sample::{Case, Odometer, Pin, Sampler, Source};
-use crate::machine::{Player, Program};
-use crate::rules::ir::{self, Child, Expr, Node};
-use crate::rules::{Origin, Rules, Type, pool};
-use fastrand::Rng;
-use std::collections::{BTreeSet, HashSet};
+use crate::machine::{Case, Player, Program};
+use hashbrown::HashSet;
 use std::sync::Arc;
 
-const SMALLEST: usize = 40;
-/// The most positions around constants. A long table in the rules is thinned out to stay within it.
-const MOST_AROUND_CONSTANTS: usize = 1500;
-/// The steps that drawing one position may take, since its types may need constants worked out.
-const DRAWING_WORK: u64 = 30_000;
-/// The steps that looking for a contradiction may take in all.
-const TESTING_WORK: u64 = 5_000_000;
-/// Just beyond the sizes where 32-bit numbers and doubles fail, and the usual limit of a judge.
-const HUGE: [i64; 4] = [1_000_003, 1 << 32, 1 << 53, 1_000_000_000_000_000_000];
-
-/// The numbers in a constant, and the length of each list in it.
-fn numbers_in(rules: &Rules, word: i64, ty: &Type, found: &mut BTreeSet<i64>) {
-    if !ty.on_heap() {
-        found.insert(word);
-        return;
-    }
-    let words = pool::words(&rules.pool, word);
-    found.insert(words.len() as i64);
-    for (at, &word) in words.iter().enumerate() {
-        numbers_in(rules, word, ty.word(at), found);
-    }
-}
-
-fn written_constants(rules: &Rules) -> BTreeSet<i64> {
-    let computed = rules.globals.iter().filter_map(|global| match global.origin {
-        Origin::Computed(function) => Some(function),
-        Origin::Param(_) | Origin::Index(_) => None,
-    });
-    let mut found = BTreeSet::new();
-    for function in ir::reachable(&rules.functions, rules.game_functions().chain(computed)) {
-        ir::walk(&rules.functions[function].body, &mut |item| {
-            if let Child::Expr(Expr { node: Node::Const(word), ty, .. }) = item {
-                numbers_in(rules, *word, ty, &mut found);
-            }
-        });
-    }
-    found
-}
-
-/// Each constant and its negative, with their neighbours.
-fn landmarks(constants: impl Iterator<Item = i64>) -> Vec<i64> {
-    let mut found = BTreeSet::new();
-    for constant in constants.chain(HUGE) {
-        for centre in [constant, constant.saturating_neg()] {
-            found.extend([centre.saturating_sub(1), centre, centre.saturating_add(1)]);
-        }
-    }
-    found.into_iter().collect()
-}
+/// The steps for the sampler's edges, for the search for branches, and for the positions that take rare ones.
+const EDGES_WORK: u64 = 5_000_000;
+const SCOUTING_WORK: u64 = 3_000_000;
+const RARE_WORK: u64 = 6_000_000;
+/// A rule that seldom applies may change the value at only some of the positions where it does.
+const NEIGHBOURS: usize = 16;
 
 /// Values for the state and for the params that the game reads, which are as in `fixed` where that has one. Some of
 /// the positions may not exist. `derived` are constants beyond those that are written in the rules.
-pub fn positions(program: &Arc<Program>, fixed: &Case, derived: &[i64], budget: &Budget) -> Result<Vec<Case>> {
-    let mut sampler = Sampler::of_game(program, budget, fixed);
-    for narrowing in &mut sampler.narrowings {
-        narrowing.range = Some(Interval::WORD);
-    }
-    let mut cases = Vec::new();
-    let mut odometer = Odometer::default();
-    for _ in 0..10 * SMALLEST {
-        if cases.len() < SMALLEST && !odometer.exhausted {
-            let drawn = budget.within(DRAWING_WORK, || Ok(sampler.next_in_order(&mut odometer)));
-            cases.extend(usable(drawn)?.flatten().flatten());
-        }
-    }
-
-    let landmarks = landmarks(written_constants(&program.rules).into_iter().chain(derived.iter().copied()));
-    let numbers = cases.iter().map(|case| sampler.numbers_drawn(case)).max().unwrap_or(1);
-    let mut pins: Vec<Pin> = Vec::new();
-    for &value in &landmarks {
-        pins.extend((0..numbers).map(|place| Pin { place, value }));
-    }
-    let mut rng = Rng::with_seed(0);
-    rng.shuffle(&mut pins);
-    // Each pin comes twice, with other values around it, where there is room.
-    for &pin in pins.iter().chain(&pins).take(MOST_AROUND_CONSTANTS) {
-        let mut source = Source::Around { rng: &mut rng, landmarks: &landmarks, pin, drawn: 0 };
-        let drawn = budget.within(DRAWING_WORK, || Ok(sampler.draw(&mut source)));
-        cases.extend(usable(drawn)?.flatten().flatten());
-    }
-    let mut seen = HashSet::new();
-    cases.retain(|case| seen.insert(case.clone()));
-    Ok(cases)
+pub fn positions(program: &Arc<Program>, fixed: &Case, derived: &[i64], budget: &Budget) -> Vec<Case> {
+    Sampler::of_game(program, budget, fixed).unbounded().edges(derived)
 }
 
-/// The first of `laws` that one step of the rules contradicts at one of the [`positions`], and how.
+/// The players to move that make a difference.
+pub fn turns(program: &Program) -> &'static [Player] {
+    if program.rules.impartial { &Player::BOTH[..1] } else { &Player::BOTH }
+}
+
+/// Looks among `cases` and beyond them for each branch that the smallest positions do not take.
+fn rare_witnesses(scout: &mut Scout, cases: &[Case]) -> Result<Vec<Witness>> {
+    for case in scout.sampler.smallest() {
+        scout.visit(&case)?;
+    }
+    let common = scout.witnesses.len();
+    scout.explore(cases, SCOUTING_WORK)?;
+    let mut seen = HashSet::new();
+    Ok(scout.witnesses[common..].iter().filter(|witness| seen.insert(&witness.case)).cloned().collect())
+}
+
+fn scout(program: &Arc<Program>, laws: &[usize], fixed: &Case, turn: Player, budget: &Budget) -> Scout {
+    let subject = Subject {
+        program: program.clone(),
+        positions: Positions::All(turn),
+        kind: program.rules.laws[laws[0]].kind,
+        narrowings: Narrowing::of(fixed),
+    };
+    Scout::new(&subject, laws, budget)
+}
+
+/// A position for each rare branch of the rules and of `laws`, among `cases` or found from them.
+pub fn rare_positions(
+    program: &Arc<Program>,
+    laws: &[usize],
+    fixed: &Case,
+    cases: &[Case],
+    budget: &Budget,
+) -> Result<Vec<Case>> {
+    let mut rare = Vec::new();
+    for &turn in turns(program) {
+        let witnesses = rare_witnesses(&mut scout(program, laws, fixed, turn, budget), cases)?;
+        rare.extend(witnesses.into_iter().map(|witness| witness.case));
+    }
+    Ok(rare)
+}
+
+/// The first of `laws`, none of which is at the start, that one step of the rules contradicts, and how.
 pub fn contradiction(
     program: &Arc<Program>,
     laws: &[usize],
@@ -107,15 +74,31 @@ pub fn contradiction(
     budget: &Budget,
 ) -> Result<Option<(usize, Contradiction)>> {
     let steps = StepTester::new(program, laws, MoveSet::Sampled, budget);
-    let start = budget.spent();
-    let turns = if program.rules.impartial { 0..1 } else { 0..2 };
-    for case in positions(program, fixed, &[], budget)? {
-        if budget.spent() - start > TESTING_WORK {
-            break;
+    let test = |cases: &[Case], turns: &[Player], work: u64| {
+        let until = budget.spent() + work;
+        for case in cases.iter().take_while(|_| budget.spent() < until) {
+            for (&law, &turn) in laws.iter().flat_map(|law| turns.iter().map(move |turn| (law, turn))) {
+                if let Some(found) = steps.contradiction(law, case, turn)? {
+                    return Ok(Some((law, found)));
+                }
+            }
         }
-        for (&law, turn) in laws.iter().flat_map(|law| turns.clone().map(move |turn| (law, turn))) {
-            if let Some(found) = steps.contradiction(law, &case, Player::of_word(turn))? {
-                return Ok(Some((law, found)));
+        Result::<_>::Ok(None)
+    };
+    let edges = positions(program, fixed, &[], budget);
+    let turns = turns(program);
+    if let Some(found) = test(&edges, turns, EDGES_WORK)? {
+        return Ok(Some(found));
+    }
+    for &turn in turns {
+        let mut scout = scout(program, laws, fixed, turn, budget);
+        let witnesses = rare_witnesses(&mut scout, &edges)?;
+        let share = RARE_WORK / (turns.len() * witnesses.len()).max(1) as u64;
+        for Witness { branch, case } in witnesses {
+            let mut cases = vec![case];
+            cases.extend(scout.near(branch, &cases, NEIGHBOURS, share / 3)?);
+            if let Some(found) = test(&cases, &[turn], share)? {
+                return Ok(Some(found));
             }
         }
     }

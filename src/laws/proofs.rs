@@ -1,14 +1,16 @@
-//! Proofs as they are remembered: one line each, `SEAL LAW PROGRESS PARAM=HASH...`. The seal is a hash of the rules,
-//! all their laws, the prover's version and the rest of the line, so a line that is damaged, or is about other rules,
-//! is simply not a proof.
+//! Verdicts as they are remembered, one line each: a proof as `SEAL LAW PROGRESS PARAM=HASH...`, and a refutation as
+//! `SEAL LAW false PLACE<tab>WHY`. The seal is a hash of the rules, all their laws, the prover's version and the rest of
+//! the line, so a line that is damaged, or is about other rules, simply says nothing.
 
+use super::test::Refutation;
+use crate::error::{Error, ErrorKind, Remedy};
 use crate::machine::{Instance, Value};
 use crate::rules::Rules;
 use crate::solve::oracle::Progress;
 use sha2::{Digest, Sha256};
 
 /// Raised whenever a change could make an earlier proof mean something else.
-const PROVER_VERSION: u32 = 2;
+const PROVER_VERSION: u32 = 3;
 /// The proofs of the built-in games' laws. A test proves each again.
 pub const SHIPPED: &str = include_str!("../../games/proofs.txt");
 
@@ -60,20 +62,70 @@ impl Proof {
     }
 }
 
-/// The shipped and the `remembered` proofs that are about these rules.
-pub fn read(rules: &Rules, remembered: &str) -> Vec<Proof> {
-    let rules_hash = rules_hash(rules);
-    let proof = |line: &str| {
-        let (_, claim) = line.split_once(' ').filter(|(sealed, claim)| *sealed == seal(&rules_hash, claim))?;
-        let mut words = claim.split(' ');
-        let law = words.next()?.parse().ok()?;
+/// A refutation in words, which need no instance.
+pub struct Disproof {
+    pub law: usize,
+    place: String,
+    why: String,
+}
+
+impl Disproof {
+    pub fn of(law: usize, refutation: &Refutation) -> Self {
+        Self { law, place: refutation.place(), why: refutation.why.clone() }
+    }
+
+    pub fn error(&self, rules: &Rules) -> Error {
+        let error = Error::new(ErrorKind::FalseLaw, format!("this law is false at {}", self.place));
+        error.at(&rules.source, rules.laws[self.law].span).note(&self.why).remedy_is(Remedy::WithoutLaws)
+    }
+
+    pub fn line(&self, rules: &Rules) -> String {
+        let [place, why] = [&self.place, &self.why].map(|text| text.replace(char::is_control, " "));
+        let claim = format!("{} false {place}\t{why}", self.law);
+        format!("{} {claim}\n", seal(&rules_hash(rules), &claim))
+    }
+}
+
+/// What is remembered of the laws of one game.
+#[derive(Default)]
+pub struct Record {
+    pub proofs: Vec<Proof>,
+    pub disproofs: Vec<Disproof>,
+}
+
+impl Record {
+    /// `claim` is a line without its seal.
+    fn add(&mut self, claim: &str) -> Option<()> {
+        let (law, rest) = claim.split_once(' ')?;
+        let law = law.parse().ok()?;
+        if let Some(refutation) = rest.strip_prefix("false ") {
+            let (place, why) = refutation.split_once('\t')?;
+            self.disproofs.push(Disproof { law, place: place.into(), why: why.into() });
+            return Some(());
+        }
+        let mut words = rest.split(' ');
         let progress = match words.next()? {
             "ends" => Progress::Certain,
             weights => {
                 weights.split(',').map(str::parse).collect::<Result<_, _>>().map_or(Progress::Unknown, Progress::Rank)
             }
         };
-        Some(Proof { law, progress, fixed: words.map(String::from).collect() })
-    };
-    SHIPPED.lines().chain(remembered.lines()).filter_map(proof).collect()
+        self.proofs.push(Proof { law, progress, fixed: words.map(String::from).collect() });
+        Some(())
+    }
+}
+
+/// The shipped and the `remembered` verdicts that are about these rules.
+pub fn read(rules: &Rules, remembered: &str) -> Record {
+    let rules_hash = rules_hash(rules);
+    let mut record = Record::default();
+    for (sealed, claim) in SHIPPED.lines().chain(remembered.lines()).filter_map(|line| line.split_once(' ')) {
+        if sealed == seal(&rules_hash, claim) {
+            record.add(claim);
+        }
+    }
+    // A law that is false may still be true for some params, but a counterexample outweighs a proof for all.
+    let Record { proofs, disproofs } = &mut record;
+    proofs.retain(|proof| !proof.fixed.is_empty() || disproofs.iter().all(|disproof| disproof.law != proof.law));
+    record
 }

@@ -2,11 +2,11 @@
 //! needs no search, so it works at any size.
 
 use super::test::{Refutation, show, usable};
+use crate::draw::shrink;
 use crate::error::{Cause, Error, ErrorKind, Result};
 use crate::interval::Interval;
 use crate::limits::Budget;
-use crate::machine::sample::Case;
-use crate::machine::{Instance, Part, Player, Position, Program, Setup};
+use crate::machine::{Case, Instance, Machine, Options, Part, Player, Position, Program, Setup};
 use crate::rules::LawKind;
 use crate::solve::oracle::{Progress, Trust, claim, is_decided};
 use crate::solve::{Certainty, Goal, Settings, Solver};
@@ -15,27 +15,50 @@ use std::sync::Arc;
 
 /// Of a long range of choices, a sample has this many values at each end, and one more.
 pub const SAMPLED_CHOICES: i64 = 6;
-/// The most moves in a sample.
-pub const SAMPLED_MOVES: usize = 256;
 const SAMPLED_PARTS: usize = 16;
+/// The most moves in a sample; and in one that has every place of a list.
+pub const SAMPLED_MOVES: usize = 256;
+pub const PLACED_MOVES: usize = 1500;
+/// The steps for a sample at a small position, and the most for any.
+const SAMPLE_WORK: u64 = 30_000;
+const MOST_SAMPLE_WORK: u64 = 3_000_000;
+/// One step in so many may go to listing the moves, since valuing them takes more.
+const LISTING_SHARE: u64 = 8;
+
+/// A sample of the moves. A rule may apply at one place in the middle of a list, so the sample has every place if
+/// `steps` suffice for that.
+pub fn moves_at_every_place(machine: &mut Machine, part: &[i64], steps: u64) -> Result<Options> {
+    if part.len() as i64 > 2 * SAMPLED_CHOICES {
+        let options = machine.options_at_every_place(part, PLACED_MOVES, steps, SAMPLED_CHOICES)?;
+        if options.complete {
+            return Ok(options);
+        }
+    }
+    machine.options(part, SAMPLED_MOVES, u64::MAX, Some(SAMPLED_CHOICES))
+}
 
 /// Which moves a law is held against.
 #[derive(Clone, Copy)]
 pub enum MoveSet {
     All,
-    /// Those that the interpreter lists at the ends of each choice. It is quick, and uses no symbols.
+    /// Those that the interpreter lists at each place, and at the ends of each other choice. It is quick, and uses no
+    /// symbols.
     Sampled,
-    /// The same, with the work that long lists need.
+    /// The same, with all the work that a sample may take.
     Many,
 }
 
 impl MoveSet {
     /// The steps that one position may take.
-    fn work(self) -> u64 {
+    fn work(self, case: &Case) -> u64 {
         match self {
             MoveSet::All => 300_000_000,
-            MoveSet::Sampled => 30_000,
-            MoveSet::Many => 3_000_000,
+            MoveSet::Sampled => {
+                // Each of a few moves at each place has the law read the whole list.
+                let words = shrink::weight(case).0.min(1 << 20) as u64;
+                (SAMPLE_WORK + 40 * words * words).min(MOST_SAMPLE_WORK)
+            }
+            MoveSet::Many => MOST_SAMPLE_WORK,
         }
     }
 }
@@ -101,11 +124,11 @@ enum Finder {
 }
 
 impl Finder {
-    fn new(solver: &mut Solver, part: &Part, goal: Goal, moves: MoveSet) -> Result<Self> {
+    fn new(solver: &mut Solver, part: &Part, goal: Goal, moves: MoveSet, work: u64) -> Result<Self> {
         if let MoveSet::All = moves {
             return Ok(Finder::All);
         }
-        let options = solver.machine.options(part, SAMPLED_MOVES, u64::MAX, Some(SAMPLED_CHOICES))?;
+        let options = moves_at_every_place(&mut solver.machine, part, work / LISTING_SHARE)?;
         let mut offers = Vec::new();
         for played in &options.moves {
             offers.push((played.label(&solver.instance.rules), solver.offer(played, goal)?));
@@ -132,7 +155,7 @@ impl Finder {
 }
 
 /// How the law contradicts one step of the rules at `part`, if it does.
-fn disagreement(solver: &mut Solver, law: usize, part: &Part, moves: MoveSet) -> Result<Option<String>> {
+fn disagreement(solver: &mut Solver, law: usize, part: &Part, moves: MoveSet, work: u64) -> Result<Option<String>> {
     if is_decided(&mut solver.machine, part)? {
         return Ok(None);
     }
@@ -149,7 +172,7 @@ fn disagreement(solver: &mut Solver, law: usize, part: &Part, moves: MoveSet) ->
         let value = goal.ended(end.value);
         return Ok((value != claimed).then(|| format!("{says}, but the game is over, with {}", show(kind, value))));
     }
-    let finder = Finder::new(solver, part, goal, moves)?;
+    let finder = Finder::new(solver, part, goal, moves, work)?;
     let mut find = |wanted: Interval| finder.find(solver, part, goal, wanted);
     if kind != LawKind::Grundy {
         if let Found::Move(better) = find(Interval::WORD.at_least(i128::from(claimed) + 1))? {
@@ -187,14 +210,17 @@ impl StepTester {
 
     /// `None` where the position does not exist, or its step takes too much work.
     fn step(&self, law: usize, case: &Case, turn: Player) -> Result<Option<Option<Contradiction>>> {
+        let work = self.moves.work(case);
         let attempt = || {
             let (mut solver, position) = solver_at(&self.program, case, turn, &self.settings)?;
-            let Some(why) = disagreement(&mut solver, law, Part::of(&position), self.moves)? else { return Ok(None) };
+            let Some(why) = disagreement(&mut solver, law, Part::of(&position), self.moves, work)? else {
+                return Ok(None);
+            };
             let used = &solver.oracle.used;
             let others = (0..used.len()).filter(|&other| other != law && used[other].is_some()).collect();
             Ok(Some(Contradiction { refutation: Refutation::at_part(&solver.instance, &position, why), others }))
         };
-        Ok(usable(self.settings.budget.within(self.moves.work(), attempt))?.flatten())
+        Ok(usable(self.settings.budget.within(work, attempt))?.flatten())
     }
 
     /// `None` also where nothing can be told.
@@ -222,7 +248,7 @@ pub fn agrees_at_start(program: &Arc<Program>, law: usize, case: &Case, budget: 
         let mut offers = Vec::new();
         let mut is_complete = position.parts().len() <= SAMPLED_PARTS;
         for (index, part) in position.parts().enumerate().take(SAMPLED_PARTS) {
-            let options = solver.machine.options(part, SAMPLED_MOVES, u64::MAX, Some(SAMPLED_CHOICES))?;
+            let options = moves_at_every_place(&mut solver.machine, part, MOST_SAMPLE_WORK / LISTING_SHARE)?;
             is_complete &= options.complete && !options.skipped_choices;
             // The outcome after a gain says nothing of the outcome before it.
             for played in options.moves.iter().filter(|_| goal == Goal::Score || !program.rules.scored) {
@@ -238,5 +264,5 @@ pub fn agrees_at_start(program: &Arc<Program>, law: usize, case: &Case, budget: 
             (_, Some(&best)) => Some(best == claimed || best < claimed && !is_complete),
         })
     };
-    Ok(usable(budget.within(MoveSet::Many.work(), attempt))?.flatten().flatten())
+    Ok(usable(budget.within(MOST_SAMPLE_WORK, attempt))?.flatten().flatten())
 }

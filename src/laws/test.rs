@@ -1,10 +1,13 @@
-//! Holds laws against search on small positions, for a bounded and repeatable amount of work.
+//! Holds laws against search on small positions, and against one step of the rules at large ones, for a bounded and
+//! repeatable amount of work.
 
+use super::edges;
 use super::examples::{Example, Examples, Positions, Stage, Subject};
-use crate::error::{Cause, Error, ErrorKind, Remedy, Result};
+use super::proofs::Disproof;
+use crate::draw::{Narrowing, Odometer, Sampler};
+use crate::error::{Cause, Error, ErrorKind, Result};
 use crate::limits::Budget;
-use crate::machine::sample::{Case, Narrowing, Odometer, Sampler};
-use crate::machine::{Instance, Part, Player, Program, Setup, Value};
+use crate::machine::{Case, Instance, Part, Player, Program, Setup, Value};
 use crate::rules::LawKind;
 use crate::solve::oracle::{claim, claim_at_start, is_decided};
 use crate::solve::{Certainty, Goal, Settings, Solver, Solvers};
@@ -18,6 +21,7 @@ const GIVEN_WORK: u64 = 6_000_000;
 /// A search tests a law for all positions at each that it passes, but one at the start only once.
 const START_WORK_FACTOR: u64 = 4;
 const START_EXAMPLES: usize = 2000;
+const LONGEST_SHAPED: u64 = 16;
 
 /// By params: the positions whose values are not in the tables of search, and are asked for again.
 type Roots = BTreeMap<Case, Vec<Vec<i64>>>;
@@ -58,10 +62,7 @@ impl Refutation {
     }
 
     pub fn error(&self, law: usize) -> Error {
-        let rules = &self.instance.rules;
-        let error = Error::new(ErrorKind::FalseLaw, format!("this law is false at {}", self.place()))
-            .at(&rules.source, rules.laws[law].span);
-        error.note(&self.why).remedy_is(Remedy::WithoutLaws)
+        Disproof::of(law, self).error(&self.instance.rules)
     }
 }
 
@@ -73,8 +74,10 @@ pub struct Tester {
     /// By law: on how many positions it agrees with search, and where it does not.
     pub agreements: Vec<u64>,
     pub refutations: Vec<Option<Refutation>>,
+    /// By law: whether some part of it or of the rules matters only where it could not be tested.
+    has_blind_spot: Vec<bool>,
     pub met_cycle: bool,
-    small_done: bool,
+    is_tested_in_general: bool,
     given_work: u64,
 }
 
@@ -93,21 +96,39 @@ impl Tester {
             fixed,
             agreements: vec![0; laws],
             refutations: vec![None; laws],
+            has_blind_spot: vec![false; laws],
             met_cycle: false,
-            small_done: false,
+            is_tested_in_general: false,
             given_work: 0,
         }
     }
 
     /// Of a law that has not been refuted.
     pub fn certainty(&self, law: usize) -> Certainty {
-        if self.agreements[law] > 0 { Certainty::Tested } else { Certainty::Claimed }
+        if self.agreements[law] > 0 && !self.has_blind_spot[law] { Certainty::Tested } else { Certainty::Claimed }
     }
 
+    /// By search alone.
     pub fn test_small(&mut self) -> Result<()> {
-        if !self.small_done {
-            self.test(&self.fixed.clone(), SMALL_WORK, 4096)?;
-            self.small_done = true;
+        self.test(&self.fixed.clone(), SMALL_WORK, 4096)
+    }
+
+    /// The tests that do not depend on the question. They are made once.
+    pub fn test_in_general(&mut self) -> Result<()> {
+        if !self.is_tested_in_general {
+            self.test_small()?;
+            self.test_edges(&self.fixed.clone())?;
+            self.is_tested_in_general = true;
+        }
+        Ok(())
+    }
+
+    fn test_edges(&mut self, fixed: &Case) -> Result<()> {
+        for (index, law) in self.program.rules.laws.iter().enumerate() {
+            if !law.at_start && self.refutations[index].is_none() {
+                let found = edges::contradiction(&self.program, &[index], fixed, &self.budget)?;
+                self.refutations[index] = found.map(|(_, found)| found.refutation);
+            }
         }
         Ok(())
     }
@@ -141,6 +162,10 @@ impl Tester {
         let subject = Subject { program: self.program.clone(), positions: Positions::Starts, kind, narrowings };
         let mut examples = Examples::new(&subject, &self.budget);
         examples.grow(START_EXAMPLES, work)?;
+        // With given params, which are as large as the question, search may reach next to nothing.
+        if *fixed == self.fixed {
+            self.has_blind_spot[index] = examples.add_rare(&[index], work / 2)?.is_some();
+        }
         examples.all.sort_by_key(Example::size);
         let mut stage = Stage::new(&self.program, Positions::Starts, Vec::new(), &self.budget);
         for example in &examples.all {
@@ -183,6 +208,7 @@ impl Tester {
         let rules = self.program.rules.clone();
         let budget = self.budget.clone();
         let sampler = Sampler::of_game(&self.program, &budget, fixed);
+        let shapes = sampler.shapes();
         let mut odometer = Odometer::default();
         let mut rng = fastrand::Rng::with_seed(0);
         let mut solvers = Solvers::new(&self.program, &Settings { methods: &[], ..Settings::lawless(&budget) });
@@ -196,10 +222,12 @@ impl Tester {
             let in_order = !odometer.exhausted && 2 * spent_in_order <= before - start;
             let grown = 4 + (reach as f64).powf((before - start) as f64 / (work / 2) as f64) as u64;
             let mut draw = || {
-                Result::<_>::Ok(if in_order {
-                    sampler.next_in_order(&mut odometer)
-                } else {
-                    sampler.random(&mut rng, grown)
+                Result::<_>::Ok(match rng.choice(&shapes) {
+                    _ if in_order => sampler.next_in_order(&mut odometer),
+                    Some(&shape) if sampler.has_lists() && rng.bool() => {
+                        sampler.shaped(shape, grown.min(LONGEST_SHAPED) as f64, &mut rng)
+                    }
+                    _ => sampler.random(&mut rng, grown),
                 })
             };
             if let Some(mut case) = usable(budget.within(POSITION_WORK, &mut draw))?.flatten().flatten() {

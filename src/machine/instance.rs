@@ -68,7 +68,7 @@ impl Setup {
         if !program.is_compiled(function) {
             self.runtime.depth = 0;
             let budget = self.runtime.budget.clone();
-            let interpret = || Interpreter::new(&program.rules, &mut self.runtime).run(function, &[]);
+            let interpret = || Interpreter::new(&program, &mut self.runtime).run(function, &[]);
             if let Some(value) = budget.within(INTERPRETED_STEPS, interpret)? {
                 return Ok(value);
             }
@@ -196,7 +196,7 @@ impl Setup {
             let stored = state.iter().map(|value| value.as_ref().map_or(Ok(0), |value| self.runtime.heap.store(value)));
             let arguments = [stored.collect::<Result<Vec<i64>>>()?, vec![0]].concat();
             self.runtime.depth = 0;
-            let word = Interpreter::new(rules, &mut self.runtime).run(derived.function, &arguments)?;
+            let word = Interpreter::new(&program, &mut self.runtime).run(derived.function, &arguments)?;
             let value =
                 self.runtime.heap.value(word, rules.functions[derived.function].result.as_ref().unwrap_or(&Type::Int));
             self.runtime.heap.top = top;

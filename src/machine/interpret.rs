@@ -1,13 +1,13 @@
 //! The plain interpreter, which defines what rules mean.
 
 use super::heap::NURSERY;
-use super::{LegalMove, Runtime};
-use super::{Part, Player};
+use super::{ForkKind, LegalMove, Part, Player, Program, Runtime, Trail};
 use crate::error::{Error, Result};
 use crate::limits::{Budget, Claim, MAX_CALL_DEPTH, MAX_CHOICES, with_stack};
 use crate::rules::Rules;
 use crate::rules::ir::{Emit, Expr, Function, FunctionId, Loop, Node, Stmt};
 use crate::syntax::Span;
+use std::sync::MutexGuard;
 
 /// Why evaluation does not go on to the next statement.
 enum Exit {
@@ -34,6 +34,8 @@ pub struct Listing {
     pub most: usize,
     /// How many values to try at each end of a long range of choices.
     pub window: Option<i64>,
+    /// A range that is no longer than this is not long.
+    pub longest_whole: i64,
     /// `None` in an impartial game.
     pub mover: Option<Player>,
     pub moves: Vec<LegalMove>,
@@ -49,7 +51,17 @@ impl Listing {
     pub fn new(most: usize, window: Option<i64>, budget: &Budget) -> Self {
         let refusal = Span::default();
         let claim = budget.claim();
-        Self { most, window, mover: None, moves: Vec::new(), cut_short: false, skipped_choices: false, refusal, claim }
+        Self {
+            most,
+            window,
+            longest_whole: 0,
+            mover: None,
+            moves: Vec::new(),
+            cut_short: false,
+            skipped_choices: false,
+            refusal,
+            claim,
+        }
     }
 }
 
@@ -57,6 +69,7 @@ pub struct Interpreter<'a> {
     rules: &'a Rules,
     runtime: &'a mut Runtime,
     pub listing: Option<&'a mut Listing>,
+    trail: Option<MutexGuard<'a, Trail>>,
     /// The locals of every open call, and operands on their way to a primitive.
     stack: Vec<i64>,
 }
@@ -69,8 +82,23 @@ struct Frame<'a> {
 }
 
 impl<'a> Interpreter<'a> {
-    pub fn new(rules: &'a Rules, runtime: &'a mut Runtime) -> Self {
-        Self { rules, runtime, listing: None, stack: Vec::with_capacity(64) }
+    pub fn new(program: &'a Program, runtime: &'a mut Runtime) -> Self {
+        Self { rules: &program.rules, runtime, listing: None, trail: program.trail(), stack: Vec::with_capacity(64) }
+    }
+
+    /// The forks of a built-in function are not the user's.
+    #[inline]
+    fn trail(&mut self, frame: Frame) -> Option<&mut Trail> {
+        self.trail.as_deref_mut().filter(|_| !frame.function.is_library)
+    }
+
+    #[inline]
+    fn holds(&mut self, condition: &'a Expr, frame: Frame<'a>) -> Flow<bool> {
+        let holds = self.expr(condition, frame)? != 0;
+        if let Some(trail) = self.trail(frame) {
+            trail.note(condition, ForkKind::Condition, holds, None);
+        }
+        Ok(holds)
     }
 
     pub fn run(mut self, function: FunctionId, arguments: &[i64]) -> Result<i64> {
@@ -118,10 +146,13 @@ impl<'a> Interpreter<'a> {
             Node::Global(global) => self.runtime.globals[*global],
             Node::Binary(_, pair) | Node::At(pair) => {
                 let operands = [self.expr(&pair[0], frame)?, self.expr(&pair[1], frame)?];
+                if let (Some(trail), Node::Binary(op, _)) = (self.trail(frame), &expr.node) {
+                    trail.note_operation(expr, *op, operands);
+                }
                 self.runtime.operate(expr, &operands)?
             }
             Node::If(parts) => {
-                let holds = self.expr(&parts[0], frame)? != 0;
+                let holds = self.holds(&parts[0], frame)?;
                 self.expr(&parts[if holds { 1 } else { 2 }], frame)?
             }
             Node::Len(list) => {
@@ -161,7 +192,7 @@ impl<'a> Interpreter<'a> {
             }
             Stmt::Eval(expr) => _ = self.expr(expr, frame)?,
             Stmt::If(condition, then, otherwise) => {
-                let holds = self.expr(condition, frame)? != 0;
+                let holds = self.holds(condition, frame)?;
                 self.block(if holds { then } else { otherwise }, frame)?;
             }
             Stmt::Loop(repeat) => self.repeat(repeat, frame)?,
@@ -173,7 +204,7 @@ impl<'a> Interpreter<'a> {
                 other => other?,
             },
             Stmt::Require(condition) | Stmt::Admit(condition) => {
-                if self.expr(condition, frame)? == 0 {
+                if !self.holds(condition, frame)? {
                     self.listing.iter_mut().for_each(|listing| listing.refusal = condition.span);
                     return Err(Exit::Leave);
                 }
@@ -234,9 +265,14 @@ impl<'a> Interpreter<'a> {
         if let Some(counter) = &repeat.counter {
             at = self.expr(&counter.from, frame)?;
             to = self.expr(&counter.to, frame)?;
+            if let Some(trail) = self.trail(frame) {
+                trail.note(&counter.to, ForkKind::Loop, at <= to, Some(at.abs_diff(to)));
+            }
             match (&mut self.listing, to.saturating_sub(at)) {
                 _ if !counter.is_choice => {}
-                (Some(Listing { window: Some(window), skipped_choices, .. }), span) if span / 2 > *window => {
+                (Some(Listing { window: Some(window), longest_whole, skipped_choices, .. }), span)
+                    if span / 2 > *window && span > *longest_whole =>
+                {
                     *skipped_choices = true;
                     skip = Some((at + *window, to - *window));
                 }

@@ -10,9 +10,9 @@ mod native;
 mod position;
 mod prims;
 mod runtime;
-pub mod sample;
 mod start;
 mod successors;
+mod trail;
 mod value;
 
 pub use instance::{Instance, Setup, admit_state};
@@ -23,7 +23,8 @@ pub use position::{Part, Player, Position};
 pub use runtime::{QueryHandler, Runtime};
 pub use start::Starts;
 pub use successors::{Buffer, LegalMove, Successor, Successors};
-pub use value::Value;
+pub use trail::{Branch, Fork, ForkKind, Trail};
+pub use value::{Case, Value};
 
 use crate::error::{Cause, Result};
 use crate::index::ToIndex;
@@ -32,13 +33,14 @@ use crate::rules::ir::FunctionId;
 use crate::rules::{Rules, Type};
 use crate::syntax::Span;
 use interpret::{Interpreter, Listing};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// Rules, with the native code that has been made for them.
 pub struct Program {
     pub rules: Arc<Rules>,
     #[cfg(feature = "native")]
     native: Option<native::Cache>,
+    trail: Option<Mutex<Trail>>,
 }
 
 impl Program {
@@ -47,17 +49,37 @@ impl Program {
         Arc::new(Self {
             #[cfg(feature = "native")]
             native: Some(native::Cache::new(&rules)),
+            trail: None,
             rules,
         })
     }
 
     /// Run by the interpreter, whatever this build could do.
     pub fn interpreted(rules: Arc<Rules>) -> Arc<Self> {
+        Self::interpreted_with(rules, None)
+    }
+
+    /// The same, and all that runs leaves a [trail](Self::take_trail). It cannot run `output`.
+    pub fn traced(rules: Arc<Rules>) -> Arc<Self> {
+        Self::interpreted_with(rules, Some(Mutex::default()))
+    }
+
+    fn interpreted_with(rules: Arc<Rules>, trail: Option<Mutex<Trail>>) -> Arc<Self> {
         Arc::new(Self {
             #[cfg(feature = "native")]
             native: None,
+            trail,
             rules,
         })
+    }
+
+    fn trail(&self) -> Option<MutexGuard<'_, Trail>> {
+        self.trail.as_ref().map(|trail| trail.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// The branches that have been taken since it was last asked.
+    pub fn take_trail(&self) -> Trail {
+        self.trail().map_or_else(Trail::default, |mut trail| std::mem::take(&mut trail))
     }
 
     #[cfg_attr(not(feature = "native"), expect(unused_variables))]
@@ -75,7 +97,7 @@ impl Program {
         if let Some(code) = self.native.as_ref().and_then(|cache| cache.code(&self.rules, function, effort)) {
             return code.run(runtime, arguments);
         }
-        Interpreter::new(&self.rules, runtime).run(function, arguments)
+        Interpreter::new(self, runtime).run(function, arguments)
     }
 }
 
@@ -265,7 +287,7 @@ impl Machine {
             self.arguments.push(self.runtime.heap.store(value)?);
         }
         listing.mover = (!self.instance.rules.impartial).then(|| Part::of(position).turn());
-        let mut interpreter = Interpreter::new(&self.instance.rules, &mut self.runtime);
+        let mut interpreter = Interpreter::new(&self.instance.program, &mut self.runtime);
         interpreter.listing = Some(listing);
         interpreter.run(function, &self.arguments).map_err(|error| self.at_position(error, position))
     }
@@ -273,7 +295,23 @@ impl Machine {
     /// The first `most` moves by name that `steps` suffice to find, or the end of the game. Of a long range of
     /// choices, only `window` values at each end are tried.
     pub fn options(&mut self, position: &[i64], most: usize, steps: u64, window: Option<i64>) -> Result<Options> {
-        let mut listing = Listing::new(most, window, &self.runtime.budget);
+        self.options_by(position, Listing::new(most, window, &self.runtime.budget), steps)
+    }
+
+    /// The same, where a range that is no longer than the position, as that of its indices is, is tried in full.
+    pub fn options_at_every_place(
+        &mut self,
+        position: &[i64],
+        most: usize,
+        steps: u64,
+        window: i64,
+    ) -> Result<Options> {
+        let mut listing = Listing::new(most, Some(window), &self.runtime.budget);
+        listing.longest_whole = position.len() as i64;
+        self.options_by(position, listing, steps)
+    }
+
+    fn options_by(&mut self, position: &[i64], mut listing: Listing, steps: u64) -> Result<Options> {
         let expand = self.instance.rules.entries.expand;
         let finished = self.runtime.budget.clone().within(steps, || self.list(expand, position, &[], &mut listing))?;
         let end = match finished.filter(|_| !listing.cut_short) {
@@ -340,7 +378,7 @@ impl Machine {
         &mut self,
         function: FunctionId,
         state: &[Option<Value>],
-        host: Arc<std::sync::Mutex<dyn QueryHandler>>,
+        host: Arc<Mutex<dyn QueryHandler>>,
     ) -> Result<i64> {
         self.runtime.host = Some(host);
         let result = self.call_on_case(function, state);
@@ -349,7 +387,7 @@ impl Machine {
     }
 
     /// Runs `output` in that way, and returns what it printed.
-    pub fn output(&mut self, state: &[Option<Value>], host: Arc<std::sync::Mutex<dyn QueryHandler>>) -> Result<String> {
+    pub fn output(&mut self, state: &[Option<Value>], host: Arc<Mutex<dyn QueryHandler>>) -> Result<String> {
         self.runtime.printed.clear();
         self.call_with_host(self.instance.rules.layout.output, state, host)?;
         Ok(std::mem::take(&mut self.runtime.printed))

@@ -1,7 +1,6 @@
 //! Tells the positions that an input can give from all others.
 
-use super::sample::Case;
-use super::{Machine, Player, Position, Program, Setup, Value, admit_state};
+use super::{Case, Machine, Player, Position, Program, Setup, Value, admit_state};
 use crate::error::{ErrorKind, Result};
 use crate::limits::Budget;
 use crate::rules::ir::FunctionId;

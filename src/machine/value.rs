@@ -20,6 +20,9 @@ pub enum Value {
     List(Vec<Value>),
 }
 
+/// A value for some of the params and state variables, by variable.
+pub type Case = Vec<Option<Value>>;
+
 impl From<i64> for Value {
     fn from(value: i64) -> Self {
         Value::Int(value)

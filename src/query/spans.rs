@@ -1,11 +1,11 @@
 //! The values that the variables of a table take, and the walk over all their combinations.
 
+use crate::draw::Narrowing;
 use crate::error::{Error, Result};
 use crate::index::ToIndex;
 use crate::interval::Interval;
 use crate::limits::Budget;
-use crate::machine::sample::{Case, Narrowing};
-use crate::machine::{Program, Setup, Value};
+use crate::machine::{Case, Program, Setup, Value};
 use crate::rules::Domain;
 use std::rc::Rc;
 use std::sync::Arc;

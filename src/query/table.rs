@@ -2,10 +2,10 @@
 
 use super::column::{Cell, Column};
 use super::spans::{Span, Spans};
+use crate::draw::Narrowing;
 use crate::error::{Cause, Error, ErrorKind, Result};
 use crate::interval::Interval;
-use crate::machine::sample::{Case, Narrowing};
-use crate::machine::{Part, Player, Position, Value};
+use crate::machine::{Case, Part, Player, Position, Value};
 use crate::rules::Rules;
 use crate::solve::{Counts, Goal, Lent, Solver, Solvers};
 

@@ -32,6 +32,8 @@ pub struct Function {
     pub callees: Vec<FunctionId>,
     /// How many expressions and statements it has.
     pub size: usize,
+    /// Whether it is an instance of a built-in function, and so nothing that the user wrote.
+    pub is_library: bool,
 }
 
 impl Function {

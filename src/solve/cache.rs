@@ -3,8 +3,7 @@
 use super::oracle::LawsUsed;
 use super::solver::{Settings, Solver};
 use crate::error::Result;
-use crate::machine::sample::Case;
-use crate::machine::{Instance, Program, Setup};
+use crate::machine::{Case, Instance, Program, Setup};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 

@@ -11,7 +11,7 @@ use serde::Serialize;
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Certainty {
-    /// A law that applies to no position small enough to search.
+    /// A law that search could not test: at all, or on some part of it or of the rules.
     Claimed,
     /// A law that agrees with search on small positions.
     Tested,

@@ -1,7 +1,7 @@
 //! Executes rules on symbols. Both sides of a branch are run and merged; short loops are unrolled; a long choice
 //! becomes a variable.
 
-use super::{Carried, Loops, OpenLoop, Term, Terms};
+use super::{Carried, Loops, OpenLoop, Operation, Sym, Term, Terms};
 use crate::interval::Interval;
 use crate::limits::Budget;
 use crate::machine::{Instance, Runtime, Value};
@@ -13,17 +13,6 @@ use std::sync::Arc;
 const MAX_STEPS: usize = 400_000;
 const MAX_TERMS: usize = 400_000;
 const MAX_FAMILIES: usize = 4096;
-
-/// A symbolic value. The length of a list is always known.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Sym {
-    Word(Term),
-    List(Arc<Vec<Sym>>),
-    /// A local that has no value yet.
-    Unset,
-    /// Lists of different lengths, merged. It is an error only to read it.
-    Ragged,
-}
 
 #[derive(Clone, Debug)]
 pub struct Unsupported {
@@ -96,6 +85,8 @@ pub struct Symbolic {
     pub faults: Vec<(Term, Span)>,
     /// Every result of arithmetic, which the real machines need to fit in 64 bits.
     pub results: Vec<Term>,
+    /// Where they are wanted.
+    pub operations: Option<Vec<Operation>>,
     pub loops: Loops,
     pub(super) concluded: Term,
     /// The function that is running.
@@ -105,42 +96,6 @@ pub struct Symbolic {
     open: Vec<Choice>,
     steps: usize,
     depth: usize,
-}
-
-impl Sym {
-    pub fn list(items: Vec<Sym>) -> Self {
-        Sym::List(items.into())
-    }
-
-    /// All of its words, in order.
-    pub fn leaves(&self) -> Vec<Term> {
-        match self {
-            Sym::Word(term) => vec![*term],
-            Sym::List(items) => items.iter().flat_map(Sym::leaves).collect(),
-            _ => Vec::new(),
-        }
-    }
-
-    /// Its value, given that of each word.
-    pub fn value(&self, ty: &Type, word: &mut dyn FnMut(Term) -> Option<i64>) -> Option<Value> {
-        match (self, ty) {
-            (Sym::Word(term), Type::Bool) => Some(Value::Bool(word(*term)? != 0)),
-            (Sym::Word(term), _) => word(*term).map(Value::Int),
-            (Sym::List(_), Type::Text) => self
-                .leaves()
-                .into_iter()
-                .map(|code| char::from_u32(word(code)?.try_into().ok()?))
-                .collect::<Option<_>>()
-                .map(Value::Text),
-            (Sym::List(items), _) => items
-                .iter()
-                .enumerate()
-                .map(|(at, item)| item.value(ty.word(at), word))
-                .collect::<Option<_>>()
-                .map(Value::List),
-            _ => None,
-        }
-    }
 }
 
 impl Symbolic {
@@ -168,6 +123,7 @@ impl Symbolic {
             families: Vec::new(),
             faults: Vec::new(),
             results: Vec::new(),
+            operations: None,
             loops: Loops::Unrolled,
             concluded: Term::FALSE,
             function: 0,
@@ -373,6 +329,7 @@ impl Symbolic {
                 self.fault(undefined, span);
                 let result = self.terms.op(*op, a, b);
                 self.results.push(result);
+                self.keep(expr, &[Sym::Word(a), Sym::Word(b)], &Sym::Word(result));
                 Ok(Sym::Word(result))
             }
             Node::If(parts) => {
@@ -391,11 +348,18 @@ impl Symbolic {
             Node::At(pair) => {
                 let list = self.expr(&pair[0])?;
                 let index = self.number(&pair[1])?;
-                self.element(list, index, span)
+                let element = self.element(list.clone(), index, span)?;
+                self.keep(expr, &[list, Sym::Word(index)], &element);
+                Ok(element)
             }
             Node::Prim(prim, arguments) => {
                 let values = self.exprs(arguments)?;
-                if self.path.live == Term::FALSE { Ok(Sym::Unset) } else { self.prim(expr, prim, arguments, values) }
+                if self.path.live == Term::FALSE {
+                    return Ok(Sym::Unset);
+                }
+                let result = self.prim(expr, prim, arguments, values.clone())?;
+                self.keep(expr, &values, &result);
+                Ok(result)
             }
             Node::Call(function, arguments) => {
                 self.exprs(arguments).and_then(|arguments| self.call(*function, arguments))

@@ -1,6 +1,7 @@
 //! Lists and primitives, on symbols.
 
-use super::execute::{Run, Sym, Symbolic, unsupported};
+use super::Sym;
+use super::execute::{Run, Symbolic, unsupported};
 use super::{Function, Term};
 use crate::error::{Cause, ErrorKind};
 use crate::index::ToIndex;

@@ -1,6 +1,7 @@
 //! Text to a tree with spans.
 
 mod declarations;
+mod excerpt;
 mod expressions;
 mod formats;
 mod imports;
@@ -10,6 +11,7 @@ mod source;
 mod statements;
 pub mod tree;
 
+pub use excerpt::Excerpts;
 pub use parser::parse;
 #[cfg(feature = "system")]
 pub use source::decode;

@@ -2,11 +2,11 @@
 
 use super::random::pick;
 use super::{deep, rules, seeds};
+use crate::draw::{Narrowing, Odometer, Sampler, shrink};
 use crate::judge::run::Runner;
-use crate::judge::{read, shrink, write};
+use crate::judge::{read, write};
 use crate::limits::Budget;
-use crate::machine::sample::{Case, Narrowing, Odometer, Sampler};
-use crate::machine::{Program, Setup};
+use crate::machine::{Case, Program, Setup};
 use crate::solve::{Goal, Settings, Solver, Solvers};
 use fastrand::Rng;
 use std::sync::Arc;

@@ -75,3 +75,41 @@ fn nothing_follows_from_a_param_that_may_go_without_a_value() {
         assert!(verdict(&Program::new(rules(text)), &mut z3()).is_unknown());
     });
 }
+
+/// Each is false only on long lists, and only because of one expression that is easy to misread.
+#[test]
+fn no_law_is_proved_from_a_misread_expression() {
+    deep(|| {
+        let mut z3 = z3();
+        let numbers = "state a: list[0..]\nmove take(i in range(len(a))):\n    a[i] -= 1\n\
+                       law outcome:\n    return WIN if sum(a) % 2 else LOSE\nlose if RARE\n";
+        let digits = "state a: str[\"0123456789\"]\nmove erase(i in range(len(a))):\n    a = a[:i] + a[i + 1:]\n\
+                      law outcome:\n    return WIN if len(a) % 2 else LOSE\n\
+                      move pair(i in range(len(a) - 1)) if RARE:\n    a = a[:i] + a[i + 2:]\n";
+        for (game, exception) in [
+            (numbers, "any(a.count(x) < len(a) for x in a)"),
+            (numbers, "any(x + 1 in a for x in a)"),
+            (numbers, "([x for x in a if x > 1] or [0]) != ([x for x in a if x > 2] or [0])"),
+            (digits, "sum(int(c) for c in a[i:i + 2]) == 10"),
+            (digits, "any(int(c) == 7 for c in a)"),
+            (digits, "any(c + d == \"75\" for c, d in [(a[i], a[i + 1])])"),
+        ] {
+            let text = game.replace("RARE", &format!("len(a) >= 10**6 and ({exception})"));
+            match verdict(&Program::new(rules(&text)), &mut z3) {
+                Verdict::Unknown(why) => assert!(!why.contains("audit"), "{why}\n{text}"),
+                _ => panic!("a verdict on a false law:\n{text}"),
+            }
+        }
+    });
+}
+
+#[test]
+fn a_law_about_the_digits_of_a_text_is_proved() {
+    deep(|| {
+        let text = "state s: str[\"0123456789\"]\nmove erase(i in range(len(s))) if int(s[i]) % 3 == 1:\n    \
+                    s = s[:i] + s[i + 1:]\nlaw grundy:\n    return sum(c in \"147\" for c in s) % 2\n";
+        assert!(matches!(verdict(&Program::new(rules(text)), &mut z3()), Verdict::Proved(..)));
+        let as_codes = text.replace("int(s[i]) % 3 == 1", "int(s[i]) in [49, 52, 55]");
+        assert!(verdict(&Program::new(rules(&as_codes)), &mut z3()).is_unknown());
+    });
+}

@@ -7,8 +7,11 @@ mod automata;
 mod boards;
 #[cfg(feature = "system")]
 mod cpython;
+mod drawing;
 #[cfg(feature = "system")]
 mod emitted;
+#[cfg(feature = "system")]
+mod exceptions;
 #[cfg(feature = "system")]
 mod idioms;
 mod language;

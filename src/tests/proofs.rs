@@ -245,3 +245,39 @@ fn every_term_lies_in_its_range() {
         }
     });
 }
+
+#[test]
+fn a_law_that_speaks_of_no_position_is_not_proved() {
+    deep(|| {
+        let mut z3 = z3();
+        let game = "state n: 0..\nmove take(k in 1..3):\n    n -= k\n";
+        let list = "state a: bag[0..]\nmove take(x in a):\n    a.remove(x)\n";
+        for text in [
+            format!("{game}law outcome if n < 0:\n    return DRAW\n"),
+            format!("{game}require n * n == 2\nlaw outcome:\n    return DRAW\n"),
+            format!("{game}win if n >= 0\nlaw outcome:\n    return DRAW\n"),
+            format!("{game}input:\n    n\n    require n > 5 > n\nlaw outcome at start:\n    return DRAW\n"),
+            format!("{list}law outcome if sum(a) < 0:\n    return DRAW\n"),
+        ] {
+            assert!(verdict(&Program::new(rules(&text)), &mut z3).is_unknown(), "{text}");
+        }
+        let far = format!(
+            "{game}law outcome if n == 4 * 10**9:\n    return LOSE\nlaw outcome:\n    return WIN if n % 4 else LOSE\n"
+        );
+        let verdicts =
+            prove(&Program::new(rules(&far)), &[0, 1], &vec![None], Options::default(), &mut z3, &Budget::default());
+        assert!(verdicts.unwrap().iter().all(|verdict| matches!(verdict, Verdict::Proved(..))));
+    });
+}
+
+#[test]
+fn a_bag_inside_a_start_value_hides_no_start() {
+    deep(|| {
+        let text = "state n: 0..\nstate hands: (bag[0..; 2], 0..9) = ([5, 3], 0)\n\
+                    move take(k in 1..3) if k < 3 or n < 5000:\n    n -= k\ninput:\n    n\n\
+                    law outcome at start:\n    return WIN if n % 4 else LOSE\n";
+        assert!(!matches!(verdict(&Program::new(rules(text)), &mut z3()), Verdict::Proved(..)));
+        let true_text = text.replace(" if k < 3 or n < 5000", "");
+        assert!(matches!(verdict(&Program::new(rules(&true_text)), &mut z3()), Verdict::Proved(..)));
+    });
+}

@@ -102,3 +102,21 @@ fn a_sum_may_have_very_many_equal_parts() {
     desk.file("g.zug", format!("{rules}output:\n    print(winning_moves(), len(h))\n"));
     assert_eq!(desk.feed("run g.zug", "7 12").out, "7 7\n");
 }
+
+#[test]
+fn no_law_is_shown_that_fails_only_in_a_rare_case_of_its_own() {
+    let rules = "players Alice, Bob\nstate s: str[\"RBW\"]\n\
+                 move paint(i in range(len(s) - 1)) if (\"R\" if turn == Alice else \"B\") in s[i:i + 2]:\n    \
+                 s[i] = \"W\"\n    s[i + 1] = \"W\"\ninput:\n    s\n    require len(s) >= 2 and \"W\" not in s\n";
+    let desk = Desk::new();
+    let found = desk.file("g.zug", rules).zug("discover g.zug --start --time 10");
+    desk.file("g.zug", format!("{rules}{}", found.out)).feed("run g.zug", "RRBRBBRBRB").expect(0, "Alice");
+}
+
+#[test]
+fn examples_that_are_too_large_for_the_memory_are_skipped() {
+    let rules = "param w, h: 1..\nstate board: list[str[\"x.\"; w]; h] = [\".\" * w] * h\n\
+                 move mark(r in range(h), c in range(w)) if board[r, c] == \".\":\n    board[r, c] = \"x\"\n\
+                 input:\n    w h\n";
+    Desk::new().file("g.zug", rules).zug("discover g.zug --start --memory 60M --time 900").expect(0, "law outcome");
+}

@@ -27,6 +27,21 @@ fn a_proof_is_remembered_until_anything_changes() {
     Desk::new().zug("prove ball").expect(2, "pip install z3-solver");
 }
 
+/// Only Z3 finds the one position where this law is false.
+#[test]
+fn a_law_that_has_been_refuted_never_answers_again() {
+    let rules = "state n: 0..\nmove take(k in 1..3):\n    n -= k\nlaw outcome:\n    \
+                 return DRAW if n * 7919 % 1000003 * 7907 % 999983 == 777777 else WIN if n % 4 else LOSE\n";
+    let desk = Desk::with_z3();
+    desk.file("g.zug", rules).zug("solve g.zug 1e15").expect(0, "tested");
+    desk.zug("prove g.zug --time 900").expect(1, "refuted");
+    for line in ["solve g.zug 1e15", "table g.zug n=0..9", "discover g.zug --emit python"] {
+        desk.zug(line).expect(1, "this law is false at n=");
+    }
+    desk.feed("run g.zug", "1000000000000").expect(1, "this law is false at n=");
+    desk.zug("solve g.zug 8 --no-laws").expect(0, "Second wins");
+}
+
 #[test]
 fn emitted_programs_give_the_answers_of_independent_solutions() {
     let desk = Desk::new();

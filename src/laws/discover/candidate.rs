@@ -8,8 +8,7 @@ use crate::laws::examples::{Examples, Stage, Subject};
 use crate::laws::step::{MoveSet, StepTester, agrees_at_start};
 use crate::laws::test::{Refutation, Tester, usable};
 use crate::limits::Budget;
-use crate::machine::Program;
-use crate::machine::sample::Case;
+use crate::machine::{Case, Program};
 use crate::solve::oracle::call_on_values;
 use std::sync::Arc;
 

@@ -4,8 +4,7 @@ use super::text::{Body, Speller};
 use crate::laws::automata::{Moore, Numeration};
 use crate::laws::examples::Subject;
 use crate::laws::test::show;
-use crate::machine::Value;
-use crate::machine::sample::Case;
+use crate::machine::{Case, Value};
 use crate::rules::Domain;
 use std::collections::HashMap;
 

@@ -1,110 +1,26 @@
-//! The search for a law about one subject: its learners, and the tests that stand between a guess and the user.
+//! The search for a law about one subject: its learners take turns, and each guess goes to the examiner.
 
 use super::boxes::Boxes;
 use super::candidate::Candidate;
 use super::digits;
-use super::learn::{Layout, Learner, Reach};
+use super::doubt::Doubt;
+use super::examiner::{Examiner, Prove, Ruling};
+use super::learn::{Layout, Learner, Reach, note_mistakes};
 use super::text::Body;
 use super::vocabulary::Breadth;
 use super::{Effort, Found, Quest, Tested};
+use crate::draw::Narrowing;
 use crate::error::Result;
 use crate::interval::Interval;
-use crate::laws::examples::{Example, Examples, Subject};
+use crate::laws::examples::{Example, Subject};
 use crate::laws::prove::Verdict;
 use crate::limits::Budget;
-use crate::machine::sample::{Case, Narrowing};
 use crate::solve::{Event, Trace};
-use std::collections::HashSet;
 
-/// Examples, and the steps that they may take: those to learn from at first; fresh ones before a proof is tried; and
-/// fresh ones before a law without a proof is shown.
-const FIRST_EXAMPLES: (usize, u64) = (1500, 12_000_000);
-const FRESH_EXAMPLES: (usize, u64) = (1500, 30_000_000);
-const LAST_EXAMPLES: (usize, u64) = (6000, 150_000_000);
-const GIVEN_WORK: u64 = 20_000_000;
-/// With fewer fresh examples than this, a law has not been tested.
-const LEAST_FRESH: usize = 50;
 /// How often a learner may try again after fresh examples have refuted its law.
 const RETRIES: usize = 4;
 /// A constant up to this may be a letter's code.
 const LARGEST_CODE: u64 = 127;
-
-/// Makes a quick try at a proof.
-pub type Prove<'p> = &'p mut dyn FnMut(&Candidate) -> Result<Verdict>;
-
-/// What has become of a guess.
-enum Fate {
-    Kept(Box<Found>),
-    /// It is wrong at the examples in these places.
-    Wrong(Vec<usize>),
-    Refused,
-}
-
-/// Tests guesses about one subject.
-struct Examiner {
-    examples: Examples,
-    /// The cases that the law is wanted for.
-    given: Vec<Case>,
-    /// The texts of those that have been through it.
-    seen: HashSet<String>,
-    budget: Budget,
-}
-
-impl Examiner {
-    fn new(subject: &Subject, quest: &Quest, budget: &Budget) -> Result<Self> {
-        let mut examples = Examples::new(subject, budget);
-        examples.grow(FIRST_EXAMPLES.0, FIRST_EXAMPLES.1)?;
-        let given = quest.cases_of(subject, budget)?;
-        examples.add_given(&given, GIVEN_WORK)?;
-        Ok(Self { examples, given, seen: HashSet::new(), budget: budget.clone() })
-    }
-
-    /// The mistakes at new examples, and at those from `start` on.
-    fn test(&mut self, candidate: &Candidate, start: usize, (count, work): (usize, u64)) -> Result<Vec<usize>> {
-        self.examples.grow(count, work)?;
-        candidate.mistakes(&self.examples, start..self.examples.all.len(), &self.budget)
-    }
-
-    /// `known` is how many of the examples it has been held against.
-    fn examine(&mut self, body: &Body, known: usize, prove: Prove) -> Result<Fate> {
-        let Some(candidate) = Candidate::new(&self.examples.subject, body) else { return Ok(Fate::Refused) };
-        if !self.seen.insert(candidate.text.clone()) {
-            return Ok(Fate::Refused);
-        }
-        let wrong = self.test(&candidate, known, FRESH_EXAMPLES)?;
-        if !wrong.is_empty() {
-            return Ok(Fate::Wrong(wrong));
-        }
-        if !candidate.holds_at_edges(&self.budget)? {
-            return Ok(Fate::Refused);
-        }
-        let verdict = prove(&candidate)?;
-        if let Verdict::Refuted(_) = verdict {
-            return Ok(Fate::Refused);
-        }
-        if !verdict.is_unknown() {
-            return Ok(Fate::Kept(Found { candidate, verdict, tested: Tested::default() }.into()));
-        }
-        let start = self.examples.all.len();
-        if let Some(case) = candidate.refutation(&self.given, &self.budget)? {
-            self.examples.add_given(&[case], GIVEN_WORK)?;
-            let wrong = candidate.mistakes(&self.examples, start..self.examples.all.len(), &self.budget)?;
-            return Ok(if wrong.is_empty() { Fate::Refused } else { Fate::Wrong(wrong) });
-        }
-        let wrong = self.test(&candidate, start, LAST_EXAMPLES)?;
-        if !wrong.is_empty() {
-            return Ok(Fate::Wrong(wrong));
-        }
-        let is_tested = self.examples.all.len() - known >= LEAST_FRESH || self.examples.is_exhaustive();
-        Ok(match candidate.steps_beyond(&mut self.examples, &self.given, &self.budget)? {
-            Some(steps) if is_tested => {
-                let tested = Tested { positions: self.examples.all.len(), extent: self.examples.extent, steps };
-                Fate::Kept(Found { candidate, verdict, tested }.into())
-            }
-            _ => Fate::Refused,
-        })
-    }
-}
 
 /// The subjects that a law learnt within ranges may turn out to hold for, the widest first.
 fn wider_subjects(subject: &Subject) -> Vec<Subject> {
@@ -140,6 +56,10 @@ impl Inquiry {
         self.examiner.examples.all.len()
     }
 
+    pub fn doubt(&self) -> Option<Doubt> {
+        self.examiner.doubt
+    }
+
     /// No step of the rules can test a law at the start, so the examples must go beyond every constant of the rules.
     fn is_blind(&mut self) -> Result<bool> {
         let examples = &self.examiner.examples;
@@ -147,10 +67,10 @@ impl Inquiry {
         Ok(examples.subject.is_at_start() && self.learner.largest_constant(examples)? > LARGEST_CODE.max(largest / 2))
     }
 
-    fn consider(&mut self, body: &Body, quest: &Quest, prove: Prove) -> Result<Fate> {
+    fn consider(&mut self, body: &Body, quest: &Quest, prove: Prove) -> Result<Ruling> {
         for subject in wider_subjects(&self.examiner.examples.subject) {
             let mut examiner = Examiner::new(&subject, quest, &self.examiner.budget)?;
-            if let kept @ Fate::Kept(_) = examiner.examine(body, 0, prove)? {
+            if let kept @ Ruling::Kept(_) = examiner.examine(body, 0, prove)? {
                 return Ok(kept);
             }
         }
@@ -166,7 +86,11 @@ impl Inquiry {
         prove: Prove,
         best: &mut Option<Found>,
     ) -> Result<()> {
-        if self.examples() == 0 || self.is_blind()? {
+        if self.examples() == 0 || self.examiner.is_hopeless() {
+            return Ok(());
+        }
+        if self.is_blind()? {
+            self.examiner.doubt = Some(Doubt::LargeConstant);
             return Ok(());
         }
         let subject = &self.examiner.examples.subject;
@@ -187,12 +111,12 @@ impl Inquiry {
                     break;
                 };
                 match self.consider(&body, quest, prove)? {
-                    Fate::Kept(found) => {
+                    Ruling::Kept(found) => {
                         super::keep_better(best, *found);
                         return Ok(());
                     }
-                    Fate::Wrong(wrong) => self.learner.note_mistakes(wrong, &self.examiner.examples),
-                    Fate::Refused => break,
+                    Ruling::Wrong(wrong) => note_mistakes(wrong, &mut self.examiner.examples),
+                    Ruling::Refused => break,
                 }
             }
         }
@@ -225,7 +149,7 @@ impl Inquiry {
             let Some(body) = budget.within(work, || boxes.advance(&self.trace))? else { break };
             work = work.saturating_sub(budget.spent() - start);
             if let Some(body) = body
-                && let Fate::Kept(found) = self.examiner.examine(&body, 0, prove)?
+                && let Ruling::Kept(found) = self.examiner.examine(&body, 0, prove)?
             {
                 super::keep_better(best, *found);
                 break;

@@ -3,6 +3,8 @@
 mod boxes;
 mod candidate;
 mod digits;
+mod doubt;
+mod examiner;
 mod inquiry;
 mod learn;
 mod quest;
@@ -19,6 +21,7 @@ use crate::limits::Budget;
 use crate::rules::LawKind;
 use crate::solve::Trace;
 use candidate::Candidate;
+use doubt::Doubt;
 use inquiry::Inquiry;
 use std::time::Duration;
 use vocabulary::{Breadth, Cost};
@@ -108,20 +111,22 @@ pub struct Discoverer<'d> {
 fn prove(
     z3: &mut Option<&mut Z3>,
     candidate: &Candidate,
-    purpose: Purpose,
+    quest: &Quest,
     is_last: bool,
     budget: &Budget,
 ) -> Result<Verdict> {
     let Some(z3) = z3 else { return Ok(Verdict::Unknown("Z3 is not installed".into())) };
     let Candidate { program, subject, automaton, .. } = candidate;
     let options = Options { by_search: false, with_lemmas: is_last, written: automaton.as_ref() };
-    let time = match purpose {
+    let time = match quest.purpose {
         Purpose::Answer => QUICK_PROOF,
         _ if is_last => z3.time_left(),
         _ => z3.time_left().mul_f64(SHARE_FOR_FIRST_PROOF),
     };
     let prove = |z3: &mut Z3| prove::prove(program, &[candidate.law()], &subject.fixed(), options, z3, budget);
-    Ok(z3.within(time, prove)?.remove(0))
+    let mut verdicts = z3.within(time, prove)?;
+    quest.ledger.record(&program.rules, &[candidate.law()], &verdicts);
+    Ok(verdicts.remove(0))
 }
 
 impl<'d> Discoverer<'d> {
@@ -133,6 +138,11 @@ impl<'d> Discoverer<'d> {
     /// The most positions that any subject has been solved at.
     pub fn examples(&self) -> usize {
         self.inquiries.iter().flatten().map(Inquiry::examples).max().unwrap_or(0)
+    }
+
+    /// Why a law that fitted was not kept, if one was not.
+    pub fn doubt(&self) -> Option<Doubt> {
+        self.inquiries.iter().flatten().find_map(Inquiry::doubt)
     }
 
     /// Whether larger tables were wanted, but did not fit in memory.
@@ -152,7 +162,7 @@ impl<'d> Discoverer<'d> {
         let seeks_proof = can_prove && quest.purpose == Purpose::Law;
         let is_open = |found: &Option<Found>| found.as_ref().is_none_or(|found| seeks_proof && !found.is_proved());
         let has_open_list = prove::open_list(subject.rules(), &subject.fixed()).is_some();
-        let mut prove = |candidate: &Candidate| prove(&mut self.z3, candidate, quest.purpose, false, &self.budget);
+        let mut prove = |candidate: &Candidate| prove(&mut self.z3, candidate, quest, false, &self.budget);
         let found = &mut self.found;
         // Tables give the plainest laws for the outcomes of a few numbers, but are slow to fail.
         let is_hurried = quest.purpose == Purpose::Answer && effort == Effort::Little;
@@ -182,7 +192,7 @@ impl<'d> Discoverer<'d> {
             found.verdict = Verdict::Unknown("`zug discover` tries harder for a proof".into());
             return Ok(());
         }
-        found.verdict = prove(&mut self.z3, &found.candidate, self.quest.purpose, true, &self.budget)?;
+        found.verdict = prove(&mut self.z3, &found.candidate, self.quest, true, &self.budget)?;
         self.found.take_if(|found| matches!(found.verdict, Verdict::Refuted(_)));
         Ok(())
     }

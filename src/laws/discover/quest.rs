@@ -1,12 +1,13 @@
 //! What is being looked for: which laws would do, and in which order to try them.
 
 use super::Effort;
+use crate::draw::Narrowing;
 use crate::error::Result;
+use crate::laws::Ledger;
 use crate::laws::examples::{Positions, Subject};
 use crate::laws::test::usable;
 use crate::limits::Budget;
-use crate::machine::sample::{Case, Narrowing};
-use crate::machine::{Player, Program, Setup, Value};
+use crate::machine::{Case, Player, Program, Setup, Value};
 use crate::rules::ir::{self, Child, Node, Prim, Query};
 use crate::rules::{LawKind, Rules, Variable};
 use std::sync::Arc;
@@ -81,6 +82,8 @@ pub struct Quest {
     /// Their places, in the order in which they are tried.
     pub schedule: Vec<(usize, Effort)>,
     pub hints: Vec<String>,
+    /// It knows the laws that have been refuted before, and is told of each verdict.
+    pub ledger: Ledger,
     /// Cases that the law is wanted for.
     cases: Vec<Case>,
     pub purpose: Purpose,

@@ -1,10 +1,10 @@
 //! Whether a file's own laws are enough for a program that has no search in it.
 
+use crate::draw::{Odometer, Sampler};
 use crate::error::{ErrorKind, Result};
 use crate::judge::run::Runner;
 use crate::laws::test::usable;
 use crate::machine::Program;
-use crate::machine::sample::{Odometer, Sampler};
 use crate::solve::oracle::is_decided;
 use crate::solve::{Certainty, Goal, Settings, Solver, Solvers};
 use std::sync::Arc;

@@ -1,23 +1,21 @@
 //! Positions of many shapes with their values by search, to learn a law from or to test one on.
 //!
-//! Each [aspect](shapes::Aspect) grows as far as search can afford, and gets an equal share of the work. Rare values
+//! Each [`Shape`] grows as far as search can afford, and gets an equal share of the work. Rare values
 //! are sought out near the known ones, and after best moves. A position whose search fails in any way is skipped.
 
-mod shapes;
+mod rare;
 mod subject;
 
 pub use subject::{Positions, Stage, Subject};
 
 use super::test::usable;
+use crate::draw::{self, Odometer, Sampler, Shape};
 use crate::error::Result;
 use crate::limits::{Budget, Claim};
-use crate::machine::sample::{self, Case, Odometer, Sampler};
-use crate::machine::{Position, Value};
+use crate::machine::{Case, Position, Value};
 use crate::rules::LawKind;
-use crate::solve::oracle::is_decided;
 use crate::solve::{Goal, Settings, Solver, Solvers};
 use fastrand::Rng;
-use shapes::Aspect;
 use std::collections::{BTreeMap, HashSet};
 
 /// What drawing a case and setting up its search are counted as, beside the steps that the rules take.
@@ -27,6 +25,12 @@ const SETTING_UP_STEPS: u64 = 2000;
 const POSITIONS_AT_LEAST: u64 = 60;
 /// Beyond this, search that is quick, such as by a period, would give numbers that terms overflow on.
 const MAX_REACH: f64 = 400.0;
+/// Of the given cases, so many are imitated.
+const MOST_MODELS: usize = 16;
+/// Lists that stay below this show only the irregular beginning of a game.
+const SHORT_LEN: usize = 10;
+/// The size of the simplest case, to which lengths and least values add.
+const SMALLEST_SIZE: u64 = 10;
 
 pub struct Example {
     /// With its bags sorted.
@@ -51,7 +55,9 @@ impl Example {
 enum Origin {
     InOrder,
     NearRare,
-    Shaped(Aspect),
+    Shaped(Shape),
+    /// Like a given case, or like an example. That keeps guarantees which no shape knows of.
+    Alike,
 }
 
 struct Stream {
@@ -62,10 +68,11 @@ struct Stream {
 }
 
 #[derive(PartialEq)]
-enum Fate {
+enum Added {
     Solved,
-    /// It has come before, does not exist, or is decided by an ending.
-    Useless,
+    Known,
+    /// It does not exist, or is decided by an ending.
+    Invalid,
     Unsolved,
 }
 
@@ -88,9 +95,14 @@ pub struct Examples {
     pub subject: Subject,
     pub all: Vec<Example>,
     pub extent: Extent,
+    /// The places of those that some guess got wrong, the latest last.
+    pub mistaken: Vec<usize>,
     budget: Budget,
     sampler: Sampler,
-    is_length: Vec<bool>,
+    /// The cases that the law is wanted for, as models for others.
+    given: Vec<Case>,
+    /// Whether search has found a case with small numbers hard.
+    has_strained_search: bool,
     stage: Stage,
     solvers: Solvers,
     odometer: Odometer,
@@ -104,23 +116,26 @@ pub struct Examples {
 
 impl Examples {
     pub fn new(subject: &Subject, budget: &Budget) -> Self {
-        let rules = subject.rules();
-        let has_lists = subject.is_at_start() && rules.starts_as_sum()
-            || subject.variables().into_iter().any(|variable| rules.variables[variable].ty.on_heap());
-        let aspects = if has_lists { &Aspect::ALL[..] } else { &[Aspect::Square, Aspect::Short, Aspect::Spread] };
-        let origins = aspects.iter().map(|&aspect| Origin::Shaped(aspect)).chain([Origin::InOrder, Origin::NearRare]);
+        let sampler = subject.sampler(budget);
+        let mut origins = Vec::from_iter(sampler.shapes().into_iter().map(Origin::Shaped));
+        origins.extend([Origin::InOrder, Origin::NearRare]);
+        if sampler.has_lists() {
+            origins.push(Origin::Alike);
+        }
         Self {
             subject: subject.clone(),
             all: Vec::new(),
             extent: Extent::default(),
             budget: budget.clone(),
-            sampler: subject.sampler(budget),
-            is_length: shapes::length_params(rules),
+            sampler,
+            given: Vec::new(),
+            has_strained_search: false,
+            mistaken: Vec::new(),
             stage: Stage::new(&subject.program, subject.positions, Vec::new(), budget),
             solvers: Solvers::new(&subject.program, &Settings::lawless(budget)),
             odometer: Odometer::default(),
             rng: Rng::with_seed(0),
-            streams: origins.map(|origin| Stream { origin, reach: 3.0, used: 0.0 }).collect(),
+            streams: origins.into_iter().map(|origin| Stream { origin, reach: 3.0, used: 0.0 }).collect(),
             seen: HashSet::new(),
             by_outcome: BTreeMap::new(),
             claim: budget.claim(),
@@ -144,17 +159,7 @@ impl Examples {
     /// The solver and the position of a case that a law has to speak of. Its bags are sorted on the way.
     fn place(&mut self, case: &mut Case) -> Result<Option<(&mut Solver, Position)>> {
         let rules = self.subject.rules();
-        let Some((machine, state)) = self.stage.enter(case)? else { return Ok(None) };
-        let position = machine.instance.position(state.clone(), self.subject.positions.turn())?;
-        for part in position.parts() {
-            if !machine.exists(part)? {
-                return Ok(None);
-            }
-        }
-        let is_sum = self.subject.is_at_start() && rules.starts_as_sum();
-        if !is_sum && is_decided(machine, position.part(0))? {
-            return Ok(None);
-        }
+        let Some((machine, state, position)) = self.stage.enter_open(case)? else { return Ok(None) };
         let mut admitted = machine.instance.params.clone();
         rules.state.iter().zip(state).for_each(|(&variable, value)| admitted[variable] = value);
         for (value, admitted) in case.iter_mut().zip(admitted) {
@@ -172,7 +177,16 @@ impl Examples {
             Some((solver, position)) => solver.worth(&position, goal).map(|worth| Some(worth.word())),
             None => Ok(None),
         };
-        Ok(usable(budget.within(steps, solve))?.flatten().flatten())
+        let value = usable(budget.within(steps, solve))?.flatten().flatten();
+        self.make_room();
+        Ok(value)
+    }
+
+    /// A search that has failed for lack of memory keeps what it has taken, and would leave none for learning.
+    fn make_room(&mut self) {
+        if self.budget.memory_used() > self.budget.memory_limit() / 2 {
+            self.solvers.clear();
+        }
     }
 
     /// `case` with the state that a best move leaves, if that is one position.
@@ -199,20 +213,29 @@ impl Examples {
     }
 
     /// Solves a case if it is new and `steps` suffice.
-    fn add(&mut self, mut case: Case, steps: u64) -> Result<Fate> {
-        if self.seen.contains(&case) || !sample::is_within(&case, &self.subject.narrowings) {
-            return Ok(Fate::Useless);
+    fn add(&mut self, mut case: Case, steps: u64) -> Result<Added> {
+        if self.seen.contains(&case) {
+            return Ok(Added::Known);
+        }
+        if !draw::is_within(&case, &self.subject.narrowings) {
+            return Ok(Added::Invalid);
         }
         let budget = self.budget.clone();
         budget.spend(SETTING_UP_STEPS)?;
         match usable(budget.within(steps, || self.place(&mut case).map(|placed| placed.is_some())))? {
-            Some(Some(true)) if !self.seen.contains(&case) => {}
-            Some(None) => return Ok(Fate::Unsolved),
-            _ => return Ok(Fate::Useless),
+            Some(Some(true)) if self.seen.contains(&case) => return Ok(Added::Known),
+            Some(Some(true)) => {}
+            Some(None) => return Ok(Added::Unsolved),
+            _ => return Ok(Added::Invalid),
         }
-        let Some(value) = self.value_of(case.clone(), steps)? else { return Ok(Fate::Unsolved) };
+        let Some(value) = self.value_of(case.clone(), steps)? else { return Ok(Added::Unsolved) };
         self.keep(case, value)?;
-        Ok(Fate::Solved)
+        Ok(Added::Solved)
+    }
+
+    /// Has some examples drawn like `cases`.
+    pub fn imitate(&mut self, cases: &[Case]) {
+        self.given = cases.iter().step_by(cases.len() / MOST_MODELS + 1).cloned().collect();
     }
 
     /// Adds those of `cases` that search can answer within `work`.
@@ -237,12 +260,7 @@ impl Examples {
         let mut rng = self.rng.fork();
         let Some(&rare) = self.rarest().and_then(|places| rng.choice(places)) else { return Ok(None) };
         if rng.u8(..3) == 0 {
-            let mut case = self.all[rare].case.clone();
-            let variable = rng.choice(&self.sampler.variables);
-            if let Some(value) = variable.and_then(|&variable| case[variable].as_mut()) {
-                shapes::nudge(value, &mut rng);
-            }
-            return Ok(Some(case));
+            return Ok(self.sampler.changed(&self.all[rare].case, &mut rng));
         }
         let goal = self.goal();
         let budget = self.budget.clone();
@@ -254,6 +272,16 @@ impl Examples {
         Ok(usable(budget.within(steps, follow))?.flatten().flatten())
     }
 
+    fn alike(&mut self, reach: f64) -> Option<Case> {
+        let rng = &mut self.rng;
+        let example = rng.choice(&self.all[self.all.len() / 2..]).map(|example| &example.case);
+        match rng.u8(..3) {
+            0 => self.sampler.changed(example?, rng),
+            1 => self.sampler.like(example?, reach, rng),
+            _ => self.sampler.like(rng.choice(&self.given).or(example)?, reach, rng),
+        }
+    }
+
     fn draw(&mut self, stream: usize, steps: u64) -> Result<Option<Case>> {
         let Stream { origin, reach, .. } = self.streams[stream];
         let budget = self.budget.clone();
@@ -261,7 +289,8 @@ impl Examples {
         let draw = || match origin {
             Origin::InOrder if self.odometer.exhausted => Ok(None),
             Origin::InOrder => Ok(self.sampler.next_in_order(&mut self.odometer)),
-            Origin::Shaped(aspect) => Ok(shapes::draw(&self.sampler, &self.is_length, aspect, reach, &mut self.rng)),
+            Origin::Shaped(shape) => Ok(self.sampler.shaped(shape, reach, &mut self.rng)),
+            Origin::Alike => Ok(self.alike(reach)),
             Origin::NearRare => self.near_rare(steps),
         };
         Ok(budget.within(steps, draw)?.flatten())
@@ -277,34 +306,52 @@ impl Examples {
             .min_by(|&a, &b| self.streams[a].used.total_cmp(&self.streams[b].used))
         {
             let before = self.budget.spent();
-            let fate = match self.draw(at, steps)? {
+            let added = match self.draw(at, steps)? {
                 Some(case) => self.add(case, steps)?,
-                None => Fate::Useless,
+                None => Added::Invalid,
             };
             let spent = (self.budget.spent() - before) as f64 / work as f64;
             let is_dear = spent * count as f64 > 6.0;
-            let growth = match fate {
-                Fate::Unsolved => 0.85,
-                Fate::Solved if is_dear => 0.98,
-                Fate::Solved => 1.015,
+            let growth = match added {
+                Added::Unsolved => 0.85,
+                Added::Solved if is_dear => 0.98,
+                Added::Solved => 1.015,
                 // Guarantees may rule out all that is small.
-                Fate::Useless if self.all.len() < 30 => 1.002,
-                Fate::Useless => 1.0,
+                Added::Known | Added::Invalid if self.all.len() < 30 => 1.002,
+                Added::Known | Added::Invalid => 1.0,
             };
             let stream = &mut self.streams[at];
+            let has_large_numbers =
+                matches!(stream.origin, Origin::Shaped(Shape::Short | Shape::Handful | Shape::Spread));
+            self.has_strained_search |= growth < 1.0 && !has_large_numbers;
             stream.reach = (stream.reach * growth).clamp(2.0, MAX_REACH);
-            stream.used += spent.max(if fate == Fate::Solved { 1.0 / count as f64 } else { 0.03 / count as f64 });
+            stream.used += spent.max(if added == Added::Solved { 1.0 / count as f64 } else { 0.03 / count as f64 });
         }
         Ok(())
     }
 
     /// A case that is about `factor` times as large as search can answer. It may not exist.
     pub fn beyond(&mut self, factor: f64) -> Option<Case> {
-        let stream = self.rng.choice(&self.streams)?;
-        let Origin::Shaped(aspect) = stream.origin else { return None };
-        let is_short = matches!(aspect, Aspect::Short | Aspect::Handful) || self.extent.len == 0;
-        let reach = (stream.reach * factor).min(if is_short { 1e9 } else { MAX_REACH });
-        let case = shapes::draw(&self.sampler, &self.is_length, aspect, reach, &mut self.rng)?;
-        sample::is_within(&case, &self.subject.narrowings).then_some(case)
+        let &Stream { origin, reach, .. } = self.rng.choice(&self.streams)?;
+        let is_short = matches!(origin, Origin::Shaped(Shape::Short | Shape::Handful)) || self.extent.len == 0;
+        let reach = (reach * factor).min(if is_short { 1e9 } else { MAX_REACH });
+        match origin {
+            Origin::Shaped(shape) => self.sampler.shaped(shape, reach, &mut self.rng),
+            Origin::Alike => self.alike(reach),
+            Origin::InOrder | Origin::NearRare => None,
+        }
+    }
+
+    /// Whether an example is of about the size up to which all have been solved.
+    pub fn is_among_smallest(&self, example: usize) -> bool {
+        self.odometer.exhausted || self.all[example].size() <= 2 * self.odometer.size + SMALLEST_SIZE
+    }
+
+    /// Whether the lists have stayed short for no other reason than that longer valid ones were never drawn.
+    pub fn is_starved(&self) -> bool {
+        let is_short = self.sampler.has_open_length() && self.extent.len < SHORT_LEN;
+        let is_bounded = self.sampler.is_landmark(self.extent.len as i64)
+            || self.subject.narrowings.iter().any(|narrowing| narrowing.len.is_some());
+        is_short && !is_bounded && !self.is_exhaustive() && !self.has_strained_search
     }
 }

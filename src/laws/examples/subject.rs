@@ -1,12 +1,12 @@
 //! What a law is to be about, and how its functions are run there.
 
+use crate::draw::{Narrowing, Sampler};
 use crate::error::Result;
-use crate::interval::Interval;
 use crate::limits::Budget;
-use crate::machine::sample::{Case, Narrowing, Sampler};
-use crate::machine::{Machine, Player, Program, Setup, Starts, Value};
+use crate::machine::{Case, Machine, Player, Position, Program, Setup, Starts, Value};
 use crate::rules::ir::FunctionId;
 use crate::rules::{LawKind, Rules};
+use crate::solve::oracle::{claim, claim_at_start, is_decided};
 use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,14 +60,11 @@ impl Subject {
 
     /// It goes as far as it is asked to, where no range has been given.
     pub fn sampler(&self, budget: &Budget) -> Sampler {
-        let mut sampler = match self.positions {
+        let sampler = match self.positions {
             Positions::Starts => Sampler::of_input(&self.program, budget),
             Positions::All(_) => Sampler::of_game(&self.program, budget, &self.fixed()),
         };
-        for (own, given) in sampler.narrowings.iter_mut().zip(&self.narrowings) {
-            *own = Narrowing { range: given.range.or(Some(Interval::WORD)), ..given.clone() };
-        }
-        sampler
+        sampler.within(self.narrowings.clone()).unbounded()
     }
 
     /// The variables that are drawn, and that the value can depend on.
@@ -143,6 +140,33 @@ impl Stage {
                 }
                 Ok(Some((machine, state)))
             }
+        }
+    }
+
+    /// The same, with the position, if a law has to speak of that: it exists, and no ending has decided it.
+    pub fn enter_open(&mut self, case: &Case) -> Result<Option<(&mut Machine, State, Position)>> {
+        let is_sum = self.positions == Positions::Starts && self.program.rules.starts_as_sum();
+        let turn = self.positions.turn();
+        let Some((machine, state)) = self.enter(case)? else { return Ok(None) };
+        let position = machine.instance.position(state.clone(), turn)?;
+        for part in position.parts() {
+            if !machine.exists(part)? {
+                return Ok(None);
+            }
+        }
+        if !is_sum && is_decided(machine, position.part(0))? {
+            return Ok(None);
+        }
+        Ok(Some((machine, state, position)))
+    }
+
+    /// What `law` says of `case`, if it has to speak of that and does.
+    pub fn claim(&mut self, law: usize, case: &Case) -> Result<Option<i64>> {
+        let positions = self.positions;
+        let Some((machine, state, position)) = self.enter_open(case)? else { return Ok(None) };
+        match positions {
+            Positions::Starts => claim_at_start(machine, law, &state),
+            Positions::All(_) => claim(machine, law, position.part(0)),
         }
     }
 }

@@ -4,9 +4,10 @@
 //! So at each position of [`edges`], every link from the real rules to that question is tested:
 //!
 //! 1. each term lies in its range, which the normal form and the assumptions rely on;
-//! 2. the terms for the types, the endings, the moves and the laws have the values that the interpreter gives;
-//! 3. each law agrees with one step of the real rules;
-//! 4. by Z3's own reading of the script, the assumptions hold and the terms have those same values.
+//! 2. the term for each single operation has the value that the interpreter gives for its operands;
+//! 3. the terms for the types, the endings, the moves and the laws have the values that the interpreter gives;
+//! 4. each law agrees with one step of the real rules;
+//! 5. by Z3's own reading of the script, the assumptions hold and the terms have those same values.
 //!
 //! The audit can only take a proof away, so a gap in it never makes a law proved.
 
@@ -19,8 +20,7 @@ use crate::laws::edges;
 use crate::laws::step::{MoveSet, SAMPLED_CHOICES, SAMPLED_MOVES, StepTester, solver_at};
 use crate::laws::test::usable;
 use crate::limits::Budget;
-use crate::machine::sample::Case;
-use crate::machine::{LegalMove, Machine, Player, Program, Value};
+use crate::machine::{Case, LegalMove, Machine, Player, Program, Runtime, Value};
 use crate::solve::Settings;
 use crate::solve::oracle::claim;
 use crate::symbolic::{Family, Kind, Point, Step, Sym, Term, Terms, Valued};
@@ -33,12 +33,23 @@ const EVALUATIONS: usize = 4_000_000;
 const LEAST_POSITIONS: usize = 60;
 
 /// Why an audit at one position has not come to its end.
-enum Stop {
+pub enum Stop {
     /// The encoding differs from the rules, in this.
     Differs(&'static str),
     /// The position is beyond what the interpreter or 128 bits can do.
     Beyond,
     Error(Error),
+}
+
+impl Stop {
+    /// What differs, if anything has been seen to.
+    pub fn difference(compared: Result<(), Stop>) -> Result<Option<&'static str>, Error> {
+        match compared {
+            Ok(()) | Err(Stop::Beyond) => Ok(None),
+            Err(Stop::Differs(what)) => Ok(Some(what)),
+            Err(Stop::Error(error)) => Err(error),
+        }
+    }
 }
 
 impl From<Error> for Stop {
@@ -52,7 +63,7 @@ impl From<Error> for Stop {
     }
 }
 
-fn require(agrees: bool, what: &'static str) -> Result<(), Stop> {
+pub fn require(agrees: bool, what: &'static str) -> Result<(), Stop> {
     if agrees { Ok(()) } else { Err(Stop::Differs(what)) }
 }
 
@@ -184,16 +195,19 @@ impl Lister<'_> {
     }
 }
 
-/// A position that has passed the first three tests.
+/// A position that has passed the first four tests.
 struct Audited {
     description: String,
     point: Point,
 }
 
-fn failure(what: &str, position: &str) -> Obstacle {
-    Obstacle::Unknown(format!(
-        "Z3 finds a proof, but it fails its audit at {position}, which is a fault in zug: {what}"
-    ))
+/// The reason that is given for a proof that has failed its audit.
+pub fn failure(what: &str, position: &str) -> String {
+    format!("Z3 finds a proof, but it fails its audit at {position}, which is a fault in zug: {what}")
+}
+
+pub fn failed(what: &str, position: &str) -> Obstacle {
+    Obstacle::Unknown(failure(what, position))
 }
 
 struct Auditor<'a> {
@@ -211,7 +225,16 @@ impl Auditor<'_> {
             require(is_inside, "a value lies outside the range that is assumed for it")?;
         }
         require(holds(point, self.encoding.typed)?, "a position within the types is left out")?;
-        side.compare(terms, point, machine, part)
+        side.compare(terms, point, machine, part)?;
+        point.update(terms, terms.iter());
+        let mut runtime = Runtime::new(
+            self.encoding.symbolic.rules.clone(),
+            &self.encoding.symbolic.rules.pool,
+            Vec::new(),
+            &self.budget.fork(),
+        )?;
+        let mut operations = self.encoding.symbolic.operations.iter().flatten();
+        require(operations.all(|operation| operation.agrees_at(point, &mut runtime)), "the value of one operation")
     }
 
     /// `None` where the position does not exist.
@@ -227,14 +250,9 @@ impl Auditor<'_> {
             admitted[variable] = Some(value);
         }
         let mut point = Point::new(&self.encoding.symbolic.terms, &self.encoding.free_values(&admitted));
-        let difference =
-            self.budget.within(POSITION_WORK, || match self.compare(side, &mut point, &mut solver.machine, &part) {
-                Ok(()) | Err(Stop::Beyond) => Ok(None),
-                Err(Stop::Differs(what)) => Ok(Some(what)),
-                Err(Stop::Error(error)) => Err(error),
-            })?;
-        if let Some(what) = difference.flatten() {
-            return Err(failure(what, &description));
+        let compare = || Stop::difference(self.compare(side, &mut point, &mut solver.machine, &part));
+        if let Some(what) = self.budget.within(POSITION_WORK, compare)?.flatten() {
+            return Err(failed(what, &description));
         }
         let terms = &self.encoding.symbolic.terms;
         point.update(terms, terms.iter());
@@ -267,7 +285,7 @@ fn compare_with_z3(z3: &mut Z3, terms: &Terms, roots: &[Term], remainders: Remai
         audited.iter().filter_map(|position| Some((position, row(&position.point)?))).unzip();
     let agreements = z3.evaluate(&script, roots, &rows)?.ok_or(Obstacle::OutOfTime)?;
     match agreements.iter().position(|agrees| !agrees) {
-        Some(at) => Err(failure("Z3 reads the terms or the assumptions otherwise", &positions[at].description)),
+        Some(at) => Err(failed("Z3 reads the terms or the assumptions otherwise", &positions[at].description)),
         None => Ok(()),
     }
 }
@@ -307,7 +325,7 @@ fn sides(encoding: &mut Encoding, laws: &[usize]) -> Shown<Vec<Side>> {
 }
 
 /// The constants that the normal form has worked out, such as the bound in `n > LIMIT // 2`.
-fn derived_constants(terms: &Terms, roots: &[Term]) -> Vec<i64> {
+pub fn derived_constants(terms: &Terms, roots: &[Term]) -> Vec<i64> {
     let constant = |term: Term| match terms.kind(term) {
         Kind::Sum(constant, _) => i64::try_from(*constant).ok(),
         _ => None,
@@ -328,7 +346,7 @@ pub fn audit(
     let terms = &encoding.symbolic.terms;
     let roots: Vec<Term> = sides.iter().flat_map(Side::roots).chain([encoding.typed]).collect();
     let program = Program::interpreted(program.rules.clone());
-    let mut cases = edges::positions(&program, fixed, &derived_constants(terms, &roots), budget)?;
+    let mut cases = edges::positions(&program, fixed, &derived_constants(terms, &roots), budget);
     cases.truncate((EVALUATIONS / terms.len()).max(LEAST_POSITIONS));
 
     let steps = StepTester::new(&program, laws, MoveSet::Sampled, budget);
@@ -339,7 +357,7 @@ pub fn audit(
             audited.extend(auditor.audit(side, case)?);
             for &law in laws {
                 if let Some(found) = steps.contradiction(law, case, Player::of_word(side.turn))? {
-                    return Err(failure(&found.refutation.why, &found.refutation.place()));
+                    return Err(failed(&found.refutation.why, &found.refutation.place()));
                 }
             }
         }
@@ -350,6 +368,7 @@ pub fn audit(
 #[cfg(all(test, feature = "system"))]
 mod tests {
     use super::*;
+    use crate::rules::ir::{Node, Op};
     use crate::symbolic::Symbolic;
     use crate::tests::{deep, rules, z3};
 
@@ -388,6 +407,22 @@ mod tests {
             }
             let false_law = RULES.replace("n % 4", "n % 4 and n != 4 * 10**15 + 1");
             assert!(audit_as(&false_law, &false_law).unwrap().contains("by the law itself"));
+        });
+    }
+
+    #[test]
+    fn a_wrong_term_fails_even_where_no_whole_condition_shows_it() {
+        deep(|| {
+            let text = RULES.replace("n == -5", "n // 7 == -5 and n % 3 == 0");
+            let budget = Budget::default();
+            let Ok(mut encoding) = Encoding::new(Symbolic::new(&rules(&text), &budget).unwrap(), &vec![None]) else {
+                panic!("cannot encode {text}")
+            };
+            let operations = encoding.symbolic.operations.as_mut().unwrap();
+            let division = operations.iter_mut().find(|own| matches!(own.expr.node, Node::Binary(Op::Div, _)));
+            division.unwrap().result = encoding.state[0].clone();
+            let audited = audit(&Program::new(rules(&text)), &mut encoding, &[0], &vec![None], &mut z3(), &budget);
+            assert!(matches!(audited, Err(Obstacle::Unknown(why)) if why.contains("one operation")));
         });
     }
 

@@ -2,7 +2,7 @@
 
 use super::obstacle::{Obstacle, Shown, unsupported};
 use crate::interval::Interval;
-use crate::machine::sample::Case;
+use crate::machine::Case;
 use crate::rules::Domain;
 use crate::rules::ir::{Expr, Op};
 use crate::symbolic::{Family, Step, Sym, Symbolic, Term, Unsupported};
@@ -23,6 +23,7 @@ impl Encoding {
     /// The params in `fixed` are constants, and the others free.
     pub fn new(mut symbolic: Symbolic, fixed: &Case) -> Shown<Self> {
         let rules = symbolic.rules.clone();
+        symbolic.operations = Some(Vec::new());
         let read = rules.params_behind(rules.game_globals());
         let mut symbols = Vec::new();
         let mut free = Vec::new();

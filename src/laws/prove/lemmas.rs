@@ -2,12 +2,12 @@
 //! proved together.
 
 use super::Z3;
+use crate::draw::Narrowing;
 use crate::error::Result;
 use crate::laws::discover::{Discoverer, Quest};
 use crate::laws::examples::{Positions, Subject};
 use crate::limits::Budget;
-use crate::machine::sample::{Case, Narrowing};
-use crate::machine::{Player, Program};
+use crate::machine::{Case, Player, Program};
 use crate::rules::LawKind;
 use std::sync::Arc;
 

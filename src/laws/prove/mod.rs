@@ -9,6 +9,7 @@ mod lists;
 mod numbers;
 mod obligations;
 mod obstacle;
+mod scope;
 mod smt;
 mod starts;
 mod termination;
@@ -25,8 +26,7 @@ use super::step::{MoveSet, StepTester};
 use super::test::{Refutation, Tester};
 use crate::error::Result;
 use crate::limits::Budget;
-use crate::machine::Program;
-use crate::machine::sample::Case;
+use crate::machine::{Case, Program};
 use crate::solve::oracle::Progress;
 use crate::symbolic::{Term, Terms};
 use obstacle::{Obstacle, Shown};
@@ -41,7 +41,7 @@ pub enum Verdict {
 
 #[derive(Clone, Copy, Default)]
 pub struct Options<'o> {
-    /// Whether small positions are searched for a counterexample first.
+    /// Whether the laws are tested first, for a counterexample.
     pub by_search: bool,
     /// Whether laws may be learnt for the positions that moves lead to, and proved along with the others.
     pub with_lemmas: bool,
@@ -219,7 +219,7 @@ pub fn prove(
     let mut tester = Tester::new(program, budget);
     if options.by_search {
         tester.fixed = fixed.clone();
-        tester.test_small()?;
+        tester.test_in_general()?;
     }
     let mut settled: Vec<Option<Verdict>> =
         tester.refutations.into_iter().map(|own| own.map(Verdict::Refuted)).collect();
@@ -232,6 +232,11 @@ pub fn prove(
     open.retain(|&law| matches!(settled[law], Some(Verdict::Proved(..))));
     for law in at_start {
         settled[law] = Some(starts::prove(program, law, &open, fixed, options, z3, budget)?);
+    }
+    for &law in laws {
+        if matches!(settled[law], Some(Verdict::Proved(..))) && !scope::speaks_somewhere(program, law, fixed, budget)? {
+            settled[law] = Some(Verdict::Unknown("no position was found that the law speaks of".into()));
+        }
     }
     Ok(laws.iter().filter_map(|&law| settled[law].clone()).collect())
 }

@@ -1,8 +1,7 @@
 //! What can stand in the way of a proof.
 
 use crate::error::{Error, Result};
-use crate::machine::Player;
-use crate::machine::sample::Case;
+use crate::machine::{Case, Player};
 use crate::symbolic::Unsupported;
 
 /// Why a law is not proved.

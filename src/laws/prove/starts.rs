@@ -1,14 +1,20 @@
 //! A law at the start is proved as one for all positions, whose `if` says that the position is a start.
 
-use super::{Options, Verdict, Z3, prove_in_play};
+use super::{Options, Verdict, Z3, audit, prove_in_play};
+use crate::draw::Narrowing;
 use crate::error::Result;
-use crate::laws::test::Refutation;
+use crate::laws::examples::{Positions, Stage, Subject};
+use crate::laws::test::{Refutation, usable};
 use crate::limits::Budget;
-use crate::machine::sample::Case;
-use crate::machine::{Program, Setup, Starts};
-use crate::rules::{Domain, Rules};
-use crate::syntax::tree::{Declaration, DeclarationKind, Expr, InputLine};
+use crate::machine::{Case, Player, Program, Setup, Starts};
+use crate::rules::Rules;
+use crate::syntax::Excerpts;
+use crate::syntax::tree::{Declaration, DeclarationKind, InputLine};
 use std::sync::Arc;
+
+/// The steps for the audit of one start, and of all.
+const START_WORK: u64 = 100_000;
+const AUDIT_WORK: u64 = 3_000_000;
 
 /// Conditions that hold at every start.
 #[derive(Default)]
@@ -20,20 +26,8 @@ struct Premises {
     are_loose: bool,
 }
 
-/// The text of an expression in brackets, with those that its span leaves out.
-fn whole(rules: &Rules, expr: &Expr) -> String {
-    let text = &rules.source.text[expr.span.start as usize..expr.span.end as usize];
-    let mut depth = 0i32;
-    let mut lowest = 0;
-    for letter in text.chars() {
-        depth += i32::from(letter == '(') - i32::from(letter == ')');
-        lowest = lowest.min(depth);
-    }
-    let [opened, closed] = [-lowest, depth - lowest].map(|count| count.unsigned_abs() as usize + 1);
-    format!("{}{}{}", "(".repeat(opened), text.replace('\n', " "), ")".repeat(closed))
-}
-
 fn premises(rules: &Rules, file: &[Declaration]) -> Premises {
+    let excerpts = Excerpts::of(&rules.source);
     let mut premises = Premises::default();
     for line in file {
         match &line.kind {
@@ -42,17 +36,21 @@ fn premises(rules: &Rules, file: &[Declaration]) -> Premises {
                     let Some((variable, value)) = rules.variable(&name.text).zip(declared.value.as_ref()) else {
                         continue;
                     };
-                    let is_bag = matches!(rules.variables[variable].domain, Domain::List { bag: true, .. });
-                    premises.are_loose |= !rules.layout.reads(variable) && is_bag;
-                    if !rules.layout.reads(variable) && !is_bag {
-                        premises.defaults.push(format!("{} == {}", name.text, whole(rules, value)));
+                    if rules.layout.reads(variable) {
+                        continue;
+                    }
+                    // A bag is sorted, and so need not equal the value that it was given.
+                    if rules.variables[variable].domain.has_bag() {
+                        premises.are_loose = true;
+                    } else {
+                        premises.defaults.push(format!("{} == {}", name.text, excerpts.enclosed(value.span)));
                     }
                 }
             }
             DeclarationKind::Input(lines) => {
                 let conditions =
                     lines.iter().filter_map(|line| if let InputLine::Require(own) = line { Some(own) } else { None });
-                premises.guarantees.extend(conditions.map(|condition| whole(rules, condition)));
+                premises.guarantees.extend(conditions.map(|condition| excerpts.enclosed(condition.span)));
             }
             _ => {}
         }
@@ -71,8 +69,11 @@ fn in_play(rules: &Rules, file: &[Declaration], law: usize, premises: &[String])
     let last =
         written.guard.as_ref().map(|guard| guard.span).or(written.by.as_ref().map(|by| by.span)).or(written.at_start)?;
     let colon = last.end as usize + text[last.end as usize..].find(':')?;
-    let conditions: Vec<String> =
-        premises.iter().cloned().chain(written.guard.as_ref().map(|guard| whole(rules, guard))).collect();
+    let conditions: Vec<String> = premises
+        .iter()
+        .cloned()
+        .chain(written.guard.as_ref().map(|guard| Excerpts::of(&rules.source).enclosed(guard.span)))
+        .collect();
     let guard = if conditions.is_empty() { String::new() } else { format!(" if {}", conditions.join(" and ")) };
     let rewritten = format!("{}by {}{guard}{}", &text[..start], rules.players[0], &text[colon..]);
     Rules::parse(&rules.source.name, &rewritten).ok().map(Program::new)
@@ -85,6 +86,40 @@ fn confirmed(program: &Arc<Program>, refutation: Refutation, budget: &Budget) ->
     let position = instance.position(refutation.state.iter().cloned().map(Some).collect(), refutation.turn)?;
     let Some(mut starts) = Starts::new(program, params, &[], budget)? else { return Ok(None) };
     Ok(starts.of_position(&position)?.map(|_| Refutation { instance, ..refutation }))
+}
+
+/// A real start at which the `rewritten` law does not say what the user's does.
+fn lost_start(
+    program: &Arc<Program>,
+    rewritten: &Arc<Program>,
+    law: usize,
+    fixed: &Case,
+    budget: &Budget,
+) -> Result<Option<String>> {
+    let kind = program.rules.laws[law].kind;
+    let subject =
+        Subject { program: program.clone(), positions: Positions::Starts, kind, narrowings: Narrowing::of(fixed) };
+    let mut starts = Stage::new(program, Positions::Starts, Vec::new(), budget);
+    let mut in_play = Stage::new(rewritten, Positions::All(Player::First), Vec::new(), budget);
+    let edges = subject.sampler(budget).edges(&[]);
+    let until = budget.spent() + AUDIT_WORK;
+    for case in edges.iter().take_while(|_| budget.spent() < until) {
+        let compare = || {
+            let Some(claimed) = starts.claim(law, case)? else { return Ok(None) };
+            let Some((machine, state)) = starts.enter(case)? else { return Ok(None) };
+            let mut position = machine.instance.params.clone();
+            for (&variable, value) in program.rules.state.iter().zip(&state) {
+                position[variable].clone_from(value);
+            }
+            let is_lost = in_play.claim(law, &position)? != Some(claimed);
+            let state: Vec<_> = state.into_iter().flatten().collect();
+            Ok(is_lost.then(|| machine.instance.describe_values(&state, Player::First)))
+        };
+        if let Some(start) = usable(budget.within(START_WORK, compare))?.flatten().flatten() {
+            return Ok(Some(start));
+        }
+    }
+    Ok(None)
 }
 
 /// `proved` are laws in play that its proof may use.
@@ -126,7 +161,10 @@ pub fn prove(
             }
             Verdict::Refuted(_) => {}
             Verdict::Unknown(why) => _ = reason.get_or_insert(why),
-            proved @ Verdict::Proved(..) => return Ok(proved),
+            proved @ Verdict::Proved(..) => match lost_start(program, &rewritten, law, fixed, budget)? {
+                Some(start) => _ = reason.get_or_insert(audit::failure("a start is left out", &start)),
+                None => return Ok(proved),
+            },
         }
     }
     Ok(Verdict::Unknown(reason.unwrap_or_else(|| "what a start is cannot be encoded".into())))

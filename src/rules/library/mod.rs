@@ -114,6 +114,7 @@ impl Checker<'_> {
         let mut is_misused = false;
         for (id, made) in self.functions.iter_mut().enumerate().skip(first) {
             made.span = span;
+            made.is_library = true;
             made.body.iter_mut().for_each(|stmt| relocate(Child::Stmt(stmt), span));
             // An early pass over one helper may have called another with types that were not yet whole.
             is_misused |= !take(&mut self.findings[id]).errors.is_empty() && reached.contains(&id);

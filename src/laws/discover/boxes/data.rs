@@ -1,11 +1,11 @@
 //! Solved positions to learn from, and the numbers that describe each.
 
+use crate::draw::Narrowing;
 use crate::error::Result;
 use crate::interval::Interval;
 use crate::laws::examples::Subject;
 use crate::limits::Budget;
-use crate::machine::sample::{Case, Narrowing};
-use crate::machine::{Player, Position, Program, Value};
+use crate::machine::{Case, Player, Position, Program, Value};
 use crate::query::column::Column;
 use crate::query::table::Tabulation;
 use crate::rules::Domain;

@@ -20,8 +20,7 @@ use super::vocabulary::roots::{Column, Root, Roots};
 use crate::error::Result;
 use crate::laws::examples::Examples;
 use crate::limits::Budget;
-use crate::machine::Value;
-use crate::machine::sample::Case;
+use crate::machine::{Case, Value};
 use crate::rules::ir::Op;
 use crate::rules::{LawKind, WIN};
 use crate::solve::{Event, Trace};
@@ -47,8 +46,6 @@ const HUGE_CASES: usize = 30;
 pub struct Learner {
     roots: Roots,
     speller: Speller,
-    /// The places of the examples that some guess got wrong, the latest last.
-    mistakes: Vec<usize>,
     budget: Budget,
     trace: Trace,
 }
@@ -145,12 +142,19 @@ fn accelerated(rules: &[Rule], variable: &Expr) -> Option<Vec<Rule>> {
     Some(rules)
 }
 
+/// Has the next guess learn from some of these: the smallest, and others from all over.
+pub fn note_mistakes(mut wrong: Vec<usize>, examples: &mut Examples) {
+    wrong.sort_by_key(|&at| examples.all[at].size());
+    let later = wrong.split_off(wrong.len().min(NEW_MISTAKES / 3));
+    examples.mistaken.extend(wrong);
+    examples.mistaken.extend(later.iter().step_by(later.len() / (NEW_MISTAKES * 2 / 3) + 1));
+}
+
 impl Learner {
     pub fn new(examples: &Examples, hints: &[String], trace: &Trace, budget: &Budget) -> Result<Self> {
         Ok(Self {
             roots: Roots::new(&examples.subject, &examples.all, hints, budget)?,
             speller: Speller::new(examples.subject.rules()),
-            mistakes: Vec::new(),
             budget: budget.clone(),
             trace: trace.clone(),
         })
@@ -161,14 +165,6 @@ impl Learner {
         let cases: Vec<&Case> = examples.all.iter().step_by(examples.all.len() / 50 + 1).map(|own| &own.case).collect();
         let constants = super::vocabulary::roots::constants(&self.roots.at(&cases)?);
         Ok(constants.last().map_or(0, |constant| constant.unsigned_abs().into()))
-    }
-
-    /// Has the next guess learn from some of these: the smallest, and others from all over.
-    pub fn note_mistakes(&mut self, mut wrong: Vec<usize>, examples: &Examples) {
-        wrong.sort_by_key(|&at| examples.all[at].size());
-        let later = wrong.split_off(wrong.len().min(NEW_MISTAKES / 3));
-        self.mistakes.extend(wrong);
-        self.mistakes.extend(later.iter().step_by(later.len() / (NEW_MISTAKES * 2 / 3) + 1));
     }
 
     /// The smallest examples, past mistakes, and as many of each value as there are; in order of size.
@@ -183,7 +179,7 @@ impl Learner {
         members.sort_by_cached_key(size);
         let mut others = members.split_off(members.len().min(SMALLEST_ROWS));
         let mut rows: BTreeSet<usize> = members.into_iter().collect();
-        rows.extend(self.mistakes.iter().rev().filter(|at| is_member.contains(at)).take(MOST_MISTAKES));
+        rows.extend(attempt.examples.mistaken.iter().rev().filter(|at| is_member.contains(at)).take(MOST_MISTAKES));
         Rng::with_seed(0).shuffle(&mut others);
         let mut classes = BTreeMap::<i64, Vec<usize>>::new();
         others.into_iter().for_each(|at| classes.entry(attempt.value(at).clamp(-4, 4)).or_default().push(at));
@@ -237,7 +233,7 @@ impl Learner {
                 return self.quickest(attempt, block).map(Some);
             }
             far_misses += usize::from(wrong.len() * NEAR_MISS > attempt.members().len());
-            self.note_mistakes(wrong, attempt.examples);
+            note_mistakes(wrong, attempt.examples);
             if far_misses == 2 {
                 break;
             }

@@ -2,8 +2,7 @@
 
 use crate::laws::discover::text::Expr;
 use crate::laws::examples::{Examples, Positions};
-use crate::machine::Value;
-use crate::machine::sample::Case;
+use crate::machine::{Case, Value};
 use crate::rules::ir::Op;
 use crate::rules::{Domain, Type};
 use std::collections::BTreeSet;

@@ -14,8 +14,7 @@ use crate::laws::edges;
 use crate::laws::step::solver_at;
 use crate::laws::test::usable;
 use crate::limits::Budget;
-use crate::machine::sample::Case;
-use crate::machine::{Player, Program, Value};
+use crate::machine::{Case, Player, Program, Value};
 use crate::rules::{LOSE, LawKind, WIN};
 use crate::solve::Settings;
 use crate::solve::oracle::{claim, is_decided};
@@ -250,7 +249,7 @@ pub fn agree(task: &Task, encoding: &mut Encoding, laws: &[usize], work: u64) ->
     }
     let program = Program::interpreted(rules.clone());
     let mut is_sound = checker.translator.is_faithful(&checker.encoding.symbolic.terms);
-    for case in edges::positions(&program, fixed, &[], budget)? {
+    for case in edges::positions(&program, fixed, &[], budget) {
         is_sound &= match checker.audit(&program, &case, budget) {
             Err(Failure::Error(error)) => return Err(error.into()),
             other => other.unwrap_or(false),

@@ -72,6 +72,14 @@ impl Reader<'_> {
         Ok(self.terms.select(is_empty, default.unwrap_or(total), total))
     }
 
+    fn digit(&mut self, code: Term, frame: &Frame, span: Span) -> Term {
+        let digit = self.terms.op_const(Op::Sub, code, i64::from(b'0'));
+        let is_digit = self.terms.inside(digit, Interval::new(0, 9));
+        let is_other = self.terms.not(is_digit);
+        self.fault(frame, is_other, span);
+        digit
+    }
+
     /// The list beside itself, shifted by one.
     fn neighbours(&mut self, first: &Val, second: &Val) -> Option<Val> {
         let (Val::List(_), Val::Stream(rest)) = (first, second) else { return None };
@@ -107,8 +115,13 @@ impl Reader<'_> {
 
     pub fn call(&mut self, name: &Name, arguments: &Arguments, frame: &Frame) -> Read {
         let span = name.span;
-        let given = arguments.plain.iter().map(|argument| self.expr(argument, frame)).collect::<Read<Vec<_>>>()?;
+        // A function that is held in a variable may hide the built-in one of its name.
+        if frame.locals.contains_key(&name.text) || self.rules.globals.iter().any(|global| global.name == name.text) {
+            return refuse(span);
+        }
         let helper = self.helpers.get(&*name.text).copied();
+        let read = if helper.is_some() { Self::nameable } else { Self::expr };
+        let given = arguments.plain.iter().map(|argument| read(self, argument, frame)).collect::<Read<Vec<_>>>()?;
         let default = match &arguments.named[..] {
             [] => None,
             [(keyword, value)] if keyword.text == "default" && helper.is_none() => Some(self.number(value, frame)?),
@@ -138,7 +151,8 @@ impl Reader<'_> {
             }
             ("int", [Val::Number(number)]) => *number,
             ("bool", [value]) => self.truth(value, span)?,
-            ("ord", [letter]) => self.code(letter, span)?,
+            ("int", [text]) if let Some(code) = text.letter() => self.digit(code, frame, span),
+            ("ord", [text]) if let Some(code) = text.letter() => code,
             (name, _) => return self.call_for_list(name, &given, frame, span),
         }))
     }

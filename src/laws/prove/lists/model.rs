@@ -5,8 +5,7 @@ use super::reader::{Focus, Frame, REACH, Read, Reader, refuse};
 use super::statements::Path;
 use super::values::{Edit, Val};
 use crate::interval::Interval;
-use crate::machine::Value;
-use crate::machine::sample::Case;
+use crate::machine::{Case, Value};
 use crate::rules::ir::Op;
 use crate::rules::{Domain, LOSE, Rules, Type, WIN};
 use crate::symbolic::{Choice, Term, Terms, Valued};
@@ -74,7 +73,13 @@ pub fn open_list(rules: &Rules, fixed: &Case) -> Option<usize> {
 }
 
 fn nowhere() -> Frame {
-    Frame { live: Term::TRUE, focus: Focus::Nowhere, state: BTreeMap::new(), locals: HashMap::new() }
+    Frame {
+        live: Term::TRUE,
+        focus: Focus::Nowhere,
+        is_anchored: false,
+        state: BTreeMap::new(),
+        locals: BTreeMap::new(),
+    }
 }
 
 impl Reader<'_> {
@@ -100,12 +105,11 @@ impl Reader<'_> {
     }
 
     fn of_value(&mut self, value: &Value) -> Val {
-        match value.number() {
-            Some(number) => self.constant(number),
-            None if value.items().is_empty() => {
-                Val::Items(value.leaves().into_iter().map(|code| self.constant(code)).collect())
-            }
-            None => Val::Items(value.items().iter().map(|item| self.of_value(item)).collect()),
+        match value {
+            Value::Int(number) => self.constant(*number),
+            Value::Bool(truth) => self.constant(*truth),
+            Value::Text(_) => Val::Text(value.leaves().into_iter().map(|code| self.terms.constant(code)).collect()),
+            Value::List(items) => Val::Items(items.iter().map(|item| self.of_value(item)).collect()),
         }
     }
 }
@@ -132,6 +136,7 @@ impl<'r> Model<'r> {
             aggregates: vec![count],
             chosen: count,
             faults: Vec::new(),
+            readings: Vec::new(),
             depth: 0,
             terms,
         };
@@ -177,7 +182,7 @@ impl<'r> Model<'r> {
         let element = reader.window.elements[0];
         self.element_typed = match letters {
             Some(letters) => {
-                reader.count(&letters, &Val::Number(element), span).map(|count| reader.terms.truth(count))?
+                reader.count(&letters, &Val::Text(vec![element]), span).map(|count| reader.terms.truth(count))?
             }
             None => reader.is_between(element, self.element_bounds),
         };
@@ -380,7 +385,7 @@ impl<'r> Model<'r> {
                     declared.names.iter().try_for_each(|name| model.declare(declared, name, fixed))?;
                 }
                 DeclarationKind::Let(names, value)
-                    if let ([name], Ok(value)) = (&names[..], model.reader.expr(value, &nowhere())) =>
+                    if let ([name], Ok(value)) = (&names[..], model.reader.nameable(value, &nowhere())) =>
                 {
                     model.reader.constants.insert(name.text.clone(), value);
                 }

@@ -20,7 +20,7 @@ impl Reader<'_> {
         let origin = match frame.focus {
             _ if index.leads_with_minus() => return refuse(index.span),
             Focus::Nowhere => return refuse(index.span),
-            Focus::Window(_) => self.window.start,
+            Focus::Window(_) | Focus::Subset => self.window.start,
             Focus::Anchor => self.anchor,
         };
         let number = self.number(index, frame)?;
@@ -41,19 +41,15 @@ impl Reader<'_> {
     }
 
     fn cell(&mut self, edit: &Edit, distance: i64, frame: &Frame, span: Span) -> Read<Term> {
-        if let Focus::Window(width) = frame.focus {
-            let is_as_it_was = edit.replaced.is_empty() && edit.appended.is_empty();
-            return match usize::try_from(distance) {
-                Ok(0) if is_as_it_was => Ok(edit.chosen.unwrap_or(self.window.elements[0])),
-                Ok(at) if at < width && *edit == Edit::default() => Ok(self.window.elements[at]),
-                _ => refuse(span),
-            };
+        match (frame.focus, usize::try_from(distance)) {
+            (Focus::Subset, Ok(0)) => Ok(edit.chosen.unwrap_or(self.window.elements[0])),
+            (Focus::Window(width), Ok(at)) if at < width && *edit == Edit::default() => Ok(self.window.elements[at]),
+            (Focus::Anchor, _) if edit.keeps_places() => {
+                self.touch(distance, frame, span)?;
+                Ok(edit.replaced.get(&distance).map_or(self.cells[&distance], |new| new[0]))
+            }
+            _ => refuse(span),
         }
-        if !edit.keeps_places() {
-            return refuse(span);
-        }
-        self.touch(distance, frame, span)?;
-        Ok(edit.replaced.get(&distance).map_or(self.cells[&distance], |new| new[0]))
     }
 
     pub fn index(&mut self, list: &Expr, index: &Expr, frame: &Frame) -> Read {
@@ -63,8 +59,7 @@ impl Reader<'_> {
                 let cell = self.cell(&edit, distance, frame, index.span)?;
                 Ok(self.element(cell))
             }
-            // The items of a text are codes, and no letters.
-            Val::Items(items) if !self.is_text && !index.leads_with_minus() => {
+            known if let Some(items) = self.listed(&known).filter(|_| !index.leads_with_minus()) => {
                 let at = self.number(index, frame)?;
                 let is_inside = self.terms.inside(at, Interval::new(0, items.len() as i64 - 1));
                 let is_outside = self.terms.not(is_inside);
@@ -105,8 +100,13 @@ impl Reader<'_> {
         let mut distance = |bound: &Option<Expr>| bound.as_ref().map(|bound| self.distance(bound, frame)).transpose();
         match (distance(&bounds[0])?, distance(&bounds[1])?, &bounds[2]) {
             (Some(from), Some(to), None) if from < to => {
-                let cells = (from..to).map(|at| self.cell(&Edit::default(), at, frame, span).map(Val::Number));
-                cells.collect::<Read<_>>().map(Val::Items)
+                let cells =
+                    (from..to).map(|at| self.cell(&Edit::default(), at, frame, span)).collect::<Read<Vec<_>>>()?;
+                Ok(if self.is_text {
+                    Val::Text(cells)
+                } else {
+                    Val::Items(cells.into_iter().map(Val::Number).collect())
+                })
             }
             (tail @ Some(_), head @ None, None) | (tail @ None, head @ Some(_), None) => {
                 Ok(Val::Pieces { head, middle: Vec::new(), tail })
@@ -117,9 +117,15 @@ impl Reader<'_> {
 
     /// `a + b`, for lists. The list's head, some elements and its tail make the list again, edited.
     pub fn joined(&mut self, a: Val, b: Val, frame: &Frame, span: Span) -> Read {
+        let (a, b) = match (a, b) {
+            (Val::Text(a), Val::Text(b)) => return Ok(Val::Text([a, b].concat())),
+            (Val::Items(a), Val::Items(b)) => return Ok(Val::Items([a, b].concat())),
+            others => others,
+        };
         let pieces = |value: Val| match value {
             Val::Pieces { head, middle, tail } => Ok((head, middle, tail)),
-            Val::Items(items) => {
+            Val::Text(codes) if self.is_text => Ok((None, codes, None)),
+            Val::Items(items) if !self.is_text => {
                 let number = |item| if let Val::Number(term) = item { Ok(term) } else { refuse(span) };
                 Ok((None, items.into_iter().map(number).collect::<Read<_>>()?, None))
             }
@@ -128,7 +134,6 @@ impl Reader<'_> {
         let ((head, first, None), (None, second, tail)) = (pieces(a)?, pieces(b)?) else { return refuse(span) };
         let mut middle = [first, second].concat();
         match (head, tail) {
-            (None, None) => Ok(Val::Items(middle.into_iter().map(Val::Number).collect())),
             (Some(from), Some(to)) if from < to => {
                 let mut edit = Edit::default();
                 for distance in from..to {

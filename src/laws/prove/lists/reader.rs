@@ -9,7 +9,7 @@ use crate::rules::ir::Op;
 use crate::rules::{DRAW, LOSE, Rules, WIN};
 use crate::symbolic::{Term, Terms, Unsupported};
 use crate::syntax::Span;
-use crate::syntax::tree::{self, Clause, Expr, ExprKind};
+use crate::syntax::tree::{self, Brackets, Clause, Expr, ExprKind};
 use std::collections::{BTreeMap, HashMap};
 
 /// The most values that are written out one by one.
@@ -31,6 +31,8 @@ pub enum Focus {
     Window(usize),
     /// In a move that has picked an element.
     Anchor,
+    /// In a loop over a subset. The window's first element is the one that the loop has come to.
+    Subset,
 }
 
 /// One way that control may have come.
@@ -38,9 +40,19 @@ pub enum Focus {
 pub struct Frame {
     pub live: Term,
     pub focus: Focus,
+    /// Whether the move has picked an element, whatever the focus is now.
+    pub is_anchored: bool,
     /// The state variables and `turn`; in an ending, `stuck` too.
     pub state: BTreeMap<String, Val>,
-    pub locals: HashMap<String, Val>,
+    pub locals: BTreeMap<String, Val>,
+}
+
+/// A number as it has been read, for the audit.
+#[derive(Clone)]
+pub struct Reading {
+    pub span: Span,
+    pub frame: Frame,
+    pub term: Term,
 }
 
 pub struct Reader<'r> {
@@ -65,6 +77,7 @@ pub struct Reader<'r> {
     pub chosen: Aggregate,
     /// Where the rules may stop with an error.
     pub faults: Vec<(Term, Span)>,
+    pub readings: Vec<Reading>,
     pub depth: usize,
 }
 
@@ -98,6 +111,9 @@ impl Reader<'_> {
     }
 
     pub fn condition(&mut self, expr: &Expr, frame: &Frame) -> Read<Term> {
+        if let ExprKind::Binary(operator @ ("and" | "or"), a, b) = &expr.kind {
+            return self.logical(operator, [a, b], frame, Self::condition);
+        }
         let value = self.expr(expr, frame)?;
         self.truth(&value, expr.span)
     }
@@ -105,6 +121,7 @@ impl Reader<'_> {
     pub fn len(&mut self, value: &Val, span: Span) -> Read<Term> {
         match value {
             Val::Items(items) => Ok(self.terms.constant(items.len() as i64)),
+            Val::Text(codes) => Ok(self.terms.constant(codes.len() as i64)),
             Val::List(edit) if edit.chosen.is_none() => Ok(self.terms.op_const(Op::Add, self.length, edit.growth())),
             Val::Stream(stream) => self.total(Fold::Sum, stream, Term::TRUE, span),
             Val::Subset => Ok(self.chosen.total),
@@ -131,22 +148,22 @@ impl Reader<'_> {
 
     /// An element, which for text is text.
     pub fn element(&self, term: Term) -> Val {
-        if self.is_text { Val::Items(vec![Val::Number(term)]) } else { Val::Number(term) }
+        if self.is_text { Val::Text(vec![term]) } else { Val::Number(term) }
     }
 
     /// The converse.
     pub fn code(&self, value: &Val, span: Span) -> Read<Term> {
         match value {
-            Val::Number(term) => Ok(*term),
-            Val::Items(letters) if let (true, [Val::Number(code)]) = (self.is_text, &letters[..]) => Ok(*code),
-            _ => refuse(span),
+            Val::Number(term) if !self.is_text => Ok(*term),
+            _ => value.letter().filter(|_| self.is_text).map_or_else(|| refuse(span), Ok),
         }
     }
 
-    /// The items one by one, if they are few. Those of a text are its codes.
+    /// The items one by one, if they are few.
     pub fn listed(&mut self, value: &Val) -> Option<Vec<Val>> {
         match value {
             Val::Items(items) => Some(items.clone()),
+            Val::Text(codes) => Some(codes.iter().map(|&code| Val::Text(vec![code])).collect()),
             Val::Range(from, to) => {
                 let range = Interval::new(self.terms.as_const(*from)?, self.terms.as_const(*to)?);
                 (range.len() <= MOST_UNROLLED).then(|| (range.low..=range.high).map(|at| self.constant(at)).collect())
@@ -190,9 +207,8 @@ impl Reader<'_> {
 
     fn comprehension(&mut self, element: &Expr, clauses: &[Clause], frame: &Frame) -> Read {
         let [Clause::For(target, source), filters @ ..] = clauses else { return refuse(element.span) };
-        let is_literal_text = matches!(source.kind, ExprKind::Text(_));
         let source = self.expr(source, frame)?;
-        if let Some(items) = self.listed(&source).filter(|_| filters.is_empty() && !is_literal_text) {
+        if let Some(items) = self.listed(&source).filter(|_| filters.is_empty()) {
             let evaluate = |item: Val| {
                 let mut inner = frame.clone();
                 self.bind(target, item, &mut inner)?;
@@ -201,7 +217,7 @@ impl Reader<'_> {
             return items.into_iter().map(evaluate).collect::<Read<_>>().map(Val::Items);
         }
         // The window of an outer comprehension would be taken for this one's own.
-        let is_nested = matches!(frame.focus, Focus::Window(_));
+        let is_nested = matches!(frame.focus, Focus::Window(_) | Focus::Subset);
         let Some(mut stream) = self.stream(&source).filter(|_| !is_nested) else { return refuse(element.span) };
         let mut inner = self.inside(&stream, frame);
         self.bind(target, *stream.item, &mut inner)?;
@@ -212,65 +228,6 @@ impl Reader<'_> {
             inner.live = self.terms.and(inner.live, holds);
         }
         Ok(Val::Stream(Stream { item: self.expr(element, &inner)?.into(), ..stream }))
-    }
-
-    pub fn select(&mut self, condition: Term, a: Val, b: Val, span: Span) -> Read {
-        match (a, b) {
-            (a, _) if condition == Term::TRUE => Ok(a),
-            (_, b) if condition == Term::FALSE => Ok(b),
-            (Val::Number(a), Val::Number(b)) => Ok(Val::Number(self.terms.select(condition, a, b))),
-            (Val::Items(a), Val::Items(b)) if a.len() == b.len() => a
-                .into_iter()
-                .zip(b)
-                .map(|(a, b)| self.select(condition, a, b, span))
-                .collect::<Read<_>>()
-                .map(Val::Items),
-            _ => refuse(span),
-        }
-    }
-
-    pub fn equal(&mut self, a: &Val, b: &Val, span: Span) -> Read<Term> {
-        match (a, b) {
-            (Val::Number(a), Val::Number(b)) => Ok(self.terms.op(Op::Eq, *a, *b)),
-            (Val::Items(a), Val::Items(b)) if a.len() != b.len() => Ok(Term::FALSE),
-            (Val::Items(a), Val::Items(b)) => {
-                let equal = a.iter().zip(b).map(|(a, b)| self.equal(a, b, span)).collect::<Read<Vec<_>>>()?;
-                Ok(self.terms.all(equal))
-            }
-            _ => refuse(span),
-        }
-    }
-
-    /// How often `wanted` is among `values`. In text it must be one letter.
-    pub fn count(&mut self, values: &Val, wanted: &Val, span: Span) -> Read<Term> {
-        if let Val::Items(items) = values {
-            let wanted = Val::Number(self.code(wanted, span)?);
-            let equal = items.iter().map(|item| self.equal(item, &wanted, span)).collect::<Read<Vec<_>>>()?;
-            return Ok(self.terms.sum(0, equal.into_iter().map(|equal| (equal, 1))));
-        }
-        self.code(wanted, span)?;
-        let Some(stream) = self.stream(values) else { return refuse(span) };
-        let equal = self.equal(&stream.item, wanted, span)?;
-        self.total(Fold::Sum, &stream, equal, span)
-    }
-
-    fn compare(&mut self, operator: &str, a: &Val, b: &Val, span: Span) -> Read<Term> {
-        let holds = match (operator, a, b) {
-            ("==" | "!=", ..) => self.equal(a, b, span)?,
-            ("in" | "not in", Val::Number(number), Val::Range(from, to)) => {
-                let ends = [self.terms.op(Op::Ge, *number, *from), self.terms.op(Op::Le, *number, *to)];
-                self.terms.all(ends)
-            }
-            ("in" | "not in", ..) => {
-                let count = self.count(b, a, span)?;
-                self.terms.truth(count)
-            }
-            (_, Val::Number(a), Val::Number(b)) if let Some(op) = Op::from_symbol(operator) => {
-                self.terms.op(op, *a, *b)
-            }
-            _ => return refuse(span),
-        };
-        Ok(if matches!(operator, "!=" | "not in") { self.terms.not(holds) } else { holds })
     }
 
     pub fn arithmetic(&mut self, operator: &str, a: Val, b: Val, frame: &Frame, span: Span) -> Read {
@@ -309,21 +266,23 @@ impl Reader<'_> {
         }
     }
 
-    /// `and` or `or`. A list that is only tested stands for whether it has an element.
-    fn logical(&mut self, is_and: bool, a: &Expr, b: &Expr, frame: &Frame) -> Read {
-        let as_number = |this: &mut Self, expr: &Expr, frame: &Frame| match this.expr(expr, frame)? {
-            Val::Number(term) => Ok(term),
-            other => this.truth(&other, expr.span),
-        };
-        let first = as_number(self, a, frame)?;
+    /// `and` or `or`, with each of its operands as `read` has it.
+    fn logical(
+        &mut self,
+        operator: &str,
+        [a, b]: [&Expr; 2],
+        frame: &Frame,
+        read: fn(&mut Self, &Expr, &Frame) -> Read<Term>,
+    ) -> Read<Term> {
+        let first = read(self, a, frame)?;
         let holds = self.terms.truth(first);
-        let goes_on = if is_and { holds } else { self.terms.not(holds) };
+        let goes_on = if operator == "and" { holds } else { self.terms.not(holds) };
         let inner = frame.under(goes_on, &mut self.terms);
-        let second = if goes_on == Term::FALSE { first } else { as_number(self, b, &inner)? };
-        Ok(Val::Number(self.terms.select(goes_on, second, first)))
+        let second = if goes_on == Term::FALSE { first } else { read(self, b, &inner)? };
+        Ok(self.terms.select(goes_on, second, first))
     }
 
-    fn name(&mut self, name: &str, frame: &Frame, span: Span) -> Read {
+    pub fn name(&mut self, name: &str, frame: &Frame, span: Span) -> Read {
         if let Some(value) = frame.locals.get(name).or(self.constants.get(name)).or(frame.state.get(name)) {
             return Ok(value.clone());
         }
@@ -337,12 +296,31 @@ impl Reader<'_> {
     }
 
     pub fn expr(&mut self, expr: &Expr, frame: &Frame) -> Read {
+        let value = self.evaluate(expr, frame)?;
+        if let Val::Number(term) = value
+            && !matches!(expr.kind, ExprKind::Int(_) | ExprKind::Bool(_))
+        {
+            self.readings.push(Reading { span: expr.span, frame: frame.clone(), term });
+        }
+        Ok(value)
+    }
+
+    /// A value that is to get a name. An iterator would be used up by its first use.
+    pub fn nameable(&mut self, expr: &Expr, frame: &Frame) -> Read {
+        match &expr.kind {
+            ExprKind::Comprehension(.., Brackets::Round) => refuse(expr.span),
+            ExprKind::Call(name, _) if matches!(&*name.text, "zip" | "enumerate") => refuse(expr.span),
+            _ => self.expr(expr, frame),
+        }
+    }
+
+    fn evaluate(&mut self, expr: &Expr, frame: &Frame) -> Read {
         let span = expr.span;
         match &expr.kind {
             ExprKind::Int(number) => Ok(self.constant(*number)),
             ExprKind::Bool(truth) => Ok(self.constant(*truth)),
             ExprKind::Text(text) => {
-                Ok(Val::Items(text.chars().map(|letter| self.constant(u32::from(letter))).collect()))
+                Ok(Val::Text(text.chars().map(|letter| self.terms.constant(u32::from(letter))).collect()))
             }
             ExprKind::Name(name) => self.name(name, frame, span),
             ExprKind::List(items) | ExprKind::Tuple(items) => {
@@ -350,7 +328,9 @@ impl Reader<'_> {
             }
             ExprKind::Unary("not", of) => self.condition(of, frame).map(|holds| Val::Number(self.terms.not(holds))),
             ExprKind::Unary("-", of) => self.number(of, frame).map(|number| Val::Number(self.terms.neg(number))),
-            ExprKind::Binary(operator @ ("and" | "or"), a, b) => self.logical(*operator == "and", a, b, frame),
+            ExprKind::Binary(operator @ ("and" | "or"), a, b) => {
+                self.logical(operator, [a, b], frame, Self::number).map(Val::Number)
+            }
             ExprKind::Binary(operator, a, b) => {
                 let a = self.expr(a, frame)?;
                 let b = self.expr(b, frame)?;

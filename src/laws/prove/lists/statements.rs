@@ -38,6 +38,10 @@ impl Path {
         }
     }
 
+    fn is_local(&self, target: &Expr) -> bool {
+        target.name().is_none_or(|name| !self.frame.state.contains_key(name) || self.frame.locals.contains_key(name))
+    }
+
     /// The edit so far, if `list` is the name of the game's list and this may change it.
     fn edit_of(&mut self, list: &Expr) -> Read<&mut Edit> {
         let name = list.name().filter(|name| self.is_move && !self.frame.locals.contains_key(*name));
@@ -52,14 +56,15 @@ impl Reader<'_> {
     /// Puts `new` in place of the element at `index`.
     fn replace(&mut self, list: &Expr, index: &Expr, new: Vec<Term>, path: &mut Path) -> Read<()> {
         let distance = self.distance(index, &path.frame)?;
-        if let (Focus::Window(_), 0, &[new]) = (path.frame.focus, distance, &new[..]) {
+        if let (Focus::Subset, 0, &[new]) = (path.frame.focus, distance, &new[..]) {
             path.edit_of(list)?.chosen = Some(new);
             return Ok(());
         }
         self.touch(distance, &path.frame, index.span)?;
         let edit = path.edit_of(list)?;
         // What stands before an earlier deletion has not moved.
-        if !edit.appended.is_empty() || edit.replaced.range(..=distance).any(|(_, new)| new.len() != 1) {
+        let has_moved = edit.is_by_value || edit.replaced.range(..=distance).any(|(_, new)| new.len() != 1);
+        if has_moved || !edit.appended.is_empty() {
             return refuse(index.span);
         }
         edit.replaced.insert(distance, new);
@@ -75,7 +80,7 @@ impl Reader<'_> {
                     (&value, &path.frame.state[name]),
                     (Val::Number(_), Val::Number(_)) | (Val::List(_), Val::List(_))
                 );
-                if !path.is_move || !is_of_its_kind || matches!(path.frame.focus, Focus::Window(_)) {
+                if !path.is_move || !is_of_its_kind || path.frame.focus == Focus::Subset {
                     return refuse(target.span);
                 }
                 path.frame.state.insert(name.clone(), value);
@@ -88,7 +93,7 @@ impl Reader<'_> {
                 targets.iter().zip(items).try_for_each(|(target, item)| self.assign(target, item, path))
             }
             // A local would carry a value from one element of a subset to the next.
-            _ if path.is_move && matches!(path.frame.focus, Focus::Window(_)) => refuse(target.span),
+            _ if path.is_move && path.frame.focus == Focus::Subset => refuse(target.span),
             (_, value) => self.bind(target, value, &mut path.frame),
         }
     }
@@ -116,8 +121,12 @@ impl Reader<'_> {
     /// A loop over the indices of a subset, which changes each element by itself.
     fn over_subset(&mut self, target: &Expr, body: &[Stmt], path: Path) -> Read<Vec<Path>> {
         let is_untouched = |value: &Val| !matches!(value, Val::List(edit) if *edit != Edit::default());
+        // A name that is in use would keep the loop's last index afterwards.
+        if target.name().is_none_or(|name| self.name(name, &path.frame, target.span).is_ok()) {
+            return refuse(target.span);
+        }
         let mut round = path.clone();
-        round.frame.focus = Focus::Window(1);
+        round.frame.focus = Focus::Subset;
         round.frame.live = Term::TRUE;
         self.bind(target, Val::Number(self.window.start), &mut round.frame)?;
         match &self.block(body, vec![round])?[..] {
@@ -135,11 +144,20 @@ impl Reader<'_> {
     fn stmt(&mut self, stmt: &Stmt, mut path: Path) -> Read<Vec<Path>> {
         match &stmt.kind {
             StmtKind::Assign(targets, value) => {
-                let value = self.expr(value, &path.frame)?;
+                let is_new = matches!(value.kind, ExprKind::Binary(..));
+                let value = self.nameable(value, &path.frame)?;
+                // A second name for the list would have to follow its changes.
+                if path.is_move
+                    && matches!(value, Val::List(_))
+                    && !is_new
+                    && targets.iter().any(|own| path.is_local(own))
+                {
+                    return refuse(stmt.span);
+                }
                 targets.iter().try_for_each(|target| self.assign(target, value.clone(), &mut path))?;
             }
             StmtKind::Update(target, operator, value) => {
-                let old = self.expr(target, &path.frame)?;
+                let old = Val::Number(self.number(target, &path.frame)?);
                 let value = self.expr(value, &path.frame)?;
                 let new = self.arithmetic(operator, old, value, &path.frame, stmt.span)?;
                 self.assign(target, new, &mut path)?;
@@ -169,7 +187,7 @@ impl Reader<'_> {
                 let gain = self.number(gain, &path.frame)?;
                 path.gain = self.terms.add(path.gain, gain);
             }
-            StmtKind::Return(Some(value)) if !path.is_move => path.result = Some(self.expr(value, &path.frame)?),
+            StmtKind::Return(Some(value)) if !path.is_move => path.result = Some(self.nameable(value, &path.frame)?),
             StmtKind::Again => path.again = true,
             StmtKind::Pass => {}
             _ => return refuse(stmt.span),
@@ -218,6 +236,10 @@ impl Reader<'_> {
         let cells: Vec<Term> = self.cells.range(0..).map(|(_, &cell)| cell).collect();
         match value {
             Val::Number(term) => Ok(Val::Number(self.window.place(&mut self.terms, term, self.anchor, &cells))),
+            Val::Text(codes) => {
+                let place = |code| self.window.place(&mut self.terms, code, self.anchor, &cells);
+                Ok(Val::Text(codes.into_iter().map(place).collect()))
+            }
             Val::Items(items) => {
                 items.into_iter().map(|item| self.at_anchor(item, span)).collect::<Read<_>>().map(Val::Items)
             }
@@ -237,11 +259,12 @@ impl Reader<'_> {
                 [self.is_present(0), self.is_present(last), self.truth(&is_kept, source.span)?, path.frame.live];
             path.frame.live = self.terms.all(conditions);
             path.frame.focus = Focus::Anchor;
+            path.frame.is_anchored = true;
             return Ok(vec![(self.at_anchor(*stream.item, source.span)?, path)]);
         }
         match values {
             Val::Subsets if is_first => Ok(vec![(Val::Subset, Path { picks_subset: true, ..path })]),
-            Val::Items(items) if !matches!(source.kind, ExprKind::Text(_)) => {
+            Val::Items(_) | Val::Text(_) if let Some(items) = self.listed(&values) => {
                 Ok(items.into_iter().map(|item| (item, path.clone())).collect())
             }
             Val::Range(from, to) => {
@@ -265,6 +288,11 @@ impl Reader<'_> {
 
     /// The ways in which a move of `family` can go.
     pub fn paths(&mut self, family: &MoveDeclaration, frame: Frame) -> Read<Vec<Path>> {
+        // A guard that names no choice is asked even where there is nothing to choose, and may stop with an error there.
+        let faults = self.faults.len();
+        if family.guard.as_ref().is_some_and(|guard| self.condition(guard, &frame).is_err()) {
+            self.faults.truncate(faults);
+        }
         let mut paths = vec![Path::new(frame, true)];
         for (target, source) in &family.choices {
             for path in std::mem::take(&mut paths) {

@@ -38,8 +38,10 @@ impl Edit {
 #[derive(Clone)]
 pub enum Val {
     Number(Term),
-    /// A list, a tuple or a text of known length.
+    /// A list or a tuple of known length.
     Items(Vec<Val>),
+    /// A text of known length, by the codes of its letters.
+    Text(Vec<Term>),
     /// With both its ends.
     Range(Term, Term),
     List(Edit),
@@ -53,4 +55,25 @@ pub enum Val {
     /// All the subsets of the list's indices, and one of them.
     Subsets,
     Subset,
+}
+
+impl Val {
+    /// The terms in a value of known length, or in an edit.
+    pub fn leaves(&self) -> Vec<Term> {
+        match self {
+            Val::Number(term) => vec![*term],
+            Val::Items(items) => items.iter().flat_map(Val::leaves).collect(),
+            Val::Text(codes) => codes.clone(),
+            Val::List(edit) => edit.replaced.values().flatten().chain(&edit.appended).copied().collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The code of a text of one letter.
+    pub fn letter(&self) -> Option<Term> {
+        match self {
+            Val::Text(codes) if codes.len() == 1 => Some(codes[0]),
+            _ => None,
+        }
+    }
 }

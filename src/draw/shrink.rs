@@ -1,7 +1,8 @@
 //! Cases that are a little smaller than a given one. Many are not valid; the caller sifts them.
 
-use crate::machine::Value;
-use crate::machine::sample::Case;
+use super::Sampler;
+use crate::error::Result;
+use crate::machine::{Case, Value};
 use crate::rules::{Layout, Line};
 
 /// Smaller cases weigh less.
@@ -112,4 +113,18 @@ pub fn smaller(layout: &Layout, case: &Case) -> Vec<Case> {
     found.sort_by_cached_key(weight);
     found.dedup();
     found
+}
+
+/// Beyond so many bytes, all the smaller cases would take too much memory.
+const LARGEST_SHRUNK: usize = 20_000;
+
+impl Sampler {
+    /// The [`smaller`] cases that keep to its ranges, the lightest first.
+    pub fn smaller(&self, case: &Case) -> Result<std::vec::IntoIter<Case>> {
+        let bytes: usize = case.iter().flatten().map(Value::bytes).sum();
+        let mut cases = if bytes > LARGEST_SHRUNK { Vec::new() } else { smaller(&self.program.rules.layout, case) };
+        self.budget.spend((cases.len() * bytes / 32) as u64)?;
+        cases.retain(|case| super::is_within(case, &self.narrowings));
+        Ok(cases.into_iter())
+    }
 }

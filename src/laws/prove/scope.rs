@@ -1,0 +1,58 @@
+//! A proof about no position at all holds whatever the law says, and mostly comes from a slip in its `if`, or in zug.
+//! So a law is called proved only once the real rules have shown a position that it speaks of.
+
+use crate::draw::Narrowing;
+use crate::error::Result;
+use crate::laws::edges;
+use crate::laws::examples::{Positions, Stage, Subject};
+use crate::laws::scout::Scout;
+use crate::laws::test::usable;
+use crate::limits::Budget;
+use crate::machine::{Case, Program};
+use std::sync::Arc;
+
+/// The steps for one position, for all of a kind, and for the search for one that passes the law's `if`.
+const POSITION_WORK: u64 = 5_000_000;
+const CASES_WORK: u64 = 30_000_000;
+const SCOUTING_WORK: u64 = 10_000_000;
+
+fn speaks_of_any(subject: &Subject, law: usize, cases: &[Case], budget: &Budget) -> Result<bool> {
+    let mut stage = Stage::new(&subject.program, subject.positions, Vec::new(), budget);
+    let until = budget.spent() + CASES_WORK;
+    for case in cases.iter().take_while(|_| budget.spent() < until) {
+        if usable(budget.within(POSITION_WORK, || stage.claim(law, case)))?.flatten().flatten().is_some() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn speaks_of(subject: &Subject, law: usize, budget: &Budget) -> Result<bool> {
+    let sampler = subject.sampler(budget);
+    if speaks_of_any(subject, law, &sampler.smallest(), budget)? {
+        return Ok(true);
+    }
+    let edges = sampler.edges(&[]);
+    if speaks_of_any(subject, law, &edges, budget)? {
+        return Ok(true);
+    }
+    let mut scout = Scout::of_law(subject, law, budget);
+    scout.explore(&edges, SCOUTING_WORK)?;
+    speaks_of_any(subject, law, &Vec::from_iter(scout.witnesses.into_iter().map(|witness| witness.case)), budget)
+}
+
+/// Whether some position is found that exists, that no ending decides, and that `law` gives a value.
+pub fn speaks_somewhere(program: &Arc<Program>, law: usize, fixed: &Case, budget: &Budget) -> Result<bool> {
+    let rules = &program.rules;
+    let own = &rules.laws[law];
+    let mut kinds = Vec::from_iter(own.at_start.then_some(Positions::Starts));
+    let turns = edges::turns(program).iter().filter(|turn| own.turn_at(turn.word(), rules.impartial).is_some());
+    kinds.extend(turns.map(|&turn| Positions::All(turn)));
+    for positions in kinds {
+        let subject = Subject { program: program.clone(), positions, kind: own.kind, narrowings: Narrowing::of(fixed) };
+        if speaks_of(&subject, law, budget)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}

@@ -1,0 +1,41 @@
+//! The text of an expression, fit to stand anywhere else.
+
+use super::lexer::{self, Token};
+use super::{Source, Span};
+
+pub struct Excerpts<'s> {
+    source: &'s Source,
+    tokens: Vec<(Token, Span)>,
+}
+
+impl<'s> Excerpts<'s> {
+    pub fn of(source: &'s Source) -> Self {
+        Self { source, tokens: lexer::tokens(&source.text, 0, &mut Vec::new()) }
+    }
+
+    fn within(&self, span: Span) -> &[(Token, Span)] {
+        let [first, end] = [span.start, span.end].map(|at| self.tokens.partition_point(|token| token.1.start < at));
+        &self.tokens[first..end]
+    }
+
+    pub fn mentions(&self, span: Span, name: &str) -> bool {
+        self.within(span).iter().any(|(token, _)| matches!(token, Token::Word(word) if word == name))
+    }
+
+    /// On one line and in brackets, with those at its ends that its span leaves out.
+    pub fn enclosed(&self, span: Span) -> String {
+        let mut words = Vec::new();
+        let mut unopened = 0;
+        let mut unclosed = 0;
+        for (token, own) in self.within(span) {
+            match token {
+                Token::Symbol("(") => unclosed += 1,
+                Token::Symbol(")") if unclosed > 0 => unclosed -= 1,
+                Token::Symbol(")") => unopened += 1,
+                _ => {}
+            }
+            words.push(&self.source.text[own.start as usize..own.end as usize]);
+        }
+        format!("{}{}{}", "(".repeat(unopened + 1), words.join(" "), ")".repeat(unclosed + 1))
+    }
+}
