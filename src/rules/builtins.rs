@@ -113,7 +113,10 @@ impl Checker<'_> {
             ("int", []) => Ok(0.into()),
             ("str", []) => Ok(self.text("")),
             ("str" | "format", [value]) => Ok(super::formats::concatenated([self.piece(value)?])),
-            ("repr", [value]) => self.printable(value).and_then(|own| self.repr(own, value.span)),
+            ("repr", [value]) => match self.printable(value)? {
+                own if own.ty == Type::Text => self.repr(own, value.span),
+                own => Ok(super::formats::concatenated([self.shown(own, value.span)?])),
+            },
             ("format", [value, spec]) => self.formatted(value, spec),
             ("int", [text, base]) => {
                 let text = self.of_type(text, &Type::Text).map(|text| self.bind(text))?;
@@ -123,6 +126,7 @@ impl Checker<'_> {
             }
             ("int", [argument]) => match self.value(argument)? {
                 value if value.ty == Type::Text => Ok(Expr::prim(Prim::ParseInt, [value, 10.into()], Type::Int)),
+                value if value.ty == Type::Int && self.hides_booleans(&value) => Ok(noted(Note::Number, value, [])),
                 value if value.ty.is_number() => Ok(value.op(Op::Add, 0)),
                 value => mismatch(argument.span, "a number or text", &value.ty),
             },
@@ -307,6 +311,9 @@ impl Checker<'_> {
     }
 
     pub fn sorted(&mut self, list: Expr, reverse: Option<&tree::Expr>) -> Checked<Expr> {
+        if list.ty.word(0).is_set() {
+            return advise(list.span, "Python orders sets only by inclusion", "give a key, as in `key=sorted`");
+        }
         let list = self.comparable(list.clone(), list.span)?;
         let sorted = Expr::prim(Prim::Sorted, [list.clone()], list.ty.clone());
         let Some(reverse) = reverse else { return Ok(sorted) };

@@ -47,6 +47,10 @@ pub struct Findings {
     pub partisan: Option<Span>,
     /// Whether it was called while it was being checked.
     pub recursive: bool,
+    /// Whether it lends a container to a helper, which only its own copies and survivors are made for.
+    pub lends: bool,
+    /// Whether its result may have booleans among its numbers.
+    pub hides_booleans: bool,
 }
 
 #[derive(Clone)]
@@ -110,6 +114,8 @@ pub struct Frame {
     pub walruses: HashSet<String>,
     /// Where the iterators stand that are walked to their end at once.
     pub drained: HashSet<Span>,
+    /// The locals that may have booleans among their numbers.
+    pub hiding_booleans: HashSet<LocalId>,
     pub helper: Option<super::lending::HelperFrame>,
     /// For a local that has taken over a variable, the one that was that variable before.
     pub succeeds: HashMap<LocalId, LocalId>,
@@ -274,6 +280,7 @@ impl Checker<'_> {
     }
 
     pub fn emit(&mut self, stmt: Stmt) {
+        self.track_booleans(&stmt);
         self.frame.out.push(stmt);
     }
 

@@ -18,13 +18,14 @@ enum Changed {
 struct Finisher<'a> {
     locals: &'a [Local],
     changed: Vec<Changed>,
+    couriers: Vec<LocalId>,
     flags: &'a HashMap<LocalId, LocalId>,
     pool: &'a mut Vec<i64>,
 }
 
 pub fn finish(function: &mut Function, flags: &HashMap<LocalId, LocalId>, pool: &mut Vec<i64>) {
     let changed = changes(function);
-    let mut finisher = Finisher { locals: &function.locals, changed, flags, pool };
+    let mut finisher = Finisher { locals: &function.locals, changed, couriers: couriers(function), flags, pool };
     finisher.block(&mut function.body);
     for argument in (0..function.arity).filter(|&local| finisher.changed[local] != Changed::Never) {
         let mut value = Expr::new(Node::Local(argument), function.locals[argument].ty.clone()).placed(function.span);
@@ -53,6 +54,21 @@ fn changes(function: &Function) -> Vec<Changed> {
         _ => {}
     });
     changed
+}
+
+/// The temporaries that carry a lent container to a helper, or back. They are done with once the call is, and must not
+/// be taken for survivors: the container has moved on, and a list that is changed must have one holder.
+fn couriers(function: &Function) -> Vec<LocalId> {
+    let mut locals = Vec::new();
+    ir::walk(&function.body, &mut |item| match item {
+        Child::Stmt(Stmt::Assign(local, value)) if lent(value).is_some() => locals.push(*local),
+        Child::Expr(Expr { node: Node::Call(_, arguments), .. }) => {
+            locals.extend(arguments.iter().filter_map(lent).filter_map(holder));
+        }
+        _ => {}
+    });
+    locals.retain(|&local| function.locals[local].name.is_empty());
+    locals
 }
 
 fn lent(value: &Expr) -> Option<&Expr> {
@@ -158,6 +174,7 @@ impl Finisher<'_> {
             Stmt::Loop(repeat) => {
                 self.block(&mut repeat.body);
                 let lists = ir::written(&repeat.body).into_iter().filter(|&local| self.locals[local].ty.on_heap());
+                let lists = lists.filter(|local| !self.couriers.contains(local));
                 repeat.survivors = allocates(&repeat.body).then(|| lists.collect());
             }
             _ => {}

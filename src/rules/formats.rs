@@ -92,6 +92,7 @@ impl Checker<'_> {
 
     /// The same of a value: a number or text as it is, and a container as its `repr`.
     pub fn shown(&mut self, value: Expr, span: Span) -> Checked<Expr> {
+        let value = self.with_booleans_shown(value, span)?;
         if value.ty.on_heap() && value.ty != Type::Text { self.repr(value, span) } else { Ok(value) }
     }
 

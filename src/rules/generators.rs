@@ -123,7 +123,11 @@ impl Checker<'_> {
                     body.extend(more);
                     *result
                 }
-                Node::Call(function, arguments) if inlined.is_none() && self.summaries[function].is_harmless() => {
+                Node::Call(function, arguments)
+                    if inlined.is_none()
+                        && self.summaries[function].is_harmless()
+                        && !self.findings[function].lends =>
+                {
                     let Some(result) = self.inline(function, arguments, &mut body) else { return Ok(None) };
                     inlined = Some(function);
                     result

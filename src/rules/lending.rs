@@ -47,6 +47,11 @@ fn variable_of(expr: &tree::Expr) -> Option<&str> {
     }
 }
 
+/// A variable that holds a range becomes a list where it is changed.
+fn can_be_lent(ty: &Type) -> bool {
+    *ty == Type::Range || ty.is_shareable() && ty.lazy().is_none()
+}
+
 fn has_defaultdict(ty: &Type) -> bool {
     ty.any(|ty| ty.container() == Some(Container::Dict(Missing::IsAdded)))
 }
@@ -137,7 +142,7 @@ impl<'a> Checker<'a> {
         let Some(helper) = self.helpers.get(&*name.text) else { return Vec::new() };
         let edited = helper.arguments.iter().enumerate().filter(|(at, _)| self.edits_argument(&name.text, *at));
         let arguments = edited.filter_map(|(at, (own, _))| super::iterators::argument(given, at, &own.text));
-        let may_change = |place: &&tree::Expr| self.type_of_place(place).is_none_or(|ty| ty.is_shareable());
+        let may_change = |place: &&tree::Expr| self.type_of_place(place).is_none_or(|ty| can_be_lent(&ty));
         arguments.filter(|argument| variable_of(argument).is_some()).filter(may_change).collect()
     }
 
@@ -198,10 +203,10 @@ impl<'a> Checker<'a> {
     fn lent_place(&mut self, helper: &tree::Helper, at: usize, all: &[(Argument, Expr)]) -> Checked<Option<Place>> {
         let (argument, value) = &all[at];
         let name = &helper.name.text;
-        let is_edited = |at: usize| self.edits_argument(name, at) && all[at].1.ty.is_shareable();
+        let is_edited = |at: usize| self.edits_argument(name, at) && can_be_lent(&all[at].1.ty);
         let span = argument.expr.span;
         let Some(variable) = variable_of(&argument.expr).filter(|_| !argument.is_default) else {
-            if !is_edited(at) || value.ty.lazy().is_some() {
+            if !is_edited(at) || value.ty == Type::Range {
                 return Ok(None);
             }
             let local = self.temporary(value.clone());
@@ -210,7 +215,7 @@ impl<'a> Checker<'a> {
         // Two elements of one variable are lent together, so that they can be checked to be two.
         let is_beside = |other: usize| is_edited(other) && variable_of(&all[other].0.expr) == Some(variable);
         let may_add_keys = has_defaultdict(&value.ty) && self.is_own_variable(&argument.expr) && !self.is_in_library;
-        if !value.ty.is_shareable() || value.ty.lazy().is_some() || !(0..all.len()).any(is_beside) && !may_add_keys {
+        if !can_be_lent(&value.ty) || !(0..all.len()).any(is_beside) && !may_add_keys {
             return Ok(None);
         }
         self.check_lendable(variable, name, span)?;
@@ -241,6 +246,7 @@ impl<'a> Checker<'a> {
         if places.is_empty() || call.ty == Type::Never {
             return Ok(call);
         }
+        self.frame.findings.lends = true;
         // A loop over a row cannot follow it to wherever the helper puts it.
         places.iter().for_each(|place| self.before_reordering(place));
         let returned = self.snapshot(noted(Note::Lent, call, []));

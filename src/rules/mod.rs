@@ -1,5 +1,6 @@
 //! A tree to typed rules. Every error that can be found without running is found here.
 
+mod booleans;
 mod builtins;
 mod checker;
 mod comparisons;

@@ -94,6 +94,7 @@ impl<'a> Checker<'a> {
             }
             StmtKind::Expr(expr) => self.expression_statement(expr)?,
             StmtKind::If(condition, then, otherwise) => {
+                self.renew_before_iterators(stmt)?;
                 let condition = self.condition(condition);
                 let before = self.frame.assigned.clone();
                 let then = self.block(then)?;
@@ -159,6 +160,32 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
+    /// A list whose name may get an iterator in `branches` goes on as a new variable, so that it is a list up to here.
+    fn renew_before_iterators(&mut self, branches: &tree::Stmt) -> Checked<()> {
+        let mut names = Vec::new();
+        branches.walk(&mut |stmt| match &stmt.kind {
+            StmtKind::Assign(targets, value) if self.is_iterator(value) => {
+                names.extend(targets.iter().filter_map(tree::Expr::name))
+            }
+            _ => {}
+        });
+        for name in names {
+            let Some(old) = self.frame.names.get(name).cloned() else { continue };
+            let has_value = self.frame.assigned.as_ref().is_some_and(|assigned| assigned.contains(old.local));
+            let list = self.local(old.local);
+            if has_value
+                && self.frame.blocks.last() == Some(&old.block)
+                && matches!(list.ty, Type::List(_) | Type::Range)
+            {
+                self.read(&old, branches.span)?;
+                let local = self.declare(name, old.generation + 1, &list.ty);
+                let value = self.coerce(list, &self.local(local).ty)?;
+                self.set(local, value);
+            }
+        }
+        Ok(())
+    }
+
     fn repeat(
         &mut self,
         otherwise: &[tree::Stmt],
@@ -208,6 +235,8 @@ impl<'a> Checker<'a> {
         // A range that was returned earlier must now be built, and a list no longer be taken for an iterator.
         let is_first_iterator = ty.lazy().is_some() && known.lazy().is_none() && known != Type::Never;
         self.frame.inferred.changed |= known == Type::Range && ty != known || is_first_iterator;
+        self.frame.findings.hides_booleans |=
+            self.hides_booleans_as(&value, &ty) || known == Type::Bool && ty == Type::Int;
         let value = self.coerce(value, &ty)?;
         self.give_back(value, ty)
     }

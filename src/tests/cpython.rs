@@ -118,6 +118,9 @@ const HARMLESS: &[&str] = &[
     "a.extend(e for e in [6, 6, 1] if e not in a)\nprint(a)",
     "for key in memo:\n    memo[key] += 1\nprint(memo, max(near, key=lambda key: len(near[key])))",
     "print(memo.keys() == {9}, d.items() == {1: [2, 2], 0: [1, 5]}.items(), 1 in memo.values(), len(view), sum(view))",
+    "print(len(b))\nif x:\n    b = reversed(b)\nprint(*b)",
+    "y = x > 1\ny += 1\nk = 0\nk = x > 1\nprint(y, int(k), max(x > 1, 0), min(1, True), x > 1 or 0, x if i > 1 else i > 0)",
+    "for e in range(20000):\n    put(g, [e] * 9)\n    put(h, [ways(e % 9, {0: 0})])\n    put(g, [e])\nprint(g[-2], g[99], h[7])",
     "head, *rest = 'xyz'\nprint(rest, [e for e in {3, 1, x}], {2, 1, 2})",
 ];
 
@@ -158,6 +161,9 @@ fn where_rules_differ_from_python_they_say_so() {
             ("print({3, 1}[0])", "`sorted(...)`"),
             ("print((1, 2) in [[1, 2]])", "never equal"),
             ("print([0] == range(1))", "only with a range"),
+            ("print([True, 2])", "booleans among numbers"),
+            ("a = [0, 0]\na[0] = 1 < 2\nprint(*a)", "booleans among numbers"),
+            ("print(sorted([{2}, {1}]))", "only by inclusion"),
             ("print(range(2))", "elements of a range"),
             ("print([1] and 2)", "gives either"),
             ("print({1: 2}.get(3))", "no `None`"),

@@ -56,12 +56,12 @@ const LISTS: &[&str] = &[
     "L[::-1]", "L[::2]", "L[-1::-2]", "sorted(L)", "sorted(L, reverse=B)", "list(reversed(L))", "[e + I for e in L]",
     "[e for e in L if B]", "[i * e for i, e in enumerate(L)]", "[e - f for e, f in zip(L, L)]", "(L if B else [])",
     "list(range(I % 9, I % 5, -2))", "list(I % 3..I % 6)", "digits(abs(I))", "divisors(I % 999 + 1)", "G[0]", "G[-1]",
-    "max(G)", "pushed(L, I)", "same(L)", "[ord(c) for c in T]", "[e for row in G for e in row]", "[*L, I]", "gs.pop()",
+    "max(G)", "pushed(L[:], I)", "pushed(ys, I)", "same(L)", "[ord(c) for c in T]", "[e for row in G for e in row]", "[*L, I]", "gs.pop()",
 ];
 #[rustfmt::skip]
 const ROWS: &[&str] = &[
     "[L]", "[L, L]", "[L, []]", "([L] * 2)", "(G + G)", "G[1:]", "G[::-1]", "sorted(G)", "[row + L for row in G]",
-    "zeroed(G)", "same(G)", "pushed(G, L)", "(G if B else [])", "subsets(L[:3])", "list(zip(*G))",
+    "zeroed(deepcopy(G))", "zeroed(gs)", "same(G)", "pushed(G[:], L)", "(G if B else [])", "subsets(L[:3])", "list(zip(*G))",
     "adjacency(4, [(I % 4, I % 4), (1, 2)], directed=B)",
 ];
 #[rustfmt::skip]
@@ -73,14 +73,14 @@ const TEXTS: &[&str] = &[
 /// `S` stands for a statement, on a line of its own and indented.
 #[rustfmt::skip]
 const STATEMENTS: &[&str] = &[
-    "x = I", "x += I", "y = B", "x, y = y, x", "x, *ys = L", "xs = L", "ys = xs", "xs, ys = ys, xs", "gs = G", "t = T",
+    "x = I", "x += I", "y = B", "x, y = y, x", "x, *ys = L", "xs = list(L)", "ys = xs", "xs, ys = ys, xs", "gs = deepcopy(G)", "t = T",
     "xs.append(I)", "xs += L", "xs.extend(xs)", "xs[0] = I", "xs[-1] += I", "xs[1:2] = L", "xs[:1] = xs", "del xs[0]",
     "xs.insert(I % 3, I)", "xs.sort()", "ys.reverse()", "xs.remove(xs[-1])", "gs.append(xs)", "gs[0] = L", "ys = gs[0]",
     "gs[0][0] = I", "gs[-1].append(I)", "gs[0] += gs[-1]", "gs += gs[:1]", "del gs[0][:1]", "t += T", "t[0] = 'z'",
     "t[1:2] = T", "del t[-1]", "t.append('!')", "print(I, B, T, sep='{%}', end=' ')", "print(*L)", "if B:S", "if B:S\nelse:S",
     "if B:S\nelif B:S", "for e in L:S\n    x ^= e", "for i in 0..I % 4:S\n    y += i", "for c in T:\n    t = c + t",
     "for e in xs:\n    if len(xs) < 9:\n        xs.append(e // 2)", "for i, e in enumerate(ys):\n    ys[-1] += e - i",
-    "for row in G:\n    row.append(x)\n    ys = row", "for i in 1..3:\n    if B:\n        continue\n    x += i\n    if B:\n        break",
+    "for row in deepcopy(G):\n    row.append(x)\n    ys = row", "for i in 1..3:\n    if B:\n        continue\n    x += i\n    if B:\n        break",
     "i = 0\nwhile i < 3 and B:\n    i += 1S\nelse:\n    y = i",
 ];
 
@@ -133,7 +133,8 @@ pub fn block(rng: &mut Rng) -> String {
         let statement = pick(rng, STATEMENTS);
         lines.push(filled(rng, statement, 2));
     }
-    lines.push("print(x, y, t, *xs, '|', *ys, '|', *[' '.join(str(e) for e in row) + ';' for row in gs])".into());
+    lines.push("print(int(x), int(y), t, *map(int, xs), '|', *map(int, ys), end=' | ')".into());
+    lines.push("print(*[' '.join(str(int(e)) for e in row) + ';' for row in gs])".into());
     lines.join("\n").lines().map(|line| format!("    {line}\n")).collect()
 }
 

@@ -420,7 +420,7 @@ impl Flow<'_> {
                 self.facts.inherit(&Vec::from_iter(original.map(|path| (copy.clone(), path))));
                 Value { path: Some(copy), term: None }
             }
-            Note::Lent => self.value(inner),
+            Note::Lent | Note::Number => self.value(inner),
             Note::Default => Value { path: Some(Root::Default.into()), term: None },
             Note::Overwrites => {
                 let value = self.held(inner);

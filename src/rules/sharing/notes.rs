@@ -31,6 +31,8 @@ pub enum Note {
     Walks,
     /// The same of variables, which it would also see get other values.
     Reads,
+    /// It is a number, even where it came from a boolean.
+    Number,
     /// An iterator that is walked here.
     UsedUp,
 }
