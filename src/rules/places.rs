@@ -217,7 +217,6 @@ impl Checker<'_> {
 
     pub fn splice(&mut self, place: &Place, [from, to]: [Expr; 2], inserted: Expr) -> Checked<()> {
         let own = self.contents(place).ty;
-        let inserted = super::laziness::settled(inserted);
         let inserted = inserted.clone().typed(inserted.ty.indexed().clone());
         let Some(ty @ (Type::List(_) | Type::Text | Type::Never)) = own.indexed().join(&inserted.ty) else {
             return error(place.span, format!("`{}` cannot be added to `{own}`", inserted.ty));

@@ -371,7 +371,8 @@ impl<'a> Checker<'a> {
                 }
             }
             ExprKind::Slice(list, bounds) if bounds[2].is_none() => {
-                let value = self.built(value)?;
+                let value = self.built(super::laziness::settled(value))?;
+                let value = if self.has_effect(&value) { self.snapshot(value) } else { value };
                 let place = self.place(list)?;
                 let bounds = self.slice_bounds(&self.contents(&place), bounds)?;
                 self.before_reordering(&place);

@@ -11,7 +11,7 @@ use crate::rules::dicts::VALUES;
 use crate::rules::ir::{self, Change, Child, Expr, Item, LocalId, Loop, Node, Prim, Stmt};
 use crate::rules::{Global, Type, pool};
 use crate::syntax::Span;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::mem::{replace, take};
 
 /// A function, and what it may refer to.
@@ -38,6 +38,14 @@ struct Exits {
     continued: Option<Facts>,
 }
 
+/// How a block has used the locals so far.
+#[derive(Default)]
+struct Uses {
+    counts: HashMap<LocalId, usize>,
+    /// Those that it has assigned to before anything else.
+    set_first: HashSet<LocalId>,
+}
+
 pub struct Flow<'s> {
     pub subject: Subject<'s>,
     pub facts: Facts,
@@ -61,15 +69,15 @@ pub fn follow(subject: Subject) -> (Summary, Vec<Diagnostic>) {
     if !body.iter().any(|stmt| Child::Stmt(stmt).any(is_shareable)) {
         return Default::default();
     }
-    let mut mentions = HashMap::new();
-    body.iter().for_each(|stmt| count_mentions(Child::Stmt(stmt), &mut mentions));
+    let mut counts = HashMap::new();
+    body.iter().flat_map(|stmt| mentions(Child::Stmt(stmt))).for_each(|local| *counts.entry(local).or_default() += 1);
     let mut flow = Flow {
         subject,
         facts: Facts::default(),
         is_reached: true,
         loops: Vec::new(),
         tops: HashMap::new(),
-        mentions,
+        mentions: counts,
         operands: 0,
         is_reading_dict: false,
         summary: Summary::default(),
@@ -79,14 +87,15 @@ pub fn follow(subject: Subject) -> (Summary, Vec<Diagnostic>) {
     (flow.summary, flow.errors.into_values().collect())
 }
 
-fn count_mentions(item: Item, counts: &mut HashMap<LocalId, usize>) {
+/// The locals in `item`, each as often as it stands there.
+fn mentions(item: Item) -> Vec<LocalId> {
+    let mut locals = Vec::new();
     item.walk(&mut |item| match item {
         Child::Expr(Expr { node: Node::Local(local), .. })
-        | Child::Stmt(Stmt::Assign(local, _) | Stmt::Change(Change { local, .. })) => {
-            *counts.entry(*local).or_default() += 1;
-        }
+        | Child::Stmt(Stmt::Assign(local, _) | Stmt::Change(Change { local, .. })) => locals.push(*local),
         _ => {}
     });
+    locals
 }
 
 fn joined(first: Option<Facts>, second: Option<Facts>) -> Option<Facts> {
@@ -129,8 +138,7 @@ impl Flow<'_> {
 
     /// Follows `body`, and then `result`. What only they use is forgotten as soon as it can be.
     fn block(&mut self, body: &[Stmt], result: Option<&Expr>) -> Value {
-        let mut counts = HashMap::new();
-        let mut own: Vec<LocalId> = Vec::new();
+        let mut uses = Uses::default();
         for stmt in body {
             if !self.is_reached {
                 break;
@@ -139,25 +147,35 @@ impl Flow<'_> {
             with_stack(|| self.statement(stmt));
             self.operands = operands;
             self.facts.forget(|path| matches!(path.root, Root::Operand(operand) if operand >= operands));
-            if let Stmt::Assign(local, _) = stmt
-                && !counts.contains_key(local)
-            {
-                own.push(*local);
-            }
-            count_mentions(Child::Stmt(stmt), &mut counts);
-            self.forget_finished(&mut own, &counts);
+            self.forget_finished(Child::Stmt(stmt), &mut uses);
         }
         let Some(result) = result else { return Value::default() };
         let value = self.held(result);
-        count_mentions(Child::Expr(result), &mut counts);
-        self.forget_finished(&mut own, &counts);
+        self.forget_finished(Child::Expr(result), &mut uses);
         value
     }
 
-    fn forget_finished(&mut self, own: &mut Vec<LocalId>, counts: &HashMap<LocalId, usize>) {
-        for local in own.extract_if(.., |local| counts.get(local) == self.mentions.get(local)) {
-            self.facts.values.remove(&local);
-            self.facts.forget(|path| path.root == Root::Local(local));
+    /// Forgets the locals that have been mentioned for the last time in `item`, unless a loop may come back to them.
+    fn forget_finished(&mut self, item: Item, uses: &mut Uses) {
+        if let Child::Stmt(Stmt::Assign(local, _)) = item
+            && !uses.counts.contains_key(local)
+        {
+            uses.set_first.insert(*local);
+        }
+        let frame = self.subject.frame;
+        let mut finished = HashSet::new();
+        for local in mentions(item) {
+            let count = uses.counts.entry(local).or_default();
+            *count += 1;
+            let is_own =
+                self.loops.is_empty() || uses.set_first.contains(&local) || frame.locals[local].name.is_empty();
+            if *count == self.mentions[&local] && is_own && local >= frame.arity {
+                finished.insert(local);
+            }
+        }
+        if !finished.is_empty() {
+            self.facts.values.retain(|local, _| !finished.contains(local));
+            self.facts.forget(|path| matches!(path.root, Root::Local(local) if finished.contains(&local)));
         }
     }
 
