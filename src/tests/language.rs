@@ -9,7 +9,10 @@ const GAME: &str = "state n: 0.. = 3\nmove take(k in 1..2):\n    n -= k\n";
 
 /// A helper's body, with `; ` for a new line, and what it returns or the error that it stops with.
 const PROGRAMS: &[(&str, &str)] = &[
-    ("return [-7 // 2, -7 % 2, 7 // -2, 7 % -2, -2 ** 2, ~5, -9 >> 1, 1 < 2 < 2]", "[-4, 1, -4, -1, -4, -6, -5, 0]"),
+    (
+        "return [-7 // 2, -7 % 2, 7 // -2, 7 % -2, -2 ** 2, ~5, -9 >> 1, int(1 < 2 < 2)]",
+        "[-4, 1, -4, -1, -4, -6, -5, 0]",
+    ),
     ("return [0 or 5, 2 and 3, len([] or [1])]", "[5, 3, 1]"),
     ("a = [1, 2]; b = a.copy(); b[0] = 9; a.append(b[0]); return [a, b]", "[[1, 2, 9], [9, 2]]"),
     ("g = [[0] * 2] * 2; row = g[0][:]; g[0][1] = 5; return g + [row]", "[[0, 5], [0, 0], [0, 0]]"),
