@@ -5,6 +5,7 @@ use super::checker::{Checked, Checker, advise};
 use super::formats::concatenated;
 use super::ir::{Edit, Expr, LocalId, Node, Op, Prim, Stmt};
 use super::sharing::Note;
+use crate::index::ToIndex;
 use crate::syntax::Span;
 
 /// Whether a value of the type `own` has booleans where the type `wider` has numbers.
@@ -85,6 +86,13 @@ impl Checker<'_> {
             Node::Block(body, result) if value.ty == Type::Int => {
                 self.frame.out.extend(body);
                 return self.with_booleans_shown(*result, span);
+            }
+            Node::At(ref pair)
+                if let (Some(items), Some(at)) = (pair[0].as_prim(&Prim::List), pair[1].as_const())
+                    && (0..items.len() as i64).contains(&at) =>
+            {
+                let mut items: Vec<Expr> = items.iter().map(|item| self.snapshot(item.clone())).collect();
+                return self.with_booleans_shown(items.swap_remove(at.to_index()), span);
             }
             Node::If(parts) if value.ty == Type::Int => *parts,
             Node::Binary(op, operands) => {

@@ -98,12 +98,13 @@ impl<'a> Checker<'a> {
                 }
                 StmtKind::If(_, then, otherwise) => match uses([then, otherwise]) {
                     [FirstUse::Replaces, FirstUse::Replaces] => return FirstUse::Replaces,
-                    found if found.contains(&FirstUse::Changes) => return FirstUse::Changes,
+                    [FirstUse::Changes, _] | [_, FirstUse::Changes] => return FirstUse::Changes,
                     _ => {}
                 },
                 StmtKind::While(_, inside, otherwise) | StmtKind::For(_, _, inside, otherwise) => {
-                    if uses([inside, otherwise]).contains(&FirstUse::Changes) {
-                        return FirstUse::Changes;
+                    match uses([inside, otherwise]) {
+                        [FirstUse::Changes, _] | [_, FirstUse::Changes] => return FirstUse::Changes,
+                        _ => {}
                     }
                 }
                 _ if self.edits_by(stmt).iter().any(|own| own == name) => return FirstUse::Changes,

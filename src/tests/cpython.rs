@@ -119,7 +119,7 @@ const HARMLESS: &[&str] = &[
     "for key in memo:\n    memo[key] += 1\nprint(memo, max(near, key=lambda key: len(near[key])))",
     "print(memo.keys() == {9}, d.items() == {1: [2, 2], 0: [1, 5]}.items(), 1 in memo.values(), len(view), sum(view))",
     "print(len(b))\nif x:\n    b = reversed(b)\nprint(*b)",
-    "y = x > 1\ny += 1\nk = 0\nk = x > 1\nprint(y, int(k), max(x > 1, 0), min(1, True), x > 1 or 0, x if i > 1 else i > 0)",
+    "y = x > 1\ny += 1\nk = 0\nk = x > 1\nprint(y, int(k), max(x > 1, 0), min(1, True), x > 1 or 0, [x > 1, 5][0], x if i > 1 else i > 0)",
     "for e in range(20000):\n    put(g, [e] * 9)\n    put(h, [ways(e % 9, {0: 0})])\n    put(g, [e])\nprint(g[-2], g[99], h[7])",
     "b[1:] = [take(b), len(b)]\nprint(b)",
     "head, *rest = 'xyz'\nprint(rest, [e for e in {3, 1, x}], {2, 1, 2})",
