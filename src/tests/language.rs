@@ -40,7 +40,7 @@ const PROGRAMS: &[(&str, &str)] = &[
     ("r = 1..10**18; return [10**17 in r, 0 in r, len(r) == r[-1]]", "[True, False, True]"),
     ("return subsets([1, 2]) + adjacency(2, [(0, 1)], directed=True)", "[[], [1], [2], [1, 2], [1], []]"),
     (
-        "return [gcd(12, -18), xor([]), isqrt(2**62 - 1), popcount(7), bit_length(8), is_prime(2**61 - 1), pow(3, 100, 7)]",
+        "return [gcd(12, -18), xor([]), isqrt(2**62 - 1), popcount(7), bit_length(8), int(is_prime(2**61 - 1)), pow(3, 100, 7)]",
         "[6, 0, 2147483647, 3, 4, 1, 4]",
     ),
     ("a, *b, c = 1..5; a, c = c, a; return [a, *b, c]", "[5, 2, 3, 4, 1]"),
