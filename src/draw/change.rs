@@ -50,7 +50,7 @@ impl Change<'_> {
         match self.rng.u8(..if domain.len().is_some() { 6 } else { 11 }) {
             0 => cells.swap(at, other),
             1 => cells[at] = cells[other].clone(),
-            2 => self.sampler.plant_word(&mut cells, domain, domain.len().is_some(), self.rng),
+            2 => self.sampler.plant_word(&mut cells, domain, self.narrowing, domain.len().is_some(), self.rng),
             3..=5 => self.replace(&mut cells, at, domain),
             6 | 7 => _ = cells.drain(at..len.min(at + step.unwrap_or(1))),
             8 => cells.insert(at, cells[other].clone()),
@@ -83,11 +83,24 @@ impl Change<'_> {
 }
 
 impl Sampler {
-    /// Brings a value back into its type, which has changed with a param: by cutting numbers down to it, and by
-    /// dropping or repeating cells.
-    fn fit(&self, value: &mut Value, domain: &Domain, len: Option<Interval>, rng: &mut Rng) -> Option<()> {
-        if let (Value::Int(number), Some(range)) = (&mut *value, domain.numbers()) {
-            *number = nearest(*number, range)?;
+    /// Brings a value back among those that are drawn for its type, which may have changed with a param: by cutting
+    /// numbers down, and by dropping or repeating cells.
+    fn fit(
+        &self,
+        value: &mut Value,
+        domain: &Domain,
+        narrowing: &Narrowing,
+        len: Option<Interval>,
+        rng: &mut Rng,
+    ) -> Option<()> {
+        match (&mut *value, domain) {
+            (Value::Int(number), _) => *number = nearest(*number, int_range(domain, narrowing))?,
+            (Value::Text(text), Domain::Text { alphabet, .. })
+                if !text.chars().all(|letter| self.may_have(alphabet.as_ref(), letter)) =>
+            {
+                return None;
+            }
+            _ => {}
         }
         if matches!(domain, Domain::List { .. } | Domain::Text { .. }) {
             let wanted = usize::try_from(nearest(value.len() as i64, self.lengths(domain, len))?).ok()?;
@@ -102,7 +115,7 @@ impl Sampler {
         }
         if let Value::List(items) = value {
             for (at, item) in items.iter_mut().enumerate() {
-                self.fit(item, domain.element(at)?, None, rng)?;
+                self.fit(item, domain.element(at)?, narrowing, None, rng)?;
             }
         }
         Some(())
@@ -118,7 +131,7 @@ impl Sampler {
                 let step = step.or(self.is_length[variable].then_some(1));
                 Change { sampler: self, narrowing: &self.narrowings[variable], step, rng }.apply(&mut value, domain);
             }
-            self.fit(&mut value, domain, len, rng)?;
+            self.fit(&mut value, domain, &self.narrowings[variable], len, rng)?;
             Some(value)
         });
         self.kept_within(changed?)

@@ -22,6 +22,22 @@ const MOST_COUNTS: usize = 12;
 /// For one count: the most cases, and the cells that they may have between them.
 const MOST_AT_COUNT: usize = 48;
 const CELLS_AT_COUNT: usize = 6000;
+/// The memory for the cases of one kind, where the types make every one of them large.
+const MOST_BYTES: usize = 8 << 20;
+
+/// The first of `cases`, as far as [`MOST_BYTES`] go.
+fn affordable(cases: impl Iterator<Item = Case>) -> Vec<Case> {
+    let mut kept = Vec::new();
+    let mut bytes = 0;
+    for case in cases {
+        bytes += case.iter().flatten().map(Value::bytes).sum::<usize>();
+        kept.push(case);
+        if bytes > MOST_BYTES {
+            break;
+        }
+    }
+    kept
+}
 
 /// Each constant and its negative, with their neighbours.
 fn neighbours(constants: impl Iterator<Item = i64>) -> Vec<i64> {
@@ -44,14 +60,9 @@ impl Sampler {
     }
 
     pub fn smallest(&self) -> Vec<Case> {
-        let mut cases = Vec::new();
         let mut odometer = Odometer::default();
-        for _ in 0..10 * SMALLEST {
-            if cases.len() < SMALLEST && !odometer.exhausted {
-                cases.extend(self.quickly(|| self.next_in_order(&mut odometer)));
-            }
-        }
-        cases
+        let turn = |_| if odometer.exhausted { None } else { self.quickly(|| self.next_in_order(&mut odometer)) };
+        affordable((0..10 * SMALLEST).filter_map(turn).take(SMALLEST))
     }
 
     /// Each of the first `places` numbers of a case, at and beside each constant.
@@ -62,21 +73,19 @@ impl Sampler {
             pins.extend((0..places).map(|place| Pin { place, value }));
         }
         rng.shuffle(&mut pins);
-        let mut cases = Vec::new();
+        let draw =
+            |&pin: &Pin| self.quickly(|| self.draw(&mut Picks::Around { rng, landmarks: &landmarks, pin, drawn: 0 }));
         // Each pin comes twice, with other values around it, where there is room.
-        for &pin in pins.iter().chain(&pins).take(MOST_AROUND_NUMBERS) {
-            let mut picks = Picks::Around { rng, landmarks: &landmarks, pin, drawn: 0 };
-            cases.extend(self.quickly(|| self.draw(&mut picks)));
-        }
-        cases
+        affordable(pins.iter().chain(&pins).take(MOST_AROUND_NUMBERS).filter_map(draw))
     }
 
     /// Lists whose lengths, runs and counts are at and beside `count`. The first three have those three lengths.
     fn around_count(&self, count: usize, rng: &mut Rng) -> Vec<Case> {
-        let mut scales = Vec::from_iter((count - 1..=count + 1).map(|len| Scale { len, count, landmark: u64::MAX }));
+        let mut scales =
+            Vec::from_iter([count + 1, count - 1, count].map(|len| Scale { len, count, landmark: u64::MAX }));
         let more = (CELLS_AT_COUNT / count).min(MOST_AT_COUNT);
         scales.extend((0..more).map(|_| Scale::around(count, usize::MAX, u64::MAX, rng)));
-        scales.into_iter().filter_map(|scale| self.quickly(|| self.patterned(scale, rng))).collect()
+        affordable(scales.into_iter().filter_map(|scale| self.quickly(|| self.patterned(scale, rng))))
     }
 
     /// In an order in which any beginning has some of each kind. `derived` are constants beyond those that are written
@@ -88,7 +97,7 @@ impl Sampler {
             let free = case.iter().zip(&self.narrowings).filter(|(_, narrowing)| narrowing.fixed.is_none());
             free.filter_map(|(value, _)| value.as_ref()).map(integers_in).sum()
         };
-        let places = cases.iter().map(drawn).max().unwrap_or(1);
+        let places = cases.iter().map(drawn).max().unwrap_or(1).min(MOST_AROUND_NUMBERS);
         let mut kinds = vec![self.around_numbers(places, derived, rng).into_iter()];
         if self.has_lists() {
             let most = if self.has_open_length() { usize::try_from(self.most_len).unwrap_or(0) } else { 0 };

@@ -9,8 +9,6 @@ use crate::rules::Domain;
 use fastrand::Rng;
 use std::collections::HashSet;
 
-/// A type of nodes with more values says nothing about the size of the graph.
-const MOST_NODES: u128 = 1 << 20;
 const SHORTEST_CYCLE: usize = 3;
 
 type Edge = (usize, usize);
@@ -62,11 +60,10 @@ pub fn node_range(edge: &Domain, narrowing: &Narrowing) -> Option<Interval> {
     ((2..=3).contains(&len) && !range.is_empty()).then(|| range.at_least(range.nearest_to_zero()))
 }
 
-/// Makes random `edges` those of a graph. Unless it `keeps_len`, that has as many as its `nodes` ask for.
+/// Makes random `edges` those of a graph. Unless it `keeps_len`, that has all of `nodes`.
 pub fn as_edges(edges: &mut Vec<Value>, nodes: Interval, keeps_len: bool, rng: &mut Rng) {
     let Some(blank) = edges.first().cloned() else { return };
-    let most = nodes.len().min(MOST_NODES).to_index();
-    let size = if keeps_len || nodes.len() > MOST_NODES { most.min(edges.len() + 1) } else { most };
+    let size = if keeps_len { nodes.len().min(edges.len() as u128 + 1) } else { nodes.len() }.to_index();
     let count = if keeps_len || rng.bool() { edges.len() } else { 0 };
     let may_be_cycles = size >= SHORTEST_CYCLE && (!keeps_len || size == count);
     let pairs = if may_be_cycles && rng.u8(..if keeps_len { 2 } else { 6 }) == 0 {
@@ -74,10 +71,10 @@ pub fn as_edges(edges: &mut Vec<Value>, nodes: Interval, keeps_len: bool, rng: &
     } else {
         connected(size, count, rng)
     };
-    if keeps_len && pairs.len() != edges.len() {
+    let mut names: Vec<i64> = (nodes.low..=nodes.high).map_while(|name| name.try_into().ok()).take(size).collect();
+    if names.len() < size || keeps_len && pairs.len() != edges.len() {
         return;
     }
-    let mut names: Vec<i64> = (nodes.low as i64..=i64::MAX).take(size).collect();
     let is_shuffled = rng.bool();
     if is_shuffled {
         rng.shuffle(&mut names);
@@ -101,14 +98,16 @@ pub fn as_neighbours(rows: &mut [Value], row: &Domain, narrowing: &Narrowing, rn
     if node.numbers().is_none() || width.is_some_and(|width| width != nodes as i64) || nodes as i128 > MAX_LEN {
         return;
     }
-    let mut joined = vec![vec![false; nodes]; nodes];
     let density = rng.u8(..100);
+    let mut edges = Vec::new();
     for u in 1..nodes {
         let parent = rng.usize(..u);
-        for v in (0..u).filter(|&v| v == parent || rng.u8(..) < density) {
-            joined[u][v] = true;
-            joined[v][u] = true;
-        }
+        edges.extend((0..u).filter(|&v| v == parent || rng.u8(..) < density).map(|v| (u, v)));
+    }
+    let mut joined = vec![vec![false; nodes]; nodes];
+    for (u, v) in edges {
+        joined[u][v] = true;
+        joined[v][u] = true;
     }
     let first = int_range(node, narrowing).low.clamp(0, 1) as i64;
     for (row, joined) in rows.iter_mut().zip(joined) {

@@ -44,8 +44,9 @@ fn scattered(mut pieces: Vec<Value>, count: usize, rng: &mut Rng) -> Vec<Value> 
     cells
 }
 
-/// Makes a random `value` a board or a graph, if its type allows.
-pub fn as_board(value: &mut Value, domain: &Domain, narrowing: &Narrowing, rng: &mut Rng) {
+/// Makes a random `value` a board or a graph, if its type allows. A type with more than `most_nodes` nodes says nothing
+/// about the size of the graph.
+pub fn as_board(value: &mut Value, domain: &Domain, narrowing: &Narrowing, most_nodes: u64, rng: &mut Rng) {
     if let Some(pieces) = pieces(domain, narrowing) {
         *value = assembled(scattered(pieces, value.len(), rng), domain);
         return;
@@ -53,7 +54,7 @@ pub fn as_board(value: &mut Value, domain: &Domain, narrowing: &Narrowing, rng: 
     let (Value::List(rows), Domain::List { element: row, len, .. }) = (value, domain) else { return };
     match (graphs::node_range(row, narrowing), pieces(row, narrowing)) {
         (Some(nodes), pieces) if pieces.is_none() || rng.u8(..4) > 0 => {
-            graphs::as_edges(rows, nodes, len.is_some(), rng);
+            graphs::as_edges(rows, nodes, len.is_some() || nodes.len() > most_nodes.into(), rng);
         }
         (_, Some(pieces)) => {
             let width = rows.first().map_or(0, Value::len).max(1);

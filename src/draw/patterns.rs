@@ -99,13 +99,21 @@ impl Sampler {
 
     /// Puts one of the rules' words among `row`, if its type allows any. Unless it `keeps_len`, that may be in the
     /// middle of another, which comes about when it has been taken out.
-    pub(super) fn plant_word(&self, row: &mut Vec<Value>, domain: &Domain, keeps_len: bool, rng: &mut Rng) {
+    pub(super) fn plant_word(
+        &self,
+        row: &mut Vec<Value>,
+        domain: &Domain,
+        narrowing: &Narrowing,
+        keeps_len: bool,
+        rng: &mut Rng,
+    ) {
         let fits = |word: &&Value| match (word, domain) {
             (Value::Text(word), Domain::Text { alphabet, .. }) => {
-                let letters = letters_of(alphabet.as_ref());
-                alphabet.is_none() && self.any_letter || word.chars().all(|letter| letters.contains(&letter))
+                word.chars().all(|letter| self.may_have(alphabet.as_ref(), letter))
             }
-            (Value::List(_), Domain::List { element, .. }) => matches!(**element, Domain::Int { .. }),
+            (Value::List(word), Domain::List { element, .. }) if matches!(**element, Domain::Int { .. }) => {
+                word.iter().filter_map(Value::number).all(|number| int_range(element, narrowing).contains(number))
+            }
             _ => false,
         };
         let Some(word) = rng.choice(Vec::from_iter(self.landmarks.words.iter().filter(fits))) else { return };
@@ -184,7 +192,7 @@ impl Sampler {
             if is_staircase { staircases(palette.len(), outer, rng) } else { pattern(palette.len(), outer, rng) };
         let mut cells: Vec<Value> = picks[..len].iter().map(|&pick| palette[pick].clone()).collect();
         for _ in 0..[0, 0, 1, 1, 2, 3][rng.usize(..6)] {
-            self.plant_word(&mut cells, row, lens.len() == 1, rng);
+            self.plant_word(&mut cells, row, narrowing, lens.len() == 1, rng);
         }
         if is_set {
             cells.sort_unstable();

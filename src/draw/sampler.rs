@@ -177,9 +177,14 @@ impl Sampler {
 
     /// For a law, which speaks of all that the types allow, and not only of what a judge would give.
     pub fn unbounded(mut self) -> Self {
-        for narrowing in &mut self.narrowings {
+        for (variable, narrowing) in self.narrowings.iter_mut().enumerate() {
             narrowing.range.get_or_insert(Interval::WORD);
+            // A law is asked about a param that is given, even one that no input has.
+            if narrowing.fixed.is_some() && !self.variables.contains(&variable) {
+                self.variables.push(variable);
+            }
         }
+        self.variables.sort_unstable();
         Self { any_letter: true, ..self }
     }
 
@@ -257,7 +262,16 @@ impl Sampler {
 
     /// `None` where the picks lead to no value of some type.
     pub(super) fn draw(&self, picks: &mut Picks) -> Option<Case> {
-        self.draw_by(|variable, domain, len| self.value(domain, &self.narrowings[variable], len, picks))
+        self.draw_by(|variable, domain, len| {
+            let narrowing = &self.narrowings[variable];
+            match picks {
+                // A length stays short where the numbers are pinned.
+                Picks::Around { .. } if self.is_length[variable] && matches!(domain, Domain::Int { .. }) => {
+                    picks.number(int_range(domain, narrowing), true).map(Value::Int)
+                }
+                _ => self.value(domain, narrowing, len, picks),
+            }
+        })
     }
 
     /// A random case in which each variable has a reach of its own, for its numbers and for its lengths. `restyle` may
@@ -305,6 +319,14 @@ impl Sampler {
             case[variable] = Some(value);
         }
         Some(case)
+    }
+
+    /// Whether text of a type with this `alphabet` is drawn with `letter` in it.
+    pub(super) fn may_have(&self, alphabet: Option<&Vec<char>>, letter: char) -> bool {
+        match alphabet {
+            Some(alphabet) => alphabet.contains(&letter),
+            None => self.any_letter || letter.is_ascii_lowercase(),
+        }
     }
 
     /// `case`, if it keeps to the ranges that the user gave.

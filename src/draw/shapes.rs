@@ -135,7 +135,7 @@ impl Sampler {
             (numbers.powf(power).round() as u64, lens.round() as u64)
         };
         let mut case = match shape {
-            Shape::Board => return self.board(rng, limits),
+            Shape::Board => return self.board(rng, 2 * reach as u64, limits),
             Shape::Patterned => self.patterned(self.scale(size, reach, rng), rng)?,
             _ => self.draw_shaped(rng, limits, restyle)?,
         };
@@ -156,8 +156,10 @@ impl Sampler {
     }
 
     /// A case with its lists as boards or graphs. A number may then be set to count the elements of one.
-    pub fn board(&self, rng: &mut Rng, reach: impl Fn(usize, &mut Rng) -> (u64, u64)) -> Option<Case> {
-        let mut case = self.draw_shaped(rng, reach, grids::as_board)?;
+    pub fn board(&self, rng: &mut Rng, most_nodes: u64, reach: impl Fn(usize, &mut Rng) -> (u64, u64)) -> Option<Case> {
+        let mut case = self.draw_shaped(rng, reach, |value, domain, narrowing, rng| {
+            grids::as_board(value, domain, narrowing, most_nodes, rng);
+        })?;
         let [counter, list] = [(); 2].map(|()| rng.choice(&self.variables).copied());
         let len = case[list?].as_ref().filter(|list| list.number().is_none()).map(Value::len);
         if let (Some(Value::Int(number)), Some(len), true) = (&mut case[counter?], len, rng.bool()) {

@@ -25,6 +25,7 @@ const LONGEST_KEPT: usize = 6;
 /// How long random lists get. One in a pattern has few different items, so search can afford it to be longer.
 const LONGEST_SHAPED: f64 = 20.0;
 const PATTERN_FACTOR: f64 = 2.0;
+const MOST_NODES: u64 = 64;
 
 #[derive(Clone)]
 pub struct Solved {
@@ -226,7 +227,9 @@ impl Inputs {
             3 => rng.choice(&self.latest),
             4 | 5 => longest,
             6 => {
-                return sampler.board(rng, |_, rng| (rng.u64(2..=reach.clamp(2, 30)), rng.u64(2..=reach.clamp(2, 12))));
+                return sampler.board(rng, MOST_NODES, |_, rng| {
+                    (rng.u64(2..=reach.clamp(2, 30)), rng.u64(2..=reach.clamp(2, 12)))
+                });
             }
             7 => return sampler.shaped(Shape::Patterned, list_reach * PATTERN_FACTOR, rng),
             8 if rng.bool() => return sampler.like(rng.choice(&self.latest)?, list_reach, rng),

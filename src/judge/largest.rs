@@ -129,7 +129,7 @@ impl Sizer {
         let reach = |variable: usize, _: &mut Rng| (u64::MAX, width(variable) as u64);
         let case = match attempt % 3 {
             0 => self.uniform(reach),
-            1 => self.plain.sampler.board(&mut self.plain.rng, reach),
+            1 => self.plain.sampler.board(&mut self.plain.rng, MOST_LEN as u64, reach),
             _ => self.plain.sampler.draw_shaped(&mut self.plain.rng, reach, |_, _, _, _| {}),
         };
         self.plain.sampler.narrowings = given;

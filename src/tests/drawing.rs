@@ -94,3 +94,36 @@ fn the_edges_have_lengths_and_counts_on_both_sides_of_each_constant() {
         }
     });
 }
+
+#[test]
+fn a_judge_gives_no_large_number_or_strange_letter_from_elsewhere_in_the_rules() {
+    deep(|| {
+        let text = "param far: 5000..6000\nparam turns: str[\"LR\"]\nstate near: 0..\nstate a: list[0..]\nstate s: str\n\
+                    move m if a == [50000, 70000] or far > len(turns):\n    near -= 1\n";
+        for case in cases(&sampler(text), 12.0, 600, &mut Rng::with_seed(0)) {
+            let leaves = |variable: usize| case[variable].as_ref().unwrap().leaves();
+            assert!([leaves(2), leaves(3)].concat().iter().all(|&number| number <= 1000), "{case:?}");
+            assert!(leaves(4).iter().all(|code| (97..=122).contains(code)), "{case:?}");
+        }
+    });
+}
+
+#[test]
+fn unusual_types_give_small_cases_or_none() {
+    deep(|| {
+        for ty in [
+            "list[(1..200000, 1..200000)]",
+            "list[list[9223372036854775806..; 2]]",
+            "list[..-9223372036854775807]",
+            "list[0..; 0]",
+            "set[5..5]",
+            "list[list[str[\"a\"]]]",
+            "(bag[bool], str)",
+        ] {
+            let sampler = sampler(&format!("param p: {ty}\nstate n: 0..\nmove m if p:\n    n -= 1\n")).unbounded();
+            for case in [cases(&sampler, 8.0, 100, &mut Rng::with_seed(0)), sampler.edges(&[])].concat() {
+                assert!(case[0].as_ref().is_none_or(|value| value.leaves().len() < 5000), "{ty}");
+            }
+        }
+    });
+}

@@ -1,7 +1,9 @@
 use super::proofs::verdict;
 use super::{deep, random, rules, seeds, z3};
+use crate::draw::Sampler;
 use crate::laws::prove::Verdict;
-use crate::machine::Program;
+use crate::limits::Budget;
+use crate::machine::{Program, Value};
 use fastrand::Rng;
 
 /// A game on a list of any length, the kind of its law, and a term for the value.
@@ -111,5 +113,45 @@ fn a_law_about_the_digits_of_a_text_is_proved() {
         assert!(matches!(verdict(&Program::new(rules(text)), &mut z3()), Verdict::Proved(..)));
         let as_codes = text.replace("int(s[i]) % 3 == 1", "int(s[i]) in [49, 52, 55]");
         assert!(verdict(&Program::new(rules(&as_codes)), &mut z3()).is_unknown());
+    });
+}
+
+#[test]
+fn no_law_is_proved_from_a_misread_statement() {
+    deep(|| {
+        let mut z3 = z3();
+        let parity = "law outcome:\n    return WIN if sum(a) % 2 else LOSE\n";
+        let subsets = "(picked in subsets(range(len(a)))) if len(picked) > 0 and len(a)";
+        for text in [
+            format!(
+                "state a: list[0..]\nmove once{subsets} < 10**7:\n    for i in picked:\n        a[i] -= 1\n\
+                 move often{subsets} >= 10**7:\n    for i in picked:\n        for j in picked:\n            a[j] -= 1\n\
+                 law outcome:\n    return WIN if any(x % 2 for x in a) else LOSE\n"
+            ),
+            format!(
+                "state a: list[bool]\nmove take(i in range(len(a))) if a[i]:\n    a[i] = False\n\
+                 move fail(i in range(len(a))) if len(a) >= 10**7:\n    a[i] -= 2\n{parity}"
+            ),
+            format!(
+                "state a: list[0..]\nmove take(i in range(len(a))):\n    if len(a) >= 10**7:\n        head = a[:i - 1]\n    \
+                 a[i] -= 1\n{parity}"
+            ),
+        ] {
+            assert!(verdict(&Program::new(rules(&text)), &mut z3).is_unknown(), "{text}");
+        }
+    });
+}
+
+#[test]
+fn a_proof_about_a_judges_longest_list_needs_little_memory() {
+    deep(|| {
+        let text = "param n: 1..100000\nstate a: list[0..; n]\nmove take(i in range(n)):\n    a[i] -= 1\n\
+                    law outcome:\n    return WIN if sum(a) % 2 else LOSE\n";
+        let program = Program::new(rules(text));
+        assert!(matches!(verdict(&program, &mut z3()), Verdict::Proved(..)));
+        let mut sampler = Sampler::of_game(&program, &Budget::default(), &vec![None; 2]).unbounded();
+        sampler.most_len = 300_000;
+        let cells: usize = sampler.edges(&[100_000]).iter().flatten().flatten().map(Value::len).sum();
+        assert!((100_000..500_000).contains(&cells), "{cells}");
     });
 }

@@ -262,7 +262,7 @@ fn a_law_that_speaks_of_no_position_is_not_proved() {
             assert!(verdict(&Program::new(rules(&text)), &mut z3).is_unknown(), "{text}");
         }
         let far = format!(
-            "{game}law outcome if n == 4 * 10**9:\n    return LOSE\nlaw outcome:\n    return WIN if n % 4 else LOSE\n"
+            "{game}law outcome if n * 7919 % 1000003 == 777777 and n % 4 == 0:\n    return LOSE\nlaw outcome:\n    return WIN if n % 4 else LOSE\n"
         );
         let verdicts =
             prove(&Program::new(rules(&far)), &[0, 1], &vec![None], Options::default(), &mut z3, &Budget::default());

@@ -114,6 +114,14 @@ fn a_proof_at_the_start_is_forgotten_when_the_guarantees_change() {
 }
 
 #[test]
+fn a_law_at_the_start_is_not_proved_for_a_param_that_no_start_has() {
+    let rules = "param k: 1.. = 3\nstate n: 0..\nmove take(j in 1..k):\n    n -= j\ninput:\n    n\n\
+                 law outcome at start:\n    return WIN if n % 4 else LOSE\n";
+    Desk::with_z3().file("g.zug", rules).zug("prove g.zug k=3 --time 900").expect(0, "proved");
+    Desk::with_z3().file("g.zug", rules).zug("prove g.zug k=5 --time 900").expect(1, "unknown");
+}
+
+#[test]
 fn a_law_at_the_start_sees_a_sum_as_a_list() {
     let desk = Desk::new();
     let rules = "state a: 0..\nmove take(k in 1..a):\n    a -= k\nwin if stuck\ninput:\n    len(a)\n    a\n\

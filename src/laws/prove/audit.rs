@@ -31,6 +31,8 @@ const POSITION_WORK: u64 = 30_000;
 /// Positions times terms. Where the encoding is huge, fewer positions are audited, but never below `LEAST_POSITIONS`.
 const EVALUATIONS: usize = 4_000_000;
 const LEAST_POSITIONS: usize = 60;
+/// The longest list that a proof is held against: beyond the usual limit of a judge.
+pub const LONGEST_FOR_PROOFS: i128 = 300_000;
 
 /// Why an audit at one position has not come to its end.
 pub enum Stop {

@@ -234,7 +234,9 @@ pub fn prove(
         settled[law] = Some(starts::prove(program, law, &open, fixed, options, z3, budget)?);
     }
     for &law in laws {
-        if matches!(settled[law], Some(Verdict::Proved(..))) && !scope::speaks_somewhere(program, law, fixed, budget)? {
+        if matches!(settled[law], Some(Verdict::Proved(..)))
+            && !scope::speaks_somewhere(program, law, fixed, z3, budget)?
+        {
             settled[law] = Some(Verdict::Unknown("no position was found that the law speaks of".into()));
         }
     }

@@ -17,7 +17,7 @@ use super::peel::Witness;
 use super::probes::{Probes, Site};
 use crate::draw::Sampler;
 use crate::laws::edges;
-use crate::laws::prove::audit::{Stop, derived_constants, failed, require};
+use crate::laws::prove::audit::{LONGEST_FOR_PROOFS, Stop, derived_constants, failed, require};
 use crate::laws::prove::obstacle::Shown;
 use crate::laws::step::{MoveSet, PLACED_MOVES, StepTester, solver_at};
 use crate::laws::test::usable;
@@ -39,8 +39,7 @@ const AUDIT_WORK: u64 = 8_000_000;
 const LEAST_CASES: usize = 150;
 const SHAPED: usize = 200;
 const SHAPED_REACH: f64 = 12.0;
-/// The longest lists at which the laws are compared, the probes, the moves, and moves on subsets.
-const LONGEST: i128 = 300_000;
+/// The longest lists at which the probes are compared, the moves, and moves on subsets.
 const LONGEST_PROBED: usize = 3000;
 const LONGEST_MOVED: usize = 400;
 const LONGEST_FOR_SUBSETS: usize = 7;
@@ -323,15 +322,16 @@ impl Auditor<'_> {
 
 fn cases(model: &Model, program: &Arc<Program>, fixed: &Case, budget: &Budget) -> Vec<Case> {
     let mut sampler = Sampler::of_game(program, budget, fixed).unbounded();
-    sampler.most_len = LONGEST;
-    let roots: Vec<Term> = model.reader.readings.iter().map(|reading| reading.term).collect();
     let mut rng = Rng::with_seed(0);
-    let mut shapes = sampler.shapes().into_iter().cycle().take(SHAPED);
+    let shapes = sampler.shapes().into_iter().cycle().take(SHAPED);
+    let mut shaped = Vec::from_iter(shapes.filter_map(|shape| sampler.shaped(shape, SHAPED_REACH, &mut rng)));
+    sampler.most_len = LONGEST_FOR_PROOFS;
+    let roots: Vec<Term> = model.reader.readings.iter().map(|reading| reading.term).collect();
     let mut cases = Vec::new();
     for (at, edge) in sampler.edges(&derived_constants(&model.reader.terms, &roots)).into_iter().enumerate() {
         cases.push(edge);
         if at % 2 == 0 {
-            cases.extend(shapes.next().and_then(|shape| sampler.shaped(shape, SHAPED_REACH, &mut rng)));
+            cases.extend(shaped.pop());
         }
     }
     cases

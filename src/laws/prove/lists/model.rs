@@ -276,15 +276,29 @@ impl<'r> Model<'r> {
         let Val::List(edit) = value_of(self.list) else { return refuse(span) };
         let mut conditions = vec![path.frame.live];
         let mut scalars = Vec::new();
+        let mut booleans = Vec::new();
         for (&(variable, _), &bounds) in self.scalars.iter().zip(&self.bounds) {
             let Val::Number(new) = path.frame.state[&reader.rules.variables[variable].name] else {
                 return refuse(span);
             };
             conditions.push(reader.is_between(new, bounds));
             scalars.push(new);
+            if reader.rules.variables[variable].ty == Type::Bool {
+                booleans.push(new);
+            }
         }
         for &new in edit.replaced.values().flatten().chain(&edit.appended) {
             conditions.push(reader.is_between(new, self.element_bounds));
+        }
+        if *reader.rules.variables[self.list].ty.word(0) == Type::Bool {
+            booleans.extend(edit.replaced.values().flatten().chain(&edit.appended).chain(&edit.chosen));
+        }
+        // Any other number in a `bool` is an error, and not just a move that cannot be made.
+        for new in booleans {
+            let is_boolean = reader.terms.inside(new, Interval::TRUTH);
+            let is_made = reader.terms.and(path.frame.live, path.allows);
+            let fault = reader.terms.and_not(is_made, is_boolean);
+            reader.faults.push((fault, span));
         }
         let legal = reader.terms.all(conditions);
         // A wrong letter or length is an error.

@@ -97,6 +97,11 @@ impl Reader<'_> {
         {
             return Ok(self.stride(first, step));
         }
+        for bound in bounds[..2].iter().flatten() {
+            let bound = self.number(bound, frame)?;
+            let is_negative = self.terms.op_const(Op::Lt, bound, 0);
+            self.fault(frame, is_negative, span);
+        }
         let mut distance = |bound: &Option<Expr>| bound.as_ref().map(|bound| self.distance(bound, frame)).transpose();
         match (distance(&bounds[0])?, distance(&bounds[1])?, &bounds[2]) {
             (Some(from), Some(to), None) if from < to => {

@@ -125,6 +125,10 @@ impl Reader<'_> {
         if target.name().is_none_or(|name| self.name(name, &path.frame, target.span).is_ok()) {
             return refuse(target.span);
         }
+        // Each round of an outer loop would run this one again.
+        if path.frame.focus == Focus::Subset {
+            return refuse(target.span);
+        }
         let mut round = path.clone();
         round.frame.focus = Focus::Subset;
         round.frame.live = Term::TRUE;
