@@ -40,6 +40,7 @@ const RIGHT: Record<string, string> = {
   shell: "for (let t = +readline(); t--; ) print(winner(+readline()));",
   "a comment": "// no readline here, nor process.stdin\nfunction solve(n) { return winner(n); }",
   indented: "    function first(n) {\n      return winner(n);\n    }",
+  "a class": "class Solution { first(n) { return this.of(n); } of(n) { return winner(n); } }\nconst gcd = (a) => a;",
   "an exported function": "export default async function (n) { console.log('trying', n); return winner(n); }",
 };
 
@@ -65,6 +66,7 @@ test("what cannot run here gets no verdict, and what is wrong gets its smallest 
     ["process.stdin.pipe(process.stdout)", /cannot run this here.*pipe/],
     ["Deno.stdin.readSync()", /cannot run this here.*Deno/],
     ["function solve(a, b) { return a; }", /cannot run this here.*2 arguments/],
+    ["function first(n) {} function gcd(a) {}", /cannot run this here.*call that one `solve`/],
     ["function solve(n) {\n  return n +;\n}", /^Syntax error on line 2/],
     [
       `${LINES} (async () => { for await (const _ of rl) console.log("Second"); })()`,

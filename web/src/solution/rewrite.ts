@@ -4,7 +4,7 @@ import type * as acorn from "acorn";
 import { ancestor } from "acorn-walk";
 import MagicString from "magic-string";
 import { Halt } from "./halt.ts";
-import { isFunctionNode, mainName, type Source } from "./source.ts";
+import { entryPoints, isFunctionNode, type Source } from "./source.ts";
 
 const BURN = "--$fuel < 0 && ($fuel = $loop.refuel())";
 
@@ -105,9 +105,12 @@ function refuse(what: string): never {
   throw Halt.unsupported(`it uses ${what}`);
 }
 
-/** The text of a function of `$loop` and `globals`. That gives a generator, which returns the solution's function. */
+/** The text of a function of `$loop` and `globals`. That gives a generator, which returns the `entryPoints`. */
 export function rewrite(source: Source, globals: string[]): string {
-  source.names.filter((name) => FOREIGN_PROMISES.includes(name)).forEach((name) => refuse(`\`${name}\``));
+  const foreign = source.names.find(({ name }) => FOREIGN_PROMISES.includes(name));
+  if (foreign) {
+    refuse(`\`${foreign.name}\``);
+  }
   const rewriter = new Rewriter(source.text);
   const loop = (node: Loop) => rewriter.loop(node);
   ancestor(source.tree, {
@@ -135,6 +138,6 @@ export function rewrite(source: Source, globals: string[]): string {
   }
   const saysStrict = source.tree.body.some((node) => "directive" in node && node.directive === "use strict");
   const strict = rewriter.isModule || saysStrict ? '"use strict";' : "";
-  const body = `${strict}${rewriter.code}\n;return ${mainName(source) ?? "undefined"};`;
+  const body = `${strict}${rewriter.code}\n;return [${entryPoints(source)}];`;
   return `(function ($loop, ${globals.join(", ")}) { let $fuel = 0; return (function* () {${body}})(); })`;
 }

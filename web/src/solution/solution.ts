@@ -35,13 +35,18 @@ function haltOf(error: unknown): Halt {
   return new Halt("an exception", line ? `${error} (line ${line})` : String(error));
 }
 
-function solverAmong(named: unknown, exported: unknown): Solver {
-  const { solve } = Object(exported);
-  const solver = [exported, solve, named, ...Object.values(Object(exported))].find((own) => typeof own === "function");
-  if (!solver) {
+/** What is exported goes before what is only declared. A guess between two might accuse the wrong one. */
+function solverAmong(declared: unknown[], exported: unknown): Solver {
+  const solvers = [[exported], [Object(exported).solve], Object.values(Object(exported)), declared]
+    .map((some) => some.filter((own) => typeof own === "function" && !String(own).startsWith("class")))
+    .find((some) => some.length > 0);
+  if (!solvers) {
     throw Halt.unsupported("it has no function, and does not read its input");
   }
-  return solver as Solver;
+  if (solvers.length > 1) {
+    throw Halt.unsupported("several of its functions could be the solution; call that one `solve`");
+  }
+  return solvers[0] as Solver;
 }
 
 export class Solution {
@@ -62,9 +67,9 @@ export class Solution {
     try {
       const globals = runtime.globals();
       const program = this.compile(Object.keys(globals))(loop, ...Object.values(globals));
-      const named = settled(loop, loop.drive(program));
+      const declared = (settled(loop, loop.drive(program)) ?? []) as unknown[];
       for (const fields of this.isFunction ? (JSONParse(cases) as Value[][]) : []) {
-        answers.push(`${call(solverAmong(named, runtime.module.exports), fields, loop, runtime)}\n`);
+        answers.push(`${call(solverAmong(declared, runtime.module.exports), fields, loop, runtime)}\n`);
       }
       return runtime.exit();
     } catch (error) {

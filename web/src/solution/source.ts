@@ -8,8 +8,8 @@ const READERS = /^(stdin|openStdin|readFile(Sync)?|readSync|createReadStream|cre
 export interface Source {
   text: string;
   tree: Program;
-  /** Each name in the code, as often as it stands there. */
-  names: string[];
+  /** Each name in the code, wherever it stands. */
+  names: { name: string; start: number }[];
 }
 
 interface ParseError extends SyntaxError {
@@ -20,7 +20,9 @@ interface ParseError extends SyntaxError {
 function parsed(text: string, options: Partial<Options>): Source {
   const tokens: Token[] = [];
   const tree = parse(text, { ecmaVersion: "latest", onToken: tokens, ...options });
-  const names = tokens.filter(({ type }) => type === tokTypes.name).map(({ start, end }) => text.slice(start, end));
+  const names = tokens
+    .filter(({ type }) => type === tokTypes.name)
+    .map(({ start, end }) => ({ name: text.slice(start, end), start }));
   return { text, tree, names };
 }
 
@@ -53,37 +55,63 @@ export function isFunctionNode(node: AnyNode | null | undefined): boolean {
   return node?.type === "FunctionExpression" || node?.type === "ArrowFunctionExpression";
 }
 
-function functionsDeclaredBy(node: AnyNode | null | undefined): string[] {
+/** A function or a method, and the expression that gives it. */
+interface Candidate {
+  name: string;
+  node: AnyNode;
+  expression: string;
+}
+
+function declaredBy(node: AnyNode | null | undefined): Candidate[] {
+  const named = (name: string) => [{ name, node: node!, expression: name }];
   switch (node?.type) {
     case "ExportNamedDeclaration":
     case "ExportDefaultDeclaration":
-      return functionsDeclaredBy(node.declaration);
-    case "FunctionDeclaration":
-      return node.id ? [node.id.name] : [];
+      return declaredBy(node.declaration);
     case "VariableDeclaration":
-      return node.declarations.flatMap(functionsDeclaredBy);
+      return node.declarations.flatMap(declaredBy);
+    case "FunctionDeclaration":
+      return node.id ? named(node.id.name) : [];
     case "VariableDeclarator":
-      return node.id.type === "Identifier" && isFunctionNode(node.init) ? [node.id.name] : [];
+      return node.id.type === "Identifier" && isFunctionNode(node.init) ? named(node.id.name) : [];
+    case "ClassDeclaration":
+      return node.id?.name === "Solution" ? node.body.body.flatMap(declaredBy) : [];
+    case "MethodDefinition": {
+      if (node.kind !== "method" || node.key.type !== "Identifier") {
+        return [];
+      }
+      const { name } = node.key;
+      return [
+        { name, node, expression: `(...fields) => ${node.static ? "Solution" : "new Solution()"}.${name}(...fields)` },
+      ];
+    }
     default:
       return [];
   }
 }
 
-/** `solve`; or else the last function that no code outside it mentions; or else the last. */
-export function mainName({ tree, text, names }: Source): string | undefined {
-  const declared = tree.body.flatMap((node) => functionsDeclaredBy(node).map((name) => ({ name, node })));
-  const isUnused = ({ name, node }: (typeof declared)[0]) => {
-    const inside = text.slice(node.start, node.end).match(/[\w$]+/g) ?? [];
-    return names.filter((own) => own === name).length <= inside.filter((own) => own === name).length;
-  };
-  return (declared.find(({ name }) => name === "solve") ?? declared.findLast(isUnused) ?? declared.at(-1))?.name;
+/** Expressions for the functions that may be the one to call: a method of `Solution`, `solve`, or one that is unused. */
+export function entryPoints({ tree, names }: Source): string[] {
+  const declared = tree.body.flatMap(declaredBy);
+  const methods = declared.filter(({ node }) => node.type === "MethodDefinition");
+  const all = methods.length > 0 ? methods : declared;
+  const isIn = (start: number, { node }: Candidate) => node.start <= start && start < node.end;
+  const uses = (own: Candidate) => names.filter(({ name, start }) => name === own.name && !isIn(start, own));
+  const uncalled = all.filter((own) => !uses(own).some(({ start }) => all.some((other) => isIn(start, other))));
+  const likeliest = [
+    all.filter(({ name }) => name === "solve"),
+    uncalled.filter((own) => uses(own).length === 0),
+    uncalled,
+    all,
+  ].find((some) => some.length > 0);
+  return likeliest?.map(({ expression }) => expression) ?? [];
 }
 
 export function isProgram(source: Source): boolean {
-  const { names } = source;
-  const onlyPrints = !mainName(source) && names.includes("console") && !names.includes("exports");
-  const isExpression = source.tree.body.some(
-    (node) => node.type === "ExpressionStatement" && isFunctionNode(node.expression),
-  );
-  return names.some((name) => READERS.test(name)) || (onlyPrints && !isExpression);
+  const names = source.names.map(({ name }) => name);
+  const hasFunction =
+    entryPoints(source).length > 0 ||
+    names.includes("exports") ||
+    source.tree.body.some((node) => node.type === "ExpressionStatement" && isFunctionNode(node.expression));
+  return names.some((name) => READERS.test(name)) || (!hasFunction && names.includes("console"));
 }
