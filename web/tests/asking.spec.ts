@@ -51,6 +51,7 @@ test("ranges are suggested from the types", async ({ page }) => {
 });
 
 test("every view of every game in the gallery opens on something to see", async ({ page }) => {
+  test.slow();
   // Formula may search for minutes, so of that view only the start is waited for.
   const shown = {
     Answer: ".line",

@@ -99,7 +99,7 @@ test("a solution from a link runs only when asked", async ({ page }) => {
   expect(logged).toContain("ran");
 });
 
-test("a law that passes its tests is refuted by the prover", async ({ page }) => {
+test("a law that Formula has refuted answers nothing, also after a reload", async ({ page }) => {
   const law = "law outcome:\n    return WIN if n % 7 not in [0, 2] or n * n == 49000000000000 else LOSE\n";
   const rules = `${STONES.replace("0..", "0..10**9")}${law}`;
   await page.goto(link({ rules, values: [["n", "999999999"]], view: "judge", input: "999999999" }));
@@ -107,4 +107,9 @@ test("a law that passes its tests is refuted by the prover", async ({ page }) =>
   await showView(page, "Formula");
   await button(page, "Prove it").click();
   await expect(page.getByRole("region", { name: "Laws" })).toContainText(/refuted at n=700000\d/);
+  await showView(page, "Judge");
+  await expect(page.getByRole("alert")).toContainText(/n=700000\d/);
+  await page.reload();
+  await showView(page, "Answer");
+  await expect(page.getByRole("alert")).toContainText(/n=700000\d/);
 });
