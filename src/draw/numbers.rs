@@ -62,7 +62,7 @@ pub fn restyle(items: &mut [Value], range: Interval, rng: &mut Rng) {
     let mut numbers: Vec<i64> = items.iter().filter_map(Value::number).collect();
     // Guarantees often rule out the least value or two.
     let raised = [0, 0, 0, 1, 1, 1, 1, 2][rng.usize(..8)];
-    let factor = if rng.u8(..10) == 0 { rng.i64(2..=4) } else { 1 };
+    let factor = if rng.u8(..10) == 0 { rng.i64(2..=4) * [1, 1, 1, 2, 3, 5][rng.usize(..6)] } else { 1 };
     if rng.u8(..12) == 0 {
         numbers.iter_mut().filter(|number| **number >= 10).for_each(|number| *number = special(*number, rng));
     }

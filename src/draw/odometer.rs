@@ -5,7 +5,7 @@ use crate::machine::Case;
 
 /// Walks all the cases of one size, then all of the next. The size of a case is how far each number, length and letter
 /// is from its simplest, added up.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Odometer {
     pub size: u64,
     /// Each pick so far, and the largest that it could have been.

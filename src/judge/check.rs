@@ -14,6 +14,8 @@ use std::time::Duration;
 const DEFAULT_TIME: Duration = Duration::from_secs(10);
 /// What a run that has begun in time may take beyond it.
 const OVERTIME: Duration = Duration::from_millis(200);
+/// The rest of the time is for freeing the cases, which takes longer the more of them there have been.
+const SHARE_FOR_CASES: f64 = 0.93;
 /// The cases that share a run, where the layout has `cases`: at first, and at the most.
 const FIRST_BATCH: usize = 2;
 const LARGEST_BATCH: usize = 2000;
@@ -259,6 +261,7 @@ impl<'c> Checker<'c> {
     /// With a `time`, all of it is done by then. Without, it looks for a failure for a default time, and then takes
     /// what it needs to confirm and minimise one.
     pub fn check(&mut self, time: Option<Duration>) -> Result<Findings> {
+        let time = time.map(|time| time.mul_f64(SHARE_FOR_CASES));
         self.trials.deadline = time.map(|time| self.now() + time + OVERTIME);
         let started = self.now();
         match self.look_for_failure(time.unwrap_or(DEFAULT_TIME)) {

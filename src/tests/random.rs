@@ -240,7 +240,7 @@ pub fn list_game(rng: &mut Rng) -> String {
         "require 'ab' in s",
         "del a[-1]",
         "a.insert(i, f(v) % 3)\n    a.pop()",
-        "b = [a, a]\n    b[0][0] = 0\n    a = b[i % 2]",
+        "b = [list(a), list(a)]\n    b[0][0] = 0\n    a = b[i % 2]",
         "s = ''.join(sorted(s))",
         "if s.count('a') == v: again",
     ];

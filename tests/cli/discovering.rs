@@ -115,8 +115,20 @@ fn no_law_is_shown_that_fails_only_in_a_rare_case_of_its_own() {
 
 #[test]
 fn examples_that_are_too_large_for_the_memory_are_skipped() {
-    let rules = "param w, h: 1..\nstate board: list[str[\"x.\"; w]; h] = [\".\" * w] * h\n\
-                 move mark(r in range(h), c in range(w)) if board[r, c] == \".\":\n    board[r, c] = \"x\"\n\
-                 input:\n    w h\n";
-    Desk::new().file("g.zug", rules).zug("discover g.zug --start --memory 60M --time 900").expect(0, "law outcome");
+    let rules = "players Red, Yellow\nparam w, h: 1..\nstate board: list[str[\"RY.\"; w]; h] = [\".\" * w] * h\n\
+                 move drop(c in range(w)) if board[0, c] == \".\":\n    r = max(r for r in range(h) if board[r, c] == \".\")\n    \
+                 board[r, c] = \"R\" if turn == Red else \"Y\"\n\
+                 lose if in_a_row(board, \"Y\" if turn == Red else \"R\", 4)\ndraw if stuck\ninput:\n    w h\n";
+    let run = Desk::new().file("g.zug", rules).zug("discover g.zug --start --memory 100M --time 900 --verbose");
+    run.expect(1, "among 300,000 terms");
+}
+
+/// A few thousand examples fit a law for this that is wrong at two small numbers.
+#[test]
+fn no_law_is_shown_that_fails_at_a_small_position() {
+    let rules = "state a: bag[0..]\nmove reduce(m in 1..max(a)):\n    a = [x % m for x in a]\nwin if max(a) == 0\n\
+                 input:\n    len(a)\n    a\n    require len(a) >= 1 and all(1 <= x <= 200 for x in a)\n";
+    let desk = Desk::new();
+    let found = desk.file("g.zug", rules).zug("discover g.zug --start --time 10");
+    desk.file("g.zug", format!("{rules}{}", found.out)).feed("run g.zug", "2 12 24").expect(0, "Second");
 }

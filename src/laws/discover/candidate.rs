@@ -86,6 +86,12 @@ impl Candidate {
         Ok(wrong)
     }
 
+    /// Gives `examples` those of many small positions that it gets wrong. Returns how many it has been held against.
+    pub fn screen(&self, examples: &mut Examples, work: u64, budget: &Budget) -> Result<usize> {
+        let mut stage = self.stage(budget);
+        examples.screen(work, |case, value| Ok(usable(self.claim(&mut stage, case, budget))?.flatten() == Some(value)))
+    }
+
     pub fn is_quick_at(&self, cases: &[Case], budget: &Budget) -> Result<bool> {
         let mut stage = self.stage(budget);
         for case in cases {

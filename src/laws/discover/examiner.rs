@@ -20,9 +20,10 @@ const LAST_EXAMPLES: (usize, u64) = (6000, 150_000_000);
 const GIVEN_WORK: u64 = 20_000_000;
 /// With fewer fresh examples than this, a law has not been tested.
 const LEAST_FRESH: usize = 50;
-/// The steps for examples of the rare branches of the rules, and of the rare cases of a law.
+/// The steps for examples of the rare branches of the rules, and of the rare cases of a law; and for small positions.
 const RARE_WORK: u64 = 60_000_000;
 const EVIDENCE_WORK: u64 = 50_000_000;
+const SCREENING_WORK: u64 = 75_000_000;
 /// After so many shorter laws that only new examples could refute, the next will be no better.
 const MOST_PATCHES: usize = 3;
 
@@ -150,6 +151,10 @@ impl Examiner {
             return Ok(ruling);
         }
         let start = self.examples.all.len();
+        let screened = candidate.screen(&mut self.examples, SCREENING_WORK, &self.budget)?;
+        if let Some(ruling) = self.refutation(&candidate, start)? {
+            return Ok(ruling);
+        }
         let is_exhaustive = self.examples.is_exhaustive();
         let has_evidence = seek_evidence(&candidate, &mut self.examples, known, EVIDENCE_WORK, &self.budget)?;
         if let Some(ruling) = self.refutation(&candidate, start)? {
@@ -164,7 +169,7 @@ impl Examiner {
         let Some(steps) = candidate.steps_beyond(&mut self.examples, &self.given, &self.budget)? else {
             return Ok(Ruling::Refused);
         };
-        let tested = Tested { positions: self.examples.all.len(), extent: self.examples.extent, steps };
+        let tested = Tested { positions: self.examples.all.len() + screened, extent: self.examples.extent, steps };
         Ok(Ruling::Kept(Found { candidate, verdict, tested }.into()))
     }
 }

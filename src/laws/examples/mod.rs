@@ -4,6 +4,7 @@
 //! are sought out near the known ones, and after best moves. A position whose search fails in any way is skipped.
 
 mod rare;
+mod screen;
 mod subject;
 
 pub use subject::{Positions, Stage, Subject};
