@@ -1,5 +1,6 @@
 //! Tests that need the engine's insides: each fast path against the reference, on seeded random games.
 
+#[cfg(feature = "system")]
 mod aliases;
 mod arrays;
 #[cfg(not(target_family = "wasm"))]
