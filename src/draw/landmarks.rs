@@ -1,8 +1,8 @@
 //! What the rules mention: their numbers and their words. A rule that seldom applies nearly always names one.
 
 use crate::machine::Value;
-use crate::rules::ir::{self, Child, Expr, Node};
-use crate::rules::{Origin, Rules, Type, pool};
+use crate::rules::ir::{self, Child, Expr, FunctionId, Node};
+use crate::rules::{Global, Origin, Rules, Type, pool};
 use crate::syntax::Span;
 use std::collections::BTreeSet;
 
@@ -37,14 +37,28 @@ fn written_letter(rules: &Rules, code: i64, span: Span) -> Option<Value> {
     quoted.starts_with(letter).then(|| super::cells::letter(letter))
 }
 
+fn computation(global: &Global) -> Option<FunctionId> {
+    match global.origin {
+        Origin::Computed(function) => Some(function),
+        Origin::Param(_) | Origin::Index(_) => None,
+    }
+}
+
 impl Landmarks {
     /// Those of the game, its laws and its guarantees.
     pub fn of(rules: &Rules) -> Self {
-        let computed = rules.globals.iter().filter_map(|global| match global.origin {
-            Origin::Computed(function) => Some(function),
-            Origin::Param(_) | Origin::Index(_) => None,
-        });
-        let roots = rules.game_functions().chain(rules.start_functions()).chain(computed);
+        let computed = rules.globals.iter().filter_map(computation);
+        Self::in_functions(rules, rules.game_functions().chain(rules.start_functions()).chain(computed))
+    }
+
+    /// Those of the guarantees alone, with the constants that they read.
+    pub fn of_guarantees(rules: &Rules) -> Self {
+        let requires = rules.layout.requires.iter().chain(&rules.param_requires).copied();
+        let read = rules.globals_read_by(requires.clone()).into_iter();
+        Self::in_functions(rules, requires.chain(read.filter_map(|global| computation(&rules.globals[global]))))
+    }
+
+    fn in_functions(rules: &Rules, roots: impl Iterator<Item = FunctionId>) -> Self {
         let mut landmarks = Self::default();
         for function in ir::reachable(&rules.functions, roots) {
             if rules.functions[function].is_library {
@@ -75,8 +89,11 @@ impl Landmarks {
         counts.take_while(|&count| count <= most).collect()
     }
 
+    pub fn texts(&self) -> impl Iterator<Item = &String> {
+        self.words.iter().filter_map(|word| if let Value::Text(text) = word { Some(text) } else { None })
+    }
+
     pub fn letters(&self) -> BTreeSet<char> {
-        let texts = self.words.iter().filter_map(|word| if let Value::Text(text) = word { Some(text) } else { None });
-        texts.flat_map(|text| text.chars()).collect()
+        self.texts().flat_map(|text| text.chars()).collect()
     }
 }

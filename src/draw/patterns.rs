@@ -91,8 +91,9 @@ fn pattern(kinds: usize, scale: Scale, rng: &mut Rng) -> Vec<usize> {
 impl Sampler {
     fn letters(&self, alphabet: Option<&Vec<char>>) -> Vec<char> {
         let mut letters = letters_of(alphabet);
-        if alphabet.is_none() && self.any_letter {
-            letters.extend(self.landmarks.letters().into_iter().filter(|letter| !letter.is_ascii_lowercase()));
+        if alphabet.is_none() {
+            let is_further = |letter: &char| !letter.is_ascii_lowercase() && self.may_have(None, *letter);
+            letters.extend(self.landmarks.letters().into_iter().filter(is_further));
         }
         letters
     }

@@ -29,11 +29,13 @@ pub struct Sampler {
     pub most_len: i128,
     /// Whether text may be empty, which a word of an input cannot.
     pub(super) empty_text: bool,
-    /// Whether text whose type names no letters may have any that the rules mention. A judge's has only a to z.
+    /// Whether text whose type names no letters may have any that the rules mention. A judge's has only a to z, and
+    /// those that the guarantees mention.
     pub(super) any_letter: bool,
     /// By variable: whether it is a param that gives some list its length.
     pub(super) is_length: Vec<bool>,
     pub(super) landmarks: Landmarks,
+    guaranteed: Landmarks,
 }
 
 /// The largest distance from the simplest value.
@@ -146,6 +148,7 @@ impl Sampler {
             any_letter: false,
             is_length: length_params(&program.rules),
             landmarks: Landmarks::of(&program.rules),
+            guaranteed: Landmarks::of_guarantees(&program.rules),
         }
     }
 
@@ -215,6 +218,14 @@ impl Sampler {
         own.meet(wanted.unwrap_or(Interval::ALL)).meet(Interval::new(least, self.most_len))
     }
 
+    /// Now and then, a word that a guarantee names: it may be one of a few that the text has to be.
+    fn guaranteed_word(&self, domain: &Domain, len: Option<Interval>, picks: &mut Picks) -> Option<Value> {
+        let Picks::Random(rng, _) = picks else { return None };
+        let mut word = Value::Text(rng.choice(Vec::from_iter(self.guaranteed.texts()))?.clone());
+        let fits = self.lengths(domain, len).contains(word.len() as i64) && word.admit(domain).is_ok();
+        (fits && word.len() > 1 && rng.u8(..3) == 0).then_some(word)
+    }
+
     /// `len` is for the outermost list only.
     pub(super) fn value(
         &self,
@@ -242,6 +253,7 @@ impl Sampler {
                 }
                 Value::List(items)
             }
+            Domain::Text { .. } if let Some(word) = self.guaranteed_word(domain, len, picks) => word,
             Domain::Text { alphabet, .. } => {
                 let len = picks.number(self.lengths(domain, len), true)?;
                 let letters = letters_of(alphabet.as_ref());
@@ -325,7 +337,11 @@ impl Sampler {
     pub(super) fn may_have(&self, alphabet: Option<&Vec<char>>, letter: char) -> bool {
         match alphabet {
             Some(alphabet) => alphabet.contains(&letter),
-            None => self.any_letter || letter.is_ascii_lowercase(),
+            None => {
+                self.any_letter
+                    || letter.is_ascii_lowercase()
+                    || self.guaranteed.texts().any(|text| text.contains(letter))
+            }
         }
     }
 

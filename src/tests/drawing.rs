@@ -127,3 +127,18 @@ fn unusual_types_give_small_cases_or_none() {
         }
     });
 }
+
+#[test]
+fn a_judge_gives_the_words_and_letters_that_a_guarantee_names() {
+    deep(|| {
+        let game = "param who: str\nstate n: 0..\nmove m if who:\n    n -= 1\ninput:\n    n who\n    require ";
+        let texts = |guarantee: &str| {
+            let cases = cases(&sampler(&format!("{game}{guarantee}\n")), 8.0, 300, &mut Rng::with_seed(0));
+            Vec::from_iter(cases.iter().map(|case| case[0].as_ref().unwrap().bare()))
+        };
+        let names = texts("who == \"Harry\" or who in [\"Vicky\"]");
+        assert!(["Harry", "Vicky"].iter().all(|name| names.iter().filter(|text| text == name).count() > 10));
+        let is_long_and_valid = |text: &String| text.len() > 4 && text.chars().all(|letter| "()".contains(letter));
+        assert!(texts("all(c in \"()\" for c in who)").iter().any(is_long_and_valid));
+    });
+}
